@@ -1,0 +1,2 @@
+mod diagnostic;
+mod tablegen;

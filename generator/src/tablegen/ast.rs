@@ -1,0 +1,182 @@
+//! The syntax tree. It lives in an arena, so every node is `Copy` and none is dropped.
+
+use rustc_hash::FxHashSet;
+
+use super::lex::Pos;
+use super::symbol::Symbol;
+
+/// The tokens from `start` up to, and without, `end`.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub start: Pos,
+    pub end: Pos,
+}
+
+pub struct Program<'a> {
+    pub statements: &'a [Statement<'a>],
+    /// In the order of the text. They tell what a statement can yield without running it.
+    pub uses: Vec<Use<'a>>,
+    /// Every name that is somewhere a parameter, field or local variable.
+    pub local_names: FxHashSet<Symbol>,
+}
+
+/// A class or multiclass, named as a parent or instantiated in a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Use<'a> {
+    pub call: &'a Call<'a>,
+    pub role: Role,
+    /// Where the innermost statement around it starts.
+    pub statement: Pos,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Parent,
+    Inline,
+    Multiclass,
+    /// A later parent of a `defm`: a class or a multiclass.
+    Either,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Statement<'a> {
+    pub span: Span,
+    pub kind: StatementKind<'a>,
+}
+
+pub type Block<'a> = &'a [Statement<'a>];
+
+#[derive(Clone, Copy, Debug)]
+pub enum StatementKind<'a> {
+    Class(&'a Template<'a, Item<'a>>),
+    Multiclass(&'a Template<'a, Statement<'a>>),
+    Def(&'a Def<'a>),
+    Defm(&'a Def<'a>),
+    Defvar(Symbol, &'a Expr<'a>),
+    Defset(Symbol, &'a Type<'a>, Block<'a>),
+    Deftype(Symbol, &'a Type<'a>),
+    Foreach(Symbol, &'a [Range<'a>], Block<'a>),
+    If(&'a Expr<'a>, Block<'a>, Block<'a>),
+    Let { lets: &'a [Let<'a>], body: Block<'a>, braced: bool },
+    Assert(&'a Assert<'a>),
+    Dump,
+}
+
+/// A class or multiclass.
+#[derive(Clone, Copy, Debug)]
+pub struct Template<'a, T> {
+    pub name: Symbol,
+    pub parameters: &'a [Declaration<'a>],
+    pub parents: &'a [&'a Call<'a>],
+    pub body: &'a [T],
+}
+
+/// A `def`, or a `defm`, which has no body.
+#[derive(Clone, Copy, Debug)]
+pub struct Def<'a> {
+    pub name: Option<Expr<'a>>,
+    pub parents: &'a [&'a Call<'a>],
+    pub body: &'a [Item<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Item<'a> {
+    Field(Declaration<'a>),
+    Let(Let<'a>),
+    Defvar(Symbol, &'a Expr<'a>),
+    Assert(&'a Assert<'a>),
+    Dump,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration<'a> {
+    pub pos: Pos,
+    pub name: Symbol,
+    pub ty: Type<'a>,
+    pub value: Option<&'a Expr<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Let<'a> {
+    pub pos: Pos,
+    pub name: Symbol,
+    /// `append` or `prepend`.
+    pub mode: Option<Symbol>,
+    /// Empty when the whole field is set.
+    pub bits: &'a [Range<'a>],
+    pub value: &'a Expr<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assert<'a> {
+    pub condition: Expr<'a>,
+    pub message: Expr<'a>,
+}
+
+/// `Name<arguments>`
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub span: Span,
+    pub name: Symbol,
+    pub arguments: &'a [(Option<Symbol>, Expr<'a>)],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type<'a> {
+    Bit,
+    Bits(usize),
+    Int,
+    String,
+    Dag,
+    List(&'a Type<'a>),
+    /// A class, or an alias made by `deftype`.
+    Named(Symbol),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr<'a> {
+    pub span: Span,
+    pub kind: ExprKind<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind<'a> {
+    Unset,
+    Int(i64),
+    /// The digits of `0b...`; their count is the width.
+    Binary(&'a str),
+    String(&'a str),
+    Name(Symbol),
+    List(&'a [Expr<'a>]),
+    Bits(&'a [Expr<'a>]),
+    /// The operator, then the arguments, each with its label.
+    Dag(&'a [(Expr<'a>, Option<Symbol>)]),
+    Instance(&'a Call<'a>),
+    Operation(&'a Operation<'a>),
+    Field(&'a Expr<'a>, Symbol),
+    Slice(&'a Selection<'a>),
+    BitRange(&'a Selection<'a>),
+    Paste(&'a [Expr<'a>]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operation<'a> {
+    pub name: Symbol,
+    pub ty: Option<Type<'a>>,
+    /// For `!cond`, conditions and values in turn.
+    pub arguments: &'a [Expr<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Selection<'a> {
+    pub of: Expr<'a>,
+    pub ranges: &'a [Range<'a>],
+    /// `list[1,]` is a list; `list[1]` is an element.
+    pub trailing_comma: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Range<'a> {
+    pub first: Expr<'a>,
+    pub last: Option<&'a Expr<'a>>,
+}

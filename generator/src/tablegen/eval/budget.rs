@@ -1,0 +1,113 @@
+//! Holds evaluation to the limits on steps, depth, memory and value size.
+
+use super::value::Value;
+use super::{Cause, Evaluator, Result, fault};
+use crate::tablegen::lex::Pos;
+use crate::tablegen::limits;
+
+#[derive(Default)]
+pub struct Budget {
+    steps: usize,
+    bytes: usize,
+    depth: u32,
+}
+
+impl Budget {
+    pub fn steps(&mut self, count: usize, pos: Pos) -> Result<()> {
+        self.steps += count;
+        if self.steps > limits::STEPS {
+            return fault(
+                Cause::Limit,
+                pos,
+                format!("evaluation is over the limit of {} steps", limits::STEPS),
+            );
+        }
+        Ok(())
+    }
+
+    pub fn spend(&mut self, bytes: usize, pos: Pos) -> Result<()> {
+        self.bytes += bytes;
+        if self.bytes > limits::MEMORY {
+            let limit = limits::MEMORY >> 20;
+            return fault(
+                Cause::Limit,
+                pos,
+                format!("values and records are over the limit of {limit} MiB"),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// To be called before a value of `size` bytes or elements is made.
+pub fn fits(size: usize, pos: Pos) -> Result<()> {
+    if size > limits::VALUE_SIZE {
+        let limit = limits::VALUE_SIZE;
+        return fault(
+            Cause::Limit,
+            pos,
+            format!("this value is over the limit of {limit} bytes or elements"),
+        );
+    }
+    Ok(())
+}
+
+impl<'a> Evaluator<'a> {
+    /// One step, one level deeper. Every recursion passes through here.
+    pub fn descend<T>(&mut self, pos: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.budget.steps(1, pos)?;
+        if self.budget.depth >= limits::EVALUATION_DEPTH {
+            let limit = limits::EVALUATION_DEPTH;
+            return fault(
+                Cause::Limit,
+                pos,
+                format!(
+                    "evaluation is deeper than the limit of {limit}; does something instantiate itself?"
+                ),
+            );
+        }
+        self.budget.depth += 1;
+        let result = work(self);
+        self.budget.depth -= 1;
+        result
+    }
+
+    pub fn alloc<T>(&mut self, value: T, pos: Pos) -> Result<&'a T> {
+        self.budget.spend(size_of::<T>(), pos)?;
+        Ok(self.arena.alloc(value))
+    }
+
+    /// Stops at the limit, however much more `items` holds.
+    pub fn slice<T: Copy>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        pos: Pos,
+    ) -> Result<&'a [T]> {
+        let items: Vec<T> = items.into_iter().take(limits::VALUE_SIZE + 1).collect();
+        fits(items.len(), pos)?;
+        self.budget.spend(size_of_val(&items[..]), pos)?;
+        Ok(self.arena.alloc_slice_copy(&items))
+    }
+
+    pub fn list(
+        &mut self,
+        items: impl IntoIterator<Item = Value<'a>>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        self.slice(items, pos).map(Value::List)
+    }
+
+    pub fn concat<'p>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'p str>,
+        pos: Pos,
+    ) -> Result<&'a str> {
+        let mut text = String::new();
+        for part in parts {
+            fits(text.len() + part.len(), pos)?;
+            text.push_str(part);
+        }
+        self.budget.spend(text.len(), pos)?;
+        Ok(self.arena.alloc_str(&text))
+    }
+}

@@ -1,0 +1,374 @@
+//! Records: made with a name only, and given their fields when one is first asked for.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::index::{Class, Global, GlobalKind};
+use super::scope::{Binding, Env, Thunk};
+use super::statement::{Context, Defm};
+use super::value::Value;
+use super::{Evaluator, Fault, Result, Time, invalid, unresolved};
+use crate::tablegen::ast::{Assert, Call, Declaration, Def, Item, Let, Role, Span, Type};
+use crate::tablegen::lex::Pos;
+use crate::tablegen::symbol::Symbol;
+
+/// Marks the name of an anonymous record. llvm-tblgen numbers those across all records, which we
+/// do not make, so such a name may be used to find a record but must not reach a result.
+pub const UNNUMBERED: char = '\u{10FFFF}';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(pub u32);
+
+/// `Class<arguments>` in a value is one record however often it is written.
+pub type InstanceKey<'a> = (Symbol, &'a [Option<(Value<'a>, bool)>]);
+
+pub struct Record<'a> {
+    pub name: &'a str,
+    pub pos: Pos,
+    pub time: Time,
+    origin: Origin<'a>,
+    built: Option<std::result::Result<(), Box<Fault>>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    Def(&'a Def<'a>, Context<'a>),
+    Inline(&'a Call<'a>, &'a [Option<&'a Thunk<'a>>]),
+}
+
+pub struct Field<'a> {
+    ty: &'a Type<'a>,
+    /// The numbers of its declarations; a subclass or sibling may declare it again.
+    declarations: &'a [u32],
+    /// The last `let` of the whole field and those of bit ranges after it; none if it is unset.
+    settings: &'a [Setting<'a>],
+    value: Option<Value<'a>>,
+}
+
+impl Field<'_> {
+    pub fn declared_in(&self, range: Range<u32>) -> bool {
+        self.declarations.iter().any(|number| range.contains(number))
+    }
+}
+
+/// A `let`, or the initial value of a field.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    source: Option<&'a Let<'a>>,
+    thunk: &'a Thunk<'a>,
+}
+
+/// What is gathered while one record gets its fields.
+struct Build<'a> {
+    id: RecordId,
+    declared: u32,
+    arguments: Vec<&'a Thunk<'a>>,
+    asserts: Vec<(&'a Assert<'a>, Env<'a>)>,
+}
+
+impl<'a> Build<'a> {
+    fn here(&self, env: Env<'a>) -> Env<'a> {
+        Env { owner: Some(self.id), declared: self.declared, ..env }
+    }
+}
+
+fn defms<'a>(context: Context<'a>) -> impl Iterator<Item = &'a Defm<'a>> {
+    std::iter::successors(context.defm, |defm| defm.context.defm)
+}
+
+impl<'a> Origin<'a> {
+    fn parents(self) -> Vec<&'a Call<'a>> {
+        match self {
+            Origin::Def(def, context) => def
+                .parents
+                .iter()
+                .chain(defms(context).flat_map(|defm| defm.classes))
+                .copied()
+                .collect(),
+            Origin::Inline(call, _) => vec![call],
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn record(&self, id: RecordId) -> &Record<'a> {
+        &self.records[id.0 as usize]
+    }
+
+    pub fn is_a(&mut self, id: RecordId, class: Symbol) -> Result<bool> {
+        self.derives(self.record(id).origin.parents(), class, self.record(id).pos)
+    }
+
+    fn derives(
+        &mut self,
+        mut calls: Vec<&'a Call<'a>>,
+        ancestor: Symbol,
+        pos: Pos,
+    ) -> Result<bool> {
+        let mut seen = FxHashSet::default();
+        while let Some(call) = calls.pop() {
+            if call.name == ancestor {
+                return Ok(true);
+            }
+            self.budget.steps(1, pos)?;
+            if let Some(class) = self.classes.get(&call.name)
+                && seen.insert(call.name)
+            {
+                calls.extend(class.template.parents);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn add_record(
+        &mut self,
+        name: Option<&'a str>,
+        origin: Origin<'a>,
+        span: Span,
+    ) -> Result<RecordId> {
+        let (id, pos) = (RecordId(self.records.len() as u32), span.start);
+        // Twice its size, for the tables that it is entered in.
+        self.budget.spend(2 * size_of::<Record<'a>>(), pos)?;
+        let name = name.map_or_else(|| self.anonymous_name("", pos), Ok)?;
+        self.records.push(Record { name, pos, time: self.now, origin, built: None });
+
+        let symbol = self.stream.symbols.intern(name);
+        let unit = match origin {
+            Origin::Def(_, context) => Some(context.unit),
+            Origin::Inline(..) => None,
+        };
+        if self
+            .globals
+            .get(&symbol)
+            .is_some_and(|old| !matches!(old.kind, GlobalKind::Promised(by) if Some(by) == unit))
+        {
+            // The later of the two is at fault, whichever ran first.
+            let later = match self.globals[&symbol].kind {
+                GlobalKind::Promised(by) => self.units[by].statement.span.start,
+                GlobalKind::Record(other) => self.record(other).pos,
+                _ => pos,
+            };
+            return self.repeated(symbol, pos.max(later));
+        }
+        self.globals.insert(symbol, Global { visible: self.now.0, kind: GlobalKind::Record(id) });
+        if let Some(unit) = unit {
+            self.units[unit].records.push(id);
+        }
+
+        let parents = origin.parents();
+        self.budget.steps(parents.len(), pos)?;
+        let bits = self.wanted_bits(&parents);
+        if bits != 0 {
+            self.finish(id, bits)?;
+        } else if self.has_inline_site(span)
+            || parents.iter().any(|p| self.yielding.contains(&p.name))
+        {
+            self.build(id)?;
+        }
+        Ok(id)
+    }
+
+    pub fn instance(&mut self, call: &'a Call<'a>, env: Env<'a>) -> Result<RecordId> {
+        let pos = call.span.start;
+        let Some(class) = self.class(call) else { return self.unknown(call, Role::Inline) };
+        let given = self.arguments(call, class.template.parameters, env)?;
+        let positional = call.arguments.iter().take_while(|(label, _)| label.is_none()).count();
+        let mut values = Vec::new();
+        for (index, thunk) in given.iter().enumerate() {
+            let value = thunk.map(|thunk| self.force(thunk)).transpose()?;
+            self.weigh(value.unwrap_or(Value::Unset), pos)?;
+            values.push(value.map(|value| (value, index < positional)));
+        }
+        let key = (call.name, self.slice(values, pos)?);
+        if let Some(id) = self.instances.get(&key) {
+            return Ok(*id);
+        }
+        let origin = Origin::Inline(call, self.slice(given, pos)?);
+        self.instances.insert(key, RecordId(self.records.len() as u32));
+        self.add_record(None, origin, call.span)
+    }
+
+    /// Checks a wanted record and copies it out.
+    fn finish(&mut self, id: RecordId, bits: u32) -> Result<()> {
+        let build = self.lay_out(id)?;
+        build.arguments.iter().try_for_each(|thunk| self.check(thunk))?;
+        for (assert, env) in build.asserts {
+            if !self.holds(&assert.condition, env)? {
+                self.assertion_failed(assert, env)?;
+            }
+        }
+        let mut wanted = (0..self.wanted.len()).filter(|bit| (bits >> bit) & 1 == 1);
+        wanted.try_for_each(|bit| self.collect(id, self.wanted[bit].1))
+    }
+
+    pub fn build(&mut self, id: RecordId) -> Result<()> {
+        self.record(id).built.clone().unwrap_or_else(|| self.lay_out(id).map(drop))
+    }
+
+    /// Enters the fields. It evaluates nothing, so nothing can see the record half built.
+    fn lay_out(&mut self, id: RecordId) -> Result<Build<'a>> {
+        let mut build = Build { id, declared: 0, arguments: Vec::new(), asserts: Vec::new() };
+        let result = match self.record(id).origin {
+            Origin::Inline(call, given) => match self.class(call) {
+                Some(class) => self.apply_class(&mut build, class, given, call.span.start),
+                None => self.unknown(call, Role::Inline),
+            },
+            Origin::Def(def, context) => self
+                .apply(&mut build, context.env, def.parents, context.lets, def.body)
+                .and_then(|()| {
+                    defms(context).try_for_each(|defm| {
+                        self.apply(
+                            &mut build,
+                            defm.context.env,
+                            defm.classes,
+                            defm.context.lets,
+                            &[],
+                        )
+                    })
+                }),
+        };
+        self.records[id.0 as usize].built = Some(result.clone());
+        result.map(|()| build)
+    }
+
+    fn apply_class(
+        &mut self,
+        build: &mut Build<'a>,
+        class: Class<'a>,
+        given: &[Option<&'a Thunk<'a>>],
+        pos: Pos,
+    ) -> Result<()> {
+        let (template, name) = (class.template, self.record(build.id).name);
+        let env =
+            self.enter(build.here(class.context.env), name, template.parameters, given, pos)?;
+        self.descend(pos, |this| {
+            this.apply(build, env, template.parents, class.context.lets, template.body)
+        })
+    }
+
+    /// Parents, then the enclosing `let`s, then the body: a later value replaces an earlier one.
+    fn apply(
+        &mut self,
+        build: &mut Build<'a>,
+        env: Env<'a>,
+        parents: &'a [&'a Call<'a>],
+        lets: &'a [Setting<'a>],
+        body: &'a [Item<'a>],
+    ) -> Result<()> {
+        let mut env =
+            self.bind(env, Binding::Fields { from: build.declared }, self.record(build.id).pos)?;
+        for (index, call) in parents.iter().enumerate() {
+            let pos = call.span.start;
+            let Some(class) = self.class(call) else { return self.unknown(call, Role::Parent) };
+            if self.derives(parents[..index].to_vec(), call.name, pos)? {
+                return invalid(pos, format!("this is already a `{}`", self.text(call.name)));
+            }
+            // A class that was only declared so far has nothing to give.
+            if class.span.start < pos {
+                let given = self.arguments(call, class.template.parameters, build.here(env))?;
+                build.arguments.extend(given.iter().flatten());
+                self.apply_class(build, class, &given, pos)?;
+            }
+        }
+        lets.iter().try_for_each(|setting| self.set(build.id, *setting))?;
+        for item in body {
+            match item {
+                Item::Field(declaration) => self.declare(build, declaration, env)?,
+                Item::Let(source) => {
+                    let setting = self.setting(source, build.here(env))?;
+                    self.set(build.id, setting)?;
+                }
+                Item::Defvar(name, expr) => env = self.defvar(build.here(env), *name, expr)?,
+                Item::Assert(assert) => {
+                    self.budget
+                        .spend(size_of::<(&Assert<'a>, Env<'a>)>(), assert.condition.span.start)?;
+                    build.asserts.push((assert, build.here(env)));
+                }
+                Item::Dump => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn declare(
+        &mut self,
+        build: &mut Build<'a>,
+        declaration: &'a Declaration<'a>,
+        env: Env<'a>,
+    ) -> Result<()> {
+        let (key, pos) = ((build.id, declaration.name), declaration.pos);
+        let (ty, earlier) = self
+            .fields
+            .get(&key)
+            .map_or((&declaration.ty, &[][..]), |old| (old.ty, old.declarations));
+        let declarations = self.slice(earlier.iter().copied().chain([build.declared]), pos)?;
+        build.declared += 1;
+        let thunk =
+            declaration.value.map(|expr| self.thunk(expr, build.here(env), None)).transpose()?;
+        let settings = self.slice(thunk.map(|thunk| Setting { source: None, thunk }), pos)?;
+        self.budget.spend(2 * size_of::<Field<'a>>(), pos)?;
+        self.fields.insert(key, Field { ty, declarations, settings, value: None });
+        Ok(())
+    }
+
+    pub fn setting(&mut self, source: &'a Let<'a>, env: Env<'a>) -> Result<Setting<'a>> {
+        Ok(Setting { source: Some(source), thunk: self.thunk(source.value, env, None)? })
+    }
+
+    fn set(&mut self, id: RecordId, setting: Setting<'a>) -> Result<()> {
+        let Some(source) = setting.source else { return Ok(()) };
+        let Some(field) = self.fields.get(&(id, source.name)) else {
+            return self.no_field(id, source.name, source.pos);
+        };
+        let kept = if source.bits.is_empty() { &[] } else { field.settings };
+        let settings = self.slice(kept.iter().copied().chain([setting]), source.pos)?;
+        self.fields.entry((id, source.name)).and_modify(|field| field.settings = settings);
+        Ok(())
+    }
+
+    fn no_field<T>(&self, id: RecordId, name: Symbol, pos: Pos) -> Result<T> {
+        invalid(
+            pos,
+            format!("{} has no field `{}`", self.describe(Value::Record(id)), self.text(name)),
+        )
+    }
+
+    pub fn field(&mut self, id: RecordId, name: Symbol, pos: Pos) -> Result<Value<'a>> {
+        self.build(id)?;
+        let (ty, settings) = match self.fields.get(&(id, name)) {
+            None => return self.no_field(id, name, pos),
+            Some(Field { value: Some(value), .. }) => return Ok(*value),
+            Some(field) => (*field.ty, field.settings),
+        };
+        let time = self.record(id).time;
+        let (outer, misses) = (std::mem::replace(&mut self.now, time), self.misses);
+        let value = self.settle(ty, settings, pos);
+        (self.now, self.misses) = (outer, misses);
+        self.fields
+            .entry((id, name))
+            .and_modify(|field| field.value = value.as_ref().ok().copied());
+        value
+    }
+
+    fn settle(&mut self, ty: Type<'a>, settings: &'a [Setting<'a>], pos: Pos) -> Result<Value<'a>> {
+        let mut value = self.coerce(Value::Unset, ty, pos)?;
+        for Setting { source, thunk } in settings {
+            let (new, pos) = (self.force(thunk)?, thunk.expr.span.start);
+            value = match (source, value) {
+                (Some(Let { mode: Some(mode), pos, .. }), _) => {
+                    return unresolved(
+                        *pos,
+                        format!("`let {}` is not supported", self.text(*mode)),
+                    );
+                }
+                (None | Some(Let { bits: [], .. }), _) => self.coerce(new, ty, pos)?,
+                (Some(source), Value::Bits(old)) => {
+                    self.replace_bits(old, source.bits, new, thunk.env, pos)?
+                }
+                _ => return self.mismatch("a field of bits", value, pos),
+            };
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,197 @@
+//! Values, and their conversion to declared types.
+
+use super::record::RecordId;
+use super::{Evaluator, Result, invalid, unresolved};
+use crate::tablegen::ast::Type;
+use crate::tablegen::lex::Pos;
+
+/// A node of a dag, with its label.
+pub type Node<'a> = (Value<'a>, Option<&'a str>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value<'a> {
+    Unset,
+    /// Also a `bit`.
+    Int(i64),
+    /// The least significant first.
+    Bits(&'a [Option<bool>]),
+    String(&'a str),
+    List(&'a [Value<'a>]),
+    /// The operator, then the arguments.
+    Dag(&'a [Node<'a>]),
+    Record(RecordId),
+}
+
+impl Value<'_> {
+    pub fn as_int(self) -> Option<i64> {
+        match self {
+            Value::Int(number) => Some(number),
+            Value::Bits(bits) if bits.len() <= 64 => {
+                bits.iter().rev().try_fold(0, |high, bit| Some((high << 1) | i64::from((*bit)?)))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(truth: bool) -> Self {
+        Value::Int(truth.into())
+    }
+}
+
+/// Shorter lists are checked again sooner than looked up.
+const LONG_LIST: usize = 16;
+
+impl<'a> Evaluator<'a> {
+    pub fn describe(&self, value: Value<'a>) -> String {
+        match value {
+            Value::Unset => "unset (`?`)".to_owned(),
+            Value::Int(number) => format!("the int {number}"),
+            Value::Bits(bits) => format!("a bits<{}>", bits.len()),
+            Value::String(text) => format!("the string \"{text:.60}\""),
+            Value::List(_) => "a list".to_owned(),
+            Value::Dag(_) => "a dag".to_owned(),
+            Value::Record(id) => format!("the record `{:.60}`", self.record(id).name),
+        }
+    }
+
+    fn type_name(&self, ty: Type<'a>) -> String {
+        match ty {
+            Type::Bit => "bit".to_owned(),
+            Type::Bits(width) => format!("bits<{width}>"),
+            Type::Int => "int".to_owned(),
+            Type::String => "string".to_owned(),
+            Type::Dag => "dag".to_owned(),
+            Type::List(element) => format!("list<{}>", self.type_name(*element)),
+            Type::Named(class) => self.text(class).to_owned(),
+        }
+    }
+
+    pub fn mismatch<T>(&self, expected: &str, found: Value<'a>, pos: Pos) -> Result<T> {
+        let message = format!("expected {expected}, found {}", self.describe(found));
+        if found == Value::Unset { unresolved(pos, message) } else { invalid(pos, message) }
+    }
+
+    pub fn int(&self, value: Value<'a>, pos: Pos) -> Result<i64> {
+        value.as_int().map_or_else(|| self.mismatch("an int", value, pos), Ok)
+    }
+
+    pub fn string(&self, value: Value<'a>, pos: Pos) -> Result<&'a str> {
+        match value {
+            Value::String(text) => Ok(text),
+            _ => self.mismatch("a string", value, pos),
+        }
+    }
+
+    pub fn items(&self, value: Value<'a>, pos: Pos) -> Result<&'a [Value<'a>]> {
+        match value {
+            Value::List(items) => Ok(items),
+            _ => self.mismatch("a list", value, pos),
+        }
+    }
+
+    /// What `#` and `!cast<string>` make of a value.
+    pub fn stringify(&mut self, value: Value<'a>, pos: Pos) -> Result<&'a str> {
+        match (value, value.as_int()) {
+            (Value::Record(id), _) => Ok(self.record(id).name),
+            (_, Some(number)) => self.concat([&*number.to_string()], pos),
+            _ => self.string(value, pos),
+        }
+    }
+
+    pub fn resolve(&self, ty: Type<'a>) -> Type<'a> {
+        match ty {
+            Type::Named(name) => self.aliases.get(&name).copied().unwrap_or(ty),
+            _ => ty,
+        }
+    }
+
+    pub fn coerce(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
+        match self.convert(value, ty, pos)? {
+            Ok(converted) => Ok(converted),
+            Err((value, ty)) => {
+                self.mismatch(&format!("type `{}`", self.type_name(ty)), value, pos)
+            }
+        }
+    }
+
+    /// The inner error is the part of the value that does not fit, and the type that it lacks.
+    pub fn convert(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Conversion<'a>> {
+        let misfit = Err((value, ty));
+        Ok(match (value, self.resolve(ty)) {
+            (Value::Unset, Type::Bits(width)) => {
+                Ok(Value::Bits(self.slice(vec![None; width], pos)?))
+            }
+            (Value::Unset, _)
+            | (Value::Int(_), Type::Int)
+            | (Value::Int(0 | 1), Type::Bit)
+            | (Value::String(_), Type::String)
+            | (Value::Dag(_), Type::Dag) => Ok(value),
+            (Value::Bits(bits), Type::Bits(width)) if bits.len() == width => Ok(value),
+            (Value::Bits([bit]), Type::Bit) => Ok(bit.map_or(Value::Unset, Value::from)),
+            (Value::Bits(_), Type::Int) => value.as_int().map_or(misfit, |n| Ok(Value::Int(n))),
+            (Value::Int(n), Type::Bits(width))
+                if width >= 64 || n >> width == 0 || (width > 0 && n >> (width - 1) == -1) =>
+            {
+                let bits = (0..width).map(|i| Some(i < 64 && (n >> i) & 1 == 1));
+                Ok(Value::Bits(self.slice(bits, pos)?))
+            }
+            (Value::Record(id), Type::Named(class)) if self.is_a(id, class)? => Ok(value),
+            (Value::List(items), Type::List(element)) => {
+                self.descend(pos, |this| this.convert_list(items, *element, pos))?
+            }
+            _ => misfit,
+        })
+    }
+
+    fn convert_list(
+        &mut self,
+        items: &'a [Value<'a>],
+        ty: Type<'a>,
+        pos: Pos,
+    ) -> Result<Conversion<'a>> {
+        let key = (items.as_ptr(), items.len(), ty);
+        if items.len() >= LONG_LIST && self.checked_lists.contains(&key) {
+            return Ok(Ok(Value::List(items)));
+        }
+        self.budget.steps(items.len(), pos)?;
+        let mut converted = Vec::with_capacity(items.len());
+        let mut changed = false;
+        for item in items {
+            match self.convert(*item, ty, pos)? {
+                Ok(value) => {
+                    changed |= !identical(value, *item);
+                    converted.push(value);
+                }
+                misfit => return Ok(misfit),
+            }
+        }
+        if changed {
+            return self.list(converted, pos).map(Ok);
+        }
+        self.checked_lists.extend((items.len() >= LONG_LIST).then_some(key));
+        Ok(Ok(Value::List(items)))
+    }
+
+    /// Pays for a walk over the whole value, which shared parts can make far larger than its memory.
+    pub fn weigh(&mut self, value: Value<'a>, pos: Pos) -> Result<()> {
+        self.descend(pos, |this| match value {
+            Value::String(text) => this.budget.steps(text.len() / 64, pos),
+            Value::Bits(bits) => this.budget.steps(bits.len() / 8, pos),
+            Value::List(items) => items.iter().try_for_each(|item| this.weigh(*item, pos)),
+            Value::Dag(nodes) => nodes.iter().try_for_each(|node| this.weigh(node.0, pos)),
+            _ => Ok(()),
+        })
+    }
+}
+
+type Conversion<'a> = std::result::Result<Value<'a>, (Value<'a>, Type<'a>)>;
+
+/// Whether a conversion gave back what it got. Only lists change without changing their kind.
+fn identical(converted: Value<'_>, original: Value<'_>) -> bool {
+    match (converted, original) {
+        (Value::List(a), Value::List(b)) => std::ptr::addr_eq(a.as_ptr(), b.as_ptr()),
+        _ => std::mem::discriminant(&converted) == std::mem::discriminant(&original),
+    }
+}

@@ -1,0 +1,189 @@
+//! The nom parsers for one token, and for the blanks and comments between tokens.
+
+use std::borrow::Cow;
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_until};
+use nom::character::complete::{char, one_of};
+use nom::combinator::{opt, recognize};
+use nom::error::{ErrorKind, ParseError};
+use nom::sequence::preceded;
+use nom::{IResult, Parser};
+
+use super::Kind;
+
+#[derive(Debug)]
+pub struct Error<'a> {
+    /// The text from the fault to the end of the file.
+    pub rest: &'a str,
+    pub message: &'static str,
+}
+
+impl<'a> ParseError<&'a str> for Error<'a> {
+    fn from_error_kind(rest: &'a str, _: ErrorKind) -> Self {
+        Error { rest, message: "unexpected character" }
+    }
+
+    fn append(_: &'a str, _: ErrorKind, other: Self) -> Self {
+        other
+    }
+}
+
+pub type Lexed<'a, T> = IResult<&'a str, T, Error<'a>>;
+
+pub fn fault<'a>(rest: &'a str, message: &'static str) -> nom::Err<Error<'a>> {
+    nom::Err::Failure(Error { rest, message })
+}
+
+pub struct Lexeme<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+}
+
+/// nom's `take_while` over bytes, which spares the decoding of every character.
+/// `keep` must give one answer for all bytes outside ASCII.
+pub fn run(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
+    let (run, rest) = input.split_at(input.bytes().position(|b| !keep(b)).unwrap_or(input.len()));
+    (rest, run)
+}
+
+fn run1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &'a str> {
+    move |input| match run(input, &keep) {
+        (_, "") => Err(nom::Err::Error(Error::from_error_kind(input, ErrorKind::TakeWhile1))),
+        found => Ok(found),
+    }
+}
+
+pub fn word(input: &str) -> Lexed<'_, &str> {
+    run1(|b| b.is_ascii_alphanumeric() || b == b'_')(input)
+}
+
+/// Skips to the line break, which stays.
+pub fn rest_of_line(input: &str) -> &str {
+    run(input, |b| b != b'\n' && b != b'\r').0
+}
+
+/// Skips `/* ... */`, which nests.
+pub fn block_comment(input: &str) -> Lexed<'_, ()> {
+    let (mut rest, _) = tag("/*")(input)?;
+    let mut depth = 1_usize;
+    while depth > 0 {
+        rest = run(rest, |b| b != b'*' && b != b'/').0;
+        (rest, depth) = match rest.as_bytes() {
+            [] => return Err(fault(input, "this comment is never closed")),
+            [b'*', b'/', ..] => (&rest[2..], depth - 1),
+            [b'/', b'*', ..] => (&rest[2..], depth + 1),
+            _ => (&rest[1..], depth),
+        };
+    }
+    Ok((rest, ()))
+}
+
+/// Skips blanks and comments, and tells whether a line ended among them.
+pub fn trivia(mut input: &str) -> Lexed<'_, bool> {
+    let mut new_line = false;
+    loop {
+        input = match input.as_bytes() {
+            [b' ' | b'\t', ..] => run(input, |b| b == b' ' || b == b'\t').0,
+            [b'\n' | b'\r', ..] => {
+                new_line = true;
+                &input[1..]
+            }
+            [b'/', b'/', ..] => rest_of_line(input),
+            [b'/', b'*', ..] => block_comment(input)?.0,
+            _ => return Ok((input, new_line)),
+        };
+    }
+}
+
+pub fn lexeme(input: &str) -> Lexed<'_, Lexeme<'_>> {
+    let (kind, (rest, text)) = match input.as_bytes() {
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Kind::Word, word(input)?),
+        [b'0'..=b'9', ..] if starts_a_word(input) => (Kind::Word, word(input)?),
+        [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => (Kind::Number, number(input)?),
+        [b'"', ..] => (Kind::String, recognize(string).parse(input)?),
+        [b'[', b'{', ..] => (Kind::Code, code(input)?),
+        [b'$', ..] => (Kind::Label, preceded(char('$'), word).parse(input)?),
+        [b'!', ..] => (Kind::Operator, preceded(char('!'), word).parse(input)?),
+        [b'.', b'.', b'.', ..] => (Kind::Ellipsis, tag("...")(input)?),
+        [mark, ..] if b",<>;():=[]{}#.?-+".contains(mark) => {
+            (Kind::Mark(*mark), (&input[1..], &input[..1]))
+        }
+        _ => return Err(fault(input, "unexpected character")),
+    };
+    Ok((rest, Lexeme { kind, text }))
+}
+
+/// `2ndGen` is a name. As in llvm-tblgen, digits before `x4` or `b1` are a number all the same.
+fn starts_a_word(input: &str) -> bool {
+    match run(input, |b| b.is_ascii_digit()).0.as_bytes() {
+        [b'x', next, ..] if next.is_ascii_hexdigit() => false,
+        [b'b', b'0' | b'1', ..] | [] => false,
+        [next, ..] => next.is_ascii_alphabetic() || *next == b'_',
+    }
+}
+
+fn number(input: &str) -> Lexed<'_, &str> {
+    alt((
+        recognize((tag("0x"), run1(|b| b.is_ascii_hexdigit()))),
+        recognize((tag("0b"), run1(|b| b == b'0' || b == b'1'))),
+        recognize((opt(one_of("+-")), run1(|b| b.is_ascii_digit()))),
+    ))
+    .parse(input)
+}
+
+/// The value of a number token. One without a minus may use all 64 bits.
+pub fn number_value(text: &str) -> Option<i64> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'-', ..] => return text.parse().ok(),
+        [b'0', b'x', ..] => (&text[2..], 16),
+        [b'0', b'b', ..] => (&text[2..], 2),
+        _ => (text, 10),
+    };
+    u64::from_str_radix(digits, radix).ok().map(u64::cast_signed)
+}
+
+fn string(input: &str) -> Lexed<'_, ()> {
+    let (mut rest, _) = char('"')(input)?;
+    loop {
+        rest = run(rest, |b| !matches!(b, b'"' | b'\\' | b'\n' | b'\r')).0;
+        match rest.as_bytes() {
+            [b'"', ..] => return Ok((&rest[1..], ())),
+            [b'\\', b'\\' | b'\'' | b'"' | b't' | b'n', ..] => rest = &rest[2..],
+            [b'\\', ..] => return Err(fault(rest, r#"the escapes are \\, \', \", \t and \n"#)),
+            _ => return Err(fault(input, "this string is not closed on its line")),
+        }
+    }
+}
+
+/// The value of a string token.
+pub fn unescape(token: &str) -> Cow<'_, str> {
+    let inside = &token[1..token.len() - 1];
+    if !inside.contains('\\') {
+        return Cow::Borrowed(inside);
+    }
+    let mut chars = inside.chars();
+    std::iter::from_fn(|| match chars.next()? {
+        '\\' => chars.next().map(|c| match c {
+            't' => '\t',
+            'n' => '\n',
+            other => other,
+        }),
+        plain => Some(plain),
+    })
+    .collect()
+}
+
+fn code(input: &str) -> Lexed<'_, &str> {
+    recognize((tag("[{"), take_until("}]"), tag("}]")))
+        .parse(input)
+        .map_err(|_: nom::Err<Error<'_>>| fault(input, "this code block is never closed"))
+}
+
+pub fn include_path(input: &str) -> Lexed<'_, Cow<'_, str>> {
+    let (start, _) = trivia(input)?;
+    if !start.starts_with('"') {
+        return Err(fault(start, "expected a file name in quotes after `include`"));
+    }
+    recognize(string).map(unescape).parse(start)
+}

@@ -1,0 +1,184 @@
+//! Text to tokens: one stream for a file and all that it includes.
+
+mod directive;
+mod lexeme;
+
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashSet;
+
+use self::directive::Conditions;
+use self::lexeme::{Lexeme, lexeme, trivia};
+use super::symbol::{Symbol, Symbols};
+use super::{Includes, limits};
+use crate::diagnostic::{Place, Result, Text};
+
+/// The index of a token. It names a place, and orders places across files.
+pub type Pos = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An identifier or reserved word.
+    Word,
+    /// `$name`
+    Label,
+    /// `!name`
+    Operator,
+    Number,
+    String,
+    Code,
+    /// One punctuation character.
+    Mark(u8),
+    Ellipsis,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    file: u16,
+    offset: u32,
+    /// The symbol of a word, label or operator; the length of anything else.
+    data: u32,
+}
+
+impl Token {
+    pub fn symbol(self) -> Symbol {
+        Symbol(self.data)
+    }
+}
+
+pub struct Stream<'a> {
+    /// Always closed by a `Kind::End`.
+    pub tokens: Vec<Token>,
+    pub symbols: Symbols<'a>,
+    /// The includes that were not found, each once.
+    pub unread: Vec<String>,
+    files: Vec<(Rc<Text>, &'a str)>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn place(&self, pos: Pos) -> Place {
+        let token = self.tokens[pos as usize];
+        self.files[usize::from(token.file)].0.place(token.offset as usize)
+    }
+
+    /// The token as written, less the sigil of a label or operator.
+    pub fn spelling(&self, token: Token) -> &'a str {
+        match token.kind {
+            Kind::Word | Kind::Label | Kind::Operator => self.symbols.text(token.symbol()),
+            _ => {
+                &self.files[usize::from(token.file)].1[token.offset as usize..]
+                    [..token.data as usize]
+            }
+        }
+    }
+}
+
+/// Stands in for `llvm/Target/Target.td` when that cannot be found.
+const STAND_IN: &str = include_str!("stand_in.td");
+
+struct Lexer<'a, 'i> {
+    arena: &'a Bump,
+    includes: Includes<'i>,
+    stream: Stream<'a>,
+    macros: FxHashSet<&'a str>,
+    bytes_read: usize,
+    includes_seen: usize,
+}
+
+pub fn lex<'a>(arena: &'a Bump, root: Rc<Text>, includes: Includes<'_>) -> Result<Stream<'a>> {
+    let stream = Stream { tokens: vec![], symbols: Symbols::new(), unread: vec![], files: vec![] };
+    let (macros, bytes_read) = (FxHashSet::default(), root.content.len());
+    let end =
+        Token { kind: Kind::End, file: 0, offset: root.content.trim_end().len() as u32, data: 0 };
+    let mut lexer = Lexer { arena, includes, stream, macros, bytes_read, includes_seen: 0 };
+    lexer.file(root, 0)?;
+    lexer.stream.tokens.push(end);
+    Ok(lexer.stream)
+}
+
+impl<'a> Lexer<'a, '_> {
+    fn file(&mut self, text: Rc<Text>, depth: usize) -> Result<()> {
+        let content: &'a str = self.arena.alloc_str(&text.content);
+        let file = self.stream.files.len() as u16;
+        self.stream.files.push((Rc::clone(&text), content));
+        let place = |rest: &str| text.place(content.len() - rest.len());
+        let refuse = |error: nom::Err<lexeme::Error<'_>>| match error {
+            nom::Err::Error(error) | nom::Err::Failure(error) => {
+                place(error.rest).error(error.message)
+            }
+            nom::Err::Incomplete(_) => unreachable!("no streaming parser is used"),
+        };
+
+        let mut conditions = Conditions::default();
+        let mut rest = content;
+        loop {
+            let (start, new_line) = trivia(rest).map_err(refuse)?;
+            if start.is_empty() {
+                return conditions.close().map_err(refuse);
+            }
+            if start.starts_with('#')
+                && (new_line || rest.len() == content.len())
+                && let Some(after) = conditions.obey(start, &mut self.macros).map_err(refuse)?
+            {
+                rest = after;
+                continue;
+            }
+            let Lexeme { kind, text: spelling };
+            (rest, Lexeme { kind, text: spelling }) = lexeme(start).map_err(refuse)?;
+            let data = match kind {
+                Kind::Word | Kind::Label | Kind::Operator => self.stream.symbols.intern(spelling).0,
+                _ => spelling.len() as u32,
+            };
+            if kind == Kind::Word && data == Symbol::INCLUDE.0 {
+                let path;
+                (rest, path) = lexeme::include_path(rest).map_err(refuse)?;
+                self.include(&path, &place(start), depth)?;
+            } else if self.stream.tokens.len() < limits::TOKENS {
+                let offset = (content.len() - start.len()) as u32;
+                self.stream.tokens.push(Token { kind, file, offset, data });
+            } else {
+                return Err(
+                    place(start).error(format!("over the limit of {} tokens", limits::TOKENS))
+                );
+            }
+        }
+    }
+
+    fn include(&mut self, path: &str, place: &Place, depth: usize) -> Result<()> {
+        self.includes_seen += 1;
+        if depth >= limits::INCLUDE_DEPTH {
+            let message =
+                format!("includes nest deeper than the limit of {}", limits::INCLUDE_DEPTH);
+            return Err(place
+                .error(message)
+                .help(format!("look for an include cycle through {path:?}")));
+        }
+        if self.includes_seen > limits::INCLUDES {
+            return Err(place.error(format!("over the limit of {} includes", limits::INCLUDES)));
+        }
+        let text = match (self.includes)(path).map_err(|error| error.at(place))? {
+            Some(text) => text,
+            None if self.stream.unread.iter().any(|seen| seen == path) => return Ok(()),
+            None => {
+                self.stream.unread.push(path.to_owned());
+                if path != "llvm/Target/Target.td" {
+                    return Ok(());
+                }
+                Text::new("(stand-in for llvm/Target/Target.td)", STAND_IN)
+            }
+        };
+        self.bytes_read += text.content.len();
+        if self.bytes_read > limits::INPUT_BYTES {
+            let limit = limits::INPUT_BYTES >> 20;
+            return Err(
+                place.error(format!("the includes add up to more than the limit of {limit} MiB"))
+            );
+        }
+        self.file(text, depth + 1)
+    }
+}
+
+pub use self::lexeme::{number_value, unescape};

@@ -1,0 +1,206 @@
+//! Tokens as nom's input, the parser's error, and the smallest parsers.
+
+use std::cell::{Cell, RefCell};
+use std::iter::{Copied, Enumerate};
+use std::slice::Iter;
+
+use bumpalo::Bump;
+use nom::error::{ErrorKind, ParseError};
+use nom::{IResult, Needed, Parser};
+use rustc_hash::FxHashSet;
+
+use crate::tablegen::ast::{Span, Use};
+use crate::tablegen::lex::{Kind, Pos, Stream, Token};
+use crate::tablegen::limits;
+use crate::tablegen::symbol::Symbol;
+
+pub struct Context<'s, 'a> {
+    pub arena: &'a Bump,
+    pub stream: &'s Stream<'a>,
+    pub depth: Cell<u32>,
+    pub statement: Cell<Pos>,
+    pub uses: RefCell<Vec<Use<'a>>>,
+    pub local_names: RefCell<FxHashSet<Symbol>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Input<'s, 'a> {
+    pub context: &'s Context<'s, 'a>,
+    pub pos: Pos,
+    end: Pos,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Expected {
+    Mark(u8),
+    CommaOr(u8),
+    Word(Symbol),
+    Some(&'static str),
+    LessNesting,
+}
+
+#[derive(Debug)]
+pub struct Error {
+    pub pos: Pos,
+    pub expected: Expected,
+}
+
+pub type Parsed<'s, 'a, T> = IResult<Input<'s, 'a>, T, Error>;
+
+impl<'s, 'a> Input<'s, 'a> {
+    pub fn new(context: &'s Context<'s, 'a>) -> Self {
+        Input { context, pos: 0, end: context.stream.tokens.len() as Pos }
+    }
+
+    /// No parser takes the closing `Kind::End`, so there is always a token.
+    pub fn peek(self) -> Token {
+        self.context.stream.tokens[self.pos as usize]
+    }
+
+    pub fn at(self, mark: u8) -> bool {
+        self.peek().kind == Kind::Mark(mark)
+    }
+
+    pub fn word(self) -> Option<Symbol> {
+        Some(self.peek()).filter(|token| token.kind == Kind::Word).map(Token::symbol)
+    }
+
+    pub fn spelling(self) -> &'a str {
+        self.context.stream.spelling(self.peek())
+    }
+
+    pub fn next(self) -> Self {
+        Input { pos: self.pos + 1, ..self }
+    }
+
+    pub fn span_to(self, rest: Self) -> Span {
+        Span { start: self.pos, end: rest.pos }
+    }
+
+    pub fn alloc<T>(self, node: T) -> &'a T {
+        self.context.arena.alloc(node)
+    }
+
+    pub fn slice<T: Copy>(self, nodes: &[T]) -> &'a [T] {
+        self.context.arena.alloc_slice_copy(nodes)
+    }
+
+    pub fn declare_local(self, name: Symbol) {
+        self.context.local_names.borrow_mut().insert(name);
+    }
+
+    pub fn expected<T>(self, expected: Expected) -> Parsed<'s, 'a, T> {
+        Err(nom::Err::Error(Error { pos: self.pos, expected }))
+    }
+
+    fn tokens(self) -> &'s [Token] {
+        &self.context.stream.tokens[self.pos as usize..self.end as usize]
+    }
+}
+
+impl<'s> nom::Input for Input<'s, '_> {
+    type Item = Token;
+    type Iter = Copied<Iter<'s, Token>>;
+    type IterIndices = Enumerate<Self::Iter>;
+
+    fn input_len(&self) -> usize {
+        (self.end - self.pos) as usize
+    }
+
+    fn take(&self, index: usize) -> Self {
+        Input { end: self.pos + index as Pos, ..*self }
+    }
+
+    fn take_from(&self, index: usize) -> Self {
+        Input { pos: self.pos + index as Pos, ..*self }
+    }
+
+    fn take_split(&self, index: usize) -> (Self, Self) {
+        (self.take_from(index), self.take(index))
+    }
+
+    fn position<P: Fn(Token) -> bool>(&self, predicate: P) -> Option<usize> {
+        self.iter_elements().position(predicate)
+    }
+
+    fn iter_elements(&self) -> Self::Iter {
+        self.tokens().iter().copied()
+    }
+
+    fn iter_indices(&self) -> Self::IterIndices {
+        self.iter_elements().enumerate()
+    }
+
+    fn slice_index(&self, count: usize) -> Result<usize, Needed> {
+        if count <= self.input_len() { Ok(count) } else { Err(Needed::Unknown) }
+    }
+}
+
+impl ParseError<Input<'_, '_>> for Error {
+    fn from_error_kind(input: Input<'_, '_>, _: ErrorKind) -> Self {
+        Error { pos: input.pos, expected: Expected::Some("something else") }
+    }
+
+    fn append(_: Input<'_, '_>, _: ErrorKind, other: Self) -> Self {
+        other
+    }
+}
+
+pub fn mark<'s, 'a: 's>(mark: u8) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, ()> {
+    move |input| {
+        if input.at(mark) { Ok((input.next(), ())) } else { input.expected(Expected::Mark(mark)) }
+    }
+}
+
+pub fn keyword<'s, 'a: 's>(word: Symbol) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, ()> {
+    move |input| match input.word() {
+        Some(found) if found == word => Ok((input.next(), ())),
+        _ => input.expected(Expected::Word(word)),
+    }
+}
+
+pub fn name<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Symbol> {
+    match input.word() {
+        Some(word) if !word.is_reserved() => Ok((input.next(), word)),
+        _ => input.expected(Expected::Some("a name")),
+    }
+}
+
+/// Items between commas, up to and with the mark `close`. There may be none, and in square
+/// or round brackets a comma may follow the last.
+pub fn until<'s, 'a: 's, T: Copy + 'a>(
+    close: u8,
+    mut item: impl Parser<Input<'s, 'a>, Output = T, Error = Error>,
+) -> impl FnMut(Input<'s, 'a>) -> Parsed<'s, 'a, &'a [T]> {
+    move |mut input| {
+        let mut items = Vec::new();
+        while !(input.at(close) && (items.is_empty() || matches!(close, b']' | b')'))) {
+            let (rest, found) = item.parse(input)?;
+            items.push(found);
+            input = rest;
+            if input.at(close) {
+                break;
+            }
+            if !input.at(b',') {
+                return input.expected(Expected::CommaOr(close));
+            }
+            input = input.next();
+        }
+        Ok((input.next(), input.slice(&items)))
+    }
+}
+
+/// Runs a parser that may reach itself again, within the nesting limit.
+pub fn nested<'s, 'a, T>(
+    input: Input<'s, 'a>,
+    parser: impl FnOnce(Input<'s, 'a>) -> Parsed<'s, 'a, T>,
+) -> Parsed<'s, 'a, T> {
+    let depth = &input.context.depth;
+    if depth.get() >= limits::NESTING {
+        return input.expected(Expected::LessNesting);
+    }
+    depth.set(depth.get() + 1);
+    let result = parser(input);
+    depth.set(depth.get() - 1);
+    result
+}
