@@ -1,5 +1,6 @@
 //! Errors, warnings and notes, and the places in files that they point at.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -12,11 +13,12 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 pub struct Text {
     pub name: String,
     pub content: String,
+    line_starts: OnceCell<Vec<usize>>,
 }
 
 impl Text {
     pub fn new(name: impl Into<String>, content: impl Into<String>) -> Rc<Text> {
-        Rc::new(Text { name: name.into(), content: content.into() })
+        Rc::new(Text { name: name.into(), content: content.into(), line_starts: OnceCell::new() })
     }
 
     pub fn place(self: &Rc<Text>, offset: usize) -> Place {
@@ -34,6 +36,23 @@ pub struct Place {
 impl Place {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self)
+    }
+
+    /// The number of its line, and where that starts.
+    fn line(&self) -> (usize, usize) {
+        let starts = self.text.line_starts.get_or_init(|| {
+            let after_breaks = self.text.content.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        });
+        let number = starts.partition_point(|start| *start <= self.offset);
+        (number, starts[number - 1])
+    }
+}
+
+/// `FILE:LINE`
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.text.name, self.line().0)
     }
 }
 
@@ -68,8 +87,8 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Note, ..Diagnostic::error(message) }
     }
 
-    pub fn at(self, place: &Place) -> Diagnostic {
-        Diagnostic { place: Some(place.clone()), ..self }
+    pub fn at<'p>(self, place: impl Into<Option<&'p Place>>) -> Diagnostic {
+        Diagnostic { place: place.into().cloned(), ..self }
     }
 
     /// Adds the way out.
@@ -85,16 +104,15 @@ impl Diagnostic {
             Severity::Note => Level::NOTE,
         };
         let mut group = Group::with_title(level.secondary_title(&self.message));
-        if let Some(Place { text, offset }) = &self.place {
-            let (before, after) = text.content.split_at(*offset);
-            let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        if let Some(place @ Place { text, offset }) = &self.place {
+            let (after, (line, start)) = (&text.content[*offset..], place.line());
             let end = offset + after.find(['\r', '\n']).unwrap_or(after.len());
             let column = offset - start;
             let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0);
             group = group.element(
                 Snippet::source(&text.content[start..end])
                     .path(&text.name)
-                    .line_start(before.matches('\n').count() + 1)
+                    .line_start(line)
                     .annotation(AnnotationKind::Primary.span(column..column + word.min(60))),
             );
         }

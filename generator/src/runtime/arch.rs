@@ -1,0 +1,141 @@
+//! Architectures, and their spellings for each tool.
+
+use super::*;
+
+/// How portable the code for an [`Arch`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Suffix {
+    /// Runs on every GPU with this number or a higher one.
+    Plain,
+    /// `a`: runs on this GPU only.
+    A,
+    /// `f`: runs on this GPU and the later ones of its family.
+    F,
+}
+
+/// An architecture such as `sm_90a`. A plain one also names a GPU: compute capability 9.0 is `sm_90`.
+///
+/// It parses from `sm_90a`, `SM90a`, `compute_90a`, `lto_90a`, `90a`, `9.0a`, `90a-real`,
+/// `90a-virtual` and `9.0a+PTX`, whether or not it exists; [`Table::arch`] tells that.
+/// `Ord` is for sorting. For compatibility, see [`Table::includes`] and [`Table::runs_on`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Arch {
+    /// 90 for `sm_90a`.
+    pub number: u16,
+    /// [`Suffix::A`] for `sm_90a`.
+    pub suffix: Suffix,
+}
+
+/// A way to write an [`Arch`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spelling {
+    /// `sm_90a`: rustc, llc, clang, and nvcc's real architectures.
+    Sm,
+    /// `compute_90a`: nvcc's virtual architectures.
+    Compute,
+    /// `90a`: CMake's `CUDA_ARCHITECTURES`.
+    Cmake,
+    /// `9.0a`: a compute capability.
+    Capability,
+}
+
+/// A program that is told what to compile for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tool {
+    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
+    Rustc,
+    /// `-mcpu=sm_90a -mattr=+ptx80`
+    Llc,
+    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
+    Clang,
+    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
+    Nvcc,
+    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
+    Cmake,
+}
+
+struct Show<F>(F);
+
+impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0(f)
+    }
+}
+
+impl Arch {
+    /// `sm_90a` is `new(90, Suffix::A)`.
+    pub const fn new(number: u16, suffix: Suffix) -> Self {
+        Arch { number, suffix }
+    }
+
+    /// The same number with no suffix.
+    pub const fn plain(self) -> Self {
+        Arch::new(self.number, Suffix::Plain)
+    }
+
+    pub(crate) const fn key(self) -> u32 {
+        self.number as u32 * 4 + self.suffix as u32
+    }
+
+    /// Parses each arch of a list that is split by `;`, `,` or spaces.
+    pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
+        let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
+        // What stray spaces make of the `+PTX` in `7.0 + PTX`.
+        items.filter(|item| after(item, &["+ptx", "ptx", "+", ""]) != Some("")).map(str::parse)
+    }
+
+    /// This arch, written that way.
+    pub fn spelled(self, spelling: Spelling) -> impl fmt::Display {
+        let (number, suffix) = (self.number, ["", "a", "f"][self.suffix as usize]);
+        Show(move |f: &mut fmt::Formatter<'_>| match spelling {
+            Spelling::Sm => write!(f, "sm_{number}{suffix}"),
+            Spelling::Compute => write!(f, "compute_{number}{suffix}"),
+            Spelling::Cmake => write!(f, "{number}{suffix}"),
+            Spelling::Capability => write!(f, "{}.{}{suffix}", number / 10, number % 10),
+        })
+    }
+
+    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
+    /// they use their toolkit's newest.
+    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
+        let (ptx, compute) = (Feature::Ptx(ptx), self.spelled(Spelling::Compute));
+        Show(move |f: &mut fmt::Formatter<'_>| match tool {
+            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
+            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
+            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
+            Tool::Nvcc => write!(
+                f,
+                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
+            ),
+            Tool::Cmake => {
+                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
+            }
+        })
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spelled(Spelling::Sm).fmt(f)
+    }
+}
+
+impl FromStr for Arch {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
+        let text = after(text, &["+sm_", "sm_", "sm", "compute_", "lto_"]).unwrap_or(text);
+        let text = before(text, &["+ptx", "+ ptx", "-real", "-virtual"]).unwrap_or(text);
+        let (number, suffix) = match (before(text, &["a"]), before(text, &["f"])) {
+            (Some(number), _) => (number, Suffix::A),
+            (_, Some(number)) => (number, Suffix::F),
+            _ => (text, Suffix::Plain),
+        };
+        let arch = tenths(number).map(|number| Arch::new(number, suffix));
+        arch.ok_or(ParseError("an architecture such as sm_90a, compute_90, 90 or 9.0"))
+    }
+}

@@ -1,0 +1,61 @@
+//! Target features, as rustc and llc write them.
+
+use super::*;
+
+/// One of LLVM's target features. It displays as `sm_90a` or `ptx87`, and parses from those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Feature {
+    /// `sm_90a`
+    Arch(Arch),
+    /// `ptx87`
+    Ptx(PtxVersion),
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Feature::Arch(arch) => write!(f, "{arch}"),
+            Feature::Ptx(version) => write!(f, "ptx{}", version.number()),
+        }
+    }
+}
+
+impl FromStr for Feature {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        // A bare number could be either kind.
+        let feature = match (after(text.trim(), &["ptx"]), after(text.trim(), &["sm"])) {
+            (Some(_), _) => text.parse().map(Feature::Ptx).ok(),
+            (_, Some(_)) => text.parse().map(Feature::Arch).ok(),
+            _ => None,
+        };
+        feature.ok_or(ParseError("a feature such as sm_90 or ptx80"))
+    }
+}
+
+/// One item of `-Ctarget-feature` or `-mattr`: `+ptx80` or `-sm_90`. No sign means `+`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FeatureFlag {
+    /// What is turned on or off.
+    pub feature: Feature,
+    /// Whether the sign is `+`.
+    pub enabled: bool,
+}
+
+impl fmt::Display for FeatureFlag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.enabled { '+' } else { '-' }, self.feature)
+    }
+}
+
+impl FromStr for FeatureFlag {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
+        let feature = text.strip_prefix(['+', '-']).unwrap_or(text).parse()?;
+        Ok(FeatureFlag { feature, enabled: !text.starts_with('-') })
+    }
+}

@@ -1,0 +1,27 @@
+//! Spellings, the compatibility order and the resolver, over a borrowed table.
+//!
+//! `query` runs this code, and the crate `nvptx-features` is its text in front of the tables. So
+//! it uses only `core`, builds with that crate's minimum Rust version, and all that is `pub` here
+//! is that crate's public API. Each file is copied from the line after `use super::*;`.
+
+// Parts of the API serve the generated crate alone.
+#![allow(dead_code)]
+
+mod arch;
+mod feature;
+mod reason;
+mod resolve;
+mod table;
+#[cfg(test)]
+mod tests;
+mod version;
+
+use core::fmt;
+use core::str::FromStr;
+
+pub use self::arch::*;
+pub use self::feature::*;
+pub use self::reason::*;
+pub use self::resolve::*;
+pub use self::table::*;
+pub use self::version::*;
