@@ -1,1 +1,24 @@
-fn main() {}
+//! Lists the pins that the binary embeds, so that a new tag needs no change to the code.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let variable = |name: &str| PathBuf::from(env::var_os(name).unwrap_or_default());
+    let root = variable("CARGO_MANIFEST_DIR");
+    println!("cargo::rerun-if-changed=featgen.toml");
+    println!("cargo::rerun-if-changed=vendor-td");
+
+    let mut names = vec!["featgen.toml".to_owned(), "vendor-td/cuda.toml".to_owned()];
+    for entry in fs::read_dir(root.join("vendor-td")).into_iter().flatten() {
+        let tag = entry?.file_name();
+        names.extend(
+            ["extract.td", "SHA256SUMS"].map(|file| format!("vendor-td/{}/{file}", tag.display())),
+        );
+    }
+    names.sort();
+    let rows: String = (names.iter().filter(|name| Path::is_file(&root.join(name))))
+        .map(|name| format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n"))
+        .collect();
+    fs::write(variable("OUT_DIR").join("embedded.rs"), format!("&[\n{rows}]\n"))
+}

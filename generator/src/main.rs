@@ -1,1 +1,8 @@
-fn main() {}
+//! The installed program, which works on the current folder.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    nvptx_featgen::run(std::env::args_os().collect(), Path::new(""), || None)
+}

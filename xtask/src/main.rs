@@ -1,1 +1,35 @@
-fn main() {}
+//! `cargo xtask COMMAND`: the generator, on this repository, from any folder in it.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+fn main() -> ExitCode {
+    // Cargo's value at run time is right even if the repository was moved after the build.
+    let xtask =
+        env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
+    let root = xtask.parent().unwrap_or(&xtask);
+    let shown =
+        env::current_dir().ok().and_then(|here| root.strip_prefix(here).ok()).unwrap_or(root);
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let with_name = [&["cargo xtask".into()], &arguments[..]].concat();
+    nvptx_featgen::run(with_name, shown, || with_fetch(&xtask, &arguments))
+}
+
+/// TLS is built only now, when a download is needed.
+fn with_fetch(xtask: &Path, arguments: &[OsString]) -> Option<ExitCode> {
+    eprintln!("note: building the downloader");
+    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["run", "--quiet", "--features", "fetch", "--manifest-path"])
+        .arg(xtask.join("Cargo.toml"))
+        .arg("--")
+        .args(arguments)
+        .status();
+    // Anything but the generator's own 0 and 1, such as a failed build, is a failure.
+    Some(ExitCode::from(match status.ok()?.code() {
+        Some(0) => 0,
+        Some(1) => 1,
+        _ => 2,
+    }))
+}

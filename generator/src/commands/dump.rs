@@ -1,0 +1,32 @@
+//! `dump`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Verdict;
+use crate::diagnostic::Result;
+use crate::extract::{Skips, read_records};
+use crate::project::noting;
+use crate::{emit, source, terminal};
+
+/// Print the features and processors of any LLVM target's .td file as JSON
+#[derive(Args)]
+#[command(after_help = "Example:\n  nvptx-featgen dump llvm/lib/Target/X86/X86.td -I llvm/include")]
+pub struct Dump {
+    /// The target's top .td file
+    file: PathBuf,
+    /// Look for includes here, after the file's own folder
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+impl Dump {
+    pub fn run(self) -> Result<Verdict> {
+        let root = source::require_text(&self.file)?;
+        let mut includes = |name: &str| source::include(&self.file, &self.include, name);
+        let listing = noting(|notes| read_records(root, &mut includes, Skips::All, notes))?;
+        terminal::print(emit::json::dump(&listing))?;
+        Ok(Verdict::Fine)
+    }
+}

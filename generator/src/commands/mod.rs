@@ -1,0 +1,109 @@
+//! The command line: one module for each command, with its flags.
+
+mod diff;
+mod dump;
+mod patch;
+mod query;
+mod regen;
+mod vendor;
+mod verify;
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::diagnostic::Result;
+use crate::model::Model;
+use crate::project::{DEFAULT_TIMEOUT, Project};
+use crate::settings::{Baseline, Stability};
+use crate::source::Source;
+
+/// Derives rustc's NVPTX feature table and CUDA-to-PTX tables from LLVM's NVPTX.td.
+#[derive(Parser)]
+#[command(name = "nvptx-featgen", version, propagate_version = true)]
+#[command(
+    after_help = "Exit codes: 0 fine; 1 the answer is no; 2 bad usage or input, or the work failed.
+
+Example:
+  nvptx-featgen query --arch sm_90a --cuda 12.4"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Regen(regen::Regen),
+    Vendor(vendor::Vendor),
+    Dump(dump::Dump),
+    Query(query::Query),
+    Diff(diff::Diff),
+    Patch(patch::Patch),
+    Verify(verify::Verify),
+}
+
+/// How a command that did its work ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Fine = 0,
+    /// Stale, incompatible or mismatched.
+    No = 1,
+    Failed = 2,
+}
+
+impl Cli {
+    pub fn run(self, root: &Path) -> Result<Verdict> {
+        match self.command {
+            Command::Regen(regen) => regen.run(Project::open(root)?),
+            Command::Vendor(vendor) => vendor.run(Project::open(root)?),
+            Command::Dump(dump) => dump.run(),
+            Command::Query(query) => query.run(&Project::open(root)?),
+            Command::Diff(diff) => diff.run(&Project::open(root)?),
+            Command::Patch(patch) => patch.run(Project::open(root)?),
+            Command::Verify(verify) => verify.run(&Project::open(root)?),
+        }
+    }
+}
+
+/// What `regen` and `patch` build rustc's table from.
+#[derive(Args)]
+struct TableFlags {
+    /// Read this instead of the pinned tags: a tag, a .td file, or a checkout of llvm-project or rust
+    #[arg(long, value_name = "SOURCE")]
+    llvm: Vec<Source>,
+    /// Where rustc's table starts, as in `sm_70,ptx70`, or `none`
+    #[arg(long, value_name = "ARCH,PTX")]
+    baseline: Option<Baseline>,
+    /// The stability of rustc's rows
+    #[arg(long, value_enum, ignore_case = true)]
+    stability: Option<Stability>,
+    /// Write nothing; print a diff and exit with 1 if anything is out of date
+    #[arg(long)]
+    check: bool,
+}
+
+impl TableFlags {
+    fn model(&self, project: &mut Project) -> Result<Model> {
+        project.may_vendor = !self.check;
+        if let Some(baseline) = self.baseline {
+            (project.settings.baseline, project.settings.baseline_place) = (baseline, None);
+        }
+        project.settings.stability = self.stability.unwrap_or(project.settings.stability);
+        project.model(&self.llvm)
+    }
+}
+
+#[derive(Args)]
+struct Timeout {
+    /// How long a server or a program may take to answer
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+impl Timeout {
+    fn duration(&self) -> Duration {
+        Duration::from_secs(self.timeout)
+    }
+}

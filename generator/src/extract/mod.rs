@@ -1,0 +1,91 @@
+//! One LLVM release's facts: gathered into a `Listing`, then validated into a `Release`.
+
+mod clang;
+mod cpp;
+pub mod llc;
+mod minimums;
+mod records;
+mod validate;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub use self::clang::ClangRows;
+pub use self::records::{Skips, read_records};
+pub use self::validate::{Release, same_kind};
+use crate::diagnostic::{Diagnostic, Place, Result, Text};
+use crate::runtime::{Arch, PtxVersion};
+use crate::source::{CLANG_CUDA, NVPTX_DIR, Sums, Tag, Upstream};
+
+/// What a release's files, or its llc, say; in their own words and not yet validated.
+#[derive(Default)]
+pub struct Listing {
+    pub tag: Option<Tag>,
+    /// From an llc, not from source.
+    pub measured: bool,
+    pub sums: Sums,
+    /// Each comes after those that it implies.
+    pub features: Vec<FeatureRow>,
+    pub processors: Vec<ProcessorRow>,
+    pub aliases: Vec<AliasRow>,
+    /// Those that are not among a processor's features.
+    pub minimums: BTreeMap<Arch, PtxVersion>,
+    pub clang: ClangRows,
+}
+
+pub struct FeatureRow {
+    pub name: String,
+    pub field: String,
+    pub value: String,
+    pub description: String,
+    pub implies: Vec<String>,
+    pub place: Option<Place>,
+}
+
+pub struct ProcessorRow {
+    pub name: String,
+    pub features: Vec<String>,
+    pub place: Option<Place>,
+}
+
+pub struct AliasRow {
+    pub name: String,
+    pub alias_of: String,
+    pub place: Option<Place>,
+}
+
+/// Reads NVPTX.td, its sibling includes and the two C++ files. LLVM's general includes are left
+/// out even where a checkout has them, so that a checkout and a download give the same facts.
+pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
+    let root = upstream
+        .get(&format!("{NVPTX_DIR}/NVPTX.td"))?
+        .ok_or_else(|| Diagnostic::error("NVPTX.td is missing"))?;
+    let mut siblings = |name: &str| match name.starts_with("llvm/") {
+        true => Ok(None),
+        false => upstream.get(&format!("{NVPTX_DIR}/{name}")),
+    };
+    let mut listing = read_records(root, &mut siblings, Skips::OfRootFile, notes)?;
+    if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
+        listing.minimums = minimums::read(&subtarget, &listing.features, notes)?;
+    }
+    if let Some(cuda) = upstream.get(CLANG_CUDA)? {
+        listing.clang = clang::read(&cuda, notes)?;
+    }
+    listing.sums = Sums::of(&upstream.files);
+    listing.tag = upstream.version_files()?.iter().find_map(cmake_version);
+    Ok(listing)
+}
+
+fn cmake_version(text: &Rc<Text>) -> Option<Tag> {
+    let part = |name: &str| {
+        Some(
+            text.content
+                .split_once(&format!("set(LLVM_VERSION_{name} "))?
+                .1
+                .split_once(')')?
+                .0
+                .trim(),
+        )
+    };
+    format!("{}.{}.{}", part("MAJOR")?, part("MINOR")?, part("PATCH")?).parse().ok()
+}

@@ -1,0 +1,105 @@
+//! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
+
+use std::fmt::Display;
+use std::rc::Rc;
+use std::str::FromStr;
+
+use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
+use crate::diagnostic::{Diagnostic, Place, Result, Text, list};
+use crate::source::Sums;
+use crate::tablegen::{self, Includes, Reading, Wanted};
+
+const fn pair(class: &'static str, fields: &'static [&'static [&'static str]]) -> Wanted {
+    Wanted { class, texts: fields, links: None }
+}
+
+const WANTED: &[Wanted] = &[
+    Wanted {
+        class: "SubtargetFeature",
+        // `Attribute` up to LLVM 16.
+        texts: &[&["Name"], &["FieldName", "Attribute"], &["Value"], &["Desc"]],
+        links: Some(("Implies", "Name")),
+    },
+    Wanted { class: "Processor", texts: &[&["Name"]], links: Some(("Features", "Name")) },
+    pair("ProcessorAlias", &[&["Name"], &["Alias"]]),
+    pair("FeatgenMinimumPtx", &[&["Arch"], &["Ptx"]]),
+    pair("FeatgenClangPtx", &[&["Cuda"], &["Ptx"]]),
+    pair("FeatgenFile", &[&["Path"], &["Sha256"]]),
+    pair("FeatgenRelease", &[&["Tag"], &["Origin"]]),
+];
+
+/// Which skipped statements the note lists. Without Target.td, every instruction is one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skips {
+    All,
+    OfRootFile,
+}
+
+pub fn read_records(
+    root: Rc<Text>,
+    includes: Includes<'_>,
+    skips: Skips,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Listing> {
+    let reading = tablegen::read(Rc::clone(&root), includes, WANTED)?;
+    if !reading.unread_includes.is_empty() {
+        notes.push(unread_note(&reading, &root, skips));
+    }
+    let mut listing = Listing::default();
+    for record in reading.records {
+        let mut texts = record.texts.into_iter();
+        let [name, second, value, description] =
+            std::array::from_fn(|_| texts.next().unwrap_or_default());
+        let (at, place) = (&record.place, Some(record.place.clone()));
+        match record.class {
+            "SubtargetFeature" => {
+                listing.features.push(FeatureRow {
+                    name,
+                    field: second,
+                    value,
+                    description,
+                    implies: record.links,
+                    place,
+                });
+            }
+            "Processor" => {
+                listing.processors.push(ProcessorRow { name, features: record.links, place })
+            }
+            "ProcessorAlias" => listing.aliases.push(AliasRow { name, alias_of: second, place }),
+            "FeatgenMinimumPtx" => {
+                _ = listing.minimums.insert(parse(&name, at)?, parse(&second, at)?)
+            }
+            "FeatgenClangPtx" if name == "older" => listing.clang.older = Some(parse(&second, at)?),
+            "FeatgenClangPtx" => {
+                _ = listing.clang.rows.insert(parse(&name, at)?, parse(&second, at)?)
+            }
+            "FeatgenFile" if Sums::is_hash(&second) => _ = listing.sums.0.insert(name, second),
+            "FeatgenFile" => return Err(at.error("expected a SHA-256 hash")),
+            _ => (listing.tag, listing.measured) = (Some(parse(&name, at)?), second == "llc"),
+        }
+    }
+    Ok(listing)
+}
+
+fn parse<T: FromStr<Err: Display>>(text: &str, place: &Place) -> Result<T> {
+    text.parse().map_err(|error: T::Err| place.error(error.to_string()))
+}
+
+fn unread_note(reading: &Reading, root: &Rc<Text>, skips: Skips) -> Diagnostic {
+    let mut note =
+        format!("includes of {} that were not read: {}", root.name, list(&reading.unread_includes));
+    let (listed, others): (Vec<_>, Vec<_>) = reading
+        .skipped
+        .iter()
+        .partition(|skipped| skips == Skips::All || Rc::ptr_eq(&skipped.place.text, root));
+    for skipped in listed {
+        note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
+    }
+    if !others.is_empty() {
+        note += &format!(
+            "\nskipped {} such statements in included files; `dump` lists them",
+            others.len()
+        );
+    }
+    Diagnostic::note(note)
+}

@@ -1,0 +1,141 @@
+//! The model as plain rows: the shape of `nvptx-features.json`, and what `diff` compares.
+
+use serde::{Deserialize, Serialize};
+
+use super::Model;
+use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
+use crate::source::Tag;
+
+#[derive(Deserialize, PartialEq)]
+pub struct Facts {
+    pub releases: Vec<ReleaseRow>,
+    pub archs: Vec<ArchRow>,
+    pub ptx: Vec<PtxRow>,
+    pub cuda: Vec<CudaRow>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct ReleaseRow {
+    pub tag: Option<Tag>,
+    pub measured: bool,
+    /// Whether `clang_ptx` is from this one.
+    pub clang: bool,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct ArchRow {
+    pub name: Arch,
+    pub min_ptx: Option<PtxVersion>,
+    pub includes: Vec<Arch>,
+    /// `None` if only a source of unknown version has it.
+    pub llvm: Option<Vec<u16>>,
+    pub min_cuda: Option<CudaVersion>,
+    pub max_cuda: Option<CudaVersion>,
+    pub min_driver: Option<DriverVersion>,
+    pub family: Option<Arch>,
+    pub renamed_to: Option<Arch>,
+    pub tegra: bool,
+    /// Its direct implications among LLVM's features; `None` if it is not one of them.
+    pub implies: Option<Vec<Feature>>,
+    pub alias_of: Option<Arch>,
+    /// `llvm`, `measured` or `published`.
+    pub min_ptx_source: Option<String>,
+    pub min_cuda_source: Option<String>,
+    pub max_cuda_source: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct PtxRow {
+    pub name: Feature,
+    pub version: PtxVersion,
+    pub llvm: Option<Vec<u16>>,
+    pub min_cuda: Option<CudaVersion>,
+    pub min_driver: Option<DriverVersion>,
+    pub implies: Option<Vec<Feature>>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct CudaRow {
+    pub version: CudaVersion,
+    pub max_ptx: PtxVersion,
+    pub clang_ptx: Option<PtxVersion>,
+    pub driver: Option<DriverVersion>,
+    pub max_ptx_source: String,
+    pub driver_source: Option<String>,
+    pub archs: Vec<Arch>,
+}
+
+impl Model {
+    pub fn facts(&self) -> Facts {
+        let implies = self.order.edges(|feature| self.is_llvm_feature(feature));
+        let llvm = |feature: Feature, majors: &[u16]| {
+            (!majors.is_empty() || !self.in_llvm(feature)).then(|| majors.to_vec())
+        };
+        let releases = self.releases.iter().map(|release| ReleaseRow {
+            tag: release.tag,
+            measured: release.measured,
+            clang: self.clang().is_some_and(|clang| std::ptr::eq(clang, release)),
+        });
+        let archs = self.table.archs.iter().map(|info| {
+            let (feature, gpu) =
+                (Feature::Arch(info.arch), self.cuda.gpu(info.arch).unwrap_or_default());
+            let min_ptx_source = self
+                .stated_minimum(info.arch)
+                .map(|_| "llvm")
+                .or(gpu.min_ptx.map(|fact| fact.source()));
+            ArchRow {
+                name: info.arch,
+                min_ptx: info.min_ptx,
+                includes: info.includes.to_vec(),
+                llvm: llvm(feature, info.llvm),
+                min_cuda: info.min_cuda,
+                max_cuda: info.max_cuda,
+                min_driver: info.min_driver,
+                family: info.family,
+                renamed_to: info.renamed_to,
+                tegra: info.tegra,
+                implies: implies.get(&feature).cloned(),
+                alias_of: self.alias_of(info.arch),
+                min_ptx_source: min_ptx_source.map(String::from),
+                min_cuda_source: gpu.first.map(|fact| fact.source().into()),
+                max_cuda_source: gpu.last.map(|fact| fact.source().into()),
+            }
+        });
+        let ptx = self.table.ptx.iter().map(|info| {
+            let (name, version) = (Feature::Ptx(info.version), info.version);
+            let (llvm, implies) = (llvm(name, info.llvm), implies.get(&name).cloned());
+            PtxRow {
+                name,
+                version,
+                llvm,
+                min_cuda: info.min_cuda,
+                min_driver: info.min_driver,
+                implies,
+            }
+        });
+        let cuda =
+            self.table.cuda.iter().zip(self.cuda.toolkits.values()).map(|(info, (toolkit, _))| {
+                CudaRow {
+                    version: info.version,
+                    max_ptx: info.max_ptx,
+                    clang_ptx: info.clang_ptx,
+                    driver: info.driver,
+                    max_ptx_source: toolkit.max_ptx.source().into(),
+                    driver_source: toolkit.driver.map(|fact| fact.source().into()),
+                    archs: self
+                        .table
+                        .archs
+                        .iter()
+                        .filter(|arch| arch.is_in(info.version))
+                        .map(|arch| arch.arch)
+                        .collect(),
+                }
+            });
+        Facts {
+            releases: releases.collect(),
+            archs: archs.collect(),
+            ptx: ptx.collect(),
+            cuda: cuda.collect(),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! `featgen.toml`, and what it shares with `cuda.toml`: TOML with errors that have a place.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::rc::Rc;
+use std::str::FromStr;
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use toml::Spanned;
+
+use crate::diagnostic::{Place, Result, Text};
+use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
+use crate::source::{DEFAULT_MIRROR, Tag};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub llvm: Vec<Tag>,
+    pub baseline: Baseline,
+    /// `None` if the baseline is not from the file.
+    pub baseline_place: Option<Place>,
+    pub stability: Stability,
+    pub oldest_llvm: u16,
+    pub mirror: String,
+    pub ptx_floors: BTreeMap<Arch, (PtxVersion, Place)>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SettingsFile {
+    llvm: Spanned<Vec<Tag>>,
+    baseline: Option<Spanned<Baseline>>,
+    #[serde(default)]
+    stability: Stability,
+    oldest_llvm: Option<u16>,
+    mirror: Option<String>,
+    ptx_floors: Option<Keyed<PtxVersion>>,
+}
+
+/// What LLVM libc's `get_nvptx_compile_options` asks for: a PTX version and its archs.
+const LIBC_FLOORS: [(u16, &[u16]); 5] = [
+    (42, &[35]),
+    (43, &[37, 50, 52, 53]),
+    (50, &[60, 61, 62]),
+    (63, &[70, 72, 75]),
+    (72, &[80, 86]),
+];
+
+impl Settings {
+    pub fn parse(text: &Rc<Text>) -> Result<Settings> {
+        let file: SettingsFile = from_toml(text)?;
+        let llvm_place = text.place(file.llvm.span().start);
+        let mut llvm = file.llvm.into_inner();
+        llvm.sort();
+        llvm.dedup();
+        let Some(oldest) = llvm.first() else {
+            return Err(llvm_place.error("`llvm` must name at least one tag"));
+        };
+        let libc_floors = LIBC_FLOORS.iter().flat_map(|(ptx, archs)| {
+            archs.iter().map(|number| {
+                (
+                    Arch::new(*number, crate::runtime::Suffix::Plain),
+                    (PtxVersion::new(*ptx), text.place(0)),
+                )
+            })
+        });
+        Ok(Settings {
+            baseline: file
+                .baseline
+                .as_ref()
+                .map_or(Baseline::DEFAULT, |baseline| *baseline.get_ref()),
+            baseline_place: file.baseline.map(|baseline| text.place(baseline.span().start)),
+            stability: file.stability,
+            oldest_llvm: file.oldest_llvm.unwrap_or(oldest.major),
+            mirror: file.mirror.unwrap_or_else(|| DEFAULT_MIRROR.to_owned()),
+            ptx_floors: file
+                .ptx_floors
+                .map_or_else(|| Ok(libc_floors.collect()), |floors| parse_keys(floors, text))?,
+            llvm,
+        })
+    }
+}
+
+/// Where rustc's table starts; `None` keeps everything.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Baseline(pub Option<(Arch, PtxVersion)>);
+
+impl Baseline {
+    const DEFAULT: Baseline =
+        Baseline(Some((Arch::new(70, crate::runtime::Suffix::Plain), PtxVersion::new(70))));
+
+    pub fn keeps(self, feature: Feature) -> bool {
+        self.0.is_none_or(|(oldest_arch, oldest_ptx)| match feature {
+            Feature::Arch(arch) => arch >= oldest_arch,
+            Feature::Ptx(ptx) => ptx >= oldest_ptx,
+        })
+    }
+}
+
+impl FromStr for Baseline {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Baseline, Self::Err> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(Baseline(None));
+        }
+        let parts = text.split([',', ';', ' ']).filter(|part| !part.is_empty());
+        let features: Vec<Option<Feature>> =
+            parts.map(|part| part.trim_start_matches('+').parse().ok()).collect();
+        match features[..] {
+            [Some(Feature::Arch(arch)), Some(Feature::Ptx(ptx))]
+            | [Some(Feature::Ptx(ptx)), Some(Feature::Arch(arch))]
+                if arch == arch.plain() =>
+            {
+                Ok(Baseline(Some((arch, ptx))))
+            }
+            _ => Err("expected a plain arch and a PTX feature, as in `sm_70,ptx70`, or `none`"),
+        }
+    }
+}
+
+impl Display for Baseline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some((arch, ptx)) => write!(f, "{arch},{}", Feature::Ptx(ptx)),
+            None => write!(f, "none"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stability {
+    #[default]
+    Unstable,
+    Forbidden,
+    InternalOnly,
+}
+
+pub fn from_toml<T: DeserializeOwned>(text: &Rc<Text>) -> Result<T> {
+    toml::from_str(&text.content).map_err(|error| {
+        text.place(error.span().map_or(0, |span| span.start)).error(error.message())
+    })
+}
+
+/// A table whose keys are still text, so that two spellings of one key do not merge unseen.
+pub type Keyed<V> = BTreeMap<Spanned<String>, V>;
+
+pub fn parse_keys<K, V>(table: Keyed<V>, text: &Rc<Text>) -> Result<BTreeMap<K, (V, Place)>>
+where
+    K: FromStr<Err: Display> + Ord + Copy + Display,
+{
+    let mut parsed = BTreeMap::new();
+    for (key, value) in table {
+        let place = text.place(key.span().start);
+        let key: K =
+            key.get_ref().parse().map_err(|error: K::Err| place.error(error.to_string()))?;
+        if parsed.insert(key, (value, place.clone())).is_some() {
+            return Err(place.error(format!("{key} is listed twice")));
+        }
+    }
+    Ok(parsed)
+}
+
+/// In TOML and JSON these types are their usual spelling.
+macro_rules! serde_as_text {
+    ($($ty:ty),*) => {$(
+        impl Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $ty {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+serde_as_text!(Arch, Baseline, CudaVersion, DriverVersion, Feature, PtxVersion, Tag);

@@ -1,0 +1,63 @@
+//! Gets bytes: from files, the embedded pins, a checkout, a download or a tool's output.
+
+mod download;
+mod store;
+mod sums;
+mod tag;
+mod tool;
+mod upstream;
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+pub use self::download::{DEFAULT_MIRROR, Mirror};
+pub use self::store::Store;
+pub use self::sums::Sums;
+pub use self::tag::{Source, Tag};
+pub use self::tool::Program;
+pub use self::upstream::{CLANG_CUDA, NVPTX_DIR, Origin, Upstream, checkout_root};
+use crate::diagnostic::{Context, Diagnostic, Result, Text};
+
+/// The most that is read of any one file or download.
+const MAX_FILE_BYTES: u64 = 32 << 20;
+
+fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        let message = format!("it is larger than the size limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(ErrorKind::FileTooLarge, message));
+    }
+    Ok(bytes)
+}
+
+/// `None` if there is no such file.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    match File::open(path).and_then(read_limited) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        result => result.map(Some).context(format_args!("cannot read {}", path.display())),
+    }
+}
+
+fn decode(name: impl ToString, bytes: &[u8]) -> Rc<Text> {
+    Text::new(name.to_string(), encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<Rc<Text>>> {
+    Ok(read_bytes(path)?.map(|bytes| decode(path.display(), &bytes)))
+}
+
+pub fn require_text(path: &Path) -> Result<Rc<Text>> {
+    read_text(path)?
+        .ok_or_else(|| Diagnostic::error(format!("cannot read {}: no such file", path.display())))
+}
+
+/// Finds an include of `file` as LLVM's build does: beside it, then in each of `folders`.
+pub fn include(file: &Path, folders: &[impl AsRef<Path>], name: &str) -> Result<Option<Rc<Text>>> {
+    let mut folders = file.parent().into_iter().chain(folders.iter().map(AsRef::as_ref));
+    folders.find_map(|folder| read_text(&folder.join(name)).transpose()).transpose()
+}

@@ -1,0 +1,60 @@
+//! `featgen.toml` and `vendor-td/`: the project's own files, or else the embedded copies.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::{Sums, Tag, decode, read_text};
+use crate::diagnostic::{Diagnostic, Result, Text};
+
+const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+pub struct Store {
+    /// Empty for the current folder.
+    pub root: PathBuf,
+    /// Takes the place of `vendor-td/` and of its embedded copy.
+    pub vendor_dir: Option<PathBuf>,
+}
+
+fn embedded(name: &str) -> Option<Rc<Text>> {
+    let (_, bytes) = EMBEDDED.iter().find(|(path, _)| *path == name)?;
+    Some(decode(format_args!("(embedded) {name}"), bytes))
+}
+
+impl Store {
+    fn required(&self, name: &str) -> Result<Rc<Text>> {
+        let text = read_text(&self.root.join(name))?.or_else(|| embedded(name));
+        text.ok_or_else(|| Diagnostic::error(format!("{name} is missing")))
+    }
+
+    pub fn settings(&self) -> Result<Rc<Text>> {
+        self.required("featgen.toml")
+    }
+
+    pub fn cuda(&self) -> Result<Rc<Text>> {
+        self.required("vendor-td/cuda.toml")
+    }
+
+    pub fn tag_dir(&self, tag: Tag) -> PathBuf {
+        self.vendor_dir.clone().unwrap_or_else(|| self.root.join("vendor-td")).join(tag.to_string())
+    }
+
+    /// A tag's files come all from its folder or all from the binary, never one from each.
+    fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Rc<Text>>> {
+        let folder = self.tag_dir(tag);
+        if self.vendor_dir.is_some()
+            || ["extract.td", "SHA256SUMS"].iter().any(|own| folder.join(own).exists())
+        {
+            return read_text(&folder.join(file));
+        }
+        Ok(embedded(&format!("vendor-td/{tag}/{file}")))
+    }
+
+    pub fn extract(&self, tag: Tag) -> Result<Option<Rc<Text>>> {
+        self.of_tag(tag, "extract.td")
+    }
+
+    /// Empty if the tag has no hashes yet.
+    pub fn sums(&self, tag: Tag) -> Result<Sums> {
+        self.of_tag(tag, "SHA256SUMS")?.map_or(Ok(Sums::default()), |text| Sums::parse(&text))
+    }
+}

@@ -1,0 +1,68 @@
+//! SHA-256 hashes of upstream files, in the format of `sha256sum`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use sha2::{Digest, Sha256};
+
+use crate::diagnostic::{Diagnostic, Result, Text};
+
+/// From a path in llvm-project to its hash.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sums(pub BTreeMap<String, String>);
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Sums {
+    pub fn of(files: &BTreeMap<String, Vec<u8>>) -> Sums {
+        Sums(files.iter().map(|(path, bytes)| (path.clone(), sha256(bytes))).collect())
+    }
+
+    pub fn is_hash(text: &str) -> bool {
+        text.len() == 64 && text.bytes().all(|b| b.is_ascii_hexdigit())
+    }
+
+    pub fn parse(text: &Rc<Text>) -> Result<Sums> {
+        let (mut sums, mut offset) = (Sums::default(), 0);
+        for line in text.content.split_inclusive('\n') {
+            match line.trim().split_once([' ', '\t']) {
+                Some((hash, path)) if Sums::is_hash(hash) => {
+                    sums.0.insert(
+                        path.trim_start_matches([' ', '*']).to_owned(),
+                        hash.to_ascii_lowercase(),
+                    );
+                }
+                _ if line.trim().is_empty() => {}
+                _ => return Err(text.place(offset).error("expected a SHA-256 hash and a path")),
+            }
+            offset += line.len();
+        }
+        Ok(sums)
+    }
+
+    /// Refuses bytes other than the pinned ones. `shown` says where they came from.
+    pub fn check(&self, path: &str, bytes: &[u8], shown: &str) -> Result<()> {
+        let found = sha256(bytes);
+        let Some(pinned) = self.0.get(path).filter(|pinned| **pinned != found) else {
+            return Ok(());
+        };
+        let with_lf = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+        let help = if sha256(with_lf.as_bytes()) == *pinned {
+            "it differs only by its CRLF line ends: check it out again with `git -c core.autocrlf=false`"
+        } else {
+            "use the files of that very tag; if the pin itself is wrong, delete the tag's folder and vendor it again"
+        };
+        let message =
+            format!("{shown} does not have the pinned hash\npinned: {pinned}\nfound:  {found}");
+        Err(Diagnostic::error(message).help(help))
+    }
+}
+
+impl fmt::Display for Sums {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(path, hash)| writeln!(f, "{hash}  {path}"))
+    }
+}

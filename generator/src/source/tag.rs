@@ -1,0 +1,87 @@
+//! The names of LLVM releases, and of the other things that a SOURCE can be.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// A tag of llvm-project. It names a folder and part of a URL, so it holds numbers only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tag {
+    pub major: u16,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    /// `llvmorg-23-init`, where work on a major version starts.
+    Init,
+    /// `candidate` is `u16::MAX` for the release itself, which sorts after its candidates.
+    Release { minor: u16, patch: u16, candidate: u16 },
+}
+
+impl Tag {
+    /// The tag of the release that this one leads up to.
+    pub fn released(self) -> Tag {
+        let (minor, patch) = match self.stage {
+            Stage::Init => (0, 0),
+            Stage::Release { minor, patch, .. } => (minor, patch),
+        };
+        Tag { stage: Stage::Release { minor, patch, candidate: u16::MAX }, ..self }
+    }
+
+    fn parse(text: &str) -> Option<Tag> {
+        let text = text.strip_prefix("llvmorg-").unwrap_or(text);
+        if let Some(major) = text.strip_suffix("-init") {
+            return Some(Tag { major: major.parse().ok()?, stage: Stage::Init });
+        }
+        let (version, candidate) = match text.split_once("-rc") {
+            Some((version, candidate)) => (version, candidate.parse().ok()?),
+            None => (text, u16::MAX),
+        };
+        let numbers: Vec<u16> =
+            version.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let [major, minor, patch] = numbers[..] else { return None };
+        Some(Tag { major, stage: Stage::Release { minor, patch, candidate } })
+    }
+}
+
+impl FromStr for Tag {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Tag, Self::Err> {
+        Tag::parse(&text.trim().to_ascii_lowercase())
+            .ok_or("expected an LLVM tag such as llvmorg-21.1.0 or 21.1.0")
+    }
+}
+
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "llvmorg-{}", self.major)?;
+        match self.stage {
+            Stage::Init => write!(f, "-init"),
+            Stage::Release { minor, patch, candidate: u16::MAX } => write!(f, ".{minor}.{patch}"),
+            Stage::Release { minor, patch, candidate } => {
+                write!(f, ".{minor}.{patch}-rc{candidate}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// The newest pinned tag of this major version.
+    Major(u16),
+    Tag(Tag),
+    /// A `.td` file or a checkout.
+    Path(PathBuf),
+}
+
+/// What reads as a version is one, whatever the current folder holds; `./21` is the folder.
+impl From<&OsStr> for Source {
+    fn from(argument: &OsStr) -> Source {
+        let text = argument.to_string_lossy();
+        let tag = text.parse().map(Source::Tag).ok();
+        tag.or(text.trim().parse().map(Source::Major).ok()).unwrap_or(Source::Path(argument.into()))
+    }
+}

@@ -1,0 +1,96 @@
+//! Runs another program, which may be missing or may hang.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use wait_timeout::ChildExt;
+
+use super::{decode, read_limited};
+use crate::diagnostic::{Context, Diagnostic, Result};
+
+pub struct Program {
+    pub path: PathBuf,
+    pub timeout: Duration,
+}
+
+pub struct Answer {
+    pub success: bool,
+    /// Standard output and standard error, as they came.
+    pub text: String,
+}
+
+impl Answer {
+    /// The line that says most about a failure.
+    pub fn complaint(&self) -> &str {
+        let lines = || self.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let marked = lines()
+            .find(|line| ["error", "fatal"].iter().any(|mark| line.to_lowercase().contains(mark)));
+        marked.or(lines().next()).unwrap_or("it printed nothing")
+    }
+}
+
+impl Program {
+    pub fn error(&self, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("{} {what}", self.path.display()))
+    }
+
+    pub fn run(&self, arguments: &[&str], input: &str) -> Result<Answer> {
+        match self.try_run(arguments, input) {
+            Ok(Some(answer)) => Ok(answer),
+            Ok(None) => {
+                let seconds = self.timeout.as_secs();
+                Err(self
+                    .error(format_args!(
+                        "hangs: it timed out after {seconds} s on `{}`",
+                        arguments.join(" ")
+                    ))
+                    .help("if it is only slow, raise `--timeout`"))
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(self.error("is missing: the program was not found"))
+            }
+            Err(error) => Err(error).context(format_args!("cannot run {}", self.path.display())),
+        }
+    }
+
+    /// The output of a run that must succeed.
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        let answer = self.run(arguments, "")?;
+        if !answer.success {
+            return Err(self.error(format_args!(
+                "failed on `{}`: {}",
+                arguments.join(" "),
+                answer.complaint()
+            )));
+        }
+        Ok(answer.text)
+    }
+
+    /// Files, unlike pipes, cannot fill up or be held open by a child of the program.
+    fn try_run(&self, arguments: &[&str], input: &str) -> io::Result<Option<Answer>> {
+        let (mut stdin, mut output): (File, File) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        stdin.write_all(input.as_bytes())?;
+        stdin.rewind()?;
+        let mut command = Command::new(&self.path);
+        command
+            .args(arguments)
+            .stdin(stdin)
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
+        // A stable rustc hides unstable features, and llc looks for a symbolizer when it aborts.
+        let mut child =
+            command.env("RUSTC_BOOTSTRAP", "1").env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
+        let Some(status) = child.wait_timeout(self.timeout)? else {
+            child.kill()?;
+            return child.wait().map(|_| None);
+        };
+        output.rewind()?;
+        Ok(Some(Answer {
+            success: status.success(),
+            text: decode("", &read_limited(output)?).content.clone(),
+        }))
+    }
+}

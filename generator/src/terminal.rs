@@ -1,0 +1,46 @@
+//! Results to stdout; notes, errors and progress to stderr.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use crate::diagnostic::{Context, Diagnostic, Result};
+
+/// A reader that has left, as `head` does, is no failure.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// With colour only on a terminal.
+pub fn report(diagnostic: &Diagnostic) {
+    // If stderr fails, there is nowhere to say so.
+    let _ = writeln!(anstream::stderr(), "{}", diagnostic.render());
+}
+
+/// One line on a terminal, which is wiped at the end. Elsewhere it shows nothing.
+pub struct Progress(Option<String>);
+
+impl Progress {
+    pub fn new(task: String) -> Progress {
+        let progress = Progress(io::stderr().is_terminal().then_some(task));
+        progress.show("");
+        progress
+    }
+
+    pub fn show(&self, state: impl Display) {
+        if let Some(task) = &self.0 {
+            let _ = write!(io::stderr(), "\r{task} {state}\x1b[K");
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            let _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
+}

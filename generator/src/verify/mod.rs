@@ -1,0 +1,109 @@
+//! Holds the model against real tools.
+
+mod llc;
+mod ptxas;
+mod rustc;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::num::NonZero;
+use std::thread;
+
+pub use self::llc::llc;
+pub use self::ptxas::ptxas;
+pub use self::rustc::rustc;
+use crate::diagnostic::{Diagnostic, Result, list};
+
+/// What was compared with one tool, and how it came out.
+pub struct Findings {
+    /// The tool's version, and what it was held against.
+    title: String,
+    /// What was compared, how many times, and each mismatch.
+    groups: Vec<(&'static str, usize, Vec<String>)>,
+    remarks: Vec<String>,
+}
+
+impl Findings {
+    fn new(title: String) -> Findings {
+        Findings { title, groups: Vec::new(), remarks: Vec::new() }
+    }
+
+    /// Each row is a subject, our value and the tool's.
+    fn compare<S: Display>(
+        &mut self,
+        what: &'static str,
+        rows: impl IntoIterator<Item = (S, String, String)>,
+    ) {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let differing = rows.iter().filter(|(_, ours, theirs)| ours != theirs);
+        let mismatches = differing.map(|(subject, ours, theirs)| {
+            format!("{subject}: we say {ours}, the tool says {theirs}")
+        });
+        self.groups.push((what, rows.len(), mismatches.collect()));
+    }
+
+    fn compare_sets<T: Display + Ord>(
+        &mut self,
+        what: &'static str,
+        ours: &BTreeSet<T>,
+        theirs: &BTreeSet<T>,
+    ) {
+        let only = |these: &BTreeSet<T>, those: &BTreeSet<T>, verdict: &str| {
+            let count = these.difference(those).count();
+            (count > 0).then(|| format!("{count} {verdict}: {}", list(these.difference(those))))
+        };
+        let mismatches = [
+            only(ours, theirs, "that we have are missing in the tool"),
+            only(theirs, ours, "that the tool has are missing in ours"),
+        ];
+        self.groups.push((
+            what,
+            ours.union(theirs).count(),
+            mismatches.into_iter().flatten().collect(),
+        ));
+    }
+
+    pub fn agree(&self) -> bool {
+        self.groups.iter().all(|(_, _, mismatches)| mismatches.is_empty())
+    }
+}
+
+impl Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.title)?;
+        for (what, count, mismatches) in &self.groups {
+            writeln!(
+                f,
+                "  {:9}{what}: {count} compared",
+                if mismatches.is_empty() { "ok" } else { "MISMATCH" }
+            )?;
+            mismatches.iter().try_for_each(|mismatch| writeln!(f, "           {mismatch}"))?;
+        }
+        self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))
+    }
+}
+
+/// Maps on all cores. A tool's error has no place in a file, so its message is all that crosses.
+fn in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let share =
+        items.len().div_ceil(thread::available_parallelism().map_or(1, NonZero::get)).max(1);
+    let run = |chunk: &[T]| {
+        chunk.iter().map(&work).collect::<Result<Vec<U>>>().map_err(|error| error.message)
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = items.chunks(share).map(|chunk| scope.spawn(|| run(chunk))).collect();
+        let mut all = Vec::new();
+        for worker in workers {
+            all.extend(
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    .map_err(Diagnostic::error)?,
+            );
+        }
+        Ok(all)
+    })
+}
