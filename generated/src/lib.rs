@@ -782,10 +782,11 @@ impl Table {
     }
 
     /// The newest plain arch that meets the limits; a Tegra arch only for that very GPU. If none
-    /// does, the one with the fewest problems. `None` only for an empty table.
+    /// does, the oldest with the fewest problems. `None` only for an empty table.
     pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
-        let targets = self.candidates(query.gpu).map(|arch| self.resolve(arch, query));
-        targets.min_by_key(|target| (target.problems().count(), core::cmp::Reverse(target.arch)))
+        let targets = || self.candidates(query.gpu).map(|arch| self.resolve(arch, query));
+        let best = targets().filter(Target::is_ok).max_by_key(|target| target.arch);
+        best.or_else(|| targets().min_by_key(|target| target.problems().count()))
     }
 
     fn candidates(&self, gpu: Option<Arch>) -> impl Iterator<Item = Arch> {

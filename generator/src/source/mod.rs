@@ -24,7 +24,8 @@ use crate::diagnostic::{Context, Diagnostic, Result, Text};
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
 fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Room for the largest of LLVM's files, so that reading never has to move one.
+    let mut bytes = Vec::with_capacity(2 << 20);
     if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         let message = format!("it is larger than the size limit of {} MiB", MAX_FILE_BYTES >> 20);
         return Err(io::Error::new(ErrorKind::FileTooLarge, message));

@@ -23,6 +23,9 @@ pub struct Program<'a> {
 /// A class or multiclass, named as a parent or instantiated in a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Use<'a> {
+    /// The call's start and name again, so that a search need not follow the pointer.
+    pub pos: Pos,
+    pub name: Symbol,
     pub call: &'a Call<'a>,
     pub role: Role,
     /// Where the innermost statement around it starts.

@@ -12,6 +12,7 @@ mod tests;
 use std::rc::Rc;
 
 use bumpalo::Bump;
+use typed_arena::Arena;
 
 use crate::diagnostic::{Place, Result, Text};
 
@@ -53,8 +54,8 @@ pub struct Reading {
 
 /// Needs a stack of `limits::STACK`.
 pub fn read(root: Rc<Text>, includes: Includes<'_>, wanted: &'static [Wanted]) -> Result<Reading> {
-    let arena = Bump::new();
-    let stream = lex::lex(&arena, root, includes)?;
+    let (texts, arena) = (Arena::new(), Bump::new());
+    let stream = lex::lex(&texts, root, includes)?;
     let program = parse::parse(&arena, &stream)?;
     eval::evaluate(&arena, stream, &program, wanted)
 }

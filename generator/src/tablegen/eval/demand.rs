@@ -39,12 +39,12 @@ pub struct Search {
 impl<'a> Evaluator<'a> {
     fn uses_in(&self, span: Span) -> &'a [Use<'a>] {
         let uses = &self.program.uses;
-        let from = &uses[uses.partition_point(|used| used.call.span.start < span.start)..];
-        &from[..from.iter().take_while(|used| used.call.span.start < span.end).count()]
+        let from = &uses[uses.partition_point(|used| used.pos < span.start)..];
+        &from[..from.iter().take_while(|used| used.pos < span.end).count()]
     }
 
     fn uses_any(&self, span: Span, names: &FxHashSet<Symbol>) -> bool {
-        self.uses_in(span).iter().any(|used| names.contains(&used.call.name))
+        self.uses_in(span).iter().any(|used| names.contains(&used.name))
     }
 
     /// `names`, and every class and multiclass that uses one of them, directly or not.
@@ -97,10 +97,10 @@ impl<'a> Evaluator<'a> {
                     && (self.globals.contains_key(name) || self.classes.contains_key(name))
             };
             if used.role == Role::Inline
-                && self.yielding.contains(&used.call.name)
+                && self.yielding.contains(&used.name)
                 && self.names_in(used.call.span).iter().all(constant)
             {
-                self.now = (used.call.span.start, 0);
+                self.now = (used.pos, 0);
                 match self.instance(used.call, Env::default()) {
                     Err(fault) if fault.cause != Cause::Unresolved => return Err(fault),
                     _ => {}
@@ -223,9 +223,7 @@ impl<'a> Evaluator<'a> {
         let yielding = &self.searches[&Some(class)].yielding;
         let earlier = self.uses_in(Span { start: 0, end: self.now.0 });
         if !self.yielding.contains(&class)
-            && earlier
-                .iter()
-                .any(|used| used.role == Role::Inline && yielding.contains(&used.call.name))
+            && earlier.iter().any(|used| used.role == Role::Inline && yielding.contains(&used.name))
         {
             let class = self.text(class);
             return unresolved(

@@ -53,11 +53,13 @@ impl<'a> Evaluator<'a> {
     pub fn index(&mut self) -> Result<()> {
         // Thunks made while indexing must already know the inline sites.
         self.list_templates(self.program.statements);
+        self.units.reserve(self.program.statements.len());
+        self.globals.reserve(self.program.statements.len());
         let roots = self.wanted.iter().map(|(class, _)| *class).collect();
         self.yielding = self.users_of(roots, 0)?;
         let inline = self.program.uses.iter().filter(|used| used.role == Role::Inline);
-        let sites = inline.filter(|used| self.yielding.contains(&used.call.name));
-        self.inline_sites = sites.map(|used| used.call.span.start).collect();
+        let sites = inline.filter(|used| self.yielding.contains(&used.name));
+        self.inline_sites = sites.map(|used| used.pos).collect();
         self.index_block(self.program.statements, &mut Context::default(), true)
     }
 
@@ -198,18 +200,20 @@ impl<'a> Evaluator<'a> {
         let mut skipped = Vec::new();
         let mut last = None;
         for used in &self.program.uses {
+            let class =
+                || self.classes.get(&used.name).is_some_and(|class| class.declared < used.pos);
+            let multiclass =
+                || self.multiclasses.get(&used.name).is_some_and(|multi| multi.declared < used.pos);
             let known = match used.role {
-                Role::Parent | Role::Inline => self.class(used.call).is_some(),
-                Role::Multiclass => self.multiclass(used.call).is_some(),
-                Role::Either => {
-                    self.class(used.call).is_some() || self.multiclass(used.call).is_some()
-                }
+                Role::Parent | Role::Inline => class(),
+                Role::Multiclass => multiclass(),
+                Role::Either => class() || multiclass(),
             };
             if !known && self.all_read() {
                 return self.unknown(used.call, used.role);
             }
             if !known && last.replace(used.statement) != Some(used.statement) {
-                let unknown = self.text(used.call.name).to_owned();
+                let unknown = self.text(used.name).to_owned();
                 skipped.push(Skipped { place: self.stream.place(used.statement), unknown });
             }
         }

@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::budget::Budget;
 use self::demand::{Search, Unit};
 use self::index::{Class, Global, Multiclass};
-use self::record::{Field, InstanceKey, Record, RecordId, UNNUMBERED};
+use self::record::{InstanceKey, Record, RecordId, UNNUMBERED};
 use self::scope::Thunk;
 use self::value::Value;
 use super::ast::{Program, Span, Type};
@@ -89,7 +89,7 @@ struct Evaluator<'a> {
     searches: FxHashMap<Option<Symbol>, Search>,
 
     records: Vec<Record<'a>>,
-    fields: FxHashMap<(RecordId, Symbol), Field<'a>>,
+
     instances: FxHashMap<InstanceKey<'a>, RecordId>,
     /// Long lists that were found to have a type, by address and length.
     checked_lists: FxHashSet<(*const Value<'a>, usize, Type<'a>)>,
@@ -123,7 +123,7 @@ pub fn evaluate<'a>(
         eager: Vec::new(),
         searches: FxHashMap::default(),
         records: Vec::new(),
-        fields: FxHashMap::default(),
+
         instances: FxHashMap::default(),
         checked_lists: FxHashSet::default(),
         now: (0, 0),
@@ -195,10 +195,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn text_field(&mut self, id: RecordId, names: &[&'static str], pos: Pos) -> Result<String> {
-        self.build(id)?;
-        let mut symbols = names.iter().map(|name| self.stream.symbols.intern(name));
-        let symbol = symbols.find(|symbol| self.fields.contains_key(&(id, *symbol)));
-        let symbol = symbol.unwrap_or_else(|| self.stream.symbols.intern(names[0]));
+        let all = 0..self.build(id)?.len() as u32;
+        let symbols: Vec<Symbol> =
+            names.iter().map(|name| self.stream.symbols.intern(name)).collect();
+        let symbol = *symbols
+            .iter()
+            .find(|symbol| self.record(id).declares(**symbol, all.clone()))
+            .unwrap_or(&symbols[0]);
         let name = self.text(symbol);
         match self.field(id, symbol, pos)? {
             Value::String(text) if text.contains(UNNUMBERED) => invalid(

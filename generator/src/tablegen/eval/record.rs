@@ -8,7 +8,7 @@ use super::index::{Class, Global, GlobalKind};
 use super::scope::{Binding, Env, Thunk};
 use super::statement::{Context, Defm};
 use super::value::Value;
-use super::{Evaluator, Fault, Result, Time, invalid, unresolved};
+use super::{Evaluator, Result, Time, invalid, unresolved};
 use crate::tablegen::ast::{Assert, Call, Declaration, Def, Item, Let, Role, Span, Type};
 use crate::tablegen::lex::Pos;
 use crate::tablegen::symbol::Symbol;
@@ -28,7 +28,8 @@ pub struct Record<'a> {
     pub pos: Pos,
     pub time: Time,
     origin: Origin<'a>,
-    built: Option<std::result::Result<(), Box<Fault>>>,
+    /// Empty until it is built.
+    entries: &'a [Entry<'a>],
 }
 
 #[derive(Clone, Copy)]
@@ -37,39 +38,42 @@ pub enum Origin<'a> {
     Inline(&'a Call<'a>, &'a [Option<&'a Thunk<'a>>]),
 }
 
-pub struct Field<'a> {
-    ty: &'a Type<'a>,
-    /// The numbers of its declarations; a subclass or sibling may declare it again.
-    declarations: &'a [u32],
-    /// The last `let` of the whole field and those of bit ranges after it; none if it is unset.
-    settings: &'a [Setting<'a>],
-    value: Option<Value<'a>>,
-}
-
-impl Field<'_> {
-    pub fn declared_in(&self, range: Range<u32>) -> bool {
-        self.declarations.iter().any(|number| range.contains(number))
-    }
-}
-
-/// A `let`, or the initial value of a field.
+/// The declaration of a field, or a `let` of it. A record is the list of these, in order.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    source: Option<&'a Let<'a>>,
-    thunk: &'a Thunk<'a>,
+pub struct Entry<'a> {
+    name: Symbol,
+    kind: EntryKind<'a>,
+    value: Option<&'a Thunk<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum EntryKind<'a> {
+    Declaration(&'a Type<'a>),
+    Let(&'a Let<'a>),
+}
+
+impl Record<'_> {
+    /// Whether one of these entries declares the field.
+    pub fn declares(&self, name: Symbol, entries: Range<u32>) -> bool {
+        let entries =
+            self.entries.get(entries.start as usize..entries.end as usize).unwrap_or_default();
+        entries
+            .iter()
+            .any(|entry| entry.name == name && matches!(entry.kind, EntryKind::Declaration(_)))
+    }
 }
 
 /// What is gathered while one record gets its fields.
 struct Build<'a> {
     id: RecordId,
-    declared: u32,
+    entries: Vec<Entry<'a>>,
     arguments: Vec<&'a Thunk<'a>>,
     asserts: Vec<(&'a Assert<'a>, Env<'a>)>,
 }
 
 impl<'a> Build<'a> {
     fn here(&self, env: Env<'a>) -> Env<'a> {
-        Env { owner: Some(self.id), declared: self.declared, ..env }
+        Env { owner: Some(self.id), declared: self.entries.len() as u32, ..env }
     }
 }
 
@@ -131,7 +135,7 @@ impl<'a> Evaluator<'a> {
         // Twice its size, for the tables that it is entered in.
         self.budget.spend(2 * size_of::<Record<'a>>(), pos)?;
         let name = name.map_or_else(|| self.anonymous_name("", pos), Ok)?;
-        self.records.push(Record { name, pos, time: self.now, origin, built: None });
+        self.records.push(Record { name, pos, time: self.now, origin, entries: &[] });
 
         let symbol = self.stream.symbols.intern(name);
         let unit = match origin {
@@ -202,14 +206,18 @@ impl<'a> Evaluator<'a> {
         wanted.try_for_each(|bit| self.collect(id, self.wanted[bit].1))
     }
 
-    pub fn build(&mut self, id: RecordId) -> Result<()> {
-        self.record(id).built.clone().unwrap_or_else(|| self.lay_out(id).map(drop))
+    pub fn build(&mut self, id: RecordId) -> Result<&'a [Entry<'a>]> {
+        if self.record(id).entries.is_empty() {
+            self.lay_out(id)?;
+        }
+        Ok(self.record(id).entries)
     }
 
     /// Enters the fields. It evaluates nothing, so nothing can see the record half built.
     fn lay_out(&mut self, id: RecordId) -> Result<Build<'a>> {
-        let mut build = Build { id, declared: 0, arguments: Vec::new(), asserts: Vec::new() };
-        let result = match self.record(id).origin {
+        let mut build =
+            Build { id, entries: Vec::new(), arguments: Vec::new(), asserts: Vec::new() };
+        match self.record(id).origin {
             Origin::Inline(call, given) => match self.class(call) {
                 Some(class) => self.apply_class(&mut build, class, given, call.span.start),
                 None => self.unknown(call, Role::Inline),
@@ -227,9 +235,10 @@ impl<'a> Evaluator<'a> {
                         )
                     })
                 }),
-        };
-        self.records[id.0 as usize].built = Some(result.clone());
-        result.map(|()| build)
+        }?;
+        let pos = self.record(id).pos;
+        self.records[id.0 as usize].entries = self.slice(build.entries.iter().copied(), pos)?;
+        Ok(build)
     }
 
     fn apply_class(
@@ -253,11 +262,11 @@ impl<'a> Evaluator<'a> {
         build: &mut Build<'a>,
         env: Env<'a>,
         parents: &'a [&'a Call<'a>],
-        lets: &'a [Setting<'a>],
+        lets: &'a [Entry<'a>],
         body: &'a [Item<'a>],
     ) -> Result<()> {
-        let mut env =
-            self.bind(env, Binding::Fields { from: build.declared }, self.record(build.id).pos)?;
+        let (from, at) = (build.entries.len() as u32, self.record(build.id).pos);
+        let mut env = self.bind(env, Binding::Fields { from }, at)?;
         for (index, call) in parents.iter().enumerate() {
             let pos = call.span.start;
             let Some(class) = self.class(call) else { return self.unknown(call, Role::Parent) };
@@ -271,13 +280,21 @@ impl<'a> Evaluator<'a> {
                 self.apply_class(build, class, &given, pos)?;
             }
         }
-        lets.iter().try_for_each(|setting| self.set(build.id, *setting))?;
+        lets.iter().try_for_each(|entry| self.enter_field(build, *entry, at))?;
         for item in body {
             match item {
-                Item::Field(declaration) => self.declare(build, declaration, env)?,
+                Item::Field(Declaration { pos, name, ty, value }) => {
+                    let value =
+                        value.map(|expr| self.thunk(expr, build.here(env), None)).transpose()?;
+                    self.enter_field(
+                        build,
+                        Entry { name: *name, kind: EntryKind::Declaration(ty), value },
+                        *pos,
+                    )?;
+                }
                 Item::Let(source) => {
-                    let setting = self.setting(source, build.here(env))?;
-                    self.set(build.id, setting)?;
+                    let entry = self.let_entry(source, build.here(env))?;
+                    self.enter_field(build, entry, source.pos)?;
                 }
                 Item::Defvar(name, expr) => env = self.defvar(build.here(env), *name, expr)?,
                 Item::Assert(assert) => {
@@ -291,84 +308,67 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn declare(
-        &mut self,
-        build: &mut Build<'a>,
-        declaration: &'a Declaration<'a>,
-        env: Env<'a>,
-    ) -> Result<()> {
-        let (key, pos) = ((build.id, declaration.name), declaration.pos);
-        let (ty, earlier) = self
-            .fields
-            .get(&key)
-            .map_or((&declaration.ty, &[][..]), |old| (old.ty, old.declarations));
-        let declarations = self.slice(earlier.iter().copied().chain([build.declared]), pos)?;
-        build.declared += 1;
-        let thunk =
-            declaration.value.map(|expr| self.thunk(expr, build.here(env), None)).transpose()?;
-        let settings = self.slice(thunk.map(|thunk| Setting { source: None, thunk }), pos)?;
-        self.budget.spend(2 * size_of::<Field<'a>>(), pos)?;
-        self.fields.insert(key, Field { ty, declarations, settings, value: None });
-        Ok(())
+    pub fn let_entry(&mut self, source: &'a Let<'a>, env: Env<'a>) -> Result<Entry<'a>> {
+        let value = Some(self.thunk(source.value, env, None)?);
+        Ok(Entry { name: source.name, kind: EntryKind::Let(source), value })
     }
 
-    pub fn setting(&mut self, source: &'a Let<'a>, env: Env<'a>) -> Result<Setting<'a>> {
-        Ok(Setting { source: Some(source), thunk: self.thunk(source.value, env, None)? })
-    }
-
-    fn set(&mut self, id: RecordId, setting: Setting<'a>) -> Result<()> {
-        let Some(source) = setting.source else { return Ok(()) };
-        let Some(field) = self.fields.get(&(id, source.name)) else {
-            return self.no_field(id, source.name, source.pos);
-        };
-        let kept = if source.bits.is_empty() { &[] } else { field.settings };
-        let settings = self.slice(kept.iter().copied().chain([setting]), source.pos)?;
-        self.fields.entry((id, source.name)).and_modify(|field| field.settings = settings);
+    fn enter_field(&mut self, build: &mut Build<'a>, entry: Entry<'a>, pos: Pos) -> Result<()> {
+        self.budget.steps(build.entries.len() / 32, pos)?;
+        if let EntryKind::Let(source) = entry.kind
+            && build.entries.iter().all(|earlier| earlier.name != entry.name)
+        {
+            return self.no_field(build.id, entry.name, source.pos);
+        }
+        build.entries.push(entry);
         Ok(())
     }
 
     fn no_field<T>(&self, id: RecordId, name: Symbol, pos: Pos) -> Result<T> {
-        invalid(
-            pos,
-            format!("{} has no field `{}`", self.describe(Value::Record(id)), self.text(name)),
-        )
+        let record = self.describe(Value::Record(id));
+        invalid(pos, format!("{record} has no field `{}`", self.text(name)))
     }
 
     pub fn field(&mut self, id: RecordId, name: Symbol, pos: Pos) -> Result<Value<'a>> {
-        self.build(id)?;
-        let (ty, settings) = match self.fields.get(&(id, name)) {
-            None => return self.no_field(id, name, pos),
-            Some(Field { value: Some(value), .. }) => return Ok(*value),
-            Some(field) => (*field.ty, field.settings),
+        let entries = self.build(id)?;
+        self.budget.steps(entries.len() / 32, pos)?;
+        let own = || entries.iter().filter(move |entry| entry.name == name);
+        let Some(Entry { kind: EntryKind::Declaration(ty), .. }) = own().next() else {
+            return self.no_field(id, name, pos);
         };
+        // Only a `let` of some bits leaves anything of the entries before it.
+        let partial =
+            |entry: &&Entry<'a>| matches!(entry.kind, EntryKind::Let(Let { bits: [_, ..], .. }));
+        let replaced = own().count() - own().rev().take_while(partial).count() - 1;
         let time = self.record(id).time;
         let (outer, misses) = (std::mem::replace(&mut self.now, time), self.misses);
-        let value = self.settle(ty, settings, pos);
+        let value = own()
+            .skip(replaced)
+            .try_fold(Value::Unset, |old, entry| self.assign(old, **ty, entry, pos));
         (self.now, self.misses) = (outer, misses);
-        self.fields
-            .entry((id, name))
-            .and_modify(|field| field.value = value.as_ref().ok().copied());
         value
     }
 
-    fn settle(&mut self, ty: Type<'a>, settings: &'a [Setting<'a>], pos: Pos) -> Result<Value<'a>> {
-        let mut value = self.coerce(Value::Unset, ty, pos)?;
-        for Setting { source, thunk } in settings {
-            let (new, pos) = (self.force(thunk)?, thunk.expr.span.start);
-            value = match (source, value) {
-                (Some(Let { mode: Some(mode), pos, .. }), _) => {
-                    return unresolved(
-                        *pos,
-                        format!("`let {}` is not supported", self.text(*mode)),
-                    );
-                }
-                (None | Some(Let { bits: [], .. }), _) => self.coerce(new, ty, pos)?,
-                (Some(source), Value::Bits(old)) => {
-                    self.replace_bits(old, source.bits, new, thunk.env, pos)?
-                }
-                _ => return self.mismatch("a field of bits", value, pos),
-            };
+    fn assign(
+        &mut self,
+        old: Value<'a>,
+        ty: Type<'a>,
+        entry: &Entry<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let Some(thunk) = entry.value else { return self.coerce(Value::Unset, ty, pos) };
+        let (new, pos) = (self.force(thunk)?, thunk.expr.span.start);
+        match (entry.kind, old) {
+            (EntryKind::Let(Let { mode: Some(mode), pos, .. }), _) => {
+                unresolved(*pos, format!("`let {}` is not supported", self.text(*mode)))
+            }
+            (EntryKind::Declaration(_) | EntryKind::Let(Let { bits: [], .. }), _) => {
+                self.coerce(new, ty, pos)
+            }
+            (EntryKind::Let(source), Value::Bits(old)) => {
+                self.replace_bits(old, source.bits, new, thunk.env, pos)
+            }
+            _ => self.mismatch("a field of bits", old, pos),
         }
-        Ok(value)
     }
 }

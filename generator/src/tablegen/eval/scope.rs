@@ -15,7 +15,7 @@ pub struct Env<'a> {
     pub scope: Option<&'a Scope<'a>>,
     /// The record that the expression is part of.
     pub owner: Option<RecordId>,
-    /// How many field declarations of the owner come before the expression.
+    /// How many of the owner's entries come before the expression.
     pub declared: u32,
 }
 
@@ -33,7 +33,7 @@ pub enum Binding<'a> {
         thunk: &'a Thunk<'a>,
         mentions_name: bool,
     },
-    /// The owner's fields from this declaration on: a class sees no field of a sibling class.
+    /// The owner's fields from this entry on: a class sees no field of a sibling class.
     Fields {
         from: u32,
     },
@@ -70,12 +70,11 @@ impl<'a> Evaluator<'a> {
         let found = scopes.map(|scope| scope.binding).find(|binding| match *binding {
             Binding::Value(bound, _) | Binding::Parameter(bound, _) => bound == name,
             Binding::Defvar { name: bound, .. } => bound == name,
-            Binding::Fields { from } => env
-                .owner
-                .and_then(|owner| self.fields.get(&(owner, name)))
-                .is_some_and(|field| field.declared_in(from..env.declared)),
+            Binding::Fields { from } => {
+                env.owner.is_some_and(|owner| self.record(owner).declares(name, from..env.declared))
+            }
         });
-        self.budget.steps(hops / 16, pos)?;
+        self.budget.steps((hops + env.declared as usize / 2) / 16, pos)?;
         Ok(found)
     }
 

@@ -1,6 +1,6 @@
 //! Runs statements: loops, conditions, `let`, `def` and `defm`.
 
-use super::record::{Origin, Setting, UNNUMBERED};
+use super::record::{Entry, Origin, UNNUMBERED};
 use super::scope::{Binding, Env};
 use super::value::Value;
 use super::{Cause, Evaluator, Result, Time, invalid};
@@ -12,7 +12,7 @@ use crate::tablegen::lex::Pos;
 pub struct Context<'a> {
     pub env: Env<'a>,
     /// The enclosing `let`s, outermost first.
-    pub lets: &'a [Setting<'a>],
+    pub lets: &'a [Entry<'a>],
     pub defm: Option<&'a Defm<'a>>,
     pub unit: usize,
     /// A top-level `defm` decides all its loops and conditions before it adds any record.
@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
     pub fn under_lets(&mut self, context: Context<'a>, lets: &'a [Let<'a>]) -> Result<Context<'a>> {
         let mut all = context.lets.to_vec();
         for source in lets {
-            all.push(self.setting(source, context.env)?);
+            all.push(self.let_entry(source, context.env)?);
         }
         Ok(Context { lets: self.slice(all, lets[0].pos)?, ..context })
     }

@@ -42,7 +42,8 @@ pub struct Lexeme<'a> {
 
 /// nom's `take_while` over bytes, which spares the decoding of every character.
 /// `keep` must give one answer for all bytes outside ASCII.
-pub fn run(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
+#[inline]
+fn run(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
     let (run, rest) = input.split_at(input.bytes().position(|b| !keep(b)).unwrap_or(input.len()));
     (rest, run)
 }
@@ -54,13 +55,24 @@ fn run1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &'a str>
     }
 }
 
+/// Half of all bytes are in words, so this is a look-up and not three comparisons.
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
 pub fn word(input: &str) -> Lexed<'_, &str> {
-    run1(|b| b.is_ascii_alphanumeric() || b == b'_')(input)
+    run1(|b| IN_WORD[usize::from(b)])(input)
 }
 
 /// Skips to the line break, which stays.
 pub fn rest_of_line(input: &str) -> &str {
-    run(input, |b| b != b'\n' && b != b'\r').0
+    &input[memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len())..]
 }
 
 /// Skips `/* ... */`, which nests.
@@ -80,22 +92,25 @@ pub fn block_comment(input: &str) -> Lexed<'_, ()> {
 }
 
 /// Skips blanks and comments, and tells whether a line ended among them.
-pub fn trivia(mut input: &str) -> Lexed<'_, bool> {
-    let mut new_line = false;
+#[inline(always)]
+pub fn trivia(input: &str) -> Lexed<'_, bool> {
+    let (mut rest, mut new_line) = (input.as_bytes(), false);
+    let text = |rest: &[u8]| &input[input.len() - rest.len()..];
     loop {
-        input = match input.as_bytes() {
-            [b' ' | b'\t', ..] => run(input, |b| b == b' ' || b == b'\t').0,
-            [b'\n' | b'\r', ..] => {
+        rest = match rest {
+            [b' ' | b'\t', after @ ..] => after,
+            [b'\n' | b'\r', after @ ..] => {
                 new_line = true;
-                &input[1..]
+                after
             }
-            [b'/', b'/', ..] => rest_of_line(input),
-            [b'/', b'*', ..] => block_comment(input)?.0,
-            _ => return Ok((input, new_line)),
+            [b'/', b'/', ..] => rest_of_line(text(rest)).as_bytes(),
+            [b'/', b'*', ..] => block_comment(text(rest))?.0.as_bytes(),
+            _ => return Ok((text(rest), new_line)),
         };
     }
 }
 
+#[inline(always)]
 pub fn lexeme(input: &str) -> Lexed<'_, Lexeme<'_>> {
     let (kind, (rest, text)) = match input.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Kind::Word, word(input)?),
@@ -106,9 +121,10 @@ pub fn lexeme(input: &str) -> Lexed<'_, Lexeme<'_>> {
         [b'$', ..] => (Kind::Label, preceded(char('$'), word).parse(input)?),
         [b'!', ..] => (Kind::Operator, preceded(char('!'), word).parse(input)?),
         [b'.', b'.', b'.', ..] => (Kind::Ellipsis, tag("...")(input)?),
-        [mark, ..] if b",<>;():=[]{}#.?-+".contains(mark) => {
-            (Kind::Mark(*mark), (&input[1..], &input[..1]))
-        }
+        [
+            mark @ (b'(' | b')' | b'+'..=b'.' | b':'..=b'?' | b'[' | b']' | b'{' | b'}' | b'#'),
+            ..,
+        ] => (Kind::Mark(*mark), (&input[1..], &input[..1])),
         _ => return Err(fault(input, "unexpected character")),
     };
     Ok((rest, Lexeme { kind, text }))
@@ -159,7 +175,7 @@ fn string(input: &str) -> Lexed<'_, ()> {
 /// The value of a string token.
 pub fn unescape(token: &str) -> Cow<'_, str> {
     let inside = &token[1..token.len() - 1];
-    if !inside.contains('\\') {
+    if !inside.bytes().any(|b| b == b'\\') {
         return Cow::Borrowed(inside);
     }
     let mut chars = inside.chars();

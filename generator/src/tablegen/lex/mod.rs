@@ -5,11 +5,12 @@ mod lexeme;
 
 use std::rc::Rc;
 
-use bumpalo::Bump;
 use rustc_hash::FxHashSet;
+use typed_arena::Arena;
 
 use self::directive::Conditions;
 use self::lexeme::{Lexeme, lexeme, trivia};
+pub use self::lexeme::{number_value, unescape};
 use super::symbol::{Symbol, Symbols};
 use super::{Includes, limits};
 use crate::diagnostic::{Place, Result, Text};
@@ -55,13 +56,13 @@ pub struct Stream<'a> {
     pub symbols: Symbols<'a>,
     /// The includes that were not found, each once.
     pub unread: Vec<String>,
-    files: Vec<(Rc<Text>, &'a str)>,
+    files: Vec<&'a Rc<Text>>,
 }
 
 impl<'a> Stream<'a> {
     pub fn place(&self, pos: Pos) -> Place {
         let token = self.tokens[pos as usize];
-        self.files[usize::from(token.file)].0.place(token.offset as usize)
+        self.files[usize::from(token.file)].place(token.offset as usize)
     }
 
     /// The token as written, less the sigil of a label or operator.
@@ -69,7 +70,7 @@ impl<'a> Stream<'a> {
         match token.kind {
             Kind::Word | Kind::Label | Kind::Operator => self.symbols.text(token.symbol()),
             _ => {
-                &self.files[usize::from(token.file)].1[token.offset as usize..]
+                &self.files[usize::from(token.file)].content[token.offset as usize..]
                     [..token.data as usize]
             }
         }
@@ -80,7 +81,7 @@ impl<'a> Stream<'a> {
 const STAND_IN: &str = include_str!("stand_in.td");
 
 struct Lexer<'a, 'i> {
-    arena: &'a Bump,
+    texts: &'a Arena<Rc<Text>>,
     includes: Includes<'i>,
     stream: Stream<'a>,
     macros: FxHashSet<&'a str>,
@@ -88,12 +89,18 @@ struct Lexer<'a, 'i> {
     includes_seen: usize,
 }
 
-pub fn lex<'a>(arena: &'a Bump, root: Rc<Text>, includes: Includes<'_>) -> Result<Stream<'a>> {
-    let stream = Stream { tokens: vec![], symbols: Symbols::new(), unread: vec![], files: vec![] };
+pub fn lex<'a>(
+    texts: &'a Arena<Rc<Text>>,
+    root: Rc<Text>,
+    includes: Includes<'_>,
+) -> Result<Stream<'a>> {
+    // Untouched capacity costs nothing, and growing would copy every token twice.
+    let tokens = Vec::with_capacity(limits::TOKENS + 1);
+    let stream = Stream { tokens, symbols: Symbols::new(), unread: vec![], files: vec![] };
     let (macros, bytes_read) = (FxHashSet::default(), root.content.len());
     let end =
         Token { kind: Kind::End, file: 0, offset: root.content.trim_end().len() as u32, data: 0 };
-    let mut lexer = Lexer { arena, includes, stream, macros, bytes_read, includes_seen: 0 };
+    let mut lexer = Lexer { texts, includes, stream, macros, bytes_read, includes_seen: 0 };
     lexer.file(root, 0)?;
     lexer.stream.tokens.push(end);
     Ok(lexer.stream)
@@ -101,9 +108,10 @@ pub fn lex<'a>(arena: &'a Bump, root: Rc<Text>, includes: Includes<'_>) -> Resul
 
 impl<'a> Lexer<'a, '_> {
     fn file(&mut self, text: Rc<Text>, depth: usize) -> Result<()> {
-        let content: &'a str = self.arena.alloc_str(&text.content);
+        let text: &'a Rc<Text> = self.texts.alloc(text);
+        let content = text.content.as_str();
         let file = self.stream.files.len() as u16;
-        self.stream.files.push((Rc::clone(&text), content));
+        self.stream.files.push(text);
         let place = |rest: &str| text.place(content.len() - rest.len());
         let refuse = |error: nom::Err<lexeme::Error<'_>>| match error {
             nom::Err::Error(error) | nom::Err::Failure(error) => {
@@ -126,8 +134,8 @@ impl<'a> Lexer<'a, '_> {
                 rest = after;
                 continue;
             }
-            let Lexeme { kind, text: spelling };
-            (rest, Lexeme { kind, text: spelling }) = lexeme(start).map_err(refuse)?;
+            let (after, Lexeme { kind, text: spelling }) = lexeme(start).map_err(refuse)?;
+            rest = after;
             let data = match kind {
                 Kind::Word | Kind::Label | Kind::Operator => self.stream.symbols.intern(spelling).0,
                 _ => spelling.len() as u32,
@@ -180,5 +188,3 @@ impl<'a> Lexer<'a, '_> {
         self.file(text, depth + 1)
     }
 }
-
-pub use self::lexeme::{number_value, unescape};

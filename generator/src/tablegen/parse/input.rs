@@ -8,6 +8,7 @@ use bumpalo::Bump;
 use nom::error::{ErrorKind, ParseError};
 use nom::{IResult, Needed, Parser};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::tablegen::ast::{Span, Use};
 use crate::tablegen::lex::{Kind, Pos, Stream, Token};
@@ -17,6 +18,7 @@ use crate::tablegen::symbol::Symbol;
 pub struct Context<'s, 'a> {
     pub arena: &'a Bump,
     pub stream: &'s Stream<'a>,
+    pub tokens: &'s [Token],
     pub depth: Cell<u32>,
     pub statement: Cell<Pos>,
     pub uses: RefCell<Vec<Use<'a>>>,
@@ -49,12 +51,12 @@ pub type Parsed<'s, 'a, T> = IResult<Input<'s, 'a>, T, Error>;
 
 impl<'s, 'a> Input<'s, 'a> {
     pub fn new(context: &'s Context<'s, 'a>) -> Self {
-        Input { context, pos: 0, end: context.stream.tokens.len() as Pos }
+        Input { context, pos: 0, end: context.tokens.len() as Pos }
     }
 
     /// No parser takes the closing `Kind::End`, so there is always a token.
     pub fn peek(self) -> Token {
-        self.context.stream.tokens[self.pos as usize]
+        self.context.tokens[self.pos as usize]
     }
 
     pub fn at(self, mark: u8) -> bool {
@@ -94,7 +96,7 @@ impl<'s, 'a> Input<'s, 'a> {
     }
 
     fn tokens(self) -> &'s [Token] {
-        &self.context.stream.tokens[self.pos as usize..self.end as usize]
+        &self.context.tokens[self.pos as usize..self.end as usize]
     }
 }
 
@@ -173,7 +175,7 @@ pub fn until<'s, 'a: 's, T: Copy + 'a>(
     mut item: impl Parser<Input<'s, 'a>, Output = T, Error = Error>,
 ) -> impl FnMut(Input<'s, 'a>) -> Parsed<'s, 'a, &'a [T]> {
     move |mut input| {
-        let mut items = Vec::new();
+        let mut items = SmallVec::<[T; 8]>::new();
         while !(input.at(close) && (items.is_empty() || matches!(close, b']' | b')'))) {
             let (rest, found) = item.parse(input)?;
             items.push(found);

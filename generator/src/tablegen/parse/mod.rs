@@ -20,6 +20,7 @@ pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
     let context = Context {
         arena,
         stream,
+        tokens: &stream.tokens,
         depth: Cell::new(0),
         statement: Cell::new(0),
         uses: RefCell::default(),
@@ -27,8 +28,7 @@ pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
     };
     let error = match statement::file(Input::new(&context)) {
         Ok((_, statements)) => {
-            let mut uses = context.uses.into_inner();
-            uses.sort_by_key(|used| used.call.span.start);
+            let uses = context.uses.into_inner();
             return Ok(Program { statements, uses, local_names: context.local_names.into_inner() });
         }
         Err(nom::Err::Error(error) | nom::Err::Failure(error)) => error,

@@ -42,7 +42,17 @@ fn type_argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Type<'a>> {
     delimited(mark(b'<'), cut(ty), cut(mark(b'>'))).parse(input)
 }
 
+#[inline(always)]
 pub fn value<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
+    // Most values are one name in a list, and need none of the layers below.
+    if let Some(name) = input.word().filter(|word| !word.is_reserved())
+        && let Kind::Mark(b',' | b'>' | b']' | b')' | b':' | b';') = input.next().peek().kind
+    {
+        return Ok((
+            input.next(),
+            Expr { span: input.span_to(input.next()), kind: ExprKind::Name(name) },
+        ));
+    }
     nested(input, |input| pasted(input, true))
 }
 
@@ -158,6 +168,7 @@ fn text<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
 }
 
 /// One node of a dag: `value`, `value:$label` or `$label`.
+#[inline(always)]
 fn labelled<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Expr<'a>, Option<Symbol>)> {
     let label = |input: Input<'s, 'a>| match input.peek().kind {
         Kind::Label => Ok((input.next(), input.peek().symbol())),
@@ -169,7 +180,11 @@ fn labelled<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Expr<'a>, Option<Sy
             (Expr { span: input.span_to(rest), kind: ExprKind::Unset }, Some(label)),
         ));
     }
-    (value, opt(preceded(mark(b':'), cut(label)))).parse(input)
+    let (rest, value) = value(input)?;
+    if !rest.at(b':') {
+        return Ok((rest, (value, None)));
+    }
+    label.map(|label| (value, Some(label))).parse(rest.next())
 }
 
 /// Any `!name(...)` parses, so that an operator of a later LLVM matters only if it is needed.
@@ -229,16 +244,23 @@ pub fn range<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Range<'a>> {
 /// `Name` or `Name<arguments>`, entered in the list of uses.
 pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a Call<'a>> {
     move |input| {
+        let index = input.context.uses.borrow().len();
         let arguments = opt(preceded(mark(b'<'), cut(until(b'>', argument))));
         let (rest, (name, arguments)) = (name, arguments).parse(input)?;
         let arguments = arguments.unwrap_or_default();
         let call = input.alloc(Call { span: input.span_to(rest), name, arguments });
         let statement = input.context.statement.get();
-        input.context.uses.borrow_mut().push(Use { call, role, statement });
+        // Before the uses among its arguments, which were finished first.
+        input
+            .context
+            .uses
+            .borrow_mut()
+            .insert(index, Use { pos: input.pos, name, call, role, statement });
         Ok((rest, call))
     }
 }
 
+#[inline(always)]
 fn argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Option<Symbol>, Expr<'a>)> {
     let (rest, first) = value(input)?;
     match first.kind {
