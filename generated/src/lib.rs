@@ -7,15 +7,22 @@
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.2 (no hash: measured from its llc)
 
-//! NVPTX facts for Rust 1.82 and newer.
+//! NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
 //!
-#![cfg_attr(feature = "nvptx-features-docs", doc = r#"
-NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
+//! The facts are derived from LLVM's NVPTX.td and NVIDIA's ptxas, and are all in [`TABLE`]; start at
+//! the [`guide`]. This is `no_std`, has no dependencies, allocates nothing and never panics. The
+//! file stands alone: with Rust 1.82 and edition 2021 or later, copy it and declare it with `mod`.
 
-The facts are derived from LLVM's NVPTX.td and from NVIDIA's ptxas, and are all in `TABLE`. The
-crate is `no_std`, has no dependencies, allocates nothing and never panics. `src/lib.rs` stands
-alone: copy it into a crate of edition 2021 or later and declare it with `mod`.
+// These let the file be a module of another crate as well as a crate of its own.
+#![allow(dead_code, unexpected_cfgs, unused_attributes)]
+#![no_std]
 
+use core::fmt;
+use core::str::FromStr;
+
+/// A short tour.
+///
+#[cfg_attr(feature = "nvptx-features-docs", doc = r#"
 Lookups are `const fn`, and what is not known is `None`:
 
 ```rust
@@ -62,12 +69,7 @@ let flags = target.arch.flags(Tool::Llc, target.max_ptx.unwrap());
 assert_eq!(flags.to_string(), "-mcpu=sm_89 -mattr=+ptx85");
 ```
 "#)]
-// These let the file be a module of another crate as well as a crate of its own.
-#![allow(dead_code, unexpected_cfgs, unused_attributes)]
-#![no_std]
-
-use core::fmt;
-use core::str::FromStr;
+pub mod guide {}
 
 /// How portable the code for an [`Arch`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
+use std::str::FromStr;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -36,6 +37,11 @@ pub struct Place {
 impl Place {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self)
+    }
+
+    /// Parses text that stands here.
+    pub fn parse<T: FromStr<Err: fmt::Display>>(&self, text: &str) -> Result<T> {
+        text.parse().map_err(|error: T::Err| self.error(error.to_string()))
     }
 
     /// The number of its line, and where that starts.

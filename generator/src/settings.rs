@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text};
-use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
+use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion, Suffix};
 use crate::source::{DEFAULT_MIRROR, Tag};
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct Settings {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SettingsFile {
-    llvm: Spanned<Vec<Tag>>,
+    llvm: Spanned<Vec<Spanned<String>>>,
     baseline: Option<Spanned<Baseline>>,
     #[serde(default)]
     stability: Stability,
@@ -50,7 +50,8 @@ impl Settings {
     pub fn parse(text: &Rc<Text>) -> Result<Settings> {
         let file: SettingsFile = from_toml(text)?;
         let llvm_place = text.place(file.llvm.span().start);
-        let mut llvm = file.llvm.into_inner();
+        let tags = file.llvm.get_ref().iter().map(|tag| Ok(parse_at(tag, text)?.0));
+        let mut llvm: Vec<Tag> = tags.collect::<Result<_>>()?;
         llvm.sort();
         llvm.dedup();
         let Some(oldest) = llvm.first() else {
@@ -58,10 +59,7 @@ impl Settings {
         };
         let libc_floors = LIBC_FLOORS.iter().flat_map(|(ptx, archs)| {
             archs.iter().map(|number| {
-                (
-                    Arch::new(*number, crate::runtime::Suffix::Plain),
-                    (PtxVersion::new(*ptx), text.place(0)),
-                )
+                (Arch::new(*number, Suffix::Plain), (PtxVersion::new(*ptx), text.place(0)))
             })
         });
         Ok(Settings {
@@ -86,8 +84,7 @@ impl Settings {
 pub struct Baseline(pub Option<(Arch, PtxVersion)>);
 
 impl Baseline {
-    const DEFAULT: Baseline =
-        Baseline(Some((Arch::new(70, crate::runtime::Suffix::Plain), PtxVersion::new(70))));
+    const DEFAULT: Baseline = Baseline(Some((Arch::new(70, Suffix::Plain), PtxVersion::new(70))));
 
     pub fn keeps(self, feature: Feature) -> bool {
         self.0.is_none_or(|(oldest_arch, oldest_ptx)| match feature {
@@ -143,6 +140,15 @@ pub fn from_toml<T: DeserializeOwned>(text: &Rc<Text>) -> Result<T> {
     })
 }
 
+/// For keys and the items of a list, whose own place serde's errors would lose.
+pub fn parse_at<T: FromStr<Err: Display>>(
+    item: &Spanned<String>,
+    text: &Rc<Text>,
+) -> Result<(T, Place)> {
+    let place = text.place(item.span().start);
+    Ok((place.parse(item.get_ref())?, place))
+}
+
 /// A table whose keys are still text, so that two spellings of one key do not merge unseen.
 pub type Keyed<V> = BTreeMap<Spanned<String>, V>;
 
@@ -152,9 +158,7 @@ where
 {
     let mut parsed = BTreeMap::new();
     for (key, value) in table {
-        let place = text.place(key.span().start);
-        let key: K =
-            key.get_ref().parse().map_err(|error: K::Err| place.error(error.to_string()))?;
+        let (key, place): (K, Place) = parse_at(&key, text)?;
         if parsed.insert(key, (value, place.clone())).is_some() {
             return Err(place.error(format!("{key} is listed twice")));
         }

@@ -1,11 +1,9 @@
 //! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
 
-use std::fmt::Display;
 use std::rc::Rc;
-use std::str::FromStr;
 
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
-use crate::diagnostic::{Diagnostic, Place, Result, Text, list};
+use crate::diagnostic::{Diagnostic, Result, Text, list};
 use crate::source::Sums;
 use crate::tablegen::{self, Includes, Reading, Wanted};
 
@@ -67,22 +65,18 @@ pub fn read_records(
             }
             "ProcessorAlias" => listing.aliases.push(AliasRow { name, alias_of: second, place }),
             "FeatgenMinimumPtx" => {
-                _ = listing.minimums.insert(parse(&name, at)?, parse(&second, at)?)
+                _ = listing.minimums.insert(at.parse(&name)?, at.parse(&second)?)
             }
-            "FeatgenClangPtx" if name == "older" => listing.clang.older = Some(parse(&second, at)?),
+            "FeatgenClangPtx" if name == "older" => listing.clang.older = Some(at.parse(&second)?),
             "FeatgenClangPtx" => {
-                _ = listing.clang.rows.insert(parse(&name, at)?, parse(&second, at)?)
+                _ = listing.clang.rows.insert(at.parse(&name)?, at.parse(&second)?)
             }
             "FeatgenFile" if Sums::is_hash(&second) => _ = listing.sums.0.insert(name, second),
             "FeatgenFile" => return Err(at.error("expected a SHA-256 hash")),
-            _ => (listing.tag, listing.measured) = (Some(parse(&name, at)?), second == "llc"),
+            _ => (listing.tag, listing.measured) = (Some(at.parse(&name)?), second == "llc"),
         }
     }
     Ok(listing)
-}
-
-fn parse<T: FromStr<Err: Display>>(text: &str, place: &Place) -> Result<T> {
-    text.parse().map_err(|error: T::Err| place.error(error.to_string()))
 }
 
 fn unread_note(reading: &Reading, root: &Rc<Text>, skips: Skips) -> Diagnostic {

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, DriverVersion, PtxVersion, Suffix};
-use crate::settings::{Keyed, from_toml, parse_keys};
+use crate::settings::{Keyed, from_toml, parse_at, parse_keys};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,8 +56,8 @@ impl Gpu {
 #[serde(deny_unknown_fields)]
 struct CudaFile {
     #[serde(default)]
-    families: Vec<Fact<Vec<Spanned<Arch>>>>,
-    tegra: Option<Fact<Vec<Spanned<Arch>>>>,
+    families: Vec<Fact<Vec<Spanned<String>>>>,
+    tegra: Option<Fact<Vec<Spanned<String>>>>,
     #[serde(default)]
     renames: Keyed<Fact<Arch>>,
     toolkits: Keyed<Toolkit>,
@@ -85,9 +85,11 @@ impl Cuda {
             tegra: BTreeSet::new(),
             renames: BTreeMap::new(),
         };
-        let located = |arch: Spanned<Arch>| (*arch.get_ref(), text.place(arch.span().start));
+        let located = |archs: Vec<Spanned<String>>| -> Result<Vec<(Arch, Place)>> {
+            archs.iter().map(|arch| parse_at(arch, text)).collect()
+        };
         for family in file.families {
-            let members: Vec<(Arch, Place)> = family.value().into_iter().map(located).collect();
+            let members = located(family.value())?;
             for (member, place) in &members {
                 cuda.plain_gpu(*member, place)?;
                 let first = members.iter().map(|(arch, _)| *arch).fold(*member, Arch::min);
@@ -96,7 +98,7 @@ impl Cuda {
                 }
             }
         }
-        for (gpu, place) in file.tegra.into_iter().flat_map(Fact::value).map(located) {
+        for (gpu, place) in located(file.tegra.map(Fact::value).unwrap_or_default())? {
             cuda.plain_gpu(gpu, &place)?;
             cuda.tegra.insert(gpu);
         }

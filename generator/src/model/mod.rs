@@ -13,7 +13,7 @@ pub use self::order::{Edges, Order};
 pub use self::rustc::Lack;
 use crate::diagnostic::{Diagnostic, Result, list};
 use crate::extract::Release;
-use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion, Table};
+use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion, Suffix, Table};
 use crate::settings::Settings;
 
 pub struct Model {
@@ -256,7 +256,7 @@ fn majors(releases: &[Release], keep: impl Fn(&Release) -> bool) -> &'static [u1
 
 fn only_in_llvm(arch: Arch) -> Diagnostic {
     let family = match arch.suffix {
-        crate::runtime::Suffix::F => format!(", and {} to `families`", arch.plain()),
+        Suffix::F => format!(", and {} to `families`", arch.plain()),
         _ => String::new(),
     };
     Diagnostic::warning(format!("only LLVM knows {arch}; its toolkits, driver and family are unknown")).help(format!(

@@ -1,1 +1,83 @@
+//! Seeded properties of the parser and the operators.
 
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const WANTED: &[Wanted] = &[Wanted { class: "Out", texts: &[&["Text"]], links: None }];
+const PRELUDE: &str = "class Out<string t> { string Text = t; }\n";
+
+fn texts(source: &str) -> Result<Vec<String>> {
+    let reading = read(Text::new("a.td", format!("{PRELUDE}{source}")), &mut |_| Ok(None), WANTED)?;
+    Ok(reading.records.into_iter().flat_map(|record| record.texts).collect())
+}
+
+/// `None` if it is refused.
+fn value(expression: &str) -> Option<String> {
+    texts(&format!("def : Out<\"\" # {expression}>;")).ok()?.pop()
+}
+
+fn joined(list: &str) -> Option<String> {
+    value(&format!("!interleave({list}, \" \")"))
+}
+
+fn spaced(numbers: impl IntoIterator<Item = i64>) -> Option<String> {
+    Some(numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(" "))
+}
+
+const TOKENS: &str = "def defm class multiclass let in foreach if then else defvar assert int list bits A B NAME Out \
+    : ; , < > ( ) [ ] { } = # . ... ? - 1 -2 0b10 \"s\" [{c}] $x !add !cond !foreach !cast /* */ // \n #ifdef #endif é";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_tokens_are_read_or_refused_with_a_place(tokens in prop::collection::vec(select(TOKENS.split(' ').collect::<Vec<_>>()), 0..20)) {
+        if let Err(error) = texts(&tokens.join(" ")) {
+            prop_assert!(error.render().contains("a.td:"));
+        }
+    }
+
+    #[test]
+    fn blanks_and_comments_between_tokens_change_nothing(gaps in prop::collection::vec(select(&[" ", "\t", "\r\n", " /* /* é */ */ ", " // \"\n"][..]), 30)) {
+        let tokens = "foreach i = 1 ... 2 in def A # i : Out < !if ( !eq ( i , 1 ) , \"a\" , \"b\" ) > ;".split(' ');
+        let source: String = tokens.zip(gaps).flat_map(|(token, gap)| [token, gap]).collect();
+        prop_assert_eq!(texts(&source).unwrap(), ["a", "b"]);
+    }
+
+    #[test]
+    fn a_string_survives_its_escapes(text in "[ -~\t\né]{0,20}") {
+        let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+        prop_assert_eq!(value(&format!("\"{escaped}\"")), Some(text));
+    }
+
+    #[test]
+    fn arithmetic_is_exact_or_refused(a in prop_oneof![any::<i64>(), -9_i64..9], b in prop_oneof![any::<i64>(), -9_i64..9]) {
+        let (x, y) = (i128::from(a), i128::from(b));
+        let exact = [("add", Some(x + y)), ("sub", Some(x - y)), ("mul", Some(x * y)), ("div", x.checked_div(y)), ("and", Some(x & y)), ("or", Some(x | y)), ("lt", Some((x < y).into()))];
+        for (operator, result) in exact {
+            let fitting = result.filter(|result| i64::try_from(*result).is_ok());
+            prop_assert_eq!(value(&format!("!{operator}({a}, {b})")), fitting.map(|result| result.to_string()));
+        }
+    }
+
+    #[test]
+    fn list_operators_agree_with_iterators(a in prop::collection::vec(0_i64..9, 0..8), b in prop::collection::vec(0_i64..9, 0..8)) {
+        let (x, y) = (format!("{a:?}<int>"), format!("{b:?}<int>"));
+        prop_assert_eq!(joined(&format!("{x} # {y}")), spaced(a.iter().chain(&b).copied()));
+        prop_assert_eq!(joined(&format!("!listremove({x}, {y})")), spaced(a.iter().copied().filter(|n| !b.contains(n))));
+        prop_assert_eq!(joined(&format!("!foreach(n, !filter(n, {x}, !gt(n, 4)), !mul(n, 2))")), spaced(a.iter().filter(|n| **n > 4).map(|n| n * 2)));
+        prop_assert_eq!(value(&format!("!foldl(0, {x}, sum, n, !add(sum, n))")), spaced([a.iter().sum()]));
+        prop_assert_eq!(value(&format!("{x}[3]")), a.get(3).map(i64::to_string));
+    }
+
+    #[test]
+    fn string_operators_agree_with_str(text in "[ab]{0,8}", part in "[ab]{1,2}", cut in 0_usize..10) {
+        prop_assert_eq!(value(&format!("!subst({part:?}, \"x\", {text:?})")), Some(text.replace(&part, "x")));
+        prop_assert_eq!(value(&format!("!find({text:?}, {part:?})")), spaced([text.find(&part).map_or(-1, |at| at as i64)]));
+        let halves = value(&format!("!substr({text:?}, 0, {cut}) # !substr({text:?}, {cut})"));
+        prop_assert_eq!(halves, (cut <= text.len()).then_some(text));
+    }
+}

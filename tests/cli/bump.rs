@@ -1,0 +1,180 @@
+//! An LLVM bump, rehearsed on a made-up release; and `diff`.
+
+use serde_json::json;
+
+use crate::server::serve;
+use crate::support::*;
+
+fn next(file: &str) -> String {
+    format!("next/{NVPTX}/{file}")
+}
+
+#[test]
+#[cfg(feature = "fetch")]
+fn a_bump_is_one_tag_and_regen() {
+    let scratch = Scratch::project();
+    scratch.run("regen").code(0);
+    let mirror = serve(fixture("llvm-next"), None);
+    scratch.edit(
+        "featgen.toml",
+        "llvm = [",
+        &format!("mirror = \"{mirror}\"\nllvm = [\"llvmorg-23.1.0\","),
+    );
+    scratch.run("regen --check").code(2).says("has no extract");
+    let run =
+        scratch.run("regen").code(0).no_warning().prints("archs added: sm_107, sm_107a, sm_107f");
+    run.prints("PTX versions added: ptx91, ptx92, ptx93, ptx94")
+        .prints("breaks users: sm_101 is now only an alias of sm_110");
+    scratch.run("regen --check").code(0);
+
+    let (table, facts) = (scratch.read(TABLE), scratch.facts());
+    let edges =
+        ["sm_101", "sm_103", "sm_107f", "sm_110", "ptx91"].map(|feature| implied(&table, feature));
+    assert_eq!(edges, ["sm_100", "sm_101", "sm_107 sm_103f", "sm_107", "ptx90"]);
+    assert_eq!(
+        (&row(&facts, "archs", "sm_107a")["llvm"], &row(&facts, "archs", "sm_101f")["alias_of"]),
+        (&json!([23]), &json!("sm_110f"))
+    );
+    let clang = ["9.0", "9.2", "12.8", "12.9", "13.5"]
+        .map(|cuda| row(&facts, "cuda", cuda)["clang_ptx"].clone());
+    assert_eq!(json!(clang), json!(["4.2", "6.1", null, "8.8", "9.0"]));
+    let arms = scratch.read("generated/rustc/to_llvm_features.rs");
+    assert!(
+        arms.contains("\"sm_101\" if major > 22 => None")
+            && arms.contains("\"sm_107\" if major < 23 => None")
+    );
+    scratch.run("query --arch sm_107 --llvm 23").code(0);
+}
+
+#[test]
+fn a_release_that_disagrees_with_our_order_wins_with_a_warning() {
+    let scratch = Scratch::project();
+    scratch.edit(
+        &next("NVPTX.td"),
+        "[[100, 103, 107], [110], [120, 121]]",
+        "[[100, 103, 107, 110], [120], [121]]",
+    );
+    scratch.edit(
+        &next("NVPTX.td"),
+        "Chip<Lower<\"Chip\", Chips, n>.Features>",
+        "Chip<!if(!eq(n, 103), [!cast<Gate>(\"Chip90\")], Lower<\"Chip\", Chips, n>.Features)>",
+    );
+    let run = scratch.run("regen --llvm 22 --llvm next").code(0).says("sm_110f implies sm_107f");
+    run.says("sm_121f does not imply sm_120f").says("sm_103 does not imply sm_100");
+    let table = scratch.read(TABLE);
+    // The way through sm_101, which the release lacks, must not bring the denied edge back.
+    let edges = ["sm_110f", "sm_121f", "sm_103", "sm_101", "sm_107"]
+        .map(|feature| implied(&table, feature));
+    assert_eq!(edges, ["sm_110 sm_107f", "sm_121", "sm_90", "sm_100", "sm_103 sm_101"]);
+    scratch.run("diff 22 next").code(0).prints("sm_121f no longer implies sm_120f");
+}
+
+/// A checkout with three archs and this function, in the shape of LLVM 22.
+fn minimums(function: &str) -> (Run, serde_json::Value) {
+    let scratch = Scratch::project();
+    let archs = [("sm_130", 1300), ("sm_130a", 1303), ("sm_130f", 1302)].map(|(name, value)| {
+        format!("def {name} : SubtargetFeature<\"{name}\", \"\", \"{value}\", \"\">;\ndef : Processor<\"{name}\", ?, [{name}]>;\n")
+    });
+    let ptx = "foreach v = [90, 91] in def : SubtargetFeature<\"ptx\" # v, \"\", \"\" # v, \"\">;";
+    scratch.write(next("NVPTX.td"), [TARGET_TD, &archs.concat(), ptx].concat());
+    scratch.write(next("NVPTXSubtarget.cpp"), format!("int a = getMinPTXVersionForSM(1);\nunsigned getMinPTXVersionForSM(unsigned V) {{ {function} }}"));
+    let run = scratch.run("regen --llvm next");
+    let found = (run.status == Some(0)).then(|| {
+        ["sm_130", "sm_130a", "sm_130f"]
+            .map(|arch| row(&scratch.facts(), "archs", arch)["min_ptx"].clone())
+    });
+    (run, json!(found))
+}
+
+#[test]
+fn minimums_are_read_in_each_spelling() {
+    for [plain, a, f] in [
+        ["1300", "1303", "1302"],
+        ["SM(130)", "SMA(130)", "SMF(130)"],
+        ["NVPTX::GK_SM_130_", "NVPTX::GK_SM_130a", "GK_SM_130f"],
+    ] {
+        let cases = format!(
+            "switch (V) {{ case {plain}: // case {f}:\n case {a}: return 90; /* return 1; */ case {f}: return 91; default: die(\"}}\"); }}"
+        );
+        assert_eq!(minimums(&cases).1, json!(["9.0", "9.0", "9.1"]));
+    }
+}
+
+#[test]
+fn cpp_that_is_not_understood_gives_unknown_and_never_a_guess() {
+    let (run, found) = minimums(
+        "switch (V) { case 1300: if (Old) return 90; return 91; case 1303: return X ? 90 : 91; case 1302: return 91; }",
+    );
+    run.says("minimum PTX of sm_130 is unknown").says("NVPTXSubtarget.cpp:2:");
+    assert_eq!(found, json!([null, null, "9.1"]));
+    for function in [
+        "if (V) return 91; switch (V) { case 1300: return 90; }",
+        "switch (V) {\n#if 0\ncase 1300: return 90;\n#endif\n}",
+    ] {
+        let (run, found) = minimums(function);
+        run.says("not one plain `switch`");
+        assert_eq!(found, json!([null, null, null]));
+    }
+    minimums("switch (V) { case 1300: return 90; case SM(130): return 91; }")
+        .0
+        .code(2)
+        .says("sm_130 has two labels");
+}
+
+#[test]
+fn diff_names_what_each_release_added() {
+    let scratch = Scratch::new();
+    let json = scratch.run("diff 20 21 --json").code(0).json();
+    assert_eq!(
+        json["archs_added"],
+        json!([
+            "sm_100f", "sm_101f", "sm_103", "sm_103a", "sm_103f", "sm_120f", "sm_121", "sm_121a",
+            "sm_121f"
+        ])
+    );
+    assert_eq!((&json["ptx_added"], &json["breaking"]), (&json!(["ptx88"]), &json!([])));
+    let json = scratch.run("diff llvmorg-21.1.0 22.1.2 --json").code(0).json();
+    assert_eq!(
+        (&json["archs_added"], &json["ptx_added"]),
+        (&json!(["sm_88", "sm_110", "sm_110a", "sm_110f"]), &json!(["ptx90"]))
+    );
+    scratch
+        .run("diff 21 22")
+        .code(0)
+        .prints("| `sm_88` | 9.0 |")
+        .prints("Nothing below breaks users");
+    scratch.run("diff 22 21").code(0).prints("- sm_88 is gone").prints("- ptx90 is gone");
+    scratch.run("diff 21 21").code(0).prints("No changes");
+    scratch.run("diff 21 5").code(2).says("no tag of LLVM 5 is pinned");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_raised_minimum_breaks_users_and_a_path_stays_text() {
+    let scratch = Scratch::project();
+    scratch.edit(&next("NVPTXSubtarget.cpp"), "return 74;", "return 75;");
+    std::fs::rename(scratch.path("next"), scratch.path("<b>*x*")).unwrap();
+    scratch
+        .run("diff 22 <b>*x*")
+        .code(0)
+        .prints("- sm_87 now needs PTX 7.5, not 7.4")
+        .prints("to &#60;b&#62;&#42;x&#42;\n");
+}
+
+#[test]
+fn text_from_a_td_file_reaches_no_output_and_survives_the_extract() {
+    let scratch = Scratch::project();
+    let hostile = r#"def Odd : SubtargetFeature<"INJECTED\"</svg>${x}", "", "", [{INJECTED "\ */ -->
+    é}]>; def : Processor<"INJECTED;", ?, [Odd]>; def : ProcessorAlias<"INJECTED", "sm_90">;"#;
+    scratch.write(next("NVPTXInstrInfo.td"), hostile);
+    scratch.run("vendor 23.1.0 --from next").code(0);
+    let dumps = [next("NVPTX.td"), "vendor-td/llvmorg-23.1.0/extract.td".to_owned()]
+        .map(|file| scratch.run(&format!("dump {file}")).code(0).json());
+    assert_eq!(dumps[0], dumps[1]);
+    scratch.run("regen --llvm 23.1.0").code(0).says("INJECTED");
+    assert!(
+        files(&scratch.path("generated"))
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains("INJECTED"))
+    );
+}

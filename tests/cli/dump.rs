@@ -1,0 +1,99 @@
+//! The reader, against llvm-tblgen's recorded answers. A test is a file in `good/` or `bad/`.
+
+use std::path::PathBuf;
+
+use crate::support::*;
+
+pub fn cases(folder: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(fixture("tablegen").join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let cases: Vec<PathBuf> =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "td")).collect();
+    assert!(cases.len() >= 5);
+    cases
+}
+
+fn dump(text: &str) -> Run {
+    let scratch = Scratch::new();
+    scratch.write("a.td", text);
+    scratch.run("dump a.td")
+}
+
+const FEATURE: &str = "class F<string n> : SubtargetFeature<n, \"\", \"\", \"\">;\n";
+
+#[test]
+fn good_files_give_the_answer_of_tblgen() {
+    for case in cases("good") {
+        let expected: serde_json::Value =
+            serde_json::from_str(&read(case.with_extension("json"))).unwrap();
+        assert_eq!(Scratch::new().run_on("dump", &case).code(0).json(), expected, "{case:?}");
+    }
+}
+
+#[test]
+fn bad_files_are_refused_at_the_line_that_tblgen_blames() {
+    for case in cases("bad") {
+        let text = read(&case);
+        let line: usize =
+            text.lines().next().unwrap().strip_prefix("// error-line: ").unwrap().parse().unwrap();
+        let run = Scratch::new()
+            .run_on("dump", &case)
+            .code(2)
+            .says(&format!("{}:{line}:", case.display()));
+        assert_eq!(run.says(text.lines().nth(line - 1).unwrap().trim()).stdout, "");
+    }
+}
+
+#[test]
+fn an_unknown_operator_matters_only_where_it_is_needed() {
+    dump(&format!("{TARGET_TD}{FEATURE}def A : F<\"a\"> {{ int X = !novel(1, 2 : 3); }}"))
+        .code(0)
+        .prints("\"a\"");
+    dump(&format!("{TARGET_TD}{FEATURE}def A : F<!novel(1)>;"))
+        .code(2)
+        .says("a.td:3:11")
+        .says("unknown operator `!novel`");
+}
+
+#[test]
+fn an_unknown_parent_is_listed_while_an_include_is_unread_and_is_else_an_error() {
+    let typo = "\ndef A : SubtargetFeatur<\"a\">;\ndefm B : Nowhere;\n";
+    dump(&format!("include \"gone.td\"{typo}"))
+        .code(0)
+        .says("gone.td")
+        .says("a.td:2: `SubtargetFeatur`")
+        .says("a.td:3: `Nowhere`");
+    dump(typo).code(2).says("a.td:2:9").says("unknown class `SubtargetFeatur`");
+    dump(&format!("{TARGET_TD}{FEATURE}def A : F<\"a\">, Unread;"))
+        .code(2)
+        .says("unknown class `Unread`");
+}
+
+#[test]
+fn what_cannot_be_known_without_every_record_is_refused() {
+    dump(&format!("{TARGET_TD}{FEATURE}class G : F<NAME>;\ndef : G;"))
+        .code(2)
+        .says("anonymous record");
+    let hidden =
+        "class K<int n>;\ndef Holder { K k = K<1>; }\ndef A : F<\"n\" # !size(!instances<K>())>;";
+    dump(&format!("{TARGET_TD}{FEATURE}{hidden}")).code(2).says("cannot list every `K`");
+}
+
+#[test]
+fn a_long_line_is_clipped_and_a_pipe_gets_no_colour() {
+    let run = dump(&format!("defvar x = [{}@];", "1, ".repeat(5000))).code(2).says("a.td:1:15013");
+    assert!(run.stderr.len() < 1000 && !run.stderr.contains('\x1b'), "{}", run.stderr);
+}
+
+#[test]
+fn includes_are_found_beside_the_file_and_then_in_each_folder() {
+    let scratch = Scratch::new();
+    scratch.write("t/a.td", format!("{TARGET_TD}{FEATURE}include \"b.td\"\ninclude \"c.td\""));
+    scratch.write("t/b.td", "def B : F<\"beside\">;");
+    scratch.write("i/b.td", "def B : F<\"shadowed\">;");
+    scratch.write("i/c.td", "def C : F<\"found\">;");
+    let json = scratch.run("dump t/a.td -I i").code(0).json();
+    assert_eq!([&json["features"][0]["name"], &json["features"][1]["name"]], ["beside", "found"]);
+    scratch.run("dump none.td").code(2).says("none.td");
+}

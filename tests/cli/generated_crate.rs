@@ -1,0 +1,53 @@
+//! The crate `nvptx-features`, as a dependency and as one copied file.
+
+use crate::support::*;
+
+fn cargo(scratch: &Scratch, arguments: &str) -> std::process::Command {
+    let mut command = scratch.command(env!("CARGO"));
+    command
+        .args(arguments.split(' '))
+        .arg("--offline")
+        .env("RUSTFLAGS", "-Dwarnings")
+        .env("RUSTDOCFLAGS", "-Dwarnings");
+    command.env_remove("CARGO_TARGET_DIR");
+    command
+}
+
+#[test]
+fn its_examples_run_and_it_documents_and_packages_cleanly() {
+    let scratch = Scratch::new();
+    scratch.copy(&repo("generated"), "");
+    Run::of(&mut cargo(&scratch, "test")).code(0).prints("3 passed");
+    Run::of(&mut cargo(&scratch, "doc")).code(0);
+    Run::of(&mut cargo(&scratch, "package --allow-dirty")).code(0);
+}
+
+#[test]
+fn a_build_script_chooses_flags_with_it() {
+    let scratch = Scratch::new();
+    scratch.copy(&fixture("kernel-crate"), "");
+    scratch.copy(&repo("generated"), "vendored");
+    let manifest = "[package]\nname = 'kernel'\nedition = '2024'\n[workspace]\n[build-dependencies]\nnvptx-features = { path = 'vendored' }";
+    scratch.write("Cargo.toml", manifest);
+    let run = |gpu: &str, driver: &str| {
+        Run::of(cargo(&scratch, "run --quiet").env("KERNEL_GPU", gpu).env("KERNEL_DRIVER", driver))
+    };
+    run("8.9", "550.54.15").code(0).prints("-Ctarget-cpu=sm_89 -Ctarget-feature=+ptx84");
+    run("7.5", "390").code(101).says("it is unknown whether driver 390");
+}
+
+#[test]
+fn the_one_file_is_a_module_of_another_crate() {
+    for (edition, head) in [
+        ("2021", "#![no_std]\nmod nvptx;"),
+        ("2024", "#![deny(missing_docs)]\n//! Mine.\npub mod nvptx;"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("Cargo.toml", format!("[package]\nname = 'mine'\nedition = '{edition}'"));
+        scratch.write("src/nvptx.rs", read(repo("generated/src/lib.rs")));
+        let uses = "const _: () = assert!(nvptx::TABLE.includes(nvptx::Arch::SM_121A, nvptx::Arch::SM_20));
+            const _: () = assert!(nvptx::TABLE.combine(&[nvptx::Arch::SM_90A, nvptx::Arch::SM_100]).is_none());";
+        scratch.write("src/lib.rs", format!("{head}\n{uses}"));
+        Run::of(&mut cargo(&scratch, "test")).code(0);
+    }
+}

@@ -1,0 +1,110 @@
+//! The program as it is installed, and a fresh clone.
+
+use std::process::Stdio;
+
+use crate::server::serve;
+use crate::support::*;
+
+#[test]
+fn each_command_has_help_with_an_example() {
+    let scratch = Scratch::new();
+    for command in ["regen", "vendor", "dump", "query", "diff", "patch", "verify"] {
+        scratch
+            .run(&format!("{command} --help"))
+            .code(0)
+            .prints(&format!("\n  nvptx-featgen {command} "));
+    }
+    scratch.run("--version").code(0).prints(env!("CARGO_PKG_VERSION"));
+    scratch.run("regenerate").code(2).says("regen");
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_end() {
+    for arguments in [&["query"][..], &["diff", "22", "22"], &["--help"], &["regen"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(
+            Run::of(Scratch::new().command(PROGRAM).args(arguments).stdout(Stdio::from(writer)))
+                .code(0)
+                .stderr,
+            ""
+        );
+    }
+}
+
+/// The tracked files as they are now, committed to a repository in `clone`.
+fn clone() -> Scratch {
+    let scratch = Scratch::new();
+    let tracked =
+        Run::of(scratch.command("git").arg("-C").arg(repo("")).arg("ls-files")).code(0).stdout;
+    tracked.lines().for_each(|path| {
+        scratch.write(format!("clone/{path}"), std::fs::read(repo(path)).unwrap())
+    });
+    for step in [
+        "init -q",
+        "add -A",
+        "-c user.name=test -c user.email=test@example.invalid commit -qm test",
+    ] {
+        scratch.exec("git", format!("-C clone {step}").split(' ')).code(0);
+    }
+    scratch
+}
+
+fn cargo(scratch: &Scratch, folder: &str, arguments: &[&str]) -> Run {
+    let mut command = scratch.command(env!("CARGO"));
+    // One folder for all of these builds, so that the dependencies are built once.
+    Run::of(
+        command
+            .args(arguments)
+            .current_dir(scratch.path(folder))
+            .env("CARGO_TARGET_DIR", repo("target/install-tests")),
+    )
+}
+
+#[test]
+#[ignore = "needs git, and builds the package twice"]
+fn it_installs_from_the_package_and_from_git_and_works_in_an_empty_folder() {
+    let scratch = clone();
+    cargo(&scratch, "clone", &["package", "--locked", "--no-verify"]).code(0);
+    let name = concat!("nvptx-featgen-", env!("CARGO_PKG_VERSION"));
+    Run::of(
+        scratch
+            .command("tar")
+            .arg("xf")
+            .arg(repo(&format!("target/install-tests/package/{name}.crate"))),
+    )
+    .code(0);
+    let url = format!("file://{}", scratch.path("clone").display()).replace(' ', "%20");
+    for (root, from) in
+        [("packaged", &["--path", name][..]), ("cloned", &["--git", &url, "nvptx-featgen"])]
+    {
+        cargo(&scratch, "", &[&["install", "--debug", "--locked", "--root", root], from].concat())
+            .code(0);
+        let (empty, program) = (Scratch::new(), scratch.path(&format!("{root}/bin/nvptx-featgen")));
+        empty.exec(&program, ["regen"]).code(0);
+        assert!(files(&empty.path("generated")) == files(&repo("generated")));
+        empty.exec(&program, ["query", "--arch", "sm_90a"]).code(0).prints("525.60.13");
+    }
+}
+
+#[test]
+#[ignore = "needs git, and builds xtask twice"]
+fn xtask_needs_no_generated_folder_and_builds_tls_only_for_a_download() {
+    let scratch = clone();
+    let tree =
+        cargo(&scratch, "clone", &["tree", "--package", "xtask"]).code(0).prints("nom").stdout;
+    assert!(!tree.contains("rustls"));
+    std::fs::remove_dir_all(scratch.path("clone/generated")).unwrap();
+    scratch.write("clone/generated/Cargo.toml", "[broken");
+    cargo(&scratch, "clone/generator", &["xtask", "regen"]).code(0);
+    assert!(files(&scratch.path("clone/generated")) == files(&repo("generated")));
+
+    let mirror = serve(fixture("llvm-next"), None);
+    scratch.edit(
+        "clone/featgen.toml",
+        "llvm = [",
+        &format!("mirror = \"{mirror}\"\nllvm = [\"23.1.0\","),
+    );
+    cargo(&scratch, "clone", &["xtask", "regen"]).code(0).prints("archs added: sm_107");
+    assert!(scratch.path("clone/vendor-td/llvmorg-23.1.0/extract.td").exists());
+}

@@ -1,0 +1,16 @@
+//! Tests through the command line. Those that need a real tool are ignored; `.ci/run` runs them.
+
+mod bump;
+mod dump;
+mod generated_crate;
+mod install;
+mod limits;
+mod patch;
+mod query;
+mod real_tools;
+mod regen;
+mod saved_files;
+mod server;
+mod support;
+mod vendor;
+mod verify;

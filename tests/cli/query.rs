@@ -1,0 +1,147 @@
+//! `query`. Each row of the first test is a mistake that was reported against another tool.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn query(arguments: &str) -> Run {
+    Scratch::new().run(&format!("query --json {arguments}"))
+}
+
+#[track_caller]
+fn yes(arguments: &str) -> Value {
+    let json = query(arguments).code(0).json();
+    assert_eq!((&json["ok"], &json["problems"]), (&json!(true), &json!([])));
+    json
+}
+
+#[track_caller]
+fn no(arguments: &str, kind: &str, words: &str) -> Value {
+    let json = query(arguments).code(1).prints(words).json();
+    assert_eq!((&json["ok"], &json["problems"][0]["kind"]), (&json!(false), &json!(kind)));
+    json
+}
+
+#[test]
+fn the_mistakes_of_other_tools() {
+    assert_eq!(yes("--arch sm_80 --cuda 12.6")["targets"][0]["max_ptx"], "8.5");
+    no("--arch sm_120 --cuda 12.6", "cuda-too-old", "sm_120 needs CUDA 12.8 or newer");
+    assert_eq!(yes("--arch sm_80 --cuda 14.2")["warnings"][0]["kind"], "not-in-tables");
+    assert_eq!(yes("--arch sm_75 --driver 550.54.15")["targets"][0]["max_ptx"], "8.4");
+    no("--arch sm_110a --llvm 21", "llvm-lacks", "needs LLVM 22");
+    no("--arch sm_101 --cuda 13.0", "renamed", "is called sm_110");
+    for (spelling, arch) in [("10.0", "sm_100"), ("12.1", "sm_121"), ("120a", "sm_120a")] {
+        assert_eq!(yes(&format!("--arch {spelling}"))["targets"][0]["arch"], arch);
+    }
+    query("--arch 8.0a").code(2).says("no such arch");
+    yes("--arch sm_100f --gpu 10.3");
+    no("--arch sm_103f --gpu 10.0", "wrong-gpu", "does not run on GPU 10.0");
+    no("--arch sm_89 --features +sm_90", "feature-conflict", "+sm_90 contradicts sm_89");
+    no("--arch sm_89 --ptx 7.0", "ptx-too-old", "needs PTX 7.8");
+    assert_eq!(yes("--arch sm_87,sm_120 --mix")["combined"], "sm_120");
+    assert_eq!(
+        no("--arch sm_90a,sm_100 --mix", "no-common-arch", "sm_90a, sm_100").get("combined"),
+        Some(&Value::Null)
+    );
+}
+
+#[test]
+fn the_json_has_the_documented_shape() {
+    let target = json!({"arch": "sm_90a", "min_ptx": "8.0", "max_ptx": "8.4", "min_cuda": "12.0", "min_driver": "525.60.13", "min_llvm": 18});
+    assert_eq!(
+        yes("--arch sm_90a --cuda 12.4"),
+        json!({"ok": true, "targets": [target], "problems": [], "warnings": []})
+    );
+}
+
+#[test]
+fn a_gpu_gets_the_newest_plain_arch_that_meets_every_limit() {
+    let picks = [
+        ("8.7", "sm_87"),
+        ("8.8 --llvm 21", "sm_86"),
+        ("12.0 --llvm 19", "sm_90"),
+        ("11.0 --llvm 21", "sm_103"),
+        ("15.0", "sm_121"),
+        ("15.0 --cuda 15.0", "sm_121"),
+    ];
+    for (limits, arch) in picks {
+        let targets = &yes(&format!("--gpu {limits}"))["targets"];
+        assert_eq!((&targets[0]["arch"], &targets[1]), (&json!(arch), &Value::Null), "{limits}");
+    }
+    no("--gpu 12.0 --cuda 12.6", "cuda-too-old", "needs CUDA 12.8");
+    no("--arch sm_50 --cuda 13.0", "cuda-too-new", "12.9 or older");
+    yes("--arch sm_50 --cuda 13.0 --gpu 7.5");
+    yes("--arch sm_101a --cuda 13.0 --gpu 11.0");
+}
+
+#[test]
+fn with_no_arch_it_lists_those_that_meet_the_limits() {
+    for row in facts("ptxas-toolkits").iter().step_by(4) {
+        let json = yes(&format!("--cuda {}", row[0]));
+        let archs: Vec<&str> = json["targets"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|target| target["arch"].as_str().unwrap())
+            .collect();
+        assert_eq!(archs.join(" "), row[4]);
+    }
+}
+
+#[test]
+fn versions_outside_the_tables_are_never_taken_in_silence() {
+    for (limit, max_ptx) in [("--cuda 12.7", "8.5"), ("--driver 700", "9.3"), ("--llvm 30", "9.0")]
+    {
+        let json = yes(&format!("--arch sm_80 {limit}"));
+        assert_eq!(
+            (&json["targets"][0]["max_ptx"], &json["warnings"][0]["kind"]),
+            (&json!(max_ptx), &json!("not-in-tables"))
+        );
+    }
+    for limit in ["--cuda 6.5", "--driver 390", "--llvm 15"] {
+        assert!(no(&format!("--arch sm_50 {limit}"), "unknown", "it is unknown")["targets"][0]["max_ptx"].is_null());
+    }
+    no("--arch sm_80 --ptx 7.9", "no-such-ptx", "PTX 7.9");
+    assert_eq!(yes("--arch sm_80 --driver 550.40")["targets"][0]["max_ptx"], "8.3");
+    assert_eq!(yes("--arch sm_80 --driver r550")["targets"][0]["max_ptx"], "8.4");
+}
+
+#[test]
+fn each_limit_gives_its_own_reason() {
+    let json = no(
+        "--arch sm_80 --features +ptx87 --cuda 12.6 --driver 535 --llvm 19",
+        "cuda-too-old",
+        "driver 570.26",
+    );
+    assert_eq!(
+        (&json["problems"][1]["kind"], &json["problems"][2]["kind"]),
+        (&json!("driver-too-old"), &json!("llvm-lacks"))
+    );
+    yes("--arch sm_89 --features +sm_80,+sm_90,-sm_90,+ptx70,+ptx80");
+    no("--arch sm_89 --features -sm_80", "feature-conflict", "-sm_80");
+    no("--arch sm_80 --ptx 7.0 --features +ptx80", "feature-conflict", "+ptx80");
+    no("--arch sm_100f,sm_101 --mix --cuda 12.8", "cuda-too-old", "sm_103f needs CUDA 12.9");
+    for bad in [
+        "--arch ,",
+        "--features +fast",
+        "--features +sm_95",
+        "--cuda 12",
+        "--driver 12.4",
+        "--llvm x",
+        "--mix",
+    ] {
+        query(bad).code(2);
+    }
+}
+
+#[test]
+fn the_text_has_flags_to_paste() {
+    let run = Scratch::new().run("query --arch sm_75").code(0).prints("-mcpu=sm_75 -mattr=+ptx63");
+    run.prints("-Ctarget-cpu=sm_75 -Ctarget-feature=+ptx70")
+        .prints("-DCMAKE_CUDA_ARCHITECTURES=75");
+    Scratch::new()
+        .run("query --arch sm_107")
+        .code(0)
+        .prints("no pinned LLVM has sm_107")
+        .prints("arch=compute_107,code=sm_107");
+}

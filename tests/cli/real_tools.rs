@@ -1,0 +1,243 @@
+//! Against the real tools that `.ci/install-tools` installs.
+
+use std::path::Path;
+
+use crate::support::*;
+
+fn oracle(llvm: &str, file: &Path, includes: &[&Path]) -> serde_json::Value {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("python3");
+    command
+        .arg(repo(".ci/tblgen-oracle"))
+        .arg(tool(&format!("llvm-{llvm}/bin/llvm-tblgen")))
+        .arg(file);
+    Run::of(command.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder])))
+        .code(0)
+        .json()
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen and an LLVM tree"]
+fn dump_equals_tblgen_on_real_targets() {
+    let (include, targets) =
+        (tool("llvm-project-19/llvm/include"), tool("llvm-project-19/llvm/lib/Target"));
+    for target in ["NVPTX", "X86", "AArch64", "RISCV"] {
+        let (scratch, file) = (Scratch::new(), targets.join(format!("{target}/{target}.td")));
+        let expected = oracle("19", &file, &[&include, &targets]);
+        let run = Run::of(
+            scratch
+                .command(PROGRAM)
+                .arg("dump")
+                .arg(&file)
+                .arg("-I")
+                .arg(&include)
+                .arg("-I")
+                .arg(&targets),
+        );
+        assert!(run.code(0).json() == expected && expected["features"][40].is_object(), "{target}");
+        if target == "NVPTX" {
+            scratch.write("alone.td", read(&file));
+            assert_eq!(scratch.run("dump alone.td").code(0).json(), expected);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen"]
+fn the_recorded_answers_are_those_of_tblgen() {
+    let scratch = Scratch::new();
+    scratch.write("llvm/Target/Target.td", read(repo("generator/src/tablegen/lex/stand_in.td")));
+    for case in crate::dump::cases("good") {
+        assert_eq!(
+            oracle("22", &case, &[&scratch.root]),
+            serde_json::from_str::<serde_json::Value>(&read(case.with_extension("json"))).unwrap()
+        );
+    }
+    for case in crate::dump::cases("bad") {
+        let line = read(&case).lines().next().unwrap().replace("// error-line: ", "");
+        let run =
+            Run::of(scratch.command(tool("llvm-22/bin/llvm-tblgen")).args(["-I", "."]).arg(&case));
+        run.code(1).says(&format!("{}:{line}:", case.display()));
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen"]
+fn tblgen_accepts_each_extract() {
+    let extracts: Vec<_> =
+        files(&repo("vendor-td")).into_keys().filter(|path| path.ends_with("extract.td")).collect();
+    assert!(extracts.len() >= 5);
+    for extract in extracts.iter().map(|path| repo("vendor-td").join(path)) {
+        assert_eq!(
+            Scratch::new().run_on("dump", &extract).code(0).json(),
+            oracle("22", &extract, &[])
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs an LLVM tree"]
+#[cfg(feature = "fetch")]
+fn the_real_tree_gives_the_committed_pin_by_every_route() {
+    let scratch = crate::vendor::all_routes_agree(&tool("llvm-project-19"), "llvmorg-19.1.7");
+    for file in ["vendor-td/llvmorg-19.1.7/extract.td", "vendor-td/llvmorg-19.1.7/SHA256SUMS"] {
+        assert_eq!(scratch.read(file), read(repo(file)));
+    }
+}
+
+#[test]
+#[ignore = "needs llc and ptxas"]
+fn verify_passes_with_real_tools() {
+    for llvm in ["19", "21", "22"] {
+        Scratch::new()
+            .run_on("verify --llc", &tool(&format!("llvm-{llvm}/bin/llc")))
+            .code(0)
+            .prints("ok       emitted .version");
+    }
+    for cuda in ["11.8", "12.9", "13.5"] {
+        Scratch::new()
+            .run_on("verify --ptxas", &tool(&format!("ptxas-{cuda}/ptxas")))
+            .code(0)
+            .prints("ok       runs_on");
+    }
+    let scratch = Scratch::new();
+    scratch.run_on("vendor 22.1.2 --llc", &tool("llvm-22/bin/llc")).code(0);
+    assert!(
+        files(&scratch.path("vendor-td/llvmorg-22.1.2"))
+            == files(&repo("vendor-td/llvmorg-22.1.2"))
+    );
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn verify_fails_on_a_wrong_cuda_fact() {
+    let (scratch, cuda) = (Scratch::project(), "vendor-td/cuda.toml");
+    scratch.edit(cuda, "max_ptx.measured = \"9.5\"", "max_ptx.measured = \"9.4\"");
+    scratch.edit(cuda, "[\"sm_120\", \"sm_121\"] }", "[\"sm_120\"] }, { measured = [\"sm_121\"] }");
+    scratch.edit(
+        cuda,
+        "sm_107a = { min_ptx.measured = \"9.4\"",
+        "sm_107a = { min_ptx.measured = \"9.3\"",
+    );
+    let run = scratch
+        .run_on("verify --ptxas", &tool("ptxas-13.5/ptxas"))
+        .code(1)
+        .prints("we say 9.4, the tool says 9.5");
+    run.prints("sm_120f for GPU sm_121: we say refused, the tool says accepted")
+        .prints("sm_107a at PTX 9.3: we say accepted");
+}
+
+#[test]
+#[ignore = "needs a rustc whose table is LLVM 20's: 1.95 to 1.97"]
+fn verify_tells_what_rustc_lacks() {
+    let scratch = Scratch::project();
+    scratch
+        .run("verify --rustc rustc")
+        .code(1)
+        .prints("13 that we have are missing in the tool: sm_88, sm_100f")
+        .prints("ok       implications");
+    scratch.write("featgen.toml", "llvm = ['20.1.2']");
+    scratch.run("verify --rustc rustc").code(0).prints("implications: 32 compared");
+}
+
+#[test]
+#[ignore = "needs rustfmt"]
+fn rustfmt_with_the_settings_of_rustc_is_content() {
+    let scratch = Scratch::new();
+    let rustfmt = |file: &str| {
+        scratch
+            .exec(
+                "rustfmt",
+                [
+                    "--check",
+                    "--edition=2024",
+                    "--config=style_edition=2024,use_small_heuristics=Max",
+                    file,
+                ],
+            )
+            .code(0)
+    };
+    for flags in [
+        "",
+        "--stability forbidden --baseline none",
+        "--stability internal-only --baseline sm_53,ptx70",
+        "--baseline sm_120,ptx87",
+    ] {
+        scratch.run(&format!("regen {flags}")).code(0);
+        for name in ["target_features", "to_llvm_features", "min_ptx", "unsupported_cpus"] {
+            rustfmt(&format!("generated/rustc/{name}.rs"));
+        }
+        scratch.write(crate::patch::FILE, crate::patch::rustc_file());
+        scratch.run(&format!("patch rust {flags}")).code(0);
+        rustfmt(crate::patch::FILE);
+    }
+}
+
+#[test]
+#[ignore = "needs cmake"]
+fn cmake_gives_the_values_of_libc() {
+    let scratch = Scratch::new();
+    scratch.write("m.cmake", read(repo("generated/cmake/NVPTXFeatures.cmake")));
+    let cmake = |call: &str| {
+        scratch.write("t.cmake", format!("include(m.cmake)\n{call}\nmessage(\"<${{out}}>\")"));
+        scratch.exec("cmake", ["-Werror=dev", "-P", "t.cmake"])
+    };
+    let libc = [
+        (35, 42),
+        (37, 43),
+        (50, 43),
+        (52, 43),
+        (53, 43),
+        (60, 50),
+        (61, 50),
+        (62, 50),
+        (70, 63),
+        (72, 63),
+        (75, 63),
+        (80, 72),
+        (86, 72),
+    ];
+    for (arch, ptx) in libc.into_iter().chain([(89, 78), (107, 94)]) {
+        cmake(&format!("get_nvptx_compile_options(out sm_{arch})"))
+            .code(0)
+            .says(&format!("<-march=sm_{arch};--cuda-feature=+ptx{ptx}>"));
+    }
+    cmake("set(LIBC_CUDA_ROOT \"/a b\")\nget_nvptx_compile_options(out sm_90a)")
+        .code(0)
+        .says("+ptx80;--cuda-path=/a b>");
+    cmake("get_nvptx_compile_options(out sm_99)")
+        .code(1)
+        .says("Unknown NVIDIA GPU architecture 'sm_99'");
+    cmake("get_nvptx_min_ptx(out sm_80)").code(0).says("<7.0>");
+    assert_eq!(cmake("get_nvptx_max_ptx(out 12.6.85)").code(0).stderr, "<8.5>\n");
+    cmake("get_nvptx_max_ptx(out 14.2)").code(0).says("<9.5>").says("counts as CUDA 13.5");
+    cmake("get_nvptx_max_ptx(out 6.5)").code(1).says("unknown");
+}
+
+#[test]
+#[ignore = "needs the oldest supported Rust versions"]
+fn both_packages_build_with_their_minimum_rust() {
+    for (manifest, action) in [("generated/Cargo.toml", "test"), ("Cargo.toml", "check")] {
+        let version =
+            read(repo(manifest)).split("rust-version = \"").nth(1).unwrap()[..4].to_owned();
+        let (scratch, bin) = (Scratch::new(), tool(&format!("rust-{version}/bin")));
+        scratch.exec(bin.join("rustc"), ["--version"]).prints(&format!("rustc {version}."));
+        let mut cargo = scratch.command(env!("CARGO"));
+        cargo
+            .args([action, "--manifest-path"])
+            .arg(repo(manifest))
+            .env("CARGO_TARGET_DIR", repo("target/minimum-rust"));
+        let path = std::env::join_paths(
+            [bin.clone()]
+                .into_iter()
+                .chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),
+        );
+        Run::of(
+            cargo
+                .env("RUSTC", bin.join("rustc"))
+                .env("RUSTDOC", bin.join("rustdoc"))
+                .env("PATH", path.unwrap()),
+        )
+        .code(0);
+    }
+}

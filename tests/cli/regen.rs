@@ -1,0 +1,238 @@
+//! `regen`: rustc's table, validation, `--check`, and what it may touch.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn rustc_rows(version: &str) -> Vec<[String; 3]> {
+    let rows = facts("rustc-rows").into_iter().filter(|row| row[0] == version);
+    rows.map(|row| [1, 2, 3].map(|column| row[column].clone())).collect()
+}
+
+#[test]
+fn an_empty_folder_gets_the_committed_outputs_with_no_warning_in_any_locale() {
+    let scratch = Scratch::new();
+    assert_eq!(
+        Run::of(scratch.command(PROGRAM).arg("regen").env("LC_ALL", "tr_TR.UTF-8")).code(0).stderr,
+        ""
+    );
+    assert!(
+        files(&scratch.path("generated")) == files(&repo("generated")),
+        "run `cargo xtask regen`"
+    );
+    scratch.run("regen").code(0).prints("up to date");
+}
+
+#[test]
+fn llvm_20_gives_the_rows_that_rustc_kept_by_hand() {
+    let scratch = Scratch::new();
+    for (baseline, version, count) in [("none", "1.95", 56), ("sm_70,ptx70", "1.97", 32)] {
+        scratch
+            .run(&format!("regen --llvm 20 --baseline {baseline}"))
+            .code(0)
+            .says("minimum PTX for sm_30 is unknown");
+        assert_eq!(rows(&scratch.read(TABLE)), rustc_rows(version));
+        assert_eq!(rustc_rows(version).len(), count);
+    }
+}
+
+#[test]
+fn the_default_table_adds_what_rustc_lacks_and_names_its_sources() {
+    let table = read(repo(TABLE));
+    let added = rows(&table)
+        .into_iter()
+        .map(|[_, name, _]| name)
+        .filter(|name| rustc_rows("1.97").iter().all(|row| row[1] != *name));
+    let expected = "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f sm_121 sm_121a sm_121f ptx88 ptx90";
+    assert_eq!(added.collect::<Vec<_>>().join(" "), expected);
+    assert_eq!(implied(&table, "sm_103f"), "sm_103 sm_100f");
+    assert_eq!(implied(&table, "sm_110f"), "sm_110");
+    for row in facts("llvm-sha256").iter().filter(|row| row[0] != "llvmorg-17.0.6") {
+        assert!(
+            read(repo(&format!("vendor-td/{}/SHA256SUMS", row[0])))
+                .contains(&format!("{}  {}\n", row[2], row[1]))
+        );
+        assert_eq!(
+            table.contains(&format!("{} {}", row[0], row[2])),
+            row[1].ends_with("/NVPTX.td")
+        );
+    }
+}
+
+#[test]
+fn the_snippets_compile_in_each_stability_and_give_the_right_answers() {
+    let scratch = Scratch::new();
+    for (stability, variant) in [
+        ("unstable", "Unstable(_)"),
+        ("forbidden", "Forbidden { .. }"),
+        ("internal-only", "InternalOnly { .. }"),
+    ] {
+        scratch.run(&format!("regen --stability {stability}")).code(0);
+        let snippets = ["target_features", "to_llvm_features", "min_ptx", "unsupported_cpus"]
+            .map(|name| scratch.read(&format!("generated/rustc/{name}.rs")));
+        let main = format!(
+            "fn main() {{
+                assert!(NVPTX_FEATURES.iter().all(|row| matches!(row.1, {variant})));
+                assert!(nvptx_to_llvm_features(\"sm_110\", 21).is_none() && nvptx_to_llvm_features(\"sm_110\", 22).is_some());
+                assert!(nvptx_to_llvm_features(\"sm_103\", 21).is_some());
+                assert_eq!([nvptx_min_ptx(\"sm_88\"), nvptx_min_ptx(\"sm_89\")], [Some(\"ptx90\"), Some(\"ptx78\")]);
+                assert_eq!((NVPTX_UNSUPPORTED_CPUS.len(), NVPTX_UNSUPPORTED_CPUS[11]), (12, \"sm_62\"));
+            }}"
+        );
+        scratch.write("main.rs", read(fixture("rust/stand_in.rs")) + &snippets.concat() + &main);
+        scratch.exec("rustc", ["--edition=2024", "-Dwarnings", "main.rs"]).code(0);
+        scratch.exec(scratch.path("main"), [""; 0]).code(0);
+    }
+}
+
+#[test]
+fn odd_facts_are_warnings_by_name_and_no_features_is_an_error() {
+    let scratch = Scratch::new();
+    let features = ["sm_90", "sm_90", "sm_80", "sm_130", "sm_100b", "fast-math", "ptx78"]
+        .map(|name| format!("def : SubtargetFeature<\"{name}\", \"\", \"\", \"\">;\n"));
+    let processors = ["sm_90a", "sm_130"]
+        .map(|name| format!("def : Processor<\"{name}\", NoItineraries, []>;\n"));
+    scratch.write("a.td", [TARGET_TD, &features.concat(), &processors.concat()].concat());
+    let run =
+        scratch.run("regen --llvm a.td").code(0).says("\"sm_90\" is repeated").says("a.td:3:1");
+    let run = run
+        .says("\"fast-math\" is neither")
+        .says("\"sm_100b\" is neither")
+        .says("sm_80 has no processor");
+    run.says("\"sm_90a\" has no arch feature")
+        .says("minimum PTX of sm_130 is unknown")
+        .says("only LLVM knows sm_130")
+        .says("lone file");
+    let facts = scratch.facts();
+    let arch = row(&facts, "archs", "sm_130");
+    assert!(
+        [&arch["min_ptx"], &arch["min_cuda"], &arch["llvm"], &facts["cuda"][0]["clang_ptx"]]
+            .iter()
+            .all(|value| value.is_null())
+    );
+    assert!(!scratch.read(TABLE).contains("a.td"));
+
+    let before = files(&scratch.root);
+    scratch.write("a.td", TARGET_TD);
+    scratch.run("regen --llvm a.td").code(2).says("defines no features");
+    assert!(
+        files(&scratch.path("generated"))
+            .iter()
+            .all(|(path, bytes)| before[&std::path::Path::new("generated").join(path)] == *bytes)
+    );
+}
+
+#[test]
+fn the_json_has_the_documented_shape() {
+    let json: serde_json::Value =
+        serde_json::from_str(&read(repo("generated/nvptx-features.json"))).unwrap();
+    let expected = [
+        (
+            "archs",
+            "sm_103f",
+            json!({"min_ptx": "8.8", "includes": ["sm_103", "sm_100f"], "llvm": [21, 22], "min_cuda": "12.9", "max_cuda": null}),
+        ),
+        (
+            "archs",
+            "sm_107",
+            json!({"min_ptx": "9.4", "llvm": [], "min_cuda": "13.4", "min_driver": null, "min_ptx_source": "measured"}),
+        ),
+        (
+            "archs",
+            "sm_70",
+            json!({"min_ptx": "6.0", "max_cuda": "12.9", "min_ptx_source": "llvm", "min_cuda_source": "published"}),
+        ),
+        (
+            "ptx",
+            "ptx78",
+            json!({"version": "7.8", "llvm": [18, 19, 20, 21, 22], "min_cuda": "11.8", "min_driver": "520.61.05"}),
+        ),
+        ("ptx", "ptx86", json!({"min_cuda": "12.8"})),
+        ("cuda", "12.6", json!({"max_ptx": "8.5", "clang_ptx": "8.5", "driver": "560.28.03"})),
+        ("cuda", "9.2", json!({"max_ptx": "6.2", "clang_ptx": "6.1", "driver": null})),
+        ("cuda", "8.0", json!({"clang_ptx": "4.2"})),
+        ("cuda", "13.0", json!({"clang_ptx": "8.7"})),
+    ];
+    for (list, key, fields) in expected {
+        fields.as_object().unwrap().iter().for_each(|(field, value)| {
+            assert_eq!(row(&json, list, key).get(field), Some(value), "{key} {field}")
+        });
+    }
+    assert_eq!(json["schema"], 1);
+}
+
+#[test]
+fn check_shows_stale_missing_and_stray_files_and_regen_mends_them() {
+    let scratch = Scratch::new();
+    scratch.run("regen --out o").code(0);
+    scratch.write("o/notes.md", "Files here say `@generated by nvptx-featgen.`");
+    scratch.run("regen --out o --check").code(0);
+    let clean = files(&scratch.root);
+
+    scratch.write("o/old/table.rs", scratch.read("o/rustc/min_ptx.rs"));
+    scratch.edit("o/rustc/target_features.rs", "(\"sm_72\"", "(\"sm_73\"");
+    fs::remove_file(scratch.path("o/docs/order.svg")).unwrap();
+    scratch.write("o/src/.nvptx-featgen-tmp-killed", "half a fi");
+    let broken = files(&scratch.root);
+    let run = scratch
+        .run("regen --out o --check")
+        .code(1)
+        .prints("-    (\"sm_73\"")
+        .prints("+    (\"sm_72\"");
+    run.prints("stale: o/rustc/target_features.rs")
+        .prints("missing: o/docs/order.svg")
+        .prints("stray: o/old/table.rs");
+    assert!(files(&scratch.root) == broken);
+
+    scratch.run("regen --out o").code(0);
+    assert!(files(&scratch.root) == clean);
+}
+
+#[test]
+fn out_never_touches_a_file_that_is_not_ours() {
+    let scratch = Scratch::new();
+    scratch.write("src/lib.rs", "pub fn mine() {}");
+    scratch.write("src/nvptx.rs", read(repo("generated/src/lib.rs")));
+    let before = files(&scratch.root);
+    scratch.run("regen --out .").code(2).says("src/lib.rs");
+    assert!(files(&scratch.root) == before);
+
+    fs::remove_file(scratch.path("src/lib.rs")).unwrap();
+    scratch.run("regen --out .").code(0);
+    assert!(scratch.path("src/nvptx.rs").exists(), "a vendored copy is the user's");
+
+    scratch.write("generated/Cargo.toml", "another generator's");
+    scratch.run("regen").code(2).says("generated/Cargo.toml");
+}
+
+#[test]
+fn a_projects_broken_generated_folder_is_mended() {
+    let scratch = Scratch::project();
+    for path in files(&repo("generated")).keys() {
+        scratch.write(std::path::Path::new("generated").join(path), b"<<<<<<< \xff");
+    }
+    scratch.run("regen").code(0);
+    assert!(files(&scratch.path("generated")) == files(&repo("generated")));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_or_is_killed_changes_no_output() {
+    let scratch = Scratch::new();
+    scratch.run("regen --llvm 21").code(0);
+    let before = files(&scratch.root);
+    // A file size limit stops the run at the first large output, after the small ones.
+    scratch
+        .exec("sh", ["-c", "trap '' XFSZ; ulimit -f 20; exec \"$0\" regen", PROGRAM])
+        .code(2)
+        .says("cannot write");
+    assert!(files(&scratch.root) == before);
+    assert_eq!(scratch.exec("sh", ["-c", "ulimit -f 20; exec \"$0\" regen", PROGRAM]).status, None);
+    assert!(
+        before.iter().all(|(path, bytes)| fs::read(scratch.root.join(path)).unwrap() == *bytes)
+    );
+    scratch.run("regen").code(0);
+    assert!(files(&scratch.path("generated")) == files(&repo("generated")));
+}

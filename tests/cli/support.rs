@@ -1,0 +1,211 @@
+//! A scratch folder to run the program in, and assertions on what it did.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_nvptx-featgen");
+pub const TABLE: &str = "generated/rustc/target_features.rs";
+pub const NVPTX: &str = "llvm/lib/Target/NVPTX";
+pub const TARGET_TD: &str = "include \"llvm/Target/Target.td\"\n";
+
+pub fn repo(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn fixture(path: &str) -> PathBuf {
+    repo("tests/fixtures").join(path)
+}
+
+pub fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+}
+
+/// The rows of a table of measured facts, without its header.
+pub fn facts(name: &str) -> Vec<Vec<String>> {
+    let text = read(fixture(&format!("facts/{name}.tsv")));
+    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+}
+
+/// A path under the folder that `.ci/install-tools` fills.
+pub fn tool(path: &str) -> PathBuf {
+    let tools = std::env::var_os("NVPTX_FEATGEN_TOOLS")
+        .expect("set NVPTX_FEATGEN_TOOLS; see .ci/install-tools");
+    Path::new(&tools).join(path)
+}
+
+/// Every file under a folder, less what Cargo leaves there.
+pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let name = PathBuf::from(entry.file_name());
+        if entry.path().is_dir() && name != Path::new("target") {
+            found.extend(
+                files(&entry.path()).into_iter().map(|(path, bytes)| (name.join(path), bytes)),
+            );
+        } else if entry.path().is_file() && name != Path::new("Cargo.lock") {
+            found.insert(name, fs::read(entry.path()).unwrap());
+        }
+    }
+    found
+}
+
+/// The rows of rustc's table: block, feature, implications.
+pub fn rows(table: &str) -> Vec<[String; 3]> {
+    let blocks = table.split("// tidy-alphabetical-start").skip(1).zip(1..);
+    let rows = blocks.flat_map(|(block, number)| {
+        block.lines().filter(|line| line.starts_with("    (\"")).map(move |line| {
+            let names: Vec<&str> = line.split('"').skip(1).step_by(2).collect();
+            [format!("{number}"), names[0].to_owned(), names[1..].join(" ")]
+        })
+    });
+    rows.collect()
+}
+
+pub fn implied(table: &str, feature: &str) -> String {
+    rows(table).into_iter().find(|row| row[1] == feature).unwrap_or_else(|| panic!("no {feature}"))
+        [2]
+    .clone()
+}
+
+/// The row of a JSON list whose `name` or `version` is `key`.
+pub fn row<'v>(json: &'v Value, list: &str, key: &str) -> &'v Value {
+    json[list]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["name"] == key || row["version"] == key)
+        .unwrap()
+}
+
+pub struct Scratch {
+    _owner: tempfile::TempDir,
+    pub root: PathBuf,
+}
+
+impl Scratch {
+    /// Its name holds a space, so every test covers such paths.
+    pub fn new() -> Scratch {
+        let owner = tempfile::Builder::new().prefix("a folder ").tempdir().unwrap();
+        Scratch { root: owner.path().to_owned(), _owner: owner }
+    }
+
+    /// With a copy of the repository's settings and CUDA facts, and the made-up release in `next`.
+    pub fn project() -> Scratch {
+        let scratch = Scratch::new();
+        for file in ["featgen.toml", "vendor-td/cuda.toml"] {
+            scratch.write(file, read(repo(file)));
+        }
+        scratch.copy(&fixture("llvm-next"), "next");
+        scratch
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn copy(&self, from: &Path, to: &str) {
+        files(from).iter().for_each(|(path, bytes)| self.write(Path::new(to).join(path), bytes));
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        read(self.path(path))
+    }
+
+    #[track_caller]
+    pub fn edit(&self, path: &str, from: &str, to: &str) {
+        let text = self.read(path);
+        assert!(text.contains(from), "{path} has no {from:?}");
+        self.write(path, text.replacen(from, to, 1));
+    }
+
+    pub fn facts(&self) -> Value {
+        serde_json::from_str(&self.read("generated/nvptx-features.json")).unwrap()
+    }
+
+    /// A shell script. `cp` makes the file, so that no handle of ours keeps it from being run.
+    pub fn script(&self, name: &str, body: &str) {
+        self.write("script.in", format!("#!/bin/sh\n{body}\n"));
+        self.exec("sh", ["-c", &format!("cp script.in {name} && chmod +x {name}")]).code(0);
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn exec(
+        &self,
+        program: impl AsRef<OsStr>,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Run {
+        Run::of(self.command(program).args(arguments))
+    }
+
+    /// The program, with arguments that hold no spaces.
+    pub fn run(&self, arguments: &str) -> Run {
+        self.exec(PROGRAM, arguments.split_whitespace())
+    }
+
+    /// The same, and then a path.
+    pub fn run_on(&self, arguments: &str, path: &Path) -> Run {
+        Run::of(self.command(PROGRAM).args(arguments.split_whitespace()).arg(path))
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { status: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn code(self, expected: i32) -> Run {
+        assert_eq!(self.status, Some(expected), "{:.3000}\n{:.3000}", self.stdout, self.stderr);
+        self
+    }
+
+    /// On stdout.
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Run {
+        assert!(self.stdout.contains(text), "no {text:?} in:\n{}", self.stdout);
+        self
+    }
+
+    /// On stderr.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Run {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn no_warning(self) -> Run {
+        assert!(!self.stderr.contains("warning"), "{}", self.stderr);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
