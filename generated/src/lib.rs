@@ -10,8 +10,8 @@
 //! NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
 //!
 //! The facts are derived from LLVM's NVPTX.td and NVIDIA's ptxas, and are all in [`TABLE`]; start at
-//! the [`guide`]. This is `no_std`, has no dependencies, allocates nothing and never panics. The
-//! file stands alone: with Rust 1.82 and edition 2021 or later, copy it and declare it with `mod`.
+//! the module `guide`. This is `no_std`, has no dependencies, allocates nothing and never panics.
+//! The file stands alone: with Rust 1.82 and edition 2021 or later, copy it in as a module.
 
 // These let the file be a module of another crate as well as a crate of its own.
 #![allow(dead_code, unexpected_cfgs, unused_attributes)]
@@ -22,53 +22,52 @@ use core::str::FromStr;
 
 /// A short tour.
 ///
-#[cfg_attr(feature = "nvptx-features-docs", doc = r#"
-Lookups are `const fn`, and what is not known is `None`:
-
-```rust
-use nvptx_features::{Arch, CudaVersion, PtxVersion, TABLE};
-
-const HOPPER: Option<PtxVersion> = match TABLE.arch(Arch::SM_90A) {
-    Some(info) => info.min_ptx,
-    None => None,
-};
-assert_eq!(HOPPER, Some(PtxVersion::new(80)));
-
-// A toolkit's or a driver's newest PTX, and the reverse.
-assert_eq!(TABLE.cuda("12.6".parse()?).unwrap().max_ptx.to_string(), "8.5");
-assert_eq!(TABLE.driver("550.54.15".parse()?).unwrap().max_ptx.to_string(), "8.4");
-assert_eq!(TABLE.ptx("ptx87".parse()?).unwrap().min_cuda, Some(CudaVersion::new(12, 8)));
-# Ok::<(), nvptx_features::ParseError>(())
-```
-
-Compatibility is a partial order, not a comparison of numbers:
-
-```rust
-use nvptx_features::{Arch, TABLE};
-
-assert!(TABLE.includes(Arch::SM_120, Arch::SM_87));
-assert!(!TABLE.includes(Arch::SM_100, Arch::SM_90A));
-assert!(TABLE.runs_on(Arch::SM_100F, "10.3".parse()?));
-assert_eq!(TABLE.combine(&[Arch::SM_87, Arch::SM_120]), Some(Arch::SM_120));
-assert_eq!(TABLE.combine(&[Arch::SM_90A, Arch::SM_100]), None);
-# Ok::<(), nvptx_features::ParseError>(())
-```
-
-The resolver gives the valid range, or each reason why there is none:
-
-```rust
-use nvptx_features::{Arch, CudaVersion, Query, TABLE, Tool};
-
-let query = Query::default().cuda(CudaVersion::new(12, 6));
-let problem = TABLE.resolve(Arch::SM_120, &query).problems().next().unwrap();
-assert_eq!(problem.to_string(), "sm_120 needs CUDA 12.8 or newer");
-
-let target = TABLE.pick(&query.gpu(Arch::SM_89)).unwrap();
-assert!(target.is_ok());
-let flags = target.arch.flags(Tool::Llc, target.max_ptx.unwrap());
-assert_eq!(flags.to_string(), "-mcpu=sm_89 -mattr=+ptx85");
-```
-"#)]
+/// Lookups are `const fn`, and what is not known is `None`:
+///
+/// ```rust
+/// use nvptx_features::{Arch, CudaVersion, PtxVersion, TABLE};
+///
+/// const HOPPER: Option<PtxVersion> = match TABLE.arch(Arch::SM_90A) {
+///     Some(info) => info.min_ptx,
+///     None => None,
+/// };
+/// assert_eq!(HOPPER, Some(PtxVersion::new(80)));
+///
+/// // A toolkit's or a driver's newest PTX, and the reverse.
+/// assert_eq!(TABLE.cuda("12.6".parse()?).unwrap().max_ptx.to_string(), "8.5");
+/// assert_eq!(TABLE.driver("550.54.15".parse()?).unwrap().max_ptx.to_string(), "8.4");
+/// assert_eq!(TABLE.ptx("ptx87".parse()?).unwrap().min_cuda, Some(CudaVersion::new(12, 8)));
+/// # Ok::<(), nvptx_features::ParseError>(())
+/// ```
+///
+/// Compatibility is a partial order, not a comparison of numbers:
+///
+/// ```rust
+/// use nvptx_features::{Arch, TABLE};
+///
+/// assert!(TABLE.includes(Arch::SM_120, Arch::SM_87));
+/// assert!(!TABLE.includes(Arch::SM_100, Arch::SM_90A));
+/// assert!(TABLE.runs_on(Arch::SM_100F, "10.3".parse()?));
+/// assert_eq!(TABLE.combine(&[Arch::SM_87, Arch::SM_120]), Some(Arch::SM_120));
+/// assert_eq!(TABLE.combine(&[Arch::SM_90A, Arch::SM_100]), None);
+/// # Ok::<(), nvptx_features::ParseError>(())
+/// ```
+///
+/// The resolver gives the valid range, or each reason why there is none:
+///
+/// ```rust
+/// use nvptx_features::{Arch, CudaVersion, Query, TABLE, Tool};
+///
+/// let query = Query::default().cuda(CudaVersion::new(12, 6));
+/// let problem = TABLE.resolve(Arch::SM_120, &query).problems().next().unwrap();
+/// assert_eq!(problem.to_string(), "sm_120 needs CUDA 12.8 or newer");
+///
+/// let target = TABLE.pick(&query.gpu(Arch::SM_89)).unwrap();
+/// assert!(target.is_ok());
+/// let flags = target.arch.flags(Tool::Llc, target.max_ptx.unwrap());
+/// assert_eq!(flags.to_string(), "-mcpu=sm_89 -mattr=+ptx85");
+/// ```
+#[cfg(feature = "nvptx-features-docs")]
 pub mod guide {}
 
 /// How portable the code for an [`Arch`] is.

@@ -12,7 +12,7 @@ const RUST_VERSION: &str = "1.82";
 /// Doc tests name the crate, so they would fail in a copy; a feature that no copy has holds them.
 const DOCS_FEATURE: &str = "nvptx-features-docs";
 
-const DOCS: &str = include_str!("guide.md");
+const GUIDE: &str = include_str!("guide.md");
 
 const RUNTIME: [&str; 6] = [
     include_str!("../runtime/arch.rs"),
@@ -55,12 +55,14 @@ pub fn library(model: &Model) -> Result<String> {
     let tables = prettyplease::unparse(
         &syn::parse2(tables(model)).context("the generated tables are not Rust")?,
     );
+    let guide: String =
+        GUIDE.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect();
     Ok(format!(
         r##"//! NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
 //!
 //! The facts are derived from LLVM's NVPTX.td and NVIDIA's ptxas, and are all in [`TABLE`]; start at
-//! the [`guide`]. This is `no_std`, has no dependencies, allocates nothing and never panics. The
-//! file stands alone: with Rust {RUST_VERSION} and edition 2021 or later, copy it and declare it with `mod`.
+//! the module `guide`. This is `no_std`, has no dependencies, allocates nothing and never panics.
+//! The file stands alone: with Rust {RUST_VERSION} and edition 2021 or later, copy it in as a module.
 
 // These let the file be a module of another crate as well as a crate of its own.
 #![allow(dead_code, unexpected_cfgs, unused_attributes)]
@@ -69,10 +71,7 @@ pub fn library(model: &Model) -> Result<String> {
 use core::fmt;
 use core::str::FromStr;
 
-/// A short tour.
-///
-#[cfg_attr(feature = "{DOCS_FEATURE}", doc = r#"
-{DOCS}"#)]
+{guide}#[cfg(feature = "{DOCS_FEATURE}")]
 pub mod guide {{}}
 {runtime}
 {tables}"##
