@@ -19,6 +19,7 @@ mod settings;
 mod source;
 mod tablegen;
 mod terminal;
+mod toml_file;
 mod verify;
 
 use std::ffi::OsString;

@@ -1,17 +1,17 @@
-//! `featgen.toml`, and what it shares with `cuda.toml`: TOML with errors that have a place.
+//! `featgen.toml`.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 use std::str::FromStr;
 
-use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::Deserialize;
 use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text};
-use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion, Suffix};
+use crate::runtime::{Arch, Feature, PtxVersion, Suffix};
 use crate::source::{DEFAULT_MIRROR, Tag};
+use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -29,7 +29,7 @@ pub struct Settings {
 #[serde(deny_unknown_fields)]
 struct SettingsFile {
     llvm: Spanned<Vec<Spanned<String>>>,
-    baseline: Option<Spanned<Baseline>>,
+    baseline: Option<Spanned<String>>,
     #[serde(default)]
     stability: Stability,
     oldest_llvm: Option<u16>,
@@ -62,12 +62,11 @@ impl Settings {
                 (Arch::new(*number, Suffix::Plain), (PtxVersion::new(*ptx), text.place(0)))
             })
         });
+        let (baseline, baseline_place) =
+            file.baseline.map(|given| parse_at(&given, text)).transpose()?.unzip();
         Ok(Settings {
-            baseline: file
-                .baseline
-                .as_ref()
-                .map_or(Baseline::DEFAULT, |baseline| *baseline.get_ref()),
-            baseline_place: file.baseline.map(|baseline| text.place(baseline.span().start)),
+            baseline: baseline.unwrap_or(Baseline::DEFAULT),
+            baseline_place,
             stability: file.stability,
             oldest_llvm: file.oldest_llvm.unwrap_or(oldest.major),
             mirror: file.mirror.unwrap_or_else(|| DEFAULT_MIRROR.to_owned()),
@@ -133,54 +132,3 @@ pub enum Stability {
     Forbidden,
     InternalOnly,
 }
-
-pub fn from_toml<T: DeserializeOwned>(text: &Rc<Text>) -> Result<T> {
-    toml::from_str(&text.content).map_err(|error| {
-        text.place(error.span().map_or(0, |span| span.start)).error(error.message())
-    })
-}
-
-/// For keys and the items of a list, whose own place serde's errors would lose.
-pub fn parse_at<T: FromStr<Err: Display>>(
-    item: &Spanned<String>,
-    text: &Rc<Text>,
-) -> Result<(T, Place)> {
-    let place = text.place(item.span().start);
-    Ok((place.parse(item.get_ref())?, place))
-}
-
-/// A table whose keys are still text, so that two spellings of one key do not merge unseen.
-pub type Keyed<V> = BTreeMap<Spanned<String>, V>;
-
-pub fn parse_keys<K, V>(table: Keyed<V>, text: &Rc<Text>) -> Result<BTreeMap<K, (V, Place)>>
-where
-    K: FromStr<Err: Display> + Ord + Copy + Display,
-{
-    let mut parsed = BTreeMap::new();
-    for (key, value) in table {
-        let (key, place): (K, Place) = parse_at(&key, text)?;
-        if parsed.insert(key, (value, place.clone())).is_some() {
-            return Err(place.error(format!("{key} is listed twice")));
-        }
-    }
-    Ok(parsed)
-}
-
-/// In TOML and JSON these types are their usual spelling.
-macro_rules! serde_as_text {
-    ($($ty:ty),*) => {$(
-        impl Serialize for $ty {
-            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $ty {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
-            }
-        }
-    )*};
-}
-
-serde_as_text!(Arch, Baseline, CudaVersion, DriverVersion, Feature, PtxVersion, Tag);

@@ -80,6 +80,26 @@ fn what_cannot_be_known_without_every_record_is_refused() {
     dump(&format!("{TARGET_TD}{FEATURE}{hidden}")).code(2).says("cannot list every `K`");
 }
 
+/// llvm-tblgen 22 accepts each of these, and gives the name in the comment.
+#[test]
+fn text_that_tblgen_reads_otherwise_than_it_seems_is_refused() {
+    let cases = [
+        // a,b
+        "class G<string x> : F<!interleave(!listremove([\"a\", \"b\"], [x]), \",\")>; def A : G<\"a\">;",
+        // cac
+        "class G<string x, string y, string z> : F<!subst(x, y, z)>; def A : G<\"a\", \"b\", \"cac\">;",
+        // x
+        "foreach Desc = [\"x\"] in def A : F<\"\"> { let Name = Desc; }",
+        // 11
+        "class G<list<string> l, string y> : F<!interleave(!foreach(x, l, x # y), \"\")>; foreach x = [\"p\"] in def A : G<[\"1\"], x>;",
+        // a22
+        "foreach i = [1] in { defvar o = i; foreach i = [2] in def A : F<\"a\" # o # i>; }",
+    ];
+    for case in cases {
+        dump(&format!("{TARGET_TD}{FEATURE}{case}")).code(2).says("llvm-tblgen").says("a.td:3:");
+    }
+}
+
 #[test]
 fn a_long_line_is_clipped_and_a_pipe_gets_no_colour() {
     let run = dump(&format!("defvar x = [{}@];", "1, ".repeat(5000))).code(2).says("a.td:1:15013");

@@ -58,7 +58,7 @@ fn evaluation_depth() {
     refused(&format!("class R<int n> {{ int V = R<!add(n, 1)>.V; }}\n{}", needing("R<0>.V")), deep);
     refused(
         "multiclass M { defm x : M; def : Processor<\"\", NoItineraries, []>; }\ndefm A : M;",
-        deep,
+        "cannot instantiate itself",
     );
     refused(
         &format!(

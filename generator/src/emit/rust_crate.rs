@@ -33,6 +33,7 @@ edition = "2021"
 rust-version = "{RUST_VERSION}"
 description = "NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which work together"
 license = "{license}"
+documentation = "https://docs.rs/nvptx-features"
 keywords = ["nvptx", "cuda", "ptx", "gpu", "no_std"]
 categories = ["hardware-support", "no-std::no-alloc"]
 include = ["/src/lib.rs"]

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, DriverVersion, PtxVersion, Suffix};
-use crate::settings::{Keyed, from_toml, parse_at, parse_keys};
+use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -77,9 +77,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn join(&mut self, dags: &[Value<'a>], pos: Pos) -> Result<Option<Value<'a>>> {
-        let (mut operator, mut arguments) = (Value::Unset, Vec::new());
+        let (mut operator, mut label, mut arguments) = (Value::Unset, None, Vec::new());
         for dag in dags {
-            let Value::Dag([(own @ (Value::Unset | Value::Record(_)), _), rest @ ..]) = *dag else {
+            let Value::Dag([(own @ (Value::Unset | Value::Record(_)), own_label), rest @ ..]) =
+                *dag
+            else {
                 return Ok(None);
             };
             if operator == Value::Unset {
@@ -87,9 +89,10 @@ impl<'a> Evaluator<'a> {
             } else if *own != Value::Unset && *own != operator {
                 return unresolved(pos, "the dags of this `!con` have different operators");
             }
+            label = label.or(*own_label);
             arguments.push(rest);
         }
-        let nodes = [(operator, None)].into_iter().chain(arguments.into_iter().flatten().copied());
+        let nodes = [(operator, label)].into_iter().chain(arguments.into_iter().flatten().copied());
         Ok(Some(Value::Dag(self.slice(nodes, pos)?)))
     }
 

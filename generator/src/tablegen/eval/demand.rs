@@ -236,7 +236,7 @@ impl<'a> Evaluator<'a> {
         self.budget.steps(self.records.len() + earlier.len() / 16, pos)?;
         let mut found = Vec::new();
         for id in (0..self.records.len() as u32).map(RecordId) {
-            if self.record(id).time < self.now && self.is_a(id, class)? {
+            if self.record(id).time <= self.now && self.is_a(id, class)? {
                 found.push(id);
             }
         }

@@ -243,12 +243,18 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn regex(&mut self, pattern: &str, pos: Pos) -> Result<Regex> {
-        // LLVM reads POSIX patterns, where `\d` is a `d`, and `(?` and lazy repeats are errors.
+        // LLVM reads POSIX patterns, where `\d` is a `d` and `(?` is an error.
         let letter_escape = pattern
             .split("\\\\")
             .flat_map(|part| part.split('\\').skip(1))
-            .any(|after| after.starts_with(char::is_alphanumeric));
-        if letter_escape || pattern.contains("(?") {
+            .any(|after| after.starts_with(|c: char| c.is_alphanumeric() || c == '<' || c == '>'));
+        // In a POSIX bracket, a backslash stands for itself.
+        let in_bracket = pattern.split('[').skip(1).any(|part| {
+            part.split(']').next().is_some_and(|inside| inside.contains('\\'))
+                && part.contains(']')
+                && !part.contains("\\]")
+        });
+        if letter_escape || in_bracket || pattern.contains("(?") {
             return invalid(pos, "this pattern uses an escape or group that POSIX does not define");
         }
         self.budget.steps(64 + pattern.len(), pos)?;

@@ -29,7 +29,7 @@ pub struct Class<'a> {
 pub struct Multiclass<'a> {
     pub template: &'a Template<'a, Statement<'a>>,
     pub context: Context<'a>,
-    pub declared: Pos,
+    pub span: Span,
 }
 
 #[derive(Clone)]
@@ -89,8 +89,7 @@ impl<'a> Evaluator<'a> {
             match statement.kind {
                 StatementKind::Class(template) => self.index_class(template, *context, span)?,
                 StatementKind::Multiclass(template) => {
-                    let multiclass =
-                        Multiclass { template, context: *context, declared: span.start };
+                    let multiclass = Multiclass { template, context: *context, span };
                     if self.multiclasses.insert(template.name, multiclass).is_some() {
                         return self.repeated(template.name, span.start);
                     }
@@ -187,7 +186,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn multiclass(&self, call: &Call<'a>) -> Option<Multiclass<'a>> {
-        self.multiclasses.get(&call.name).filter(|multi| multi.declared < call.span.start).copied()
+        self.multiclasses
+            .get(&call.name)
+            .filter(|multi| multi.span.start < call.span.start)
+            .copied()
     }
 
     pub fn unknown<T>(&self, call: &Call<'a>, role: Role) -> Result<T> {
@@ -202,8 +204,9 @@ impl<'a> Evaluator<'a> {
         for used in &self.program.uses {
             let class =
                 || self.classes.get(&used.name).is_some_and(|class| class.declared < used.pos);
-            let multiclass =
-                || self.multiclasses.get(&used.name).is_some_and(|multi| multi.declared < used.pos);
+            let multiclass = || {
+                self.multiclasses.get(&used.name).is_some_and(|multi| multi.span.start < used.pos)
+            };
             let known = match used.role {
                 Role::Parent | Role::Inline => class(),
                 Role::Multiclass => multiclass(),

@@ -13,6 +13,7 @@ mod expr;
 mod function;
 mod index;
 mod operator;
+mod quirk;
 mod record;
 mod scope;
 mod statement;
@@ -93,6 +94,8 @@ struct Evaluator<'a> {
     instances: FxHashMap<InstanceKey<'a>, RecordId>,
     /// Long lists that were found to have a type, by address and length.
     checked_lists: FxHashSet<(*const Value<'a>, usize, Type<'a>)>,
+    /// The variables of the `foreach` statements that have run.
+    loop_variables: FxHashSet<Symbol>,
     now: Time,
     /// Counts the times that `!exists` said no, an answer that may change later.
     misses: usize,
@@ -126,6 +129,7 @@ pub fn evaluate<'a>(
 
         instances: FxHashMap::default(),
         checked_lists: FxHashSet::default(),
+        loop_variables: FxHashSet::default(),
         now: (0, 0),
         misses: 0,
         anonymous: 0,

@@ -1,5 +1,6 @@
 //! The bang operators that steer evaluation, bind a variable or take a type.
 
+use super::record::RecordId;
 use super::scope::{Binding, Env};
 use super::value::Value;
 use super::{Evaluator, Result, invalid, unresolved};
@@ -14,6 +15,15 @@ impl<'a> Evaluator<'a> {
         pos: Pos,
     ) -> Result<Value<'a>> {
         let name = self.text(operation.name);
+        if let ("foreach" | "filter", [variables @ .., _, body])
+        | ("foldl", [_, _, variables @ .., body]) = (name, operation.arguments)
+        {
+            for variable in variables {
+                if let ExprKind::Name(variable) = variable.kind {
+                    self.refuse_capture(variable, body.span, env)?;
+                }
+            }
+        }
         match (name, operation.arguments) {
             ("if", [condition, then, otherwise]) => {
                 let branch = if self.holds(condition, env)? { then } else { otherwise };
@@ -67,7 +77,8 @@ impl<'a> Evaluator<'a> {
                     Some(ty) => self.typed(name, self.resolve(ty), &values, pos)?,
                     None => self.function(name, &values, pos)?,
                 };
-                result.map_or_else(|| self.wrong_operands(name, &values, pos), Ok)
+                let Some(result) = result else { return self.wrong_operands(name, &values, pos) };
+                self.refuse_early_fold(name, arguments, &values, result, env).map(|()| result)
             }
         }
     }
@@ -149,8 +160,9 @@ impl<'a> Evaluator<'a> {
         }
         let found = self.instances_of(class, pos);
         self.now = now;
-        let matching: Vec<_> =
-            found?.into_iter().filter(|id| regex.is_match(self.record(*id).name)).collect();
+        let matches =
+            |id: &RecordId| Some(*id) != env.owner && regex.is_match(self.record(*id).name);
+        let matching: Vec<_> = found?.into_iter().filter(matches).collect();
         self.list(matching.into_iter().map(Value::Record), pos)
     }
 

@@ -52,7 +52,13 @@ enum EntryKind<'a> {
     Let(&'a Let<'a>),
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// The scopes of its `def` and of each `defm` around that.
+    pub fn surroundings(&self) -> Vec<Env<'a>> {
+        let Origin::Def(_, context) = self.origin else { return Vec::new() };
+        [context.env].into_iter().chain(defms(context).map(|defm| defm.context.env)).collect()
+    }
+
     /// Whether one of these entries declares the field.
     pub fn declares(&self, name: Symbol, entries: Range<u32>) -> bool {
         let entries =
@@ -188,7 +194,11 @@ impl<'a> Evaluator<'a> {
         if let Some(id) = self.instances.get(&key) {
             return Ok(*id);
         }
-        let origin = Origin::Inline(call, self.slice(given, pos)?);
+        // The record sees the values, and nothing of the scope that they came from.
+        let known =
+            key.1.iter().map(|given| given.map(|(value, _)| self.known(value, pos)).transpose());
+        let known = known.collect::<Result<Vec<_>>>()?;
+        let origin = Origin::Inline(call, self.slice(known, pos)?);
         self.instances.insert(key, RecordId(self.records.len() as u32));
         self.add_record(None, origin, call.span)
     }

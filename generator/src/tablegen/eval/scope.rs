@@ -19,6 +19,12 @@ pub struct Env<'a> {
     pub declared: u32,
 }
 
+impl Env<'_> {
+    pub fn is_global(self) -> bool {
+        self.scope.is_none()
+    }
+}
+
 pub struct Scope<'a> {
     outer: Option<&'a Scope<'a>>,
     binding: Binding<'a>,
@@ -90,7 +96,11 @@ impl<'a> Evaluator<'a> {
                 self.force(thunk).map(Some)
             }
             Some(Binding::Fields { .. }) => {
-                env.owner.map(|id| self.field(id, name, pos)).transpose()
+                let field = |id: RecordId| {
+                    self.refuse_captured_field(id, name, pos)?;
+                    self.field(id, name, pos)
+                };
+                env.owner.map(field).transpose()
             }
             None => Ok(None),
         }
@@ -216,8 +226,11 @@ impl<'a> Evaluator<'a> {
                 );
             }
         }
-        match parameters.iter().zip(&given).find(|(p, given)| given.is_none() && p.value.is_none())
-        {
+        // A default of `?` is none.
+        let required = |p: &Declaration<'a>| {
+            p.value.is_none_or(|default| matches!(default.kind, ExprKind::Unset))
+        };
+        match parameters.iter().zip(&given).find(|(p, given)| given.is_none() && required(p)) {
             Some((missing, _)) => invalid(
                 call.span.start,
                 format!("`{callee}` needs an argument for `{}`", self.text(missing.name)),

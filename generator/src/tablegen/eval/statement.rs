@@ -4,7 +4,9 @@ use super::record::{Entry, Origin, UNNUMBERED};
 use super::scope::{Binding, Env};
 use super::value::Value;
 use super::{Cause, Evaluator, Result, Time, invalid};
-use crate::tablegen::ast::{Assert, Block, Call, Def, Expr, Let, Role, Statement, StatementKind};
+use crate::tablegen::ast::{
+    Assert, Block, Call, Def, Expr, Let, Role, Span, Statement, StatementKind,
+};
 use crate::tablegen::lex::Pos;
 
 /// What the surroundings of a statement add to it.
@@ -55,6 +57,13 @@ impl<'a> Evaluator<'a> {
                 self.defvar(context.env, name, expr).map(|env| context.env = env)
             }
             StatementKind::Foreach(variable, ranges, body) => {
+                if let (Some(Binding::Value(..)), [first, ..]) =
+                    (self.local(variable, context.env, pos)?, body)
+                {
+                    let span = Span { start: first.span.start, ..statement.span };
+                    self.refuse_capture(variable, span, context.env)?;
+                }
+                self.loop_variables.insert(variable);
                 for item in self.decide(*context, |this| this.ranges(ranges, context.env, pos))? {
                     self.budget.steps(1, pos)?;
                     let env = self.bind(context.env, Binding::Value(variable, *item), pos)?;
@@ -158,6 +167,12 @@ impl<'a> Evaluator<'a> {
             return if wanted { self.unknown(call, Role::Multiclass) } else { Ok(()) };
         };
         let (template, pos) = (multiclass.template, call.span.start);
+        if pos < multiclass.span.end {
+            return invalid(
+                pos,
+                "a multiclass cannot instantiate itself: llvm-tblgen would expand only a part of it",
+            );
+        }
         let given = self.arguments(call, template.parameters, caller)?;
         if self.yielding.contains(&call.name) {
             given.iter().flatten().try_for_each(|thunk| self.check(thunk))?;

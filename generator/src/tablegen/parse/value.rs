@@ -85,6 +85,7 @@ fn pasted<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Paste(input.slice(&parts)) }))
 }
 
+#[inline(always)]
 fn suffixed<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr<'a>> {
     let (mut rest, mut kind) = simple(input)?;
     loop {
@@ -110,6 +111,7 @@ fn suffixed<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Ex
     }
 }
 
+#[inline(always)]
 fn simple<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
     let rest = input.next();
     match input.peek().kind {
