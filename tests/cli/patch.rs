@@ -88,6 +88,14 @@ fn it_names_the_comments_that_it_drops_and_a_stability_that_rustc_lacks() {
 }
 
 #[test]
+fn it_names_the_rows_that_it_drops() {
+    let scratch = Scratch::new();
+    scratch.write(FILE, rustc_file());
+    scratch.edit(FILE, "    (\"sm_70\",", "    (\"sm_62\", TOO_OLD, &[]),\n    (\"sm_70\",");
+    scratch.run("patch rust --baseline sm_70,ptx71").code(0).says("drops the rows of sm_62, ptx70");
+}
+
+#[test]
 fn any_other_file_is_refused_and_left_alone() {
     let whole = rustc_file();
     let cases = [

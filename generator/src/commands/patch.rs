@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{TableFlags, Verdict};
-use crate::diagnostic::{Context, Diagnostic, Result, Text};
+use crate::diagnostic::{Context, Diagnostic, Result, Text, list};
 use crate::emit::rustc_table;
 use crate::output::patch::RustcFile;
 use crate::output::{sweep, unified_diff, write_all};
@@ -52,8 +52,20 @@ impl Patch {
         }
 
         warn_of_stability(&file, model.settings.stability);
+        let verb = if self.table.check { "would drop" } else { "drops" };
+        let kept = model.rustc_rows()?;
+        let dropped = list(
+            file.names
+                .iter()
+                .filter(|name| !name.parse().is_ok_and(|feature| kept.contains_key(&feature))),
+        );
+        if !dropped.is_empty() {
+            report(
+                &Diagnostic::warning(format!("the new table {verb} the rows of {dropped}"))
+                    .help("they are below the baseline, or in none of these LLVM releases"),
+            );
+        }
         for (place, comment) in &file.comments {
-            let verb = if self.table.check { "would drop" } else { "drops" };
             report(&Diagnostic::warning(format!(
                 "{place}: the new table {verb} this comment: {comment}"
             )));

@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Item, ItemEnum, Type};
+use syn::{Expr, ExprLit, Ident, Item, ItemEnum, Lit, Type};
 
 use crate::diagnostic::{Diagnostic, Place, Result, Text};
 
@@ -15,6 +15,8 @@ pub struct RustcFile {
     text: Rc<Text>,
     /// The bytes of `&[...]`.
     rows: Range<usize>,
+    /// The feature of each row.
+    pub names: Vec<String>,
     /// The hand-written comments among the rows.
     pub comments: Vec<(Place, String)>,
     /// The variants of `enum Stability`, if the file has it, each with the names of its fields.
@@ -88,12 +90,12 @@ impl RustcFile {
                 ));
             }
         };
-        if let Some(span) = misshapen(ty, expr) {
-            return Err(refuse(
+        let names = row_names(ty, expr).map_err(|span| {
+            refuse(
                 span,
                 format!("`NVPTX_FEATURES` has another shape than `{SHAPE}` with plain rows"),
-            ));
-        }
+            )
+        })?;
 
         let rows = bytes(expr.span());
         let inside: Vec<Range<usize>> =
@@ -113,7 +115,7 @@ impl RustcFile {
                 .map(|variant| (variant.ident.to_string(), fields(variant)))
                 .collect()
         });
-        Ok(RustcFile { text: Rc::clone(&text), rows, comments, stabilities })
+        Ok(RustcFile { text: Rc::clone(&text), rows, names, comments, stabilities })
     }
 
     /// The whole file with these rows, which get the line ends that the table has.
@@ -157,15 +159,23 @@ fn comments_in(text: &Rc<Text>, gap: Range<usize>) -> Vec<(Place, String)> {
         .collect()
 }
 
-/// The first part that is not as in rustc's table of name, stability and implications.
-fn misshapen(ty: &Type, expr: &Expr) -> Option<Span> {
+/// The error is the first part that is not as in rustc's table of name, stability and implications.
+fn row_names(ty: &Type, expr: &Expr) -> std::result::Result<Vec<String>, Span> {
     let spelt =
         ty.to_token_stream().to_string().replace("'static", "").replace(' ', "").replace(",)", ")");
     if spelt.replace("&[&str]", "ImpliedFeatures") != SHAPE.replace(' ', "") {
-        return Some(ty.span());
+        return Err(ty.span());
     }
-    let Expr::Reference(reference) = expr else { return Some(expr.span()) };
-    let Expr::Array(rows) = &*reference.expr else { return Some(expr.span()) };
-    let plain = |row: &&Expr| matches!(row, Expr::Tuple(tuple) if tuple.elems.len() == 3 && tuple.attrs.is_empty());
-    rows.elems.iter().find(|row| !plain(row)).map(Spanned::span)
+    let Expr::Reference(reference) = expr else { return Err(expr.span()) };
+    let Expr::Array(rows) = &*reference.expr else { return Err(expr.span()) };
+    let names = rows.elems.iter().map(|row| match row {
+        Expr::Tuple(tuple) if tuple.elems.len() == 3 && tuple.attrs.is_empty() => {
+            match &tuple.elems[0] {
+                Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) => Ok(name.value()),
+                other => Err(other.span()),
+            }
+        }
+        _ => Err(row.span()),
+    });
+    names.collect()
 }

@@ -85,7 +85,6 @@ fn pasted<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Paste(input.slice(&parts)) }))
 }
 
-#[inline(always)]
 fn suffixed<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr<'a>> {
     let (mut rest, mut kind) = simple(input)?;
     loop {
@@ -111,7 +110,6 @@ fn suffixed<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Ex
     }
 }
 
-#[inline(always)]
 fn simple<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
     let rest = input.next();
     match input.peek().kind {
@@ -151,7 +149,7 @@ fn text<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
     let text = if input.peek().kind == Kind::Code {
         let code = &spelling[2..spelling.len() - 2];
         if code.contains('\r') {
-            Cow::Owned(code.replace("\r\n", "\n"))
+            Cow::Owned(code.replace("\r\n", "\n").replace('\r', "\n"))
         } else {
             Cow::Borrowed(code)
         }
