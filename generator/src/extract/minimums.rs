@@ -10,6 +10,9 @@ use crate::runtime::{Arch, PtxVersion};
 
 const FUNCTIONS: [&str; 2] = ["getMinPTXVersionForSM", "minPTXVersion"];
 
+/// In tokens. It keeps a file of brackets that never close from taking quadratic time.
+const MAX_SIGNATURE: usize = 64;
+
 /// Empty if there is no such function. What is not understood stays unknown, with a warning.
 pub fn read(
     text: &Rc<Text>,
@@ -21,23 +24,14 @@ pub fn read(
         notes.push(Diagnostic::warning(message).at(&text.place(token.offset)))
     };
     let mut minimums = BTreeMap::new();
-    let mut bodies = tokens
-        .split_inclusive(|token| token.text == ";")
-        .scan(0, |start, statement| {
-            let from = std::mem::replace(start, *start + statement.len());
-            Some(statement.iter().position(|token| FUNCTIONS.contains(&token.text)).and_then(
-                |name| {
-                    // The name also occurs at calls; a definition has a body after its parameters.
-                    let (_, after) = bracketed(&statement[name + 1..], "(", ")")?;
-                    let open = *start - after.len();
-                    after
-                        .first()
-                        .filter(|next| next.text == "{")
-                        .map(|_| (&tokens[from + name], &tokens[open..]))
-                },
-            ))
-        })
-        .flatten();
+    let names = (0..tokens.len()).filter(|index| FUNCTIONS.contains(&tokens[*index].text));
+    let mut bodies = names.filter_map(|index| {
+        // The name also occurs at calls; a definition has a body after its parameters.
+        let after = &tokens[index + 1..];
+        let (parameters, _) = bracketed(&after[..after.len().min(MAX_SIGNATURE)], "(", ")")?;
+        let body = &after[parameters.len() + 2..];
+        (body.first()?.text == "{").then_some((&tokens[index], body))
+    });
     let Some((name, body)) = bodies.next() else { return Ok(minimums) };
     if let Some((again, _)) = bodies.next() {
         return Err(text
