@@ -15,18 +15,16 @@ pub struct Span {
 pub struct Program<'a> {
     pub statements: &'a [Statement<'a>],
     /// In the order of the text. They tell what a statement can yield without running it.
-    pub uses: Vec<Use<'a>>,
+    pub uses: Vec<Use>,
     /// Every name that is somewhere a parameter, field or local variable.
     pub local_names: FxHashSet<Symbol>,
 }
 
 /// A class or multiclass, named as a parent or instantiated in a value.
 #[derive(Clone, Copy, Debug)]
-pub struct Use<'a> {
-    /// The call's start and name again, so that a search need not follow the pointer.
+pub struct Use {
     pub pos: Pos,
     pub name: Symbol,
-    pub call: &'a Call<'a>,
     pub role: Role,
     /// Where the innermost statement around it starts.
     pub statement: Pos,
@@ -60,9 +58,30 @@ pub enum StatementKind<'a> {
     Deftype(Symbol, &'a Type<'a>),
     Foreach(Symbol, &'a [Range<'a>], Block<'a>),
     If(&'a Expr<'a>, Block<'a>, Block<'a>),
-    Let { lets: &'a [Let<'a>], body: Block<'a>, braced: bool },
+    Let {
+        lets: &'a [Let<'a>],
+        body: Block<'a>,
+        braced: bool,
+    },
     Assert(&'a Assert<'a>),
     Dump,
+    /// A top-level statement whose tree was not kept. Few are ever needed, and to parse those again
+    /// is much cheaper than to fill memory with all of them.
+    Skimmed(Heading),
+}
+
+/// What the index needs to know of a skimmed statement.
+#[derive(Clone, Copy, Debug)]
+pub enum Heading {
+    /// `is_bare` as in `class X;`, which may declare it ahead.
+    Class {
+        name: Symbol,
+        is_bare: bool,
+    },
+    Multiclass(Symbol),
+    /// A `def` whose name is one word.
+    Def(Symbol),
+    Other,
 }
 
 /// A class or multiclass.

@@ -12,12 +12,13 @@ use super::value::Value;
 use super::{Cause, Evaluator, Fault, Result, invalid, unresolved};
 use crate::tablegen::ast::{Role, Span, Statement, StatementKind, Use};
 use crate::tablegen::lex::Pos;
+use crate::tablegen::parse::{call_at, statement_at};
 use crate::tablegen::symbol::Symbol;
 
 /// A top-level statement that may make records.
 pub struct Unit<'a> {
     pub statement: &'a Statement<'a>,
-    pub context: Context<'a>,
+    pub context: &'a Context<'a>,
     /// It is one `def`, whose name is known without running it.
     pub promised: bool,
     pub progress: Progress,
@@ -37,7 +38,7 @@ pub struct Search {
 }
 
 impl<'a> Evaluator<'a> {
-    fn uses_in(&self, span: Span) -> &'a [Use<'a>] {
+    pub fn uses_in(&self, span: Span) -> &'a [Use] {
         let uses = &self.program.uses;
         let from = &uses[uses.partition_point(|used| used.pos < span.start)..];
         &from[..from.iter().take_while(|used| used.pos < span.end).count()]
@@ -91,17 +92,15 @@ impl<'a> Evaluator<'a> {
 
     /// llvm-tblgen makes `Class<constants>` as it parses, even in a class that nobody uses.
     fn run_constant_sites(&mut self) -> Result<()> {
-        for used in &self.program.uses {
+        for pos in self.inline_sites.clone() {
+            let call = call_at(self.arena, &self.stream, pos);
             let constant = |name: &Symbol| {
                 !self.program.local_names.contains(name)
                     && (self.globals.contains_key(name) || self.classes.contains_key(name))
             };
-            if used.role == Role::Inline
-                && self.yielding.contains(&used.name)
-                && self.names_in(used.call.span).iter().all(constant)
-            {
-                self.now = (used.pos, 0);
-                match self.instance(used.call, Env::default()) {
+            if self.names_in(call.span).iter().all(constant) {
+                self.now = (pos, 0);
+                match self.instance(call, Env::default()) {
                     Err(fault) if fault.cause != Cause::Unresolved => return Err(fault),
                     _ => {}
                 }
@@ -125,9 +124,10 @@ impl<'a> Evaluator<'a> {
             Progress::Started => return Ok(()),
             Progress::Failed(fault) => return Err(fault.clone()),
         }
-        let (statement, context) = (unit.statement, Context { unit: index, ..unit.context });
+        let (statement, context) = (unit.statement, Context { unit: index, ..*unit.context });
         let outer = std::mem::replace(&mut self.now, (statement.span.end, 0));
-        let result = self.run_block(std::slice::from_ref(statement), context);
+        let whole = statement_at(self.arena, &self.stream, statement.span.start);
+        let result = self.run_block(std::slice::from_ref(whole), context);
         self.now = outer;
         result.inspect_err(|fault| self.units[index].progress = Progress::Failed(fault.clone()))
     }

@@ -9,15 +9,16 @@ use super::statement::Context;
 use super::{Evaluator, Result, invalid};
 use crate::tablegen::Skipped;
 use crate::tablegen::ast::{
-    Block, Call, Def, Expr, ExprKind, Item, Role, Span, Statement, StatementKind, Template, Type,
+    Block, Call, Heading, Item, Role, Span, Statement, StatementKind, Template, Type,
 };
 use crate::tablegen::lex::Pos;
+use crate::tablegen::parse::statement_at;
 use crate::tablegen::symbol::Symbol;
 
 #[derive(Clone, Copy)]
 pub struct Class<'a> {
-    pub template: &'a Template<'a, Item<'a>>,
-    pub context: Context<'a>,
+    pub context: &'a Context<'a>,
+    is_bare: bool,
     /// Where it was first named; before `span` if it was declared ahead as `class X;`.
     pub declared: Pos,
     pub span: Span,
@@ -27,8 +28,7 @@ pub struct Class<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Multiclass<'a> {
-    pub template: &'a Template<'a, Statement<'a>>,
-    pub context: Context<'a>,
+    pub context: &'a Context<'a>,
     pub span: Span,
 }
 
@@ -60,15 +60,14 @@ impl<'a> Evaluator<'a> {
         let inline = self.program.uses.iter().filter(|used| used.role == Role::Inline);
         let sites = inline.filter(|used| self.yielding.contains(&used.name));
         self.inline_sites = sites.map(|used| used.pos).collect();
-        self.index_block(self.program.statements, &mut Context::default(), true)
+        self.index_block(self.program.statements, &mut &*self.arena.alloc(Context::default()), true)
     }
 
     fn list_templates(&mut self, block: Block<'a>) {
         for statement in block {
             match statement.kind {
-                StatementKind::Class(class) => self.templates.push((class.name, statement.span)),
-                StatementKind::Multiclass(multi) => {
-                    self.templates.push((multi.name, statement.span))
+                StatementKind::Skimmed(Heading::Class { name, .. } | Heading::Multiclass(name)) => {
+                    self.templates.push((name, statement.span))
                 }
                 StatementKind::Let { body, .. } | StatementKind::Defset(_, _, body) => {
                     self.list_templates(body)
@@ -81,17 +80,19 @@ impl<'a> Evaluator<'a> {
     fn index_block(
         &mut self,
         block: Block<'a>,
-        context: &mut Context<'a>,
+        context: &mut &'a Context<'a>,
         outermost: bool,
     ) -> Result<()> {
         for statement in block {
             let span = statement.span;
             match statement.kind {
-                StatementKind::Class(template) => self.index_class(template, *context, span)?,
-                StatementKind::Multiclass(template) => {
-                    let multiclass = Multiclass { template, context: *context, span };
-                    if self.multiclasses.insert(template.name, multiclass).is_some() {
-                        return self.repeated(template.name, span.start);
+                StatementKind::Skimmed(Heading::Class { name, is_bare }) => {
+                    self.index_class(name, is_bare, context, span)?
+                }
+                StatementKind::Skimmed(Heading::Multiclass(name)) => {
+                    let multiclass = Multiclass { context, span };
+                    if self.multiclasses.insert(name, multiclass).is_some() {
+                        return self.repeated(name, span.start);
                     }
                 }
                 StatementKind::Deftype(name, ty) => {
@@ -104,10 +105,11 @@ impl<'a> Evaluator<'a> {
                     self.define(name, GlobalKind::Variable(thunk), span)?;
                 }
                 StatementKind::Defvar(name, expr) => {
-                    context.env = self.defvar(context.env, name, expr)?
+                    let env = self.defvar(context.env, name, expr)?;
+                    *context = self.arena.alloc(Context { env, ..**context });
                 }
                 StatementKind::Let { lets, body, braced } => {
-                    let mut inner = self.under_lets(*context, lets)?;
+                    let mut inner = &*self.arena.alloc(self.under_lets(**context, lets)?);
                     self.index_block(body, &mut inner, outermost && !braced)?;
                 }
                 StatementKind::Defset(name, ty, body) => {
@@ -118,13 +120,10 @@ impl<'a> Evaluator<'a> {
                 StatementKind::Dump => {}
                 kind => {
                     let mut promised = false;
-                    if let StatementKind::Def(Def {
-                        name: Some(Expr { kind: ExprKind::Name(name), .. }),
-                        ..
-                    }) = kind
-                        && self.local(*name, context.env, span.start)?.is_none()
+                    if let StatementKind::Skimmed(Heading::Def(name)) = kind
+                        && self.local(name, context.env, span.start)?.is_none()
                     {
-                        self.define(*name, GlobalKind::Promised(self.units.len()), span)?;
+                        self.define(name, GlobalKind::Promised(self.units.len()), span)?;
                         promised = true;
                     }
                     let (context, progress) = (*context, Progress::Waiting);
@@ -143,30 +142,29 @@ impl<'a> Evaluator<'a> {
 
     fn index_class(
         &mut self,
-        template: &'a Template<'a, Item<'a>>,
-        context: Context<'a>,
+        name: Symbol,
+        is_bare: bool,
+        context: &'a Context<'a>,
         span: Span,
     ) -> Result<()> {
-        let declared = match self.classes.get(&template.name) {
+        let declared = match self.classes.get(&name) {
             None => span.start,
-            Some(Class {
-                template: Template { parameters: [], parents: [], body: [], .. },
-                declared,
-                ..
-            }) => *declared,
-            Some(_) => return self.repeated(template.name, span.start),
+            Some(Class { is_bare: true, declared, .. }) => *declared,
+            Some(_) => return self.repeated(name, span.start),
         };
-        if let Some(parent) = template.parents.iter().find(|parent| parent.name == template.name) {
-            return invalid(parent.span.start, "a class cannot derive from itself");
+        let parents = self.uses_in(span).iter().filter(|used| used.role == Role::Parent);
+        if let Some(parent) = parents.clone().find(|parent| parent.name == name) {
+            return invalid(parent.pos, "a class cannot derive from itself");
         }
-        let own = self.wanted.iter().position(|(class, _)| *class == template.name);
-        let wanted = own.map_or(0, |bit| 1 << bit) | self.wanted_bits(template.parents);
-        self.classes.insert(template.name, Class { template, context, declared, span, wanted });
+        let own = self.wanted.iter().position(|(class, _)| *class == name);
+        let wanted =
+            own.map_or(0, |bit| 1 << bit) | self.wanted_bits(parents.map(|parent| parent.name));
+        self.classes.insert(name, Class { context, is_bare, declared, span, wanted });
         Ok(())
     }
 
-    pub fn wanted_bits(&self, parents: &[&'a Call<'a>]) -> u32 {
-        let classes = parents.iter().filter_map(|parent| self.classes.get(&parent.name));
+    pub fn wanted_bits(&self, parents: impl Iterator<Item = Symbol>) -> u32 {
+        let classes = parents.filter_map(|parent| self.classes.get(&parent));
         classes.fold(0, |bits, class| bits | class.wanted)
     }
 
@@ -192,9 +190,34 @@ impl<'a> Evaluator<'a> {
             .copied()
     }
 
-    pub fn unknown<T>(&self, call: &Call<'a>, role: Role) -> Result<T> {
+    /// The whole tree of a top-level statement.
+    fn tree(&mut self, span: Span) -> StatementKind<'a> {
+        self.trees
+            .entry(span.start)
+            .or_insert_with(|| statement_at(self.arena, &self.stream, span.start))
+            .kind
+    }
+
+    pub fn class_template(&mut self, class: Class<'a>) -> &'a Template<'a, Item<'a>> {
+        let StatementKind::Class(template) = self.tree(class.span) else {
+            unreachable!("indexed as a class")
+        };
+        template
+    }
+
+    pub fn multiclass_template(
+        &mut self,
+        multiclass: Multiclass<'a>,
+    ) -> &'a Template<'a, Statement<'a>> {
+        let StatementKind::Multiclass(template) = self.tree(multiclass.span) else {
+            unreachable!("indexed as a multiclass")
+        };
+        template
+    }
+
+    pub fn unknown<T>(&self, name: Symbol, pos: Pos, role: Role) -> Result<T> {
         let what = if role == Role::Multiclass { "multiclass" } else { "class" };
-        invalid(call.span.start, format!("unknown {what} `{}`", self.text(call.name)))
+        invalid(pos, format!("unknown {what} `{}`", self.text(name)))
     }
 
     /// Checks every use, needed or not: a misspelt parent would hide a wanted record.
@@ -213,7 +236,7 @@ impl<'a> Evaluator<'a> {
                 Role::Either => class() || multiclass(),
             };
             if !known && self.all_read() {
-                return self.unknown(used.call, used.role);
+                return self.unknown(used.name, used.pos, used.role);
             }
             if !known && last.replace(used.statement) != Some(used.statement) {
                 let unknown = self.text(used.name).to_owned();

@@ -28,7 +28,7 @@ use self::index::{Class, Global, Multiclass};
 use self::record::{InstanceKey, Record, RecordId, UNNUMBERED};
 use self::scope::Thunk;
 use self::value::Value;
-use super::ast::{Program, Span, Type};
+use super::ast::{Program, Span, Statement, Type};
 use super::lex::{Pos, Stream};
 use super::symbol::Symbol;
 use super::{Reading, Skipped, Wanted};
@@ -79,6 +79,8 @@ struct Evaluator<'a> {
     globals: FxHashMap<Symbol, Global<'a>>,
     /// The classes and multiclasses in the order of the text.
     templates: Vec<(Symbol, Span)>,
+    /// Those that were needed, parsed in full.
+    trees: FxHashMap<Pos, &'a Statement<'a>>,
     units: Vec<Unit<'a>>,
 
     /// The classes and multiclasses whose use can yield a wanted record.
@@ -120,6 +122,7 @@ pub fn evaluate<'a>(
         aliases: FxHashMap::default(),
         globals: FxHashMap::default(),
         templates: Vec::new(),
+        trees: FxHashMap::default(),
         units: Vec::new(),
         yielding: FxHashSet::default(),
         inline_sites: Vec::new(),

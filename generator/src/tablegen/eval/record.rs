@@ -122,10 +122,10 @@ impl<'a> Evaluator<'a> {
                 return Ok(true);
             }
             self.budget.steps(1, pos)?;
-            if let Some(class) = self.classes.get(&call.name)
+            if let Some(&class) = self.classes.get(&call.name)
                 && seen.insert(call.name)
             {
-                calls.extend(class.template.parents);
+                calls.extend(self.class_template(class).parents);
             }
         }
         Ok(false)
@@ -168,7 +168,7 @@ impl<'a> Evaluator<'a> {
 
         let parents = origin.parents();
         self.budget.steps(parents.len(), pos)?;
-        let bits = self.wanted_bits(&parents);
+        let bits = self.wanted_bits(parents.iter().map(|parent| parent.name));
         if bits != 0 {
             self.finish(id, bits)?;
         } else if self.has_inline_site(span)
@@ -181,8 +181,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn instance(&mut self, call: &'a Call<'a>, env: Env<'a>) -> Result<RecordId> {
         let pos = call.span.start;
-        let Some(class) = self.class(call) else { return self.unknown(call, Role::Inline) };
-        let given = self.arguments(call, class.template.parameters, env)?;
+        let Some(class) = self.class(call) else {
+            return self.unknown(call.name, call.span.start, Role::Inline);
+        };
+        let parameters = self.class_template(class).parameters;
+        let given = self.arguments(call, parameters, env)?;
         let positional = call.arguments.iter().take_while(|(label, _)| label.is_none()).count();
         let mut values = Vec::new();
         for (index, thunk) in given.iter().enumerate() {
@@ -230,7 +233,7 @@ impl<'a> Evaluator<'a> {
         match self.record(id).origin {
             Origin::Inline(call, given) => match self.class(call) {
                 Some(class) => self.apply_class(&mut build, class, given, call.span.start),
-                None => self.unknown(call, Role::Inline),
+                None => self.unknown(call.name, call.span.start, Role::Inline),
             },
             Origin::Def(def, context) => self
                 .apply(&mut build, context.env, def.parents, context.lets, def.body)
@@ -258,7 +261,7 @@ impl<'a> Evaluator<'a> {
         given: &[Option<&'a Thunk<'a>>],
         pos: Pos,
     ) -> Result<()> {
-        let (template, name) = (class.template, self.record(build.id).name);
+        let (template, name) = (self.class_template(class), self.record(build.id).name);
         let env =
             self.enter(build.here(class.context.env), name, template.parameters, given, pos)?;
         self.descend(pos, |this| {
@@ -279,13 +282,16 @@ impl<'a> Evaluator<'a> {
         let mut env = self.bind(env, Binding::Fields { from }, at)?;
         for (index, call) in parents.iter().enumerate() {
             let pos = call.span.start;
-            let Some(class) = self.class(call) else { return self.unknown(call, Role::Parent) };
+            let Some(class) = self.class(call) else {
+                return self.unknown(call.name, call.span.start, Role::Parent);
+            };
             if self.derives(parents[..index].to_vec(), call.name, pos)? {
                 return invalid(pos, format!("this is already a `{}`", self.text(call.name)));
             }
             // A class that was only declared so far has nothing to give.
             if class.span.start < pos {
-                let given = self.arguments(call, class.template.parameters, build.here(env))?;
+                let parameters = self.class_template(class).parameters;
+                let given = self.arguments(call, parameters, build.here(env))?;
                 build.arguments.extend(given.iter().flatten());
                 self.apply_class(build, class, &given, pos)?;
             }

@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
                 self.add_record(name, Origin::Def(def, *context), statement.span).map(drop)
             }
             StatementKind::Defm(defm) => {
-                let top_level = std::ptr::eq(self.units[context.unit].statement, statement);
+                let top_level = self.units[context.unit].statement.span.start == pos;
                 let frozen = if top_level { Some(self.now) } else { context.frozen };
                 self.run_defm(defm, Context { frozen, ..*context }, pos)
             }
@@ -88,6 +88,7 @@ impl<'a> Evaluator<'a> {
                 Err(fault) => Err(fault),
             },
             StatementKind::Dump => Ok(()),
+            StatementKind::Skimmed(_) => unreachable!("a unit is parsed in full before it runs"),
             StatementKind::Class(_) | StatementKind::Multiclass(_) | StatementKind::Deftype(..) => {
                 invalid(pos, "this cannot be declared inside a loop, condition or multiclass")
             }
@@ -163,10 +164,14 @@ impl<'a> Evaluator<'a> {
     fn expand(&mut self, call: &'a Call<'a>, caller: Env<'a>, defm: &'a Defm<'a>) -> Result<()> {
         let Some(multiclass) = self.multiclass(call) else {
             // It is listed as skipped, which is not enough if its records are known to be wanted.
-            let wanted = self.wanted_bits(defm.classes) != 0;
-            return if wanted { self.unknown(call, Role::Multiclass) } else { Ok(()) };
+            let wanted = self.wanted_bits(defm.classes.iter().map(|class| class.name)) != 0;
+            return if wanted {
+                self.unknown(call.name, call.span.start, Role::Multiclass)
+            } else {
+                Ok(())
+            };
         };
-        let (template, pos) = (multiclass.template, call.span.start);
+        let (template, pos) = (self.multiclass_template(multiclass), call.span.start);
         if pos < multiclass.span.end {
             return invalid(
                 pos,

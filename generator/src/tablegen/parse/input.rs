@@ -19,9 +19,23 @@ pub struct Context<'s, 'a> {
     pub arena: &'a Bump,
     pub stream: &'s Stream<'a>,
     pub tokens: &'s [Token],
+    pub notes: &'s Notes,
+    /// The arena for statements that are only skimmed; `None` keeps every tree.
+    pub scratch: Option<&'s RefCell<Bump>>,
+}
+
+impl<'s, 'a> Context<'s, 'a> {
+    pub fn new(arena: &'a Bump, stream: &'s Stream<'a>, notes: &'s Notes) -> Self {
+        Context { arena, stream, tokens: &stream.tokens, notes, scratch: None }
+    }
+}
+
+/// What is tracked beside the tree.
+#[derive(Default)]
+pub struct Notes {
     pub depth: Cell<u32>,
     pub statement: Cell<Pos>,
-    pub uses: RefCell<Vec<Use<'a>>>,
+    pub uses: RefCell<Vec<Use>>,
     pub local_names: RefCell<FxHashSet<Symbol>>,
 }
 
@@ -50,8 +64,8 @@ pub struct Error {
 pub type Parsed<'s, 'a, T> = IResult<Input<'s, 'a>, T, Error>;
 
 impl<'s, 'a> Input<'s, 'a> {
-    pub fn new(context: &'s Context<'s, 'a>) -> Self {
-        Input { context, pos: 0, end: context.tokens.len() as Pos }
+    pub fn new(context: &'s Context<'s, 'a>, pos: Pos) -> Self {
+        Input { context, pos, end: context.tokens.len() as Pos }
     }
 
     /// No parser takes the closing `Kind::End`, so there is always a token.
@@ -88,7 +102,7 @@ impl<'s, 'a> Input<'s, 'a> {
     }
 
     pub fn declare_local(self, name: Symbol) {
-        self.context.local_names.borrow_mut().insert(name);
+        self.context.notes.local_names.borrow_mut().insert(name);
     }
 
     pub fn expected<T>(self, expected: Expected) -> Parsed<'s, 'a, T> {
@@ -197,7 +211,7 @@ pub fn nested<'s, 'a, T>(
     input: Input<'s, 'a>,
     parser: impl FnOnce(Input<'s, 'a>) -> Parsed<'s, 'a, T>,
 ) -> Parsed<'s, 'a, T> {
-    let depth = &input.context.depth;
+    let depth = &input.context.notes.depth;
     if depth.get() >= limits::NESTING {
         return input.expected(Expected::LessNesting);
     }

@@ -4,36 +4,50 @@ mod input;
 mod statement;
 mod value;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashSet;
 
-use self::input::{Context, Expected, Input};
-use super::ast::Program;
-use super::lex::{Kind, Stream};
+use self::input::{Context, Error, Expected, Input, Notes};
+use super::ast::{Call, Program, Role, Statement};
+use super::lex::{Kind, Pos, Stream};
 use super::limits;
 use super::symbol::Symbol;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
+/// Checks the whole stream, and keeps the outline of its top-level statements.
 pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
-    let context = Context {
-        arena,
-        stream,
-        tokens: &stream.tokens,
-        depth: Cell::new(0),
-        statement: Cell::new(0),
-        uses: RefCell::default(),
-        local_names: RefCell::new(FxHashSet::from_iter([Symbol::NAME])),
-    };
-    let error = match statement::file(Input::new(&context)) {
-        Ok((_, statements)) => {
-            let uses = context.uses.into_inner();
-            return Ok(Program { statements, uses, local_names: context.local_names.into_inner() });
-        }
-        Err(nom::Err::Error(error) | nom::Err::Failure(error)) => error,
+    let (notes, scratch) = (Notes::default(), RefCell::new(Bump::new()));
+    notes.local_names.borrow_mut().insert(Symbol::NAME);
+    let context = Context { scratch: Some(&scratch), ..Context::new(arena, stream, &notes) };
+    match statement::file(Input::new(&context, 0)) {
+        Ok((_, statements)) => Ok(Program {
+            statements,
+            uses: notes.uses.take(),
+            local_names: notes.local_names.take(),
+        }),
+        Err(nom::Err::Error(error) | nom::Err::Failure(error)) => Err(explain(&error, stream)),
         Err(nom::Err::Incomplete(_)) => unreachable!("no streaming parser is used"),
-    };
+    }
+}
+
+const PARSED_BEFORE: &str = "`parse` has accepted these tokens";
+
+/// The whole tree of the statement at `pos`.
+pub fn statement_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Statement<'a> {
+    let notes = Notes::default();
+    let context = Context::new(arena, stream, &notes);
+    arena.alloc(statement::statement(Input::new(&context, pos)).expect(PARSED_BEFORE).1)
+}
+
+/// The `Class<...>` at `pos`.
+pub fn call_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Call<'a> {
+    let notes = Notes::default();
+    let context = Context::new(arena, stream, &notes);
+    value::call(Role::Inline)(Input::new(&context, pos)).expect(PARSED_BEFORE).1
+}
+
+fn explain(error: &Error, stream: &Stream<'_>) -> Diagnostic {
     let token = stream.tokens[error.pos as usize];
     let found = match token.kind {
         Kind::End => "the end of the file".to_owned(),
@@ -41,11 +55,11 @@ pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
         Kind::Code => "a code block".to_owned(),
         _ => format!("`{:.60}`", stream.spelling(token)),
     };
-    Err(stream.place(error.pos).error(match error.expected {
+    stream.place(error.pos).error(match error.expected {
         Expected::Mark(mark) => format!("expected `{}`, found {found}", char::from(mark)),
         Expected::CommaOr(mark) => format!("expected `,` or `{}`, found {found}", char::from(mark)),
         Expected::Word(word) => format!("expected `{}`, found {found}", stream.symbols.text(word)),
         Expected::Some(what) => format!("expected {what}, found {found}"),
         Expected::LessNesting => format!("nesting is deeper than the limit of {}", limits::NESTING),
-    }))
+    })
 }

@@ -1,15 +1,16 @@
 //! The grammar of statements and record bodies.
 
+use bumpalo::Bump;
 use nom::Parser;
 use nom::combinator::{cut, opt};
 use nom::multi::{many_till, many0, separated_list1};
 use nom::sequence::{preceded, separated_pair, terminated};
 
-use super::input::{Expected, Input, Parsed, keyword, mark, name, nested, until};
+use super::input::{Context, Expected, Input, Parsed, keyword, mark, name, nested, until};
 use super::value::{call, range, record_name, ty, value};
 use crate::tablegen::ast::{
-    Assert, Block, Call, Declaration, Def, Expr, Item, Let, Role, Statement, StatementKind,
-    Template,
+    Assert, Block, Call, Declaration, Def, Expr, ExprKind, Heading, Item, Let, Role, Statement,
+    StatementKind, Template,
 };
 use crate::tablegen::lex::Kind;
 use crate::tablegen::symbol::Symbol;
@@ -36,11 +37,45 @@ fn block<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
     }
 }
 
-fn statement<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Statement<'a>> {
-    let outer = input.context.statement.replace(input.pos);
+pub fn statement<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Statement<'a>> {
+    if let Some(scratch) = input.context.scratch
+        && let Some(
+            Symbol::DEF
+            | Symbol::DEFM
+            | Symbol::CLASS
+            | Symbol::MULTICLASS
+            | Symbol::FOREACH
+            | Symbol::IF,
+        ) = input.word()
+    {
+        return skim(input, &mut scratch.borrow_mut());
+    }
+    let outer = input.context.notes.statement.replace(input.pos);
     let (rest, kind) = nested(input, statement_kind)?;
-    input.context.statement.set(outer);
+    input.context.notes.statement.set(outer);
     Ok((rest, Statement { span: input.span_to(rest), kind }))
+}
+
+/// Parses a statement in full, and keeps only its heading.
+fn skim<'s, 'a>(input: Input<'s, 'a>, scratch: &mut Bump) -> Parsed<'s, 'a, Statement<'a>> {
+    scratch.reset();
+    let context = Context::new(scratch, input.context.stream, input.context.notes);
+    let (_, Statement { span, kind }) = statement(Input::new(&context, input.pos))?;
+    let heading = match kind {
+        StatementKind::Class(&Template { name, parameters, parents, body }) => Heading::Class {
+            name,
+            is_bare: parameters.is_empty() && parents.is_empty() && body.is_empty(),
+        },
+        StatementKind::Multiclass(multiclass) => Heading::Multiclass(multiclass.name),
+        StatementKind::Def(&Def {
+            name: Some(Expr { kind: ExprKind::Name(name), .. }), ..
+        }) => Heading::Def(name),
+        _ => Heading::Other,
+    };
+    Ok((
+        Input::new(input.context, span.end),
+        Statement { span, kind: StatementKind::Skimmed(heading) },
+    ))
 }
 
 fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, StatementKind<'a>> {
@@ -94,7 +129,7 @@ fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, StatementKind<
             .parse(rest),
         Some(Symbol::DEFVAR) => {
             let (rest, (name, value)) = defvar(rest)?;
-            if input.context.depth.get() > 1 {
+            if input.context.notes.depth.get() > 1 {
                 input.declare_local(name);
             }
             Ok((rest, StatementKind::Defvar(name, value)))

@@ -244,18 +244,19 @@ pub fn range<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Range<'a>> {
 /// `Name` or `Name<arguments>`, entered in the list of uses.
 pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a Call<'a>> {
     move |input| {
-        let index = input.context.uses.borrow().len();
+        let index = input.context.notes.uses.borrow().len();
         let arguments = opt(preceded(mark(b'<'), cut(until(b'>', argument))));
         let (rest, (name, arguments)) = (name, arguments).parse(input)?;
         let arguments = arguments.unwrap_or_default();
         let call = input.alloc(Call { span: input.span_to(rest), name, arguments });
-        let statement = input.context.statement.get();
+        let statement = input.context.notes.statement.get();
         // Before the uses among its arguments, which were finished first.
         input
             .context
+            .notes
             .uses
             .borrow_mut()
-            .insert(index, Use { pos: input.pos, name, call, role, statement });
+            .insert(index, Use { pos: input.pos, name, role, statement });
         Ok((rest, call))
     }
 }
