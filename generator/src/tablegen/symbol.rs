@@ -33,15 +33,52 @@ impl Symbol {
 pub struct Symbols<'a> {
     texts: Vec<&'a str>,
     numbers: FxHashMap<&'a str, Symbol>,
+    /// The last short name seen in each slot. Most names are short and were used just before, and
+    /// comparing two numbers is much cheaper than a look-up that follows a pointer into a file.
+    recent: Vec<((u64, u64), u32, Symbol)>,
+}
+
+const RECENT_BITS: u32 = 12;
+
+/// The first and last bytes of a name. With its length, they are all of one of up to 16 bytes.
+fn ends(name: &[u8]) -> Option<(u64, u64)> {
+    let word = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));
+    match name.len() {
+        1..4 => Some((
+            u64::from(name[0]) << 8 | u64::from(name[name.len() / 2]),
+            name[name.len() - 1].into(),
+        )),
+        4..8 => Some((word(name.first_chunk()?), word(name.last_chunk()?))),
+        8..=16 => Some((
+            u64::from_ne_bytes(*name.first_chunk()?),
+            u64::from_ne_bytes(*name.last_chunk()?),
+        )),
+        _ => None,
+    }
 }
 
 impl<'a> Symbols<'a> {
     pub fn new() -> Symbols<'a> {
         let numbers = PREDEFINED.iter().zip(0..).map(|(text, n)| (*text, Symbol(n))).collect();
-        Symbols { texts: PREDEFINED.to_vec(), numbers }
+        Symbols {
+            texts: PREDEFINED.to_vec(),
+            numbers,
+            recent: vec![((0, 0), 0, Symbol(0)); 1 << RECENT_BITS],
+        }
     }
 
+    #[inline]
     pub fn intern(&mut self, text: &'a str) -> Symbol {
+        let Some(ends) = ends(text.as_bytes()) else { return self.look_up(text) };
+        let hash = (ends.0 ^ ends.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (slot, length) = ((hash >> (64 - RECENT_BITS)) as usize, text.len() as u32);
+        if (self.recent[slot].0, self.recent[slot].1) != (ends, length) {
+            self.recent[slot] = (ends, length, self.look_up(text));
+        }
+        self.recent[slot].2
+    }
+
+    fn look_up(&mut self, text: &'a str) -> Symbol {
         *self.numbers.entry(text).or_insert_with(|| {
             self.texts.push(text);
             Symbol(self.texts.len() as u32 - 1)
