@@ -196,7 +196,7 @@ fn lone_file(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
     let listing = extract::read_records(
         text,
         &mut |name| source::include(path, &[] as &[&Path], name),
-        Skips::OfRootFile,
+        Skips::Most,
         notes,
     )?;
     if listing.tag.is_none() {

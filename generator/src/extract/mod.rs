@@ -64,7 +64,7 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
         true => Ok(None),
         false => upstream.get(&format!("{NVPTX_DIR}/{name}")),
     };
-    let mut listing = read_records(root, &mut siblings, Skips::OfRootFile, notes)?;
+    let mut listing = read_records(root, &mut siblings, Skips::Most, notes)?;
     if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
         listing.minimums = minimums::read(&subtarget, &listing.features, notes)?;
     }

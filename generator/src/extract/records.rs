@@ -1,5 +1,6 @@
 //! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
@@ -30,8 +31,11 @@ const WANTED: &[Wanted] = &[
 #[derive(Clone, Copy, PartialEq)]
 pub enum Skips {
     All,
-    OfRootFile,
+    /// Those of the top file, and of each include that has only a few.
+    Most,
 }
+
+const FEW_SKIPS: usize = 10;
 
 pub fn read_records(
     root: Rc<Text>,
@@ -82,16 +86,21 @@ pub fn read_records(
 fn unread_note(reading: &Reading, root: &Rc<Text>, skips: Skips) -> Diagnostic {
     let mut note =
         format!("includes of {} that were not read: {}", root.name, list(&reading.unread_includes));
-    let (listed, others): (Vec<_>, Vec<_>) = reading
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    reading
         .skipped
         .iter()
-        .partition(|skipped| skips == Skips::All || Rc::ptr_eq(&skipped.place.text, root));
+        .for_each(|skipped| *counts.entry(&skipped.place.text.name).or_default() += 1);
+    let (listed, others): (Vec<_>, Vec<_>) = reading.skipped.iter().partition(|skipped| {
+        let file = &skipped.place.text;
+        skips == Skips::All || Rc::ptr_eq(file, root) || counts[file.name.as_str()] <= FEW_SKIPS
+    });
     for skipped in listed {
         note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
     }
     if !others.is_empty() {
         note += &format!(
-            "\nskipped {} such statements in included files; `dump` lists them",
+            "\nskipped {} more such statements in included files; `dump` lists them",
             others.len()
         );
     }
