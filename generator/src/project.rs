@@ -87,7 +87,8 @@ impl Project {
 
     fn pinned(&self, tag: Tag) -> Result<Listing> {
         let again = format!("run `cargo xtask vendor {tag}`");
-        if self.may_vendor && self.store.extract(tag)?.is_none() {
+        let mut stored = self.store.extract(tag)?;
+        if self.may_vendor && stored.is_none() {
             terminal::report(&Diagnostic::note(format!(
                 "{tag} has no extract yet; downloading it"
             )));
@@ -96,8 +97,9 @@ impl Project {
                 timeout: Duration::from_secs(DEFAULT_TIMEOUT),
             };
             self.vendor_source(tag, Origin::Mirror(mirror, tag), false)?;
+            stored = self.store.extract(tag)?;
         }
-        let text = self.store.extract(tag)?.ok_or_else(|| {
+        let text = stored.ok_or_else(|| {
             Diagnostic::error(format!("{tag} has no extract, and `--check` writes none"))
                 .help(&again)
         })?;

@@ -9,8 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, list};
 use crate::emit::answer::{Answer, Remark};
 use crate::project::Project;
 use crate::runtime::{
-    self, Arch, CudaVersion, DriverVersion, Feature, FeatureFlag, ParseError, PtxVersion, Table,
-    Target,
+    self, Arch, CudaVersion, DriverVersion, FeatureFlag, ParseError, PtxVersion, Table, Target,
 };
 use crate::source::Tag;
 use crate::{emit, terminal};
@@ -74,10 +73,7 @@ impl Query {
     pub fn run(self, project: &Project) -> Result<Verdict> {
         let model = project.model(&[])?;
         let (table, archs, flags) = (&model.table, self.arch.concat(), self.features.concat());
-        let named = flags.iter().filter_map(|flag| match flag.feature {
-            Feature::Arch(arch) => Some(arch),
-            Feature::Ptx(_) => None,
-        });
+        let named = flags.iter().filter_map(|flag| flag.feature.arch());
         let suffixed_gpu = self.gpu.filter(|gpu| *gpu != gpu.plain());
         archs
             .iter()

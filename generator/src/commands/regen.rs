@@ -65,7 +65,7 @@ impl Regen {
         }
         tree.write()?;
         for difference in &tree.differences {
-            let verb = if difference.state() == "stray" { "removed" } else { "wrote" };
+            let verb = if difference.is_stray() { "removed" } else { "wrote" };
             print(format_args!("{verb} {}\n", difference.path.display()))?;
         }
         print(if tree.differences.is_empty() {

@@ -21,10 +21,7 @@ pub fn item(model: &Model) -> Result<String> {
 /// The expression `&[...]`.
 pub fn rows(model: &Model) -> Result<String> {
     let rows: Vec<(Feature, Vec<Feature>)> = model.rustc_rows()?.into_iter().collect();
-    let block = |feature: Feature| match feature {
-        Feature::Arch(arch) => Some(arch.number >= 100),
-        Feature::Ptx(_) => None,
-    };
+    let block = |feature: Feature| feature.arch().map(|arch| arch.number >= 100);
     let blocks = rows.chunk_by(|a, b| block(a.0) == block(b.0)).map(|rows| {
         let rows: String = rows
             .iter()

@@ -80,10 +80,7 @@ impl Release {
     }
 
     pub fn archs(&self) -> impl Iterator<Item = Arch> {
-        self.features.keys().filter_map(|feature| match feature {
-            Feature::Arch(arch) => Some(*arch),
-            Feature::Ptx(_) => None,
-        })
+        self.features.keys().filter_map(|feature| feature.arch())
     }
 
     /// As a feature or, for an arch, as an alias.

@@ -142,12 +142,8 @@ impl Model {
     }
 
     fn arch_rows(&self, notes: &mut Vec<Diagnostic>) -> Vec<ArchInfo> {
-        let arch_of = |feature: Feature| match feature {
-            Feature::Arch(arch) => Some(arch),
-            Feature::Ptx(_) => None,
-        };
         let mut rows = Vec::new();
-        for (feature, direct) in self.order.edges(|feature| arch_of(feature).is_some()) {
+        for (feature, direct) in self.order.edges(|feature| feature.arch().is_some()) {
             let Feature::Arch(arch) = feature else { continue };
             let min_ptx = self.minimum(arch, notes);
             let gpu = self.cuda.gpu(arch).unwrap_or_else(|| {
@@ -166,7 +162,7 @@ impl Model {
                 family: self.cuda.family.get(&arch.plain()).copied(),
                 renamed_to: renamed_to.filter(|new| self.cuda.archs.contains_key(new)),
                 tegra: self.cuda.tegra.contains(&arch.plain()),
-                includes: direct.into_iter().filter_map(arch_of).collect::<Vec<_>>().leak(),
+                includes: direct.into_iter().filter_map(Feature::arch).collect::<Vec<_>>().leak(),
                 llvm: majors(&self.releases, |release| release.has(feature)),
             });
         }

@@ -48,6 +48,10 @@ fn find_ours(folder: &Path, found: &mut Vec<PathBuf>) {
 }
 
 impl Difference<'_> {
+    pub fn is_stray(&self) -> bool {
+        self.new.is_none()
+    }
+
     pub fn state(&self) -> &'static str {
         match (&self.old, self.new) {
             (None, _) => "missing",
@@ -107,7 +111,7 @@ impl<'o> Tree<'o> {
         let files =
             self.differences.iter().filter_map(|d| Some((d.path.clone(), d.new?.as_bytes())));
         write_all(&files.collect::<Vec<_>>())?;
-        let mut strays = self.differences.iter().filter(|difference| difference.new.is_none());
+        let mut strays = self.differences.iter().filter(|difference| difference.is_stray());
         strays.try_for_each(|stray| {
             fs::remove_file(&stray.path)
                 .context(format_args!("cannot remove {}", stray.path.display()))

@@ -12,6 +12,15 @@ pub enum Feature {
     Ptx(PtxVersion),
 }
 
+impl Feature {
+    pub(crate) fn arch(self) -> Option<Arch> {
+        match self {
+            Feature::Arch(arch) => Some(arch),
+            Feature::Ptx(_) => None,
+        }
+    }
+}
+
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
