@@ -1,11 +1,12 @@
 //! Errors, warnings and notes, and the places in files that they point at.
 
-use std::cell::OnceCell;
+use std::error::Error;
 use std::fmt;
-use std::rc::Rc;
 use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use itertools::Itertools;
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -14,23 +15,30 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 pub struct Text {
     pub name: String,
     pub content: String,
-    line_starts: OnceCell<Vec<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Text {
-    pub fn new(name: impl Into<String>, content: impl Into<String>) -> Rc<Text> {
-        Rc::new(Text { name: name.into(), content: content.into(), line_starts: OnceCell::new() })
+    pub fn new(name: impl Into<String>, content: impl Into<String>) -> Arc<Text> {
+        Arc::new(Text { name: name.into(), content: content.into(), line_starts: OnceLock::new() })
     }
 
-    pub fn place(self: &Rc<Text>, offset: usize) -> Place {
-        Place { text: Rc::clone(self), offset }
+    pub fn place(self: &Arc<Text>, offset: usize) -> Place {
+        Place { text: Arc::clone(self), offset }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let after_breaks = self.content.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        })
     }
 }
 
 /// A byte in a file. Its line and column are worked out only when it is shown.
 #[derive(Clone, Debug)]
 pub struct Place {
-    pub text: Rc<Text>,
+    pub text: Arc<Text>,
     pub offset: usize,
 }
 
@@ -44,21 +52,30 @@ impl Place {
         text.parse().map_err(|error: T::Err| self.error(error.to_string()))
     }
 
-    /// The number of its line, and where that starts.
-    fn line(&self) -> (usize, usize) {
-        let starts = self.text.line_starts.get_or_init(|| {
-            let after_breaks = self.text.content.match_indices('\n').map(|(at, _)| at + 1);
-            std::iter::once(0).chain(after_breaks).collect()
-        });
-        let number = starts.partition_point(|start| *start <= self.offset);
-        (number, starts[number - 1])
+    /// The number of its line, from 1.
+    pub fn line(&self) -> usize {
+        self.text.line_starts().partition_point(|start| *start <= self.offset)
+    }
+
+    /// Its line, with the word that starts here underlined.
+    fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
+        let line = self.line();
+        let start = self.text.line_starts()[line - 1];
+        let after = &self.text.content[self.offset..];
+        let end = self.offset + after.find(['\r', '\n']).unwrap_or(after.len());
+        let column = self.offset - start;
+        let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0);
+        Snippet::source(&self.text.content[start..end])
+            .path(&self.text.name)
+            .line_start(line)
+            .annotation(AnnotationKind::Primary.span(column..column + word.min(60)))
     }
 }
 
 /// `FILE:LINE`
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.text.name, self.line().0)
+        write!(f, "{}:{}", self.text.name, self.line())
     }
 }
 
@@ -75,14 +92,13 @@ pub struct Diagnostic {
     pub message: String,
     pub place: Option<Place>,
     help: Option<String>,
-    /// The work can be done by a build that has the feature `fetch`.
-    pub needs_fetch: bool,
+    cause: Option<Arc<dyn Error + Send + Sync>>,
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Diagnostic {
-        let (severity, message) = (Severity::Error, message.into());
-        Diagnostic { severity, message, place: None, help: None, needs_fetch: false }
+        let message = message.into();
+        Diagnostic { severity: Severity::Error, message, place: None, help: None, cause: None }
     }
 
     pub fn warning(message: impl Into<String>) -> Diagnostic {
@@ -102,6 +118,12 @@ impl Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
     }
 
+    /// Keeps a cause that a caller may act on. [`Error::source`] returns it.
+    #[cfg_attr(feature = "fetch", allow(dead_code))]
+    pub fn caused_by(self, cause: impl Error + Send + Sync + 'static) -> Diagnostic {
+        Diagnostic { cause: Some(Arc::new(cause)), ..self }
+    }
+
     /// The text for stderr, with colour codes.
     pub fn render(&self) -> String {
         let level = match self.severity {
@@ -110,22 +132,29 @@ impl Diagnostic {
             Severity::Note => Level::NOTE,
         };
         let mut group = Group::with_title(level.secondary_title(&self.message));
-        if let Some(place @ Place { text, offset }) = &self.place {
-            let (after, (line, start)) = (&text.content[*offset..], place.line());
-            let end = offset + after.find(['\r', '\n']).unwrap_or(after.len());
-            let column = offset - start;
-            let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0);
-            group = group.element(
-                Snippet::source(&text.content[start..end])
-                    .path(&text.name)
-                    .line_start(line)
-                    .annotation(AnnotationKind::Primary.span(column..column + word.min(60))),
-            );
+        if let Some(place) = &self.place {
+            group = group.element(place.snippet());
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
         Renderer::styled().render(&[group])
+    }
+}
+
+/// `FILE:LINE: message`, without colour or help.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl Error for Diagnostic {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(self.cause.as_deref()?)
     }
 }
 
@@ -143,5 +172,5 @@ impl<T, E: fmt::Display> Context<T> for std::result::Result<T, E> {
 
 /// `a, b, c`
 pub fn list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    items.into_iter().join(", ")
 }

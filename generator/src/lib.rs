@@ -19,18 +19,20 @@ mod settings;
 mod source;
 mod tablegen;
 mod terminal;
+mod threads;
 mod toml_file;
 mod verify;
 
+use std::error::Error;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::thread;
 
 use clap::Parser;
 
 use self::commands::{Cli, Verdict};
 use self::diagnostic::Diagnostic;
+use self::source::NoDownloader;
 
 /// Runs one command. `arguments` starts with the program's name, and `root` is the folder of
 /// `featgen.toml`, `vendor-td/` and `generated/`; an empty path is the current folder.
@@ -42,26 +44,34 @@ pub fn run(
     root: &Path,
     with_fetch: impl FnOnce() -> Option<ExitCode> + Send,
 ) -> ExitCode {
-    let fail = |error: &Diagnostic| {
-        terminal::report(error);
-        ExitCode::from(Verdict::Failed as u8)
+    let work = || {
+        let cli = match Cli::try_parse_from(arguments) {
+            Ok(cli) => cli,
+            Err(usage) => return print_usage(&usage),
+        };
+        let error = match cli.run(root) {
+            Ok(verdict) => return verdict.into(),
+            Err(error) => error,
+        };
+        if error.source().is_some_and(|cause| cause.is::<NoDownloader>())
+            && let Some(code) = with_fetch()
+        {
+            return code;
+        }
+        fail(&error)
     };
-    let work = || match Cli::try_parse_from(arguments).map(|cli| cli.run(root)) {
-        Ok(Ok(verdict)) => ExitCode::from(verdict as u8),
-        Ok(Err(error)) => {
-            error.needs_fetch.then(with_fetch).flatten().unwrap_or_else(|| fail(&error))
-        }
-        Err(usage) => {
-            // Nothing is left to tell a reader that has gone.
-            let _ = usage.print();
-            ExitCode::from(if usage.use_stderr() { Verdict::Failed } else { Verdict::Fine } as u8)
-        }
-    };
-    // The reader recurses as deep as its limits allow, which a main thread's stack may not hold.
-    thread::scope(|scope| {
-        match thread::Builder::new().stack_size(tablegen::limits::STACK).spawn_scoped(scope, work) {
-            Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(cause) => fail(&Diagnostic::error(format!("cannot start a thread: {cause}"))),
-        }
-    })
+    threads::on_deep_stack(work).unwrap_or_else(|error| fail(&error))
+}
+
+/// `--help` and `--version` come here too.
+fn print_usage(usage: &clap::Error) -> ExitCode {
+    // Nothing is left to tell a reader that has gone.
+    let _ = usage.print();
+    let verdict = if usage.use_stderr() { Verdict::Failed } else { Verdict::Fine };
+    verdict.into()
+}
+
+fn fail(error: &Diagnostic) -> ExitCode {
+    terminal::report(error);
+    Verdict::Failed.into()
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::rc::Rc;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -47,7 +47,7 @@ const LIBC_FLOORS: [(u16, &[u16]); 5] = [
 ];
 
 impl Settings {
-    pub fn parse(text: &Rc<Text>) -> Result<Settings> {
+    pub fn parse(text: &Arc<Text>) -> Result<Settings> {
         let file: SettingsFile = from_toml(text)?;
         let llvm_place = text.place(file.llvm.span().start);
         let tags = file.llvm.get_ref().iter().map(|tag| Ok(parse_at(tag, text)?.0));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::rc::Rc;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,7 +13,7 @@ use crate::diagnostic::{Place, Result, Text};
 use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
 use crate::source::Tag;
 
-pub fn from_toml<T: DeserializeOwned>(text: &Rc<Text>) -> Result<T> {
+pub fn from_toml<T: DeserializeOwned>(text: &Arc<Text>) -> Result<T> {
     toml::from_str(&text.content).map_err(|error| {
         text.place(error.span().map_or(0, |span| span.start)).error(error.message())
     })
@@ -22,7 +22,7 @@ pub fn from_toml<T: DeserializeOwned>(text: &Rc<Text>) -> Result<T> {
 /// For keys and the items of a list, whose own place serde's errors would lose.
 pub fn parse_at<T: FromStr<Err: Display>>(
     item: &Spanned<String>,
-    text: &Rc<Text>,
+    text: &Arc<Text>,
 ) -> Result<(T, Place)> {
     let place = text.place(item.span().start);
     Ok((place.parse(item.get_ref())?, place))
@@ -31,7 +31,7 @@ pub fn parse_at<T: FromStr<Err: Display>>(
 /// A table whose keys are still text, so that two spellings of one key do not merge unseen.
 pub type Keyed<V> = BTreeMap<Spanned<String>, V>;
 
-pub fn parse_keys<K, V>(table: Keyed<V>, text: &Rc<Text>) -> Result<BTreeMap<K, (V, Place)>>
+pub fn parse_keys<K, V>(table: Keyed<V>, text: &Arc<Text>) -> Result<BTreeMap<K, (V, Place)>>
 where
     K: FromStr<Err: Display> + Ord + Copy + Display,
 {

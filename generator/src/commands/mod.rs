@@ -9,6 +9,7 @@ mod vendor;
 mod verify;
 
 use std::path::Path;
+use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
@@ -51,6 +52,12 @@ pub enum Verdict {
     /// Stale, incompatible or mismatched.
     No = 1,
     Failed = 2,
+}
+
+impl From<Verdict> for ExitCode {
+    fn from(verdict: Verdict) -> ExitCode {
+        ExitCode::from(verdict as u8)
+    }
 }
 
 impl Cli {

@@ -1,7 +1,7 @@
 //! The PTX version that clang chooses for each toolkit, from its Cuda.cpp.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::cpp::{texts, tokens};
 use crate::diagnostic::{Diagnostic, Result, Text};
@@ -27,7 +27,7 @@ impl ClangRows {
     }
 }
 
-pub fn read(text: &Rc<Text>, notes: &mut Vec<Diagnostic>) -> Result<ClangRows> {
+pub fn read(text: &Arc<Text>, notes: &mut Vec<Diagnostic>) -> Result<ClangRows> {
     let tokens = tokens(text)?;
     let words = texts(&tokens);
     let (mut clang, mut after_rows) = (ClangRows::default(), words.len());

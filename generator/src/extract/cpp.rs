@@ -1,6 +1,6 @@
 //! Just enough of a C++ lexer to read two tables without being fooled by comments and strings.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_until, take_while1};
@@ -40,7 +40,7 @@ fn token(input: &str) -> IResult<&str, &str> {
     .parse(input)
 }
 
-pub fn tokens(text: &Rc<Text>) -> Result<Vec<Token<'_>>> {
+pub fn tokens(text: &Arc<Text>) -> Result<Vec<Token<'_>>> {
     let (mut tokens, mut rest) = (Vec::new(), text.content.as_str());
     loop {
         rest = trivia(rest).map_or(rest, |(rest, _)| rest);

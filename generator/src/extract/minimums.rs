@@ -1,7 +1,7 @@
 //! Each arch's minimum PTX, from the `switch` in NVPTXSubtarget.cpp of LLVM 22 and later.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::FeatureRow;
 use super::cpp::{Token, bracketed, texts, tokens};
@@ -15,7 +15,7 @@ const MAX_SIGNATURE: usize = 64;
 
 /// Empty if there is no such function. What is not understood stays unknown, with a warning.
 pub fn read(
-    text: &Rc<Text>,
+    text: &Arc<Text>,
     features: &[FeatureRow],
     notes: &mut Vec<Diagnostic>,
 ) -> Result<BTreeMap<Arch, PtxVersion>> {

@@ -8,7 +8,7 @@ mod records;
 mod validate;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use self::clang::ClangRows;
 pub use self::records::{Skips, read_records};
@@ -76,7 +76,7 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
     Ok(listing)
 }
 
-fn cmake_version(text: &Rc<Text>) -> Option<Tag> {
+fn cmake_version(text: &Arc<Text>) -> Option<Tag> {
     let part = |name: &str| {
         Some(
             text.content

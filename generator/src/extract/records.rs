@@ -1,7 +1,7 @@
 //! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
 use crate::diagnostic::{Diagnostic, Result, Text, list};
@@ -38,12 +38,12 @@ pub enum Skips {
 const FEW_SKIPS: usize = 10;
 
 pub fn read_records(
-    root: Rc<Text>,
+    root: Arc<Text>,
     includes: Includes<'_>,
     skips: Skips,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Listing> {
-    let reading = tablegen::read(Rc::clone(&root), includes, WANTED)?;
+    let reading = tablegen::read(Arc::clone(&root), includes, WANTED)?;
     if !reading.unread_includes.is_empty() {
         notes.push(unread_note(&reading, &root, skips));
     }
@@ -83,7 +83,7 @@ pub fn read_records(
     Ok(listing)
 }
 
-fn unread_note(reading: &Reading, root: &Rc<Text>, skips: Skips) -> Diagnostic {
+fn unread_note(reading: &Reading, root: &Arc<Text>, skips: Skips) -> Diagnostic {
     let mut note =
         format!("includes of {} that were not read: {}", root.name, list(&reading.unread_includes));
     let mut counts: HashMap<&str, usize> = HashMap::new();
@@ -93,7 +93,7 @@ fn unread_note(reading: &Reading, root: &Rc<Text>, skips: Skips) -> Diagnostic {
         .for_each(|skipped| *counts.entry(&skipped.place.text.name).or_default() += 1);
     let (listed, others): (Vec<_>, Vec<_>) = reading.skipped.iter().partition(|skipped| {
         let file = &skipped.place.text;
-        skips == Skips::All || Rc::ptr_eq(file, root) || counts[file.name.as_str()] <= FEW_SKIPS
+        skips == Skips::All || Arc::ptr_eq(file, root) || counts[file.name.as_str()] <= FEW_SKIPS
     });
     for skipped in listed {
         note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);

@@ -1,7 +1,7 @@
 //! `cuda.toml`: the facts that LLVM does not have, checked against one another.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -75,7 +75,7 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn parse(text: &Rc<Text>) -> Result<Cuda> {
+    pub fn parse(text: &Arc<Text>) -> Result<Cuda> {
         let file: CudaFile = from_toml(text)?;
         let (toolkits, archs) = (parse_keys(file.toolkits, text)?, parse_keys(file.archs, text)?);
         let mut cuda = Cuda {

@@ -1,7 +1,7 @@
 //! Finds `NVPTX_FEATURES` in rustc's target_features.rs, and replaces its rows and nothing else.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -12,7 +12,7 @@ use syn::{Expr, ExprLit, Ident, Item, ItemEnum, Lit, Type};
 use crate::diagnostic::{Diagnostic, Place, Result, Text};
 
 pub struct RustcFile {
-    text: Rc<Text>,
+    text: Arc<Text>,
     /// The bytes of `&[...]`.
     rows: Range<usize>,
     /// The feature of each row.
@@ -50,7 +50,7 @@ const SHAPE: &str = "&[(&str, Stability, ImpliedFeatures)]";
 const MAX_NESTING: usize = 200;
 
 impl RustcFile {
-    pub fn parse(text: Rc<Text>) -> Result<RustcFile> {
+    pub fn parse(text: Arc<Text>) -> Result<RustcFile> {
         // syn counts bytes from after a BOM and a shebang line.
         let unmarked = text.content.trim_start_matches('\u{feff}');
         let shebang =
@@ -115,7 +115,7 @@ impl RustcFile {
                 .map(|variant| (variant.ident.to_string(), fields(variant)))
                 .collect()
         });
-        Ok(RustcFile { text: Rc::clone(&text), rows, names, comments, stabilities })
+        Ok(RustcFile { text: Arc::clone(&text), rows, names, comments, stabilities })
     }
 
     /// The whole file with these rows, which get the line ends that the table has.
@@ -148,7 +148,7 @@ fn leaves(tokens: TokenStream) -> std::result::Result<Vec<Span>, Span> {
 }
 
 /// Between two tokens there is nothing but blanks and comments.
-fn comments_in(text: &Rc<Text>, gap: Range<usize>) -> Vec<(Place, String)> {
+fn comments_in(text: &Arc<Text>, gap: Range<usize>) -> Vec<(Place, String)> {
     let lines = text.content[gap.clone()].split_inclusive('\n').scan(gap.start, |offset, line| {
         Some((text.place(std::mem::replace(offset, *offset + line.len())), line.trim().to_owned()))
     });

@@ -1,5 +1,6 @@
 //! Downloads one file.
 
+use std::fmt;
 use std::time::Duration;
 
 use super::Tag;
@@ -9,6 +10,18 @@ pub const DEFAULT_MIRROR: &str = "https://raw.githubusercontent.com/llvm/llvm-pr
 
 const WAY_OUT: &str =
     "try again, or run `vendor TAG` with `--from CHECKOUT`, `--llc PATH` or `--mirror URL`";
+
+/// The cause of a failure that a build with the feature `fetch` would not have.
+#[derive(Debug)]
+pub struct NoDownloader;
+
+impl fmt::Display for NoDownloader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("this build lacks the feature `fetch`")
+    }
+}
+
+impl std::error::Error for NoDownloader {}
 
 pub struct Mirror {
     pub base: String,
@@ -24,11 +37,8 @@ impl Mirror {
 
     #[cfg(not(feature = "fetch"))]
     pub fn download(&self, url: &str) -> Result<Vec<u8>> {
-        let mut error = Diagnostic::error(format!(
-            "cannot download {url}: this build lacks the feature `fetch`"
-        ));
-        error.needs_fetch = true;
-        Err(error.help(WAY_OUT))
+        let error = Diagnostic::error(format!("cannot download {url}: {NoDownloader}"));
+        Err(error.caused_by(NoDownloader).help(WAY_OUT))
     }
 
     #[cfg(feature = "fetch")]

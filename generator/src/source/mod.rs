@@ -10,9 +10,9 @@ mod upstream;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
-pub use self::download::{DEFAULT_MIRROR, Mirror};
+pub use self::download::{DEFAULT_MIRROR, Mirror, NoDownloader};
 pub use self::store::Store;
 pub use self::sums::Sums;
 pub use self::tag::{Source, Tag};
@@ -43,22 +43,22 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-fn decode(name: impl ToString, bytes: &[u8]) -> Rc<Text> {
+fn decode(name: impl ToString, bytes: &[u8]) -> Arc<Text> {
     Text::new(name.to_string(), encoding_rs::UTF_8.decode(bytes).0)
 }
 
 /// `None` if there is no such file.
-pub fn read_text(path: &Path) -> Result<Option<Rc<Text>>> {
+pub fn read_text(path: &Path) -> Result<Option<Arc<Text>>> {
     Ok(read_bytes(path)?.map(|bytes| decode(path.display(), &bytes)))
 }
 
-pub fn require_text(path: &Path) -> Result<Rc<Text>> {
+pub fn require_text(path: &Path) -> Result<Arc<Text>> {
     read_text(path)?
         .ok_or_else(|| Diagnostic::error(format!("cannot read {}: no such file", path.display())))
 }
 
 /// Finds an include of `file` as LLVM's build does: beside it, then in each of `folders`.
-pub fn include(file: &Path, folders: &[impl AsRef<Path>], name: &str) -> Result<Option<Rc<Text>>> {
+pub fn include(file: &Path, folders: &[impl AsRef<Path>], name: &str) -> Result<Option<Arc<Text>>> {
     let mut folders = file.parent().into_iter().chain(folders.iter().map(AsRef::as_ref));
     folders.find_map(|folder| read_text(&folder.join(name)).transpose()).transpose()
 }

@@ -1,7 +1,7 @@
 //! `featgen.toml` and `vendor-td/`: the project's own files, or else the embedded copies.
 
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Sums, Tag, decode, read_text};
 use crate::diagnostic::{Diagnostic, Result, Text};
@@ -15,22 +15,22 @@ pub struct Store {
     pub vendor_dir: Option<PathBuf>,
 }
 
-fn embedded(name: &str) -> Option<Rc<Text>> {
+fn embedded(name: &str) -> Option<Arc<Text>> {
     let (_, bytes) = EMBEDDED.iter().find(|(path, _)| *path == name)?;
     Some(decode(format_args!("(embedded) {name}"), bytes))
 }
 
 impl Store {
-    fn required(&self, name: &str) -> Result<Rc<Text>> {
+    fn required(&self, name: &str) -> Result<Arc<Text>> {
         let text = read_text(&self.root.join(name))?.or_else(|| embedded(name));
         text.ok_or_else(|| Diagnostic::error(format!("{name} is missing")))
     }
 
-    pub fn settings(&self) -> Result<Rc<Text>> {
+    pub fn settings(&self) -> Result<Arc<Text>> {
         self.required("featgen.toml")
     }
 
-    pub fn cuda(&self) -> Result<Rc<Text>> {
+    pub fn cuda(&self) -> Result<Arc<Text>> {
         self.required("vendor-td/cuda.toml")
     }
 
@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// A tag's files come all from its folder or all from the binary, never one from each.
-    fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Rc<Text>>> {
+    fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Arc<Text>>> {
         let folder = self.tag_dir(tag);
         if self.vendor_dir.is_some()
             || ["extract.td", "SHA256SUMS"].iter().any(|own| folder.join(own).exists())
@@ -49,7 +49,7 @@ impl Store {
         Ok(embedded(&format!("vendor-td/{tag}/{file}")))
     }
 
-    pub fn extract(&self, tag: Tag) -> Result<Option<Rc<Text>>> {
+    pub fn extract(&self, tag: Tag) -> Result<Option<Arc<Text>>> {
         self.of_tag(tag, "extract.td")
     }
 

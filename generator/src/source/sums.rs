@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
@@ -25,7 +25,7 @@ impl Sums {
         text.len() == 64 && text.bytes().all(|b| b.is_ascii_hexdigit())
     }
 
-    pub fn parse(text: &Rc<Text>) -> Result<Sums> {
+    pub fn parse(text: &Arc<Text>) -> Result<Sums> {
         let (mut sums, mut offset) = (Sums::default(), 0);
         for line in text.content.split_inclusive('\n') {
             match line.trim().split_once([' ', '\t']) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Mirror, Sums, Tag, decode, read_bytes};
 use crate::diagnostic::{Diagnostic, Result, Text};
@@ -41,7 +41,7 @@ impl Upstream {
     }
 
     /// `path` is from the root of llvm-project.
-    pub fn get(&mut self, path: &str) -> Result<Option<Rc<Text>>> {
+    pub fn get(&mut self, path: &str) -> Result<Option<Arc<Text>>> {
         // It becomes part of a URL and of a path under `vendor-td/`, and it may come from a server.
         let plain = |part: &str| {
             !part.is_empty()
@@ -81,7 +81,7 @@ impl Upstream {
     }
 
     /// A checkout's CMake files that may state its version. They are not pinned.
-    pub fn version_files(&self) -> Result<Vec<Rc<Text>>> {
+    pub fn version_files(&self) -> Result<Vec<Arc<Text>>> {
         let Origin::Checkout(root) = &self.origin else { return Ok(Vec::new()) };
         let paths = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
         paths.iter().filter_map(|path| super::read_text(&root.join(path)).transpose()).collect()

@@ -9,7 +9,7 @@ mod symbol;
 #[cfg(test)]
 mod tests;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use typed_arena::Arena;
@@ -17,7 +17,7 @@ use typed_arena::Arena;
 use crate::diagnostic::{Place, Result, Text};
 
 /// Finds the file that an `include` names; `None` if there is none.
-pub type Includes<'i> = &'i mut dyn FnMut(&str) -> Result<Option<Rc<Text>>>;
+pub type Includes<'i> = &'i mut dyn FnMut(&str) -> Result<Option<Arc<Text>>>;
 
 /// A class whose instances are wanted, and the fields to read from them.
 pub struct Wanted {
@@ -53,7 +53,7 @@ pub struct Reading {
 }
 
 /// Needs a stack of `limits::STACK`.
-pub fn read(root: Rc<Text>, includes: Includes<'_>, wanted: &'static [Wanted]) -> Result<Reading> {
+pub fn read(root: Arc<Text>, includes: Includes<'_>, wanted: &'static [Wanted]) -> Result<Reading> {
     let (texts, arena) = (Arena::new(), Bump::new());
     let stream = lex::lex(&texts, root, includes)?;
     let program = parse::parse(&arena, &stream)?;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Findings, in_parallel};
+use super::Findings;
 use crate::diagnostic::{Result, list};
 use crate::emit::or_unknown;
 use crate::extract::llc::{emit, help, version};
 use crate::model::Model;
 use crate::runtime::Arch;
 use crate::source::Program;
+use crate::threads::in_parallel;
 
 pub fn llc(llc: &Program, model: &Model) -> Result<Findings> {
     let tag = version(llc)?;

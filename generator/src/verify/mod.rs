@@ -6,13 +6,11 @@ mod rustc;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
-use std::num::NonZero;
-use std::thread;
 
 pub use self::llc::llc;
 pub use self::ptxas::ptxas;
 pub use self::rustc::rustc;
-use crate::diagnostic::{Diagnostic, Result, list};
+use crate::diagnostic::list;
 
 /// What was compared with one tool, and how it came out.
 pub struct Findings {
@@ -81,29 +79,4 @@ impl Display for Findings {
         }
         self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))
     }
-}
-
-/// Maps on all cores. A tool's error has no place in a file, so its message is all that crosses.
-fn in_parallel<T: Sync, U: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> Result<U> + Sync,
-) -> Result<Vec<U>> {
-    let share =
-        items.len().div_ceil(thread::available_parallelism().map_or(1, NonZero::get)).max(1);
-    let run = |chunk: &[T]| {
-        chunk.iter().map(&work).collect::<Result<Vec<U>>>().map_err(|error| error.message)
-    };
-    thread::scope(|scope| {
-        let workers: Vec<_> = items.chunks(share).map(|chunk| scope.spawn(|| run(chunk))).collect();
-        let mut all = Vec::new();
-        for worker in workers {
-            all.extend(
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                    .map_err(Diagnostic::error)?,
-            );
-        }
-        Ok(all)
-    })
 }

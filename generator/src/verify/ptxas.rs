@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Findings, in_parallel};
+use super::Findings;
 use crate::diagnostic::{Context, Result};
 use crate::model::Model;
 use crate::runtime::{Arch, ArchInfo, CudaVersion, PtxVersion, Suffix, Table};
 use crate::source::Program;
+use crate::threads::in_parallel;
 
 /// The oldest version with `.address_size`, which the test kernel needs.
 const OLDEST_PTX: u16 = 23;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Findings, in_parallel};
+use super::Findings;
 use crate::diagnostic::{Result, list};
 use crate::model::Model;
 use crate::runtime::Feature;
 use crate::source::Program;
+use crate::threads::in_parallel;
 
 fn print(rustc: &Program, what: &str, flag: Option<&str>) -> Result<String> {
     rustc.ask(

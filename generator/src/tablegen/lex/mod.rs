@@ -3,7 +3,7 @@
 mod directive;
 mod lexeme;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use typed_arena::Arena;
@@ -56,7 +56,7 @@ pub struct Stream<'a> {
     pub symbols: Symbols<'a>,
     /// The includes that were not found, each once.
     pub unread: Vec<String>,
-    files: Vec<&'a Rc<Text>>,
+    files: Vec<&'a Arc<Text>>,
 }
 
 impl<'a> Stream<'a> {
@@ -81,7 +81,7 @@ impl<'a> Stream<'a> {
 const STAND_IN: &str = include_str!("stand_in.td");
 
 struct Lexer<'a, 'i> {
-    texts: &'a Arena<Rc<Text>>,
+    texts: &'a Arena<Arc<Text>>,
     includes: Includes<'i>,
     stream: Stream<'a>,
     macros: FxHashSet<&'a str>,
@@ -90,8 +90,8 @@ struct Lexer<'a, 'i> {
 }
 
 pub fn lex<'a>(
-    texts: &'a Arena<Rc<Text>>,
-    root: Rc<Text>,
+    texts: &'a Arena<Arc<Text>>,
+    root: Arc<Text>,
     includes: Includes<'_>,
 ) -> Result<Stream<'a>> {
     // Untouched capacity costs nothing, and growing would copy every token twice.
@@ -107,8 +107,8 @@ pub fn lex<'a>(
 }
 
 impl<'a> Lexer<'a, '_> {
-    fn file(&mut self, text: Rc<Text>, depth: usize) -> Result<()> {
-        let text: &'a Rc<Text> = self.texts.alloc(text);
+    fn file(&mut self, text: Arc<Text>, depth: usize) -> Result<()> {
+        let text: &'a Arc<Text> = self.texts.alloc(text);
         let content = text.content.as_str();
         let file = self.stream.files.len() as u16;
         self.stream.files.push(text);
