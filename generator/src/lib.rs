@@ -15,6 +15,7 @@ mod model;
 mod output;
 mod project;
 mod runtime;
+mod rustc;
 mod settings;
 mod source;
 mod tablegen;

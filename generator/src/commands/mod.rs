@@ -17,7 +17,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::project::{DEFAULT_TIMEOUT, Project};
-use crate::settings::{Baseline, Stability};
+use crate::rustc::{Baseline, Stability};
 use crate::source::Source;
 
 /// Derives rustc's NVPTX feature table and CUDA-to-PTX tables from LLVM's NVPTX.td.

@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::{TableFlags, Verdict};
 use crate::diagnostic::{Context, Diagnostic, Result, Text, list};
-use crate::emit::rustc_table;
-use crate::output::patch::RustcFile;
 use crate::output::{sweep, unified_diff, write_all};
 use crate::project::Project;
-use crate::settings::Stability;
+use crate::rustc::Stability;
+use crate::rustc::patch::RustcFile;
+use crate::rustc::table as rustc_table;
 use crate::source::read_bytes;
 use crate::terminal::{print, report};
 

@@ -8,6 +8,7 @@ use super::{Timeout, Verdict};
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::project::Project;
+use crate::rustc;
 use crate::source::Program;
 use crate::terminal::{self, Progress};
 use crate::verify::{self, Findings};
@@ -38,7 +39,7 @@ impl Verify {
     pub fn run(self, project: &Project) -> Result<Verdict> {
         let model = project.model(&[])?;
         let tools: [(Vec<PathBuf>, Check); 3] =
-            [(self.llc, verify::llc), (self.ptxas, verify::ptxas), (self.rustc, verify::rustc)];
+            [(self.llc, verify::llc), (self.ptxas, verify::ptxas), (self.rustc, rustc::verify)];
         let mut verdict = Verdict::Fine;
         for (path, check) in tools
             .into_iter()

@@ -5,7 +5,6 @@ use std::io;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::MARKER;
 use crate::extract::Listing;
 use crate::model::facts::Facts;
 
@@ -58,9 +57,9 @@ pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n"
 }
 
-pub fn facts(facts: &Facts) -> String {
+pub fn facts(facts: &Facts, comment: &str) -> String {
     object(&[
-        ("comment", line(&format!("{MARKER}. Do not edit; remake it with `cargo xtask regen`."))),
+        ("comment", line(&comment)),
         ("schema", line(&1)),
         ("releases", array(facts.releases.iter().map(line))),
         ("archs", array(facts.archs.iter().map(line))),

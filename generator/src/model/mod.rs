@@ -4,13 +4,11 @@ pub mod changes;
 mod cuda;
 pub mod facts;
 mod order;
-mod rustc;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::cuda::{Cuda, Fact};
 pub use self::order::{Edges, Order};
-pub use self::rustc::Lack;
 use crate::diagnostic::{Diagnostic, Result, list};
 use crate::extract::Release;
 use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion, Suffix, Table};

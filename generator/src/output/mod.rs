@@ -1,6 +1,5 @@
-//! Writes, compares and patches files.
+//! Writes and compares files.
 
-pub mod patch;
 pub mod tree;
 
 use std::fs;

@@ -2,14 +2,12 @@
 
 mod llc;
 mod ptxas;
-mod rustc;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 pub use self::llc::llc;
 pub use self::ptxas::ptxas;
-pub use self::rustc::rustc;
 use crate::diagnostic::list;
 
 /// What was compared with one tool, and how it came out.
@@ -18,16 +16,16 @@ pub struct Findings {
     title: String,
     /// What was compared, how many times, and each mismatch.
     groups: Vec<(&'static str, usize, Vec<String>)>,
-    remarks: Vec<String>,
+    pub remarks: Vec<String>,
 }
 
 impl Findings {
-    fn new(title: String) -> Findings {
+    pub fn new(title: String) -> Findings {
         Findings { title, groups: Vec::new(), remarks: Vec::new() }
     }
 
     /// Each row is a subject, our value and the tool's.
-    fn compare<S: Display>(
+    pub fn compare<S: Display>(
         &mut self,
         what: &'static str,
         rows: impl IntoIterator<Item = (S, String, String)>,
@@ -40,7 +38,7 @@ impl Findings {
         self.groups.push((what, rows.len(), mismatches.collect()));
     }
 
-    fn compare_sets<T: Display + Ord>(
+    pub fn compare_sets<T: Display + Ord>(
         &mut self,
         what: &'static str,
         ours: &BTreeSet<T>,

@@ -1,7 +1,7 @@
 //! The facts as rustc needs them.
 
-use super::{Edges, Model};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::model::{Edges, Model};
 use crate::runtime::{ArchInfo, Feature};
 
 /// LLVM versions that rustc supports and that lack a feature.

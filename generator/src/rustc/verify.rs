@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::Findings;
 use crate::diagnostic::{Result, list};
 use crate::model::Model;
 use crate::runtime::Feature;
 use crate::source::Program;
 use crate::threads::in_parallel;
+use crate::verify::Findings;
 
 fn print(rustc: &Program, what: &str, flag: Option<&str>) -> Result<String> {
     rustc.ask(
@@ -26,7 +26,7 @@ fn enabled(rustc: &Program, flag: Option<&str>) -> Result<BTreeSet<Feature>> {
         .collect())
 }
 
-pub fn rustc(rustc: &Program, model: &Model) -> Result<Findings> {
+pub fn verify(rustc: &Program, model: &Model) -> Result<Findings> {
     let banner = rustc.ask(&["--version"])?;
     let version = banner.lines().find(|line| line.starts_with("rustc 1."));
     let mut findings = Findings::new(

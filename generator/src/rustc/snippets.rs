@@ -1,10 +1,11 @@
 //! What rustc needs besides the table, as pieces to paste.
 
-use super::markdown::table;
-use super::or_unknown;
-use super::rustc_table::string_slice;
+use super::rows::Lack;
+use super::table::string_slice;
 use crate::diagnostic::Result;
-use crate::model::{Lack, Model};
+use crate::emit::markdown::table;
+use crate::emit::or_unknown;
+use crate::model::Model;
 use crate::runtime::Feature;
 
 pub fn to_llvm_features(model: &Model) -> Result<String> {

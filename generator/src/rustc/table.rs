@@ -2,10 +2,10 @@
 //!
 //! It is printed as text: prettyplease drops the tidy comments and wraps at another width.
 
+use super::Stability;
 use crate::diagnostic::{Context, Result, list};
 use crate::model::Model;
 use crate::runtime::Feature;
-use crate::settings::Stability;
 
 const MAX_WIDTH: usize = 100;
 
