@@ -1,31 +1,18 @@
 //! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
 use crate::diagnostic::{Diagnostic, Result, Text, list};
-use crate::source::Sums;
-use crate::tablegen::{self, Includes, Reading, Wanted};
+use crate::runtime::{Arch, CudaVersion, PtxVersion};
+use crate::source::{Sums, Tag};
+use crate::tablegen::{self, Evaluated, Gaps, Includes, Record, RecordsOf, StandIn, Wanted};
 
-const fn pair(class: &'static str, fields: &'static [&'static [&'static str]]) -> Wanted {
-    Wanted { class, texts: fields, links: None }
-}
-
-const WANTED: &[Wanted] = &[
-    Wanted {
-        class: "SubtargetFeature",
-        // `Attribute` up to LLVM 16.
-        texts: &[&["Name"], &["FieldName", "Attribute"], &["Value"], &["Desc"]],
-        links: Some(("Implies", "Name")),
-    },
-    Wanted { class: "Processor", texts: &[&["Name"]], links: Some(("Features", "Name")) },
-    pair("ProcessorAlias", &[&["Name"], &["Alias"]]),
-    pair("FeatgenMinimumPtx", &[&["Arch"], &["Ptx"]]),
-    pair("FeatgenClangPtx", &[&["Cuda"], &["Ptx"]]),
-    pair("FeatgenFile", &[&["Path"], &["Sha256"]]),
-    pair("FeatgenRelease", &[&["Tag"], &["Origin"]]),
-];
+/// With this, a target's own folder is enough to read its features and processors.
+const STAND_IN: StandIn =
+    StandIn { path: "llvm/Target/Target.td", content: include_str!("stand_in.td") };
 
 /// Which skipped statements the note lists. Without Target.td, every instruction is one.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,65 +30,131 @@ pub fn read_records(
     skips: Skips,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Listing> {
-    let reading = tablegen::read(Arc::clone(&root), includes, WANTED)?;
-    if !reading.unread_includes.is_empty() {
-        notes.push(unread_note(&reading, &root, skips));
+    let features = RecordsOf::new("SubtargetFeature", feature);
+    let processors = RecordsOf::new("Processor", processor);
+    let aliases = RecordsOf::new("ProcessorAlias", alias);
+    let minimums = RecordsOf::new("FeatgenMinimumPtx", minimum);
+    let clang_choices = RecordsOf::new("FeatgenClangPtx", clang_choice);
+    let files = RecordsOf::new("FeatgenFile", file);
+    let releases = RecordsOf::new("FeatgenRelease", release);
+    let wanted: &[&dyn Wanted] =
+        &[&features, &processors, &aliases, &minimums, &clang_choices, &files, &releases];
+
+    let gaps = tablegen::read(Arc::clone(&root), includes, &STAND_IN, wanted)?;
+    if !gaps.unread_includes.is_empty() {
+        notes.push(unread_note(&gaps, &root, skips));
     }
-    let mut listing = Listing::default();
-    for record in reading.records {
-        let mut texts = record.texts.into_iter();
-        let [name, second, value, description] =
-            std::array::from_fn(|_| texts.next().unwrap_or_default());
-        let (at, place) = (&record.place, Some(record.place.clone()));
-        match record.class {
-            "SubtargetFeature" => {
-                listing.features.push(FeatureRow {
-                    name,
-                    field: second,
-                    value,
-                    description,
-                    implies: record.links,
-                    place,
-                });
-            }
-            "Processor" => {
-                listing.processors.push(ProcessorRow { name, features: record.links, place })
-            }
-            "ProcessorAlias" => listing.aliases.push(AliasRow { name, alias_of: second, place }),
-            "FeatgenMinimumPtx" => {
-                _ = listing.minimums.insert(at.parse(&name)?, at.parse(&second)?)
-            }
-            "FeatgenClangPtx" if name == "older" => listing.clang.older = Some(at.parse(&second)?),
-            "FeatgenClangPtx" => {
-                _ = listing.clang.rows.insert(at.parse(&name)?, at.parse(&second)?)
-            }
-            "FeatgenFile" if Sums::is_hash(&second) => _ = listing.sums.0.insert(name, second),
-            "FeatgenFile" => return Err(at.error("expected a SHA-256 hash")),
-            _ => (listing.tag, listing.measured) = (Some(at.parse(&name)?), second == "llc"),
+
+    let mut listing = Listing {
+        features: features.into_rows(),
+        processors: processors.into_rows(),
+        aliases: aliases.into_rows(),
+        ..Listing::default()
+    };
+    listing.minimums.extend(minimums.into_rows());
+    listing.sums.0.extend(files.into_rows());
+    for choice in clang_choices.into_rows() {
+        match choice {
+            ClangChoice::Older(ptx) => listing.clang.older = Some(ptx),
+            ClangChoice::For(cuda, ptx) => _ = listing.clang.rows.insert(cuda, ptx),
         }
+    }
+    if let Some(release) = releases.into_rows().pop() {
+        listing.tag = Some(release.tag);
+        listing.measured = release.origin == "llc";
     }
     Ok(listing)
 }
 
-fn unread_note(reading: &Reading, root: &Arc<Text>, skips: Skips) -> Diagnostic {
-    let mut note =
-        format!("includes of {} that were not read: {}", root.name, list(&reading.unread_includes));
-    let mut counts: HashMap<&str, usize> = HashMap::new();
-    reading
-        .skipped
-        .iter()
-        .for_each(|skipped| *counts.entry(&skipped.place.text.name).or_default() += 1);
-    let (listed, others): (Vec<_>, Vec<_>) = reading.skipped.iter().partition(|skipped| {
-        let file = &skipped.place.text;
-        skips == Skips::All || Arc::ptr_eq(file, root) || counts[file.name.as_str()] <= FEW_SKIPS
-    });
-    for skipped in listed {
-        note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
+fn name(record: &mut Record<'_, '_>) -> Evaluated<String> {
+    record.string("Name")
+}
+
+fn feature(record: &mut Record<'_, '_>) -> Evaluated<FeatureRow> {
+    // Up to LLVM 16, `FieldName` was called `Attribute`.
+    let is_old = !record.has("FieldName")? && record.has("Attribute")?;
+    Ok(FeatureRow {
+        name: name(record)?,
+        field: record.string(if is_old { "Attribute" } else { "FieldName" })?,
+        value: record.string("Value")?,
+        description: record.string("Desc")?,
+        implies: record.list("Implies", name)?,
+        place: Some(record.place()),
+    })
+}
+
+fn processor(record: &mut Record<'_, '_>) -> Evaluated<ProcessorRow> {
+    Ok(ProcessorRow {
+        name: name(record)?,
+        features: record.list("Features", name)?,
+        place: Some(record.place()),
+    })
+}
+
+fn alias(record: &mut Record<'_, '_>) -> Evaluated<AliasRow> {
+    Ok(AliasRow {
+        name: name(record)?,
+        alias_of: record.string("Alias")?,
+        place: Some(record.place()),
+    })
+}
+
+fn minimum(record: &mut Record<'_, '_>) -> Evaluated<(Arch, PtxVersion)> {
+    let arch = record.parse("Arch")?;
+    let ptx = record.parse("Ptx")?;
+    Ok((arch, ptx))
+}
+
+/// The PTX version that clang asks for.
+enum ClangChoice {
+    For(CudaVersion, PtxVersion),
+    /// For a toolkit before all that are listed.
+    Older(PtxVersion),
+}
+
+fn clang_choice(record: &mut Record<'_, '_>) -> Evaluated<ClangChoice> {
+    if record.string("Cuda")? == "older" {
+        return Ok(ClangChoice::Older(record.parse("Ptx")?));
     }
-    if !others.is_empty() {
+    Ok(ClangChoice::For(record.parse("Cuda")?, record.parse("Ptx")?))
+}
+
+/// A file's path and its hash.
+fn file(record: &mut Record<'_, '_>) -> Evaluated<(String, String)> {
+    let path = record.string("Path")?;
+    let hash = record.string("Sha256")?;
+    if !Sums::is_hash(&hash) {
+        return record.refuse("expected a SHA-256 hash");
+    }
+    Ok((path, hash))
+}
+
+struct ReleaseRow {
+    tag: Tag,
+    origin: String,
+}
+
+fn release(record: &mut Record<'_, '_>) -> Evaluated<ReleaseRow> {
+    Ok(ReleaseRow { tag: record.parse("Tag")?, origin: record.string("Origin")? })
+}
+
+fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {
+    let unread = list(&gaps.unread_includes);
+    let mut note = format!("includes of {} that were not read: {unread}", root.name);
+    let skips_by_file = gaps.skipped.iter().counts_by(|skipped| &skipped.place.text.name);
+    let mut unlisted = 0;
+    for skipped in &gaps.skipped {
+        let file = &skipped.place.text;
+        let has_few = skips_by_file[&file.name] <= FEW_SKIPS;
+        if skips == Skips::All || Arc::ptr_eq(file, root) || has_few {
+            note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
+        } else {
+            unlisted += 1;
+        }
+    }
+    if unlisted > 0 {
         note += &format!(
-            "\nskipped {} more such statements in included files; `dump` lists them",
-            others.len()
+            "\nskipped {unlisted} more such statements in included files; `dump` lists them"
         );
     }
     Diagnostic::note(note)

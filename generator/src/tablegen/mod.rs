@@ -1,4 +1,10 @@
-//! A TableGen reader that parses everything and evaluates only what the wanted records need.
+//! A TableGen reader that parses everything and evaluates only what the caller asks for.
+//!
+//! ```text
+//! let names = RecordsOf::new("Processor", |record| record.string("Name"));
+//! tablegen::read(root, &mut includes, &stand_in, &[&names])?;
+//! names.into_rows()
+//! ```
 
 mod ast;
 mod eval;
@@ -9,31 +15,69 @@ mod symbol;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use typed_arena::Arena;
 
+pub use self::eval::{Record, Result as Evaluated};
 use crate::diagnostic::{Place, Result, Text};
 
 /// Finds the file that an `include` names; `None` if there is none.
 pub type Includes<'i> = &'i mut dyn FnMut(&str) -> Result<Option<Arc<Text>>>;
 
-/// A class whose instances are wanted, and the fields to read from them.
-pub struct Wanted {
-    pub class: &'static str,
-    /// String fields. Each has a list of names, of which the first that exists is read.
-    pub texts: &'static [&'static [&'static str]],
-    /// A list of records, and the string field to read from each of them.
-    pub links: Option<(&'static str, &'static str)>,
+/// Text to read in place of one include, if that is not found.
+pub struct StandIn {
+    pub path: &'static str,
+    pub content: &'static str,
 }
 
+/// Asks for the records of a class, and keeps one row for each.
+///
+/// A record is turned into its row as soon as it is made, so each row comes after the rows of the
+/// records that it refers to, and only the fields that a row needs are ever evaluated.
+pub struct RecordsOf<Row> {
+    class: &'static str,
+    to_row: fn(&mut Record<'_, '_>) -> Evaluated<Row>,
+    rows: RefCell<Vec<Row>>,
+}
+
+impl<Row> RecordsOf<Row> {
+    pub fn new(class: &'static str, to_row: fn(&mut Record<'_, '_>) -> Evaluated<Row>) -> Self {
+        RecordsOf { class, to_row, rows: RefCell::default() }
+    }
+
+    pub fn into_rows(self) -> Vec<Row> {
+        self.rows.into_inner()
+    }
+}
+
+/// A [`RecordsOf`], whatever the type of its rows.
+pub trait Wanted {
+    fn class(&self) -> &'static str;
+    fn add(&self, record: &mut Record<'_, '_>) -> Evaluated<()>;
+}
+
+impl<Row> Wanted for RecordsOf<Row> {
+    fn class(&self) -> &'static str {
+        self.class
+    }
+
+    fn add(&self, record: &mut Record<'_, '_>) -> Evaluated<()> {
+        // Reading a field may make other records, which come here first.
+        let row = (self.to_row)(record)?;
+        self.rows.borrow_mut().push(row);
+        Ok(())
+    }
+}
+
+/// What a reading had to leave out.
 #[derive(Debug)]
-pub struct Record {
-    pub class: &'static str,
-    pub texts: Vec<String>,
-    pub links: Vec<String>,
-    pub place: Place,
+pub struct Gaps {
+    pub unread_includes: Vec<String>,
+    /// Empty unless an include is unread: with all of them read, an unknown class is an error.
+    pub skipped: Vec<Skipped>,
 }
 
 /// A statement that names a class or multiclass that was not read.
@@ -43,19 +87,16 @@ pub struct Skipped {
     pub unknown: String,
 }
 
-#[derive(Debug)]
-pub struct Reading {
-    /// Each comes after the records that it links to.
-    pub records: Vec<Record>,
-    pub unread_includes: Vec<String>,
-    /// Empty unless an include is unread: with all of them read, an unknown class is an error.
-    pub skipped: Vec<Skipped>,
-}
-
-/// Needs a stack of `limits::STACK`.
-pub fn read(root: Arc<Text>, includes: Includes<'_>, wanted: &'static [Wanted]) -> Result<Reading> {
-    let (texts, arena) = (Arena::new(), Bump::new());
-    let stream = lex::lex(&texts, root, includes)?;
+/// Fills each of `wanted` with its rows. Needs a stack of `limits::STACK`.
+pub fn read(
+    root: Arc<Text>,
+    includes: Includes<'_>,
+    stand_in: &StandIn,
+    wanted: &[&dyn Wanted],
+) -> Result<Gaps> {
+    let texts = Arena::new();
+    let arena = Bump::new();
+    let stream = lex::lex(&texts, root, includes, stand_in)?;
     let program = parse::parse(&arena, &stream)?;
     eval::evaluate(&arena, stream, &program, wanted)
 }

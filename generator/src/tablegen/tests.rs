@@ -1,4 +1,4 @@
-//! Seeded properties of the parser and the operators.
+//! What a caller can ask of a record, and seeded properties of the parser and the operators.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -6,12 +6,36 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const WANTED: &[Wanted] = &[Wanted { class: "Out", texts: &[&["Text"]], links: None }];
+const NO_STAND_IN: StandIn = StandIn { path: "", content: "" };
 const PRELUDE: &str = "class Out<string t> { string Text = t; }\n";
 
+fn rows<Row>(source: &str, to_row: fn(&mut Record<'_, '_>) -> Evaluated<Row>) -> Result<Vec<Row>> {
+    let root = Text::new("a.td", format!("{PRELUDE}{source}"));
+    let rows = RecordsOf::new("Out", to_row);
+    read(root, &mut |_| Ok(None), &NO_STAND_IN, &[&rows])?;
+    Ok(rows.into_rows())
+}
+
 fn texts(source: &str) -> Result<Vec<String>> {
-    let reading = read(Text::new("a.td", format!("{PRELUDE}{source}")), &mut |_| Ok(None), WANTED)?;
-    Ok(reading.records.into_iter().flat_map(|record| record.texts).collect())
+    rows(source, |record| record.string("Text"))
+}
+
+#[test]
+fn a_record_has_a_name_unless_it_is_anonymous() {
+    let source = "def A : Out<\"\">; def : Out<\"\">;";
+    let names = rows(source, |record| Ok(record.name().map(str::to_owned)));
+    assert_eq!(names.unwrap(), [Some("A".to_owned()), None]);
+}
+
+#[test]
+fn a_field_that_is_absent_or_of_another_type_is_an_error_at_the_record() {
+    let source = "def A : Out<\"x\"> { int Count = 1; }";
+    let absent = rows(source, |record| record.string("Other")).unwrap_err();
+    assert_eq!(absent.to_string(), "a.td:2: the record `A` has no field `Other`");
+    let number = rows(source, |record| record.string("Count")).unwrap_err();
+    assert_eq!(number.to_string(), "a.td:2: `Count` must be a string, but is the int 1");
+    let no_list = rows(source, |record| record.list("Text", |_| Ok(()))).unwrap_err();
+    assert_eq!(no_list.to_string(), "a.td:2: `Text` of this Out is not set to a list");
 }
 
 /// `None` if it is refused.

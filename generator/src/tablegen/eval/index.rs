@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::demand::{Progress, Unit};
 use super::record::RecordId;
 use super::scope::Thunk;
@@ -22,8 +24,8 @@ pub struct Class<'a> {
     /// Where it was first named; before `span` if it was declared ahead as `class X;`.
     pub declared: Pos,
     pub span: Span,
-    /// One bit for each wanted class that it is or derives from.
-    pub wanted: u32,
+    /// The wanted classes that it is or derives from, as indexes into the caller's list.
+    pub wanted: &'a [usize],
 }
 
 #[derive(Clone, Copy)]
@@ -156,16 +158,16 @@ impl<'a> Evaluator<'a> {
         if let Some(parent) = parents.clone().find(|parent| parent.name == name) {
             return invalid(parent.pos, "a class cannot derive from itself");
         }
-        let own = self.wanted.iter().position(|(class, _)| *class == name);
-        let wanted =
-            own.map_or(0, |bit| 1 << bit) | self.wanted_bits(parents.map(|parent| parent.name));
+        let mut wanted = self.wanted_ancestors(parents.map(|parent| parent.name));
+        wanted.extend(self.wanted.iter().position(|(class, _)| *class == name));
+        let wanted = self.arena.alloc_slice_copy(&wanted);
         self.classes.insert(name, Class { context, is_bare, declared, span, wanted });
         Ok(())
     }
 
-    pub fn wanted_bits(&self, parents: impl Iterator<Item = Symbol>) -> u32 {
+    pub fn wanted_ancestors(&self, parents: impl Iterator<Item = Symbol>) -> Vec<usize> {
         let classes = parents.filter_map(|parent| self.classes.get(&parent));
-        classes.fold(0, |bits, class| bits | class.wanted)
+        classes.flat_map(|class| class.wanted).copied().sorted().dedup().collect()
     }
 
     fn define(&mut self, name: Symbol, kind: GlobalKind<'a>, span: Span) -> Result<()> {

@@ -9,6 +9,7 @@
 mod budget;
 mod dag;
 mod demand;
+mod door;
 mod expr;
 mod function;
 mod index;
@@ -24,14 +25,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::budget::Budget;
 use self::demand::{Search, Unit};
+pub use self::door::Record;
 use self::index::{Class, Global, Multiclass};
-use self::record::{InstanceKey, Record, RecordId, UNNUMBERED};
+use self::record::{InstanceKey, RecordId, UNNUMBERED};
 use self::scope::Thunk;
 use self::value::Value;
 use super::ast::{Program, Span, Statement, Type};
 use super::lex::{Pos, Stream};
 use super::symbol::Symbol;
-use super::{Reading, Skipped, Wanted};
+use super::{Gaps, Skipped, Wanted};
 
 /// The end of a top-level statement, then a count of the records that it has made so far.
 type Time = (Pos, u32);
@@ -46,13 +48,13 @@ enum Cause {
 }
 
 #[derive(Clone, Debug)]
-struct Fault {
+pub struct Fault {
     cause: Cause,
     pos: Pos,
     message: String,
 }
 
-type Result<T> = std::result::Result<T, Box<Fault>>;
+pub type Result<T> = std::result::Result<T, Box<Fault>>;
 
 fn fault<T>(cause: Cause, pos: Pos, message: impl Into<String>) -> Result<T> {
     Err(Box::new(Fault { cause, pos, message: message.into() }))
@@ -70,7 +72,7 @@ struct Evaluator<'a> {
     arena: &'a Bump,
     stream: Stream<'a>,
     program: &'a Program<'a>,
-    wanted: Vec<(Symbol, &'static Wanted)>,
+    wanted: Vec<(Symbol, &'a dyn Wanted)>,
     budget: Budget,
 
     classes: FxHashMap<Symbol, Class<'a>>,
@@ -91,7 +93,7 @@ struct Evaluator<'a> {
     eager: Vec<&'a Thunk<'a>>,
     searches: FxHashMap<Option<Symbol>, Search>,
 
-    records: Vec<Record<'a>>,
+    records: Vec<record::Record<'a>>,
 
     instances: FxHashMap<InstanceKey<'a>, RecordId>,
     /// Long lists that were found to have a type, by address and length.
@@ -102,17 +104,19 @@ struct Evaluator<'a> {
     /// Counts the times that `!exists` said no, an answer that may change later.
     misses: usize,
     anonymous: usize,
-    found: Vec<super::Record>,
 }
 
 pub fn evaluate<'a>(
     arena: &'a Bump,
     mut stream: Stream<'a>,
     program: &'a Program<'a>,
-    wanted: &'static [Wanted],
-) -> crate::diagnostic::Result<Reading> {
+    wanted: &[&'a dyn Wanted],
+) -> crate::diagnostic::Result<Gaps> {
     let mut evaluator = Evaluator {
-        wanted: wanted.iter().map(|wanted| (stream.symbols.intern(wanted.class), wanted)).collect(),
+        wanted: wanted
+            .iter()
+            .map(|wanted| (stream.symbols.intern(wanted.class()), *wanted))
+            .collect(),
         arena,
         stream,
         program,
@@ -136,14 +140,9 @@ pub fn evaluate<'a>(
         now: (0, 0),
         misses: 0,
         anonymous: 0,
-        found: Vec::new(),
     };
     match evaluator.run() {
-        Ok(skipped) => Ok(Reading {
-            records: evaluator.found,
-            unread_includes: evaluator.stream.unread,
-            skipped,
-        }),
+        Ok(skipped) => Ok(Gaps { unread_includes: evaluator.stream.unread, skipped }),
         Err(fault) => {
             let error =
                 evaluator.stream.place(fault.pos).error(fault.message.replace(UNNUMBERED, ""));
@@ -170,60 +169,5 @@ impl<'a> Evaluator<'a> {
 
     fn text(&self, symbol: Symbol) -> &'a str {
         self.stream.symbols.text(symbol)
-    }
-
-    /// Copies out the fields of a wanted record.
-    fn collect(&mut self, id: RecordId, wanted: &'static Wanted) -> Result<()> {
-        let pos = self.record(id).pos;
-        let texts = wanted.texts.iter().map(|names| self.text_field(id, names, pos));
-        let texts = texts.collect::<Result<_>>()?;
-        let mut links = Vec::new();
-        if let Some((list, name)) = wanted.links {
-            let symbol = self.stream.symbols.intern(list);
-            let Value::List(items) = self.field(id, symbol, pos)? else {
-                return invalid(
-                    pos,
-                    format!("`{list}` of this {} is not set to a list", wanted.class),
-                );
-            };
-            for item in items {
-                let Value::Record(linked) = *item else {
-                    return invalid(
-                        pos,
-                        format!("`{list}` of this {} holds {}", wanted.class, self.describe(*item)),
-                    );
-                };
-                links.push(self.text_field(linked, &[name], pos)?);
-            }
-        }
-        let place = self.stream.place(pos);
-        self.found.push(super::Record { class: wanted.class, texts, links, place });
-        Ok(())
-    }
-
-    fn text_field(&mut self, id: RecordId, names: &[&'static str], pos: Pos) -> Result<String> {
-        let all = 0..self.build(id)?.len() as u32;
-        let symbols: Vec<Symbol> =
-            names.iter().map(|name| self.stream.symbols.intern(name)).collect();
-        let symbol = *symbols
-            .iter()
-            .find(|symbol| self.record(id).declares(**symbol, all.clone()))
-            .unwrap_or(&symbols[0]);
-        let name = self.text(symbol);
-        match self.field(id, symbol, pos)? {
-            Value::String(text) if text.contains(UNNUMBERED) => invalid(
-                pos,
-                format!(
-                    "`{name}` holds the name of an anonymous record, whose number depends on every record before it; name the def"
-                ),
-            ),
-            Value::String(text) => {
-                self.budget.spend(size_of::<String>() + text.len(), pos)?;
-                Ok(text.to_owned())
-            }
-            other => {
-                invalid(pos, format!("`{name}` must be a string, but is {}", self.describe(other)))
-            }
-        }
     }
 }

@@ -168,9 +168,9 @@ impl<'a> Evaluator<'a> {
 
         let parents = origin.parents();
         self.budget.steps(parents.len(), pos)?;
-        let bits = self.wanted_bits(parents.iter().map(|parent| parent.name));
-        if bits != 0 {
-            self.finish(id, bits)?;
+        let wanted = self.wanted_ancestors(parents.iter().map(|parent| parent.name));
+        if !wanted.is_empty() {
+            self.finish(id, &wanted)?;
         } else if self.has_inline_site(span)
             || parents.iter().any(|p| self.yielding.contains(&p.name))
         {
@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Checks a wanted record and copies it out.
-    fn finish(&mut self, id: RecordId, bits: u32) -> Result<()> {
+    fn finish(&mut self, id: RecordId, wanted: &[usize]) -> Result<()> {
         let build = self.lay_out(id)?;
         build.arguments.iter().try_for_each(|thunk| self.check(thunk))?;
         for (assert, env) in build.asserts {
@@ -215,8 +215,11 @@ impl<'a> Evaluator<'a> {
                 self.assertion_failed(assert, env)?;
             }
         }
-        let mut wanted = (0..self.wanted.len()).filter(|bit| (bits >> bit) & 1 == 1);
-        wanted.try_for_each(|bit| self.collect(id, self.wanted[bit].1))
+        for &index in wanted {
+            let asker = self.wanted[index].1;
+            asker.add(&mut super::Record::new(self, id, asker.class()))?;
+        }
+        Ok(())
     }
 
     pub fn build(&mut self, id: RecordId) -> Result<&'a [Entry<'a>]> {

@@ -164,7 +164,8 @@ impl<'a> Evaluator<'a> {
     fn expand(&mut self, call: &'a Call<'a>, caller: Env<'a>, defm: &'a Defm<'a>) -> Result<()> {
         let Some(multiclass) = self.multiclass(call) else {
             // It is listed as skipped, which is not enough if its records are known to be wanted.
-            let wanted = self.wanted_bits(defm.classes.iter().map(|class| class.name)) != 0;
+            let wanted =
+                !self.wanted_ancestors(defm.classes.iter().map(|class| class.name)).is_empty();
             return if wanted {
                 self.unknown(call.name, call.span.start, Role::Multiclass)
             } else {

@@ -12,7 +12,7 @@ use self::directive::Conditions;
 use self::lexeme::{Lexeme, lexeme, trivia};
 pub use self::lexeme::{number_value, unescape};
 use super::symbol::{Symbol, Symbols};
-use super::{Includes, limits};
+use super::{Includes, StandIn, limits};
 use crate::diagnostic::{Place, Result, Text};
 
 /// The index of a token. It names a place, and orders places across files.
@@ -77,12 +77,10 @@ impl<'a> Stream<'a> {
     }
 }
 
-/// Stands in for `llvm/Target/Target.td` when that cannot be found.
-const STAND_IN: &str = include_str!("stand_in.td");
-
 struct Lexer<'a, 'i> {
     texts: &'a Arena<Arc<Text>>,
     includes: Includes<'i>,
+    stand_in: &'i StandIn,
     stream: Stream<'a>,
     macros: FxHashSet<&'a str>,
     bytes_read: usize,
@@ -93,6 +91,7 @@ pub fn lex<'a>(
     texts: &'a Arena<Arc<Text>>,
     root: Arc<Text>,
     includes: Includes<'_>,
+    stand_in: &StandIn,
 ) -> Result<Stream<'a>> {
     // Untouched capacity costs nothing, and growing would copy every token twice.
     let tokens = Vec::with_capacity(limits::TOKENS + 1);
@@ -100,7 +99,8 @@ pub fn lex<'a>(
     let (macros, bytes_read) = (FxHashSet::default(), root.content.len());
     let end =
         Token { kind: Kind::End, file: 0, offset: root.content.trim_end().len() as u32, data: 0 };
-    let mut lexer = Lexer { texts, includes, stream, macros, bytes_read, includes_seen: 0 };
+    let mut lexer =
+        Lexer { texts, includes, stand_in, stream, macros, bytes_read, includes_seen: 0 };
     lexer.file(root, 0)?;
     lexer.stream.tokens.push(end);
     Ok(lexer.stream)
@@ -172,10 +172,10 @@ impl<'a> Lexer<'a, '_> {
             None if self.stream.unread.iter().any(|seen| seen == path) => return Ok(()),
             None => {
                 self.stream.unread.push(path.to_owned());
-                if path != "llvm/Target/Target.td" {
+                if path != self.stand_in.path {
                     return Ok(());
                 }
-                Text::new("(stand-in for llvm/Target/Target.td)", STAND_IN)
+                Text::new(format!("(stand-in for {path})"), self.stand_in.content)
             }
         };
         self.bytes_read += text.content.len();
