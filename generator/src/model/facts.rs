@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Model;
-use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
+use super::{Edges, Model};
+use crate::extract::Release;
+use crate::runtime::{
+    Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, Feature, PtxInfo, PtxVersion,
+};
 use crate::source::Tag;
 
 #[derive(Deserialize, PartialEq)]
@@ -68,74 +71,79 @@ pub struct CudaRow {
 impl Model {
     pub fn facts(&self) -> Facts {
         let implies = self.order.edges(|feature| self.is_llvm_feature(feature));
-        let llvm = |feature: Feature, majors: &[u16]| {
-            (!majors.is_empty() || !self.in_llvm(feature)).then(|| majors.to_vec())
-        };
-        let releases = self.releases.iter().map(|release| ReleaseRow {
+        Facts {
+            releases: self.releases.iter().map(|release| self.release_fact(release)).collect(),
+            archs: self.table.archs.iter().map(|info| self.arch_fact(info, &implies)).collect(),
+            ptx: self.table.ptx.iter().map(|info| self.ptx_fact(info, &implies)).collect(),
+            cuda: self.table.cuda.iter().map(|info| self.cuda_fact(info)).collect(),
+        }
+    }
+
+    fn release_fact(&self, release: &Release) -> ReleaseRow {
+        ReleaseRow {
             tag: release.tag,
             measured: release.measured,
             clang: self.clang().is_some_and(|clang| std::ptr::eq(clang, release)),
-        });
-        let archs = self.table.archs.iter().map(|info| {
-            let (feature, gpu) =
-                (Feature::Arch(info.arch), self.cuda.gpu(info.arch).unwrap_or_default());
-            let min_ptx_source = self
-                .stated_minimum(info.arch)
-                .map(|_| "llvm")
-                .or(gpu.min_ptx.map(|fact| fact.source()));
-            ArchRow {
-                name: info.arch,
-                min_ptx: info.min_ptx,
-                includes: info.includes.to_vec(),
-                llvm: llvm(feature, info.llvm),
-                min_cuda: info.min_cuda,
-                max_cuda: info.max_cuda,
-                min_driver: info.min_driver,
-                family: info.family,
-                renamed_to: info.renamed_to,
-                tegra: info.tegra,
-                implies: implies.get(&feature).cloned(),
-                alias_of: self.alias_of(info.arch),
-                min_ptx_source: min_ptx_source.map(String::from),
-                min_cuda_source: gpu.first.map(|fact| fact.source().into()),
-                max_cuda_source: gpu.last.map(|fact| fact.source().into()),
-            }
-        });
-        let ptx = self.table.ptx.iter().map(|info| {
-            let (name, version) = (Feature::Ptx(info.version), info.version);
-            let (llvm, implies) = (llvm(name, info.llvm), implies.get(&name).cloned());
-            PtxRow {
-                name,
-                version,
-                llvm,
-                min_cuda: info.min_cuda,
-                min_driver: info.min_driver,
-                implies,
-            }
-        });
-        let cuda =
-            self.table.cuda.iter().zip(self.cuda.toolkits.values()).map(|(info, (toolkit, _))| {
-                CudaRow {
-                    version: info.version,
-                    max_ptx: info.max_ptx,
-                    clang_ptx: info.clang_ptx,
-                    driver: info.driver,
-                    max_ptx_source: toolkit.max_ptx.source().into(),
-                    driver_source: toolkit.driver.map(|fact| fact.source().into()),
-                    archs: self
-                        .table
-                        .archs
-                        .iter()
-                        .filter(|arch| arch.is_in(info.version))
-                        .map(|arch| arch.arch)
-                        .collect(),
-                }
-            });
-        Facts {
-            releases: releases.collect(),
-            archs: archs.collect(),
-            ptx: ptx.collect(),
-            cuda: cuda.collect(),
         }
+    }
+
+    fn arch_fact(&self, info: &ArchInfo, implies: &Edges) -> ArchRow {
+        let feature = Feature::Arch(info.arch);
+        let gpu = self.cuda.gpu(info.arch).unwrap_or_default();
+        let min_ptx_source = match self.stated_minimum(info.arch) {
+            Some(_) => Some("llvm"),
+            None => gpu.min_ptx.map(|fact| fact.source()),
+        };
+        ArchRow {
+            name: info.arch,
+            min_ptx: info.min_ptx,
+            includes: info.includes.to_vec(),
+            llvm: self.known_majors(feature, info.llvm),
+            min_cuda: info.min_cuda,
+            max_cuda: info.max_cuda,
+            min_driver: info.min_driver,
+            family: info.family,
+            renamed_to: info.renamed_to,
+            tegra: info.tegra,
+            implies: implies.get(&feature).cloned(),
+            alias_of: self.alias_of(info.arch),
+            min_ptx_source: min_ptx_source.map(String::from),
+            min_cuda_source: gpu.first.map(|fact| fact.source().into()),
+            max_cuda_source: gpu.last.map(|fact| fact.source().into()),
+        }
+    }
+
+    fn ptx_fact(&self, info: &PtxInfo, implies: &Edges) -> PtxRow {
+        let feature = Feature::Ptx(info.version);
+        PtxRow {
+            name: feature,
+            version: info.version,
+            llvm: self.known_majors(feature, info.llvm),
+            min_cuda: info.min_cuda,
+            min_driver: info.min_driver,
+            implies: implies.get(&feature).cloned(),
+        }
+    }
+
+    fn cuda_fact(&self, info: &CudaInfo) -> CudaRow {
+        let (toolkit, _) = &self.cuda.toolkits[&info.version];
+        let supported = self.table.archs.iter().filter(|arch| arch.is_in(info.version));
+        CudaRow {
+            version: info.version,
+            max_ptx: info.max_ptx,
+            clang_ptx: info.clang_ptx,
+            driver: info.driver,
+            max_ptx_source: toolkit.max_ptx.source().into(),
+            driver_source: toolkit.driver.map(|fact| fact.source().into()),
+            archs: supported.map(|arch| arch.arch).collect(),
+        }
+    }
+
+    /// `None` if only a source of unknown version has the feature.
+    fn known_majors(&self, feature: Feature, majors: &[u16]) -> Option<Vec<u16>> {
+        if majors.is_empty() && self.in_llvm(feature) {
+            return None;
+        }
+        Some(majors.to_vec())
     }
 }

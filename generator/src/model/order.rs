@@ -1,4 +1,7 @@
-//! Which feature includes which: our rule, and the say that a release has over it.
+//! Which feature includes which.
+//!
+//! `our_rule` gives the edges and `Order::close` closes them. If an LLVM release states
+//! implications itself, `Order::overrule` then puts its answer in the place of ours.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,39 +14,64 @@ use crate::runtime::{Arch, Feature, Suffix};
 /// Each feature with those that it directly includes, the highest first.
 pub type Edges = BTreeMap<Feature, Vec<Feature>>;
 
+/// Features, by their index in `Order::features`.
+type Set = FixedBitSet;
+
+/// The most features that one warning names.
+const MOST_NAMED: usize = 8;
+
 /// A strict partial order, held as its transitive closure.
 pub struct Order {
+    /// Sorted.
     features: Vec<Feature>,
-    below: Vec<FixedBitSet>,
+    /// For each feature, all the others that it includes.
+    below: Vec<Set>,
+}
+
+/// A step of the depth-first walk in `Order::close`.
+enum Visit {
+    Enter(usize),
+    /// All that this feature includes is closed by now.
+    Leave(usize),
 }
 
 /// Plain archs form one chain, and so do PTX versions. `Nf` includes `N` and the earlier `f` of its
 /// family. `Na` includes `Nf`, or `N` where there is none.
-fn rule(features: &BTreeSet<Feature>, family: &BTreeMap<Arch, Arch>) -> Edges {
-    let (mut last_ptx, mut last_plain, mut last_in_family) = (None, None, BTreeMap::new());
-    let edges = features.iter().map(|&feature| {
-        let direct = match feature {
-            Feature::Ptx(_) => [last_ptx.replace(feature), None],
-            Feature::Arch(arch) => match arch.suffix {
-                Suffix::Plain => [last_plain.replace(feature), None],
-                Suffix::F => [
-                    last_plain,
-                    family
-                        .get(&arch.plain())
-                        .and_then(|first| last_in_family.insert(*first, feature)),
-                ],
-                Suffix::A => [
-                    features
-                        .get(&Feature::Arch(Arch::new(arch.number, Suffix::F)))
-                        .copied()
-                        .or(last_plain),
-                    None,
-                ],
-            },
-        };
-        (feature, direct.into_iter().flatten().collect())
-    });
-    edges.collect()
+fn our_rule(features: &BTreeSet<Feature>, family: &BTreeMap<Arch, Arch>) -> Edges {
+    let mut last_ptx: Option<Feature> = None;
+    let mut last_plain: Option<Feature> = None;
+    let mut last_in_family: BTreeMap<Arch, Feature> = BTreeMap::new();
+    let mut edges = Edges::new();
+    for &feature in features {
+        let mut direct: Vec<Feature> = Vec::new();
+        match feature {
+            Feature::Ptx(_) => {
+                direct.extend(last_ptx);
+                last_ptx = Some(feature);
+            }
+            Feature::Arch(Arch { suffix: Suffix::Plain, .. }) => {
+                direct.extend(last_plain);
+                last_plain = Some(feature);
+            }
+            Feature::Arch(arch @ Arch { suffix: Suffix::F, .. }) => {
+                direct.extend(last_plain);
+                if let Some(first) = family.get(&arch.plain()) {
+                    direct.extend(last_in_family.get(first));
+                    last_in_family.insert(*first, feature);
+                }
+            }
+            Feature::Arch(Arch { suffix: Suffix::A, number }) => {
+                let own_f = Feature::Arch(Arch::new(number, Suffix::F));
+                if features.contains(&own_f) {
+                    direct.push(own_f);
+                } else {
+                    direct.extend(last_plain);
+                }
+            }
+        }
+        edges.insert(feature, direct);
+    }
+    edges
 }
 
 impl Order {
@@ -54,22 +82,22 @@ impl Order {
         releases: &[Release],
         notes: &mut Vec<Diagnostic>,
     ) -> Order {
-        let mut order = Order::close(features.iter().copied().collect(), &rule(features, family));
+        let mut order = Order::from_edges(&our_rule(features, family));
         for release in releases {
-            // A release may state implications for one kind of feature and be silent on the other.
-            let mut stating: Vec<Feature> = release
-                .features
-                .iter()
-                .filter(|(_, implied)| !implied.is_empty())
-                .map(|(f, _)| *f)
-                .collect();
-            stating.dedup_by(|a, b| same_kind(*a, *b));
-            if !stating.is_empty() {
-                let defined = order.set(|f| {
-                    release.features.contains_key(&f)
-                        && stating.iter().any(|kind| same_kind(*kind, f))
-                });
-                order.overrule(release, &defined, notes);
+            let defined = order.defined_by(release);
+            if defined.is_clear() {
+                continue;
+            }
+            let stated = Order::close(order.features.clone(), &release.features);
+            let disagreements = order.disagreements(&stated, &defined);
+            for disagreement in &disagreements {
+                notes.push(Diagnostic::warning(format!(
+                    "{}: {disagreement}, which disagrees with our order; LLVM's word is used",
+                    release.name
+                )));
+            }
+            if !disagreements.is_empty() {
+                order = order.overrule(stated, defined);
             }
         }
         order
@@ -79,111 +107,201 @@ impl Order {
         Order::close(edges.keys().copied().collect(), edges)
     }
 
+    pub fn includes(&self, feature: Feature, other: Feature) -> bool {
+        match (self.index(feature), self.index(other)) {
+            (Some(upper), Some(lower)) => upper == lower || self.below[upper].contains(lower),
+            _ => false,
+        }
+    }
+
+    /// The direct edges among the kept features, with those left out bridged.
+    pub fn edges(&self, keep: impl Fn(Feature) -> bool) -> Edges {
+        let kept = self.set_where(keep);
+        let mut edges = Edges::new();
+        for index in kept.ones() {
+            let direct = self.tops(&self.below[index] & &kept);
+            edges.insert(self.features[index], direct);
+        }
+        edges
+    }
+
+    /// The members of `set` that no other member includes, the highest first.
+    fn tops(&self, mut set: Set) -> Vec<Feature> {
+        let mut tops: Vec<usize> = Vec::new();
+        while let Some(top) = set.maximum() {
+            set.remove(top);
+            set.difference_with(&self.below[top]);
+            // A release may have a feature include one with a higher number.
+            tops.retain(|earlier| !self.below[top].contains(*earlier));
+            tops.push(top);
+        }
+        tops.into_iter().map(|top| self.features[top]).collect()
+    }
+
+    /// The transitive closure of `edges`. A chain may be too long for recursion.
     fn close(features: Vec<Feature>, edges: &Edges) -> Order {
         let count = features.len();
-        let mut order = Order { features, below: vec![FixedBitSet::with_capacity(count); count] };
-        let mut seen = FixedBitSet::with_capacity(count);
-        // Depth first: a feature is closed on its second visit, after all that it includes.
-        let mut stack: Vec<(usize, bool)> = (0..count).rev().map(|index| (index, false)).collect();
-        while let Some((index, returning)) = stack.pop() {
-            let direct = edges.get(&order.features[index]).into_iter().flatten();
-            let direct: Vec<usize> = direct.filter_map(|feature| order.index(*feature)).collect();
-            if returning {
-                order.below[index] = order.down_from(direct.into_iter().rev());
-            } else if !seen.put(index) {
-                stack.push((index, true));
-                stack.extend(
-                    direct.into_iter().filter(|next| !seen[*next]).map(|next| (next, false)),
-                );
+        let mut order = Order { features, below: vec![Set::with_capacity(count); count] };
+        let mut entered = order.empty_set();
+        let mut stack: Vec<Visit> = (0..count).rev().map(Visit::Enter).collect();
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Enter(index) if entered.contains(index) => {}
+                Visit::Enter(index) => {
+                    entered.insert(index);
+                    stack.push(Visit::Leave(index));
+                    stack.extend(order.targets(index, edges).into_iter().map(Visit::Enter));
+                }
+                Visit::Leave(index) => {
+                    let direct = order.targets(index, edges);
+                    order.below[index] = order.down_from(direct.into_iter().rev());
+                }
             }
         }
         order
     }
 
+    /// Where the edges from one feature lead.
+    fn targets(&self, index: usize, edges: &Edges) -> Vec<usize> {
+        let Some(direct) = edges.get(&self.features[index]) else { return Vec::new() };
+        direct.iter().filter_map(|feature| self.index(*feature)).collect()
+    }
+
     /// These features and all that they include.
-    fn down_from(&self, tops: impl Iterator<Item = usize>) -> FixedBitSet {
-        let mut set = FixedBitSet::with_capacity(self.features.len());
+    fn down_from(&self, tops: impl Iterator<Item = usize>) -> Set {
+        let mut set = self.empty_set();
         for top in tops {
-            if !set.put(top) {
+            if !set.contains(top) {
+                set.insert(top);
                 set.union_with(&self.below[top]);
             }
         }
         set
     }
 
+    /// The features whose order `release` decides. It may state implications for archs and be
+    /// silent on PTX versions, or the other way round.
+    fn defined_by(&self, release: &Release) -> Set {
+        let mut kinds: Vec<Feature> = Vec::new();
+        for (feature, implied) in &release.features {
+            if !implied.is_empty() {
+                kinds.push(*feature);
+            }
+        }
+        kinds.dedup_by(|a, b| same_kind(*a, *b));
+        self.set_where(|feature| {
+            let is_stated = kinds.iter().any(|kind| same_kind(*kind, feature));
+            is_stated && release.features.contains_key(&feature)
+        })
+    }
+
+    /// Where `stated` differs from this order among `defined`, as in "sm_90 implies sm_100".
+    fn disagreements(&self, stated: &Order, defined: &Set) -> Vec<String> {
+        let mut found = Vec::new();
+        for index in defined.ones() {
+            let feature = self.features[index];
+            let ours = &self.below[index] & defined;
+            let theirs = &stated.below[index];
+            if !theirs.is_subset(&ours) {
+                found.push(format!("{feature} implies {}", self.name_difference(theirs, &ours)));
+            }
+            if !ours.is_subset(theirs) {
+                let denied = self.name_difference(&ours, theirs);
+                found.push(format!("{feature} does not imply {denied}"));
+            }
+        }
+        found
+    }
+
+    /// The highest few features that are in `more` and not in `less`.
+    fn name_difference(&self, more: &Set, less: &Set) -> String {
+        let difference: Vec<usize> = more.difference(less).collect();
+        let highest = difference.iter().rev().take(MOST_NAMED);
+        let names = list(highest.map(|index| self.features[*index]));
+        if difference.len() > MOST_NAMED { names + " and more" } else { names }
+    }
+
+    /// `stated`, with the features that it does not define put back one by one. Each keeps its
+    /// edges of this order, except those that would bring back what the release denies.
+    fn overrule(&self, mut stated: Order, defined: Set) -> Order {
+        let mut placed = defined.clone();
+        for index in defined.zeroes() {
+            let kept_below = &self.below[index] & &placed;
+            let below = stated.down_from(kept_below.ones().rev());
+            let mut above = self.empty_set();
+            for other in placed.ones() {
+                let was_above = self.below[other].contains(index);
+                if was_above && below.is_subset(&stated.below[other]) {
+                    above.insert(other);
+                }
+            }
+            stated.put_between(index, below, &above);
+            placed.insert(index);
+        }
+        stated
+    }
+
+    /// Places a feature that has no edges yet, and keeps the order closed.
+    fn put_between(&mut self, index: usize, below: Set, above: &Set) {
+        for (other, included) in self.below.iter_mut().enumerate() {
+            if above.contains(other) || !included.is_disjoint(above) {
+                included.insert(index);
+            }
+        }
+        self.below[index] = below;
+    }
+
     fn index(&self, feature: Feature) -> Option<usize> {
         self.features.binary_search(&feature).ok()
     }
 
-    fn set(&self, keep: impl Fn(Feature) -> bool) -> FixedBitSet {
-        let mut set = FixedBitSet::with_capacity(self.features.len());
-        set.extend((0..self.features.len()).filter(|index| keep(self.features[*index])));
+    fn empty_set(&self) -> Set {
+        Set::with_capacity(self.features.len())
+    }
+
+    fn set_where(&self, keep: impl Fn(Feature) -> bool) -> Set {
+        let mut set = self.empty_set();
+        for (index, feature) in self.features.iter().enumerate() {
+            set.set(index, keep(*feature));
+        }
         set
     }
+}
 
-    fn overrule(&mut self, release: &Release, defined: &FixedBitSet, notes: &mut Vec<Diagnostic>) {
-        let mut stated = Order::close(self.features.clone(), &release.features);
-        let mut agrees = true;
-        for index in defined.ones() {
-            let (mut ours, theirs) = (self.below[index].clone(), &stated.below[index]);
-            ours.intersect_with(defined);
-            for (verb, more, less) in
-                [("implies", theirs, &ours), ("does not imply", &ours, theirs)]
-            {
-                let mut difference = more.clone();
-                difference.difference_with(less);
-                if !difference.is_clear() {
-                    agrees = false;
-                    let (name, feature) = (&release.name, self.features[index]);
-                    let (shown, count) =
-                        (difference.ones().rev().take(8), difference.count_ones(..));
-                    let others = list(shown.map(|other| self.features[other]))
-                        + if count > 8 { " and more" } else { "" };
-                    notes.push(Diagnostic::warning(format!("{name}: {feature} {verb} {others}, which disagrees with our order; LLVM's word is used")));
-                }
-            }
-        }
-        if agrees {
-            return;
-        }
-        // The rest keep their old edges, except those that would bring back what the release denies.
-        let mut placed = defined.clone();
-        for index in defined.zeroes() {
-            let below =
-                stated.down_from(self.below[index].ones().rev().filter(|other| placed[*other]));
-            let mut above = FixedBitSet::with_capacity(self.features.len());
-            above.extend(placed.ones().filter(|other| {
-                self.below[*other][index] && below.is_subset(&stated.below[*other])
-            }));
-            for other in placed.ones() {
-                if above[other] || !stated.below[other].is_disjoint(&above) {
-                    stated.below[other].insert(index);
-                }
-            }
-            stated.below[index] = below;
-            placed.insert(index);
-        }
-        *self = stated;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn feature(name: &str) -> Feature {
+        name.parse().unwrap()
     }
 
-    pub fn includes(&self, feature: Feature, other: Feature) -> bool {
-        self.index(feature).zip(self.index(other)).is_some_and(|(a, b)| a == b || self.below[a][b])
+    /// Our order over sm_70, sm_75, sm_80 and sm_90, and that of a release which lacks sm_75 and
+    /// has sm_90 imply sm_70 alone.
+    fn ours_and_theirs() -> (Order, Order, Set) {
+        let features = BTreeSet::from(["sm_70", "sm_75", "sm_80", "sm_90"].map(feature));
+        let ours = Order::from_edges(&our_rule(&features, &BTreeMap::new()));
+        let edges = Edges::from([
+            (feature("sm_80"), vec![feature("sm_70")]),
+            (feature("sm_90"), vec![feature("sm_70")]),
+        ]);
+        let theirs = Order::close(ours.features.clone(), &edges);
+        let defined = ours.set_where(|other| other != feature("sm_75"));
+        (ours, theirs, defined)
     }
 
-    /// The direct edges among the kept features, with those left out bridged.
-    pub fn edges(&self, keep: impl Fn(Feature) -> bool) -> Edges {
-        let kept = self.set(keep);
-        let edges = kept.ones().map(|index| {
-            let (mut rest, mut tops) = (self.below[index].clone(), Vec::new());
-            rest.intersect_with(&kept);
-            while let Some(top) = rest.maximum() {
-                rest.difference_with(&self.below[top]);
-                rest.remove(top);
-                tops.retain(|other| !self.below[top][*other]);
-                tops.push(top);
-            }
-            (self.features[index], tops.into_iter().map(|top| self.features[top]).collect())
-        });
-        edges.collect()
+    #[test]
+    fn a_disagreement_names_the_edge() {
+        let (ours, theirs, defined) = ours_and_theirs();
+        assert_eq!(ours.disagreements(&theirs, &defined), ["sm_90 does not imply sm_80"]);
+    }
+
+    #[test]
+    fn a_feature_that_the_release_lacks_keeps_its_place() {
+        let (ours, theirs, defined) = ours_and_theirs();
+        let edges = ours.overrule(theirs, defined).edges(|_| true);
+        assert_eq!(edges[&feature("sm_75")], [feature("sm_70")]);
+        assert_eq!(edges[&feature("sm_80")], [feature("sm_75")]);
+        assert_eq!(edges[&feature("sm_90")], [feature("sm_75")]);
     }
 }

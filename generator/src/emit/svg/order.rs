@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{INK, MARGIN, label, legend, picture, tile};
+use itertools::Itertools;
+
+use super::{Anchor, Canvas, INK, MARGIN, Rect};
 use crate::model::Model;
 use crate::runtime::{Arch, ArchInfo, Suffix};
 
@@ -14,72 +16,71 @@ const TIER: usize = 58;
 const TOP: usize = 112;
 const FAMILY_TINTS: [&str; 6] = ["#ece4fb", "#fbf3c9", "#fde3ec", "#d9f3f1", "#e8e8e8", "#f1e6da"];
 
-type Corner = (usize, usize);
+/// Where everything goes.
+struct Grid {
+    tiles: BTreeMap<Arch, Rect>,
+    bands: Vec<Band>,
+    bottom: usize,
+}
+
+/// The tint behind the column of a GPU that is in a family.
+struct Band {
+    family: Arch,
+    rect: Rect,
+}
 
 pub fn order(model: &Model) -> String {
-    let gpus: Vec<&[ArchInfo]> =
-        model.table.archs.chunk_by(|a, b| a.arch.number == b.arch.number).collect();
-    let (mut corners, mut families, mut bands) =
-        (BTreeMap::<Arch, Corner>::new(), Vec::new(), String::new());
-    let mut y = TOP;
+    let grid = lay_out(model.table.archs);
+    let mut canvas = Canvas::default();
+    let caption = "An arrow leads to an arch that has every instruction of the one that it leaves.";
+    canvas.label(MARGIN, 56, 13, Anchor::Start, caption);
+    canvas.legend(82);
+    draw_bands(&mut canvas, &grid.bands);
+    canvas.element(format_args!(
+        r#"<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z" fill="{INK}"/></marker>"#
+    ));
+    for info in model.table.archs {
+        let tile = grid.tiles[&info.arch];
+        for lower in info.includes {
+            let route = route(grid.tiles[lower], tile);
+            canvas.element(format_args!(
+                r#"<path d="{route}" fill="none" stroke="{INK}" stroke-width="1.2" marker-end="url(#tip)"/>"#
+            ));
+        }
+        canvas.tile(tile, info.arch.suffix);
+        canvas.label(tile.x + WIDTH / 2, tile.y + 17, 13, Anchor::Middle, info.arch);
+    }
+    let width = 2 * MARGIN + 10 + PER_ROW * COLUMN;
+    canvas.finish("Which NVIDIA architecture includes which", width, grid.bottom - 20)
+}
+
+fn lay_out(archs: &[ArchInfo]) -> Grid {
+    let gpus: Vec<&[ArchInfo]> = archs.chunk_by(|a, b| a.arch.number == b.arch.number).collect();
+    let mut tiles = BTreeMap::new();
+    let mut bands = Vec::new();
+    let mut top = TOP;
     // The last row is the full one: it has the archs with suffixes, and their families.
     for row in gpus.rchunks(PER_ROW).rev() {
         for (column, gpu) in row.iter().enumerate() {
             let x = MARGIN + 16 + column * COLUMN;
-            corners.extend(gpu.iter().map(|info| (info.arch, (x, y + TIER * tier(info.arch)))));
+            for info in *gpu {
+                let y = top + TIER * tier(info.arch);
+                tiles.insert(info.arch, Rect { x, y, width: WIDTH, height: HEIGHT });
+            }
             if let Some(family) = gpu[0].family {
-                families.extend((!families.contains(&family)).then_some(family));
-                let tint =
-                    FAMILY_TINTS[families.iter().take_while(|other| **other != family).count()
-                        % FAMILY_TINTS.len()];
-                let (left, top, wide, tall) = (x - 8, y - 10, WIDTH + 16, 2 * TIER + HEIGHT + 38);
-                bands += &format!(
-                    "<rect x=\"{left}\" y=\"{top}\" width=\"{wide}\" height=\"{tall}\" rx=\"6\" fill=\"{tint}\"/>\n"
-                );
-                bands += &label(
-                    x + WIDTH / 2,
-                    top + tall - 9,
-                    12,
-                    "middle",
-                    format_args!("family {}", family.number),
-                );
+                let height = 2 * TIER + HEIGHT + 38;
+                let rect = Rect { x: x - 8, y: top - 10, width: WIDTH + 16, height };
+                bands.push(Band { family, rect });
             }
         }
-        let tall = row
-            .iter()
-            .flat_map(|gpu| gpu.iter())
-            .any(|info| tier(info.arch) > 0 || info.family.is_some());
-        y += if tall { 3 * TIER + 36 } else { TIER + 8 };
+        let is_tall = row.iter().copied().flatten().any(needs_tiers);
+        top += if is_tall { 3 * TIER + 36 } else { TIER + 8 };
     }
+    Grid { tiles, bands, bottom: top }
+}
 
-    let mut body = label(
-        MARGIN,
-        56,
-        13,
-        "start",
-        "An arrow leads to an arch that has every instruction of the one that it leaves.",
-    ) + &legend(82)
-        + &bands;
-    body += &format!(
-        "<marker id=\"tip\" viewBox=\"0 0 8 8\" refX=\"8\" refY=\"4\" markerWidth=\"6\" markerHeight=\"6\" orient=\"auto\"><path d=\"M0 0L8 4L0 8z\" fill=\"{INK}\"/></marker>\n"
-    );
-    for info in model.table.archs {
-        let (x, y) = corners[&info.arch];
-        for lower in info.includes {
-            let route = route(corners[lower], (x, y));
-            body += &format!(
-                "<path d=\"{route}\" fill=\"none\" stroke=\"{INK}\" stroke-width=\"1.2\" marker-end=\"url(#tip)\"/>\n"
-            );
-        }
-        body += &(tile(x, y, WIDTH, HEIGHT, info.arch.suffix)
-            + &label(x + WIDTH / 2, y + 17, 13, "middle", info.arch));
-    }
-    picture(
-        "Which NVIDIA architecture includes which",
-        2 * MARGIN + 10 + PER_ROW * COLUMN,
-        y - 20,
-        &body,
-    )
+fn needs_tiers(info: &ArchInfo) -> bool {
+    info.arch.suffix != Suffix::Plain || info.family.is_some()
 }
 
 fn tier(arch: Arch) -> usize {
@@ -90,15 +91,29 @@ fn tier(arch: Arch) -> usize {
     }
 }
 
-/// A path between two tiles that keeps to the gaps of the grid.
-fn route((x1, y1): Corner, (x2, y2): Corner) -> String {
-    let (right, middle) = (x1 + WIDTH, HEIGHT / 2);
-    match () {
-        () if x1 == x2 && y1 < y2 && y2 - y1 <= 2 * TIER => {
-            format!("M{} {}V{y2}", x1 + WIDTH / 2, y1 + HEIGHT)
-        }
-        () if y1 == y2 && x1 + COLUMN == x2 => format!("M{right} {}H{x2}", y1 + middle),
-        // Out at the right, along the gap above the target's tier, and in at the left.
-        () => format!("M{right} {}h11V{}H{}V{}H{x2}", y1 + middle, y2 - 18, x2 - 14, y2 + middle),
+fn draw_bands(canvas: &mut Canvas, bands: &[Band]) {
+    let families = bands.iter().map(|band| band.family).unique();
+    let tints: BTreeMap<Arch, &str> = families.zip(FAMILY_TINTS.into_iter().cycle()).collect();
+    for Band { family, rect } in bands {
+        let tint = tints[family];
+        canvas.element(format_args!(r#"<rect {} rx="6" fill="{tint}"/>"#, rect.attributes()));
+        let name = format!("family {}", family.number);
+        canvas.label(rect.x + rect.width / 2, rect.y + rect.height - 9, 12, Anchor::Middle, name);
     }
+}
+
+/// A path between two tiles that keeps to the gaps of the grid.
+fn route(from: Rect, to: Rect) -> String {
+    let is_straight_down = from.x == to.x && from.y < to.y && to.y - from.y <= 2 * TIER;
+    if is_straight_down {
+        return format!("M{} {}V{}", from.x + WIDTH / 2, from.y + HEIGHT, to.y);
+    }
+    let out_at_right = format!("M{} {}", from.x + WIDTH, from.y + HEIGHT / 2);
+    let is_next_right = from.y == to.y && from.x + COLUMN == to.x;
+    if is_next_right {
+        return format!("{out_at_right}H{}", to.x);
+    }
+    let along_gap_above = format!("h11V{}H{}", to.y - 18, to.x - 14);
+    let in_at_left = format!("V{}H{}", to.y + HEIGHT / 2, to.x);
+    format!("{out_at_right}{along_gap_above}{in_at_left}")
 }

@@ -1,7 +1,8 @@
 //! Which toolkit assembles for which arch: a bar for each arch, across the toolkits.
 
-use super::{MARGIN, label, legend, picture, tile};
+use super::{Anchor, Canvas, MARGIN, Rect};
 use crate::model::Model;
+use crate::runtime::{ArchInfo, CudaInfo};
 
 const LEFT: usize = MARGIN + 66;
 const TOP: usize = 116;
@@ -9,45 +10,43 @@ const COLUMN: usize = 29;
 const ROW: usize = 18;
 
 pub fn toolkits(model: &Model) -> String {
-    let (toolkits, archs) = (model.table.cuda, model.table.archs);
-    let bottom = TOP + archs.len() * ROW;
-    let mut body = legend(60)
-        + &label(LEFT - 8, 92, 11, "end", "CUDA")
-        + &label(LEFT - 8, 107, 11, "end", "newest PTX");
+    let toolkits = model.table.cuda;
+    let bottom = TOP + model.table.archs.len() * ROW;
+    let mut canvas = Canvas::default();
+    canvas.legend(60);
+    canvas.label(LEFT - 8, 92, 11, Anchor::End, "CUDA");
+    canvas.label(LEFT - 8, 107, 11, Anchor::End, "newest PTX");
     for (index, toolkit) in toolkits.iter().enumerate() {
-        let x = LEFT + index * COLUMN;
-        let shade = if toolkit.version.major % 2 == 0 { "#eceff2" } else { "#f8f9fa" };
-        body += &format!(
-            "<rect x=\"{x}\" y=\"78\" width=\"{}\" height=\"{}\" fill=\"{shade}\"/>\n",
-            COLUMN - 1,
-            bottom - 58
-        );
-        for (y, words) in [
-            (92, toolkit.version.to_string()),
-            (107, toolkit.max_ptx.to_string()),
-            (bottom + 14, toolkit.version.to_string()),
-        ] {
-            body += &label(x + COLUMN / 2, y, 10, "middle", words);
-        }
+        draw_column(&mut canvas, toolkit, LEFT + index * COLUMN, bottom);
     }
-    for (index, info) in archs.iter().enumerate() {
-        let y = TOP + index * ROW;
-        body += &label(LEFT - 8, y + 12, 12, "end", info.arch);
-        let count = toolkits.iter().filter(|toolkit| info.is_in(toolkit.version)).count();
-        body += &match toolkits.iter().position(|toolkit| info.is_in(toolkit.version)) {
-            Some(first) => {
-                let x = LEFT + first * COLUMN;
-                // A bar far from the names repeats its own.
-                let name = if first > 4 {
-                    label(x - 6, y + 12, 10, "end", info.arch)
-                } else {
-                    String::new()
-                };
-                tile(x + 1, y + 2, count * COLUMN - 3, ROW - 5, info.arch.suffix) + &name
-            }
-            None => label(LEFT + 4, y + 12, 11, "start", "unknown"),
-        };
+    for (index, info) in model.table.archs.iter().enumerate() {
+        draw_bar(&mut canvas, info, toolkits, TOP + index * ROW);
     }
     let width = (LEFT + toolkits.len() * COLUMN + MARGIN).max(860);
-    picture("Which CUDA toolkit assembles for which architecture", width, bottom + 40, &body)
+    canvas.finish("Which CUDA toolkit assembles for which architecture", width, bottom + 40)
+}
+
+fn draw_column(canvas: &mut Canvas, toolkit: &CudaInfo, x: usize, bottom: usize) {
+    let fill = if toolkit.version.major % 2 == 0 { "#eceff2" } else { "#f8f9fa" };
+    canvas.shade(Rect { x, y: 78, width: COLUMN - 1, height: bottom - 58 }, fill);
+    let centre = x + COLUMN / 2;
+    canvas.label(centre, 92, 10, Anchor::Middle, toolkit.version);
+    canvas.label(centre, 107, 10, Anchor::Middle, toolkit.max_ptx);
+    canvas.label(centre, bottom + 14, 10, Anchor::Middle, toolkit.version);
+}
+
+fn draw_bar(canvas: &mut Canvas, info: &ArchInfo, toolkits: &[CudaInfo], y: usize) {
+    canvas.label(LEFT - 8, y + 12, 12, Anchor::End, info.arch);
+    let Some(first) = toolkits.iter().position(|toolkit| info.is_in(toolkit.version)) else {
+        canvas.label(LEFT + 4, y + 12, 11, Anchor::Start, "unknown");
+        return;
+    };
+    let count = toolkits.iter().filter(|toolkit| info.is_in(toolkit.version)).count();
+    let x = LEFT + first * COLUMN;
+    let bar = Rect { x: x + 1, y: y + 2, width: count * COLUMN - 3, height: ROW - 5 };
+    canvas.tile(bar, info.arch.suffix);
+    // A bar far from the names repeats its own.
+    if first > 4 {
+        canvas.label(x - 6, y + 12, 10, Anchor::End, info.arch);
+    }
 }
