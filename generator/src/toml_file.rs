@@ -1,21 +1,19 @@
-//! TOML with errors that have a place, and how our types are spelt in TOML and JSON.
+//! TOML with errors that have a place.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text};
-use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
-use crate::source::Tag;
 
 pub fn from_toml<T: DeserializeOwned>(text: &Arc<Text>) -> Result<T> {
     toml::from_str(&text.content).map_err(|error| {
-        text.place(error.span().map_or(0, |span| span.start)).error(error.message())
+        let offset = error.span().map_or(0, |span| span.start);
+        text.place(offset).error(error.message())
     })
 }
 
@@ -44,22 +42,3 @@ where
     }
     Ok(parsed)
 }
-
-/// In TOML and JSON these types are their usual spelling.
-macro_rules! serde_as_text {
-    ($($ty:ty),*) => {$(
-        impl Serialize for $ty {
-            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $ty {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
-            }
-        }
-    )*};
-}
-
-serde_as_text!(Arch, CudaVersion, DriverVersion, Feature, PtxVersion, Tag);

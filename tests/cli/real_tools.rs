@@ -1,40 +1,36 @@
 //! Against the real tools that `.ci/install-tools` installs.
 
+use std::env;
 use std::path::Path;
+
+use serde_json::Value;
 
 use crate::support::*;
 
-fn oracle(llvm: &str, file: &Path, includes: &[&Path]) -> serde_json::Value {
+fn oracle(llvm: &str, file: &Path, includes: &[&Path]) -> Value {
     let scratch = Scratch::new();
     let mut command = scratch.command("python3");
-    command
-        .arg(repo(".ci/tblgen-oracle"))
-        .arg(tool(&format!("llvm-{llvm}/bin/llvm-tblgen")))
-        .arg(file);
-    Run::of(command.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder])))
-        .code(0)
-        .json()
+    command.arg(repo(".ci/tblgen-oracle"));
+    command.arg(tool(&format!("llvm-{llvm}/bin/llvm-tblgen"))).arg(file);
+    for folder in includes {
+        command.arg("-I").arg(folder);
+    }
+    Run::of(&mut command).code(0).json()
 }
 
 #[test]
 #[ignore = "needs llvm-tblgen and an LLVM tree"]
 fn dump_equals_tblgen_on_real_targets() {
-    let (include, targets) =
-        (tool("llvm-project-19/llvm/include"), tool("llvm-project-19/llvm/lib/Target"));
+    let include = tool("llvm-project-19/llvm/include");
+    let targets = tool("llvm-project-19/llvm/lib/Target");
     for target in ["NVPTX", "X86", "AArch64", "RISCV"] {
-        let (scratch, file) = (Scratch::new(), targets.join(format!("{target}/{target}.td")));
+        let scratch = Scratch::new();
+        let file = targets.join(format!("{target}/{target}.td"));
         let expected = oracle("19", &file, &[&include, &targets]);
-        let run = Run::of(
-            scratch
-                .command(PROGRAM)
-                .arg("dump")
-                .arg(&file)
-                .arg("-I")
-                .arg(&include)
-                .arg("-I")
-                .arg(&targets),
-        );
-        assert!(run.code(0).json() == expected && expected["features"][40].is_object(), "{target}");
+        assert!(expected["features"][40].is_object(), "{target}");
+        let mut dump = scratch.command(PROGRAM);
+        dump.arg("dump").arg(&file).arg("-I").arg(&include).arg("-I").arg(&targets);
+        assert!(Run::of(&mut dump).code(0).json() == expected, "{target}");
         if target == "NVPTX" {
             scratch.write("alone.td", read(&file));
             assert_eq!(scratch.run("dump alone.td").code(0).json(), expected);
@@ -48,10 +44,8 @@ fn the_recorded_answers_are_those_of_tblgen() {
     let scratch = Scratch::new();
     scratch.write("llvm/Target/Target.td", read(repo("generator/src/tablegen/lex/stand_in.td")));
     for case in crate::dump::cases("good") {
-        assert_eq!(
-            oracle("22", &case, &[&scratch.root]),
-            serde_json::from_str::<serde_json::Value>(&read(case.with_extension("json"))).unwrap()
-        );
+        let recorded: Value = serde_json::from_str(&read(case.with_extension("json"))).unwrap();
+        assert_eq!(oracle("22", &case, &[&scratch.root]), recorded);
     }
     for case in crate::dump::cases("bad") {
         let line = read(&case).lines().next().unwrap().replace("// error-line: ", "");
@@ -68,10 +62,8 @@ fn tblgen_accepts_each_extract() {
         files(&repo("vendor-td")).into_keys().filter(|path| path.ends_with("extract.td")).collect();
     assert!(extracts.len() >= 5);
     for extract in extracts.iter().map(|path| repo("vendor-td").join(path)) {
-        assert_eq!(
-            Scratch::new().run_on("dump", &extract).code(0).json(),
-            oracle("22", &extract, &[])
-        );
+        let dumped = Scratch::new().run_on("dump", &extract).code(0).json();
+        assert_eq!(dumped, oracle("22", &extract, &[]));
     }
 }
 
@@ -111,7 +103,8 @@ fn verify_passes_with_real_tools() {
 #[test]
 #[ignore = "needs ptxas"]
 fn verify_fails_on_a_wrong_cuda_fact() {
-    let (scratch, cuda) = (Scratch::project(), "vendor-td/cuda.toml");
+    let scratch = Scratch::project();
+    let cuda = "vendor-td/cuda.toml";
     scratch.edit(cuda, "max_ptx.measured = \"9.5\"", "max_ptx.measured = \"9.4\"");
     scratch.edit(cuda, "[\"sm_120\", \"sm_121\"] }", "[\"sm_120\"] }, { measured = [\"sm_121\"] }");
     scratch.edit(
@@ -144,19 +137,9 @@ fn verify_tells_what_rustc_lacks() {
 #[ignore = "needs rustfmt"]
 fn rustfmt_with_the_settings_of_rustc_is_content() {
     let scratch = Scratch::new();
-    let rustfmt = |file: &str| {
-        scratch
-            .exec(
-                "rustfmt",
-                [
-                    "--check",
-                    "--edition=2024",
-                    "--config=style_edition=2024,use_small_heuristics=Max",
-                    file,
-                ],
-            )
-            .code(0)
-    };
+    let style = "--config=style_edition=2024,use_small_heuristics=Max";
+    let rustfmt =
+        |file: &str| scratch.exec("rustfmt", ["--check", "--edition=2024", style, file]).code(0);
     for flags in [
         "",
         "--stability forbidden --baseline none",
@@ -218,26 +201,21 @@ fn cmake_gives_the_values_of_libc() {
 #[ignore = "needs the oldest supported Rust versions"]
 fn both_packages_build_with_their_minimum_rust() {
     for (manifest, action) in [("generated/Cargo.toml", "test"), ("Cargo.toml", "check")] {
-        let version =
-            read(repo(manifest)).split("rust-version = \"").nth(1).unwrap()[..4].to_owned();
-        let (scratch, bin) = (Scratch::new(), tool(&format!("rust-{version}/bin")));
+        let text = read(repo(manifest));
+        let (_, rest) = text.split_once("rust-version = \"").unwrap();
+        let (version, _) = rest.split_once('"').unwrap();
+        let scratch = Scratch::new();
+        let bin = tool(&format!("rust-{version}/bin"));
         scratch.exec(bin.join("rustc"), ["--version"]).prints(&format!("rustc {version}."));
+
+        let mut path = vec![bin.clone()];
+        path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
         let mut cargo = scratch.command(env!("CARGO"));
-        cargo
-            .args([action, "--manifest-path"])
-            .arg(repo(manifest))
-            .env("CARGO_TARGET_DIR", repo("target/minimum-rust"));
-        let path = std::env::join_paths(
-            [bin.clone()]
-                .into_iter()
-                .chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),
-        );
-        Run::of(
-            cargo
-                .env("RUSTC", bin.join("rustc"))
-                .env("RUSTDOC", bin.join("rustdoc"))
-                .env("PATH", path.unwrap()),
-        )
-        .code(0);
+        cargo.args([action, "--manifest-path"]).arg(repo(manifest));
+        cargo.env("CARGO_TARGET_DIR", repo("target/minimum-rust"));
+        cargo.env("RUSTC", bin.join("rustc"));
+        cargo.env("RUSTDOC", bin.join("rustdoc"));
+        cargo.env("PATH", env::join_paths(path).unwrap());
+        Run::of(&mut cargo).code(0);
     }
 }

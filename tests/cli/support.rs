@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_nvptx-featgen");
 pub const TABLE: &str = "generated/rustc/target_features.rs";
@@ -28,7 +29,8 @@ pub fn read(path: impl AsRef<Path>) -> String {
 /// The rows of a table of measured facts, without its header.
 pub fn facts(name: &str) -> Vec<Vec<String>> {
     let text = read(fixture(&format!("facts/{name}.tsv")));
-    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    let cells = |line: &str| line.split('\t').map(String::from).collect();
+    text.lines().skip(1).map(cells).collect()
 }
 
 /// A path under the folder that `.ci/install-tools` fills.
@@ -41,14 +43,16 @@ pub fn tool(path: &str) -> PathBuf {
 /// Every file under a folder, less what Cargo leaves there.
 pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut found = BTreeMap::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
-        let name = PathBuf::from(entry.file_name());
-        if entry.path().is_dir() && name != Path::new("target") {
-            found.extend(
-                files(&entry.path()).into_iter().map(|(path, bytes)| (name.join(path), bytes)),
-            );
-        } else if entry.path().is_file() && name != Path::new("Cargo.lock") {
-            found.insert(name, fs::read(entry.path()).unwrap());
+    if !folder.exists() {
+        return found;
+    }
+    let is_ours = |name: &OsStr| name != "target" && name != "Cargo.lock";
+    let walk = WalkDir::new(folder).min_depth(1).into_iter();
+    for entry in walk.filter_entry(|entry| is_ours(entry.file_name())) {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            let name = path.strip_prefix(folder).unwrap().to_owned();
+            found.insert(name, fs::read(path).unwrap());
         }
     }
     found
@@ -56,30 +60,26 @@ pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// The rows of rustc's table: block, feature, implications.
 pub fn rows(table: &str) -> Vec<[String; 3]> {
-    let blocks = table.split("// tidy-alphabetical-start").skip(1).zip(1..);
-    let rows = blocks.flat_map(|(block, number)| {
-        block.lines().filter(|line| line.starts_with("    (\"")).map(move |line| {
-            let names: Vec<&str> = line.split('"').skip(1).step_by(2).collect();
-            [format!("{number}"), names[0].to_owned(), names[1..].join(" ")]
-        })
-    });
-    rows.collect()
+    let mut rows = Vec::new();
+    for (number, block) in table.split("// tidy-alphabetical-start").enumerate().skip(1) {
+        for line in block.lines().filter(|line| line.starts_with("    (\"")) {
+            let quoted: Vec<&str> = line.split('"').skip(1).step_by(2).collect();
+            rows.push([number.to_string(), quoted[0].to_owned(), quoted[1..].join(" ")]);
+        }
+    }
+    rows
 }
 
 pub fn implied(table: &str, feature: &str) -> String {
-    rows(table).into_iter().find(|row| row[1] == feature).unwrap_or_else(|| panic!("no {feature}"))
-        [2]
-    .clone()
+    let row = rows(table).into_iter().find(|[_, name, _]| name == feature);
+    let [_, _, implications] = row.unwrap_or_else(|| panic!("no {feature}"));
+    implications
 }
 
 /// The row of a JSON list whose `name` or `version` is `key`.
 pub fn row<'v>(json: &'v Value, list: &str, key: &str) -> &'v Value {
-    json[list]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|row| row["name"] == key || row["version"] == key)
-        .unwrap()
+    let rows = json[list].as_array().unwrap();
+    rows.iter().find(|row| row["name"] == key || row["version"] == key).unwrap()
 }
 
 pub struct Scratch {
@@ -115,7 +115,9 @@ impl Scratch {
     }
 
     pub fn copy(&self, from: &Path, to: &str) {
-        files(from).iter().for_each(|(path, bytes)| self.write(Path::new(to).join(path), bytes));
+        for (path, bytes) in files(from) {
+            self.write(Path::new(to).join(path), bytes);
+        }
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -174,9 +176,11 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { status: output.status.code(), stdout, stderr }
+        Run {
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
     }
 
     #[track_caller]

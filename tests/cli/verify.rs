@@ -5,21 +5,20 @@ use crate::support::*;
 
 /// `./llc`, answering as llc 22.1.2.
 fn fake_llc(scratch: &Scratch) {
-    let cpus: Vec<Vec<String>> =
-        facts("llc-default-ptx").into_iter().filter(|row| row[0] == "22.1.2").collect();
-    let listed: String =
-        cpus.iter().map(|row| format!("  {} - Target SM {}.\n", row[1], &row[1][3..])).collect();
+    let mut cpus = String::new();
+    let mut defaults = String::new();
+    for row in facts("llc-default-ptx").iter().filter(|row| row[0] == "22.1.2") {
+        let cpu = &row[1];
+        cpus += &format!("  {cpu} - Target SM {}.\n", cpu.trim_start_matches("sm_"));
+        defaults += &format!("{cpu} {}\n", row[2]);
+    }
     let numbers =
         [32..=32, 40..=43, 50..=50, 60..=65, 70..=78, 80..=88, 90..=90].into_iter().flatten();
     let ptx: String = numbers.map(|n| format!("  ptx{n} - Use PTX version {n}.\n")).collect();
-    scratch.write(
-        "help",
-        format!("Available CPUs:\n\n{listed}\nAvailable features:\n\n{ptx}{listed}\nUse - or +.\n"),
-    );
-    scratch.write(
-        "defaults",
-        cpus.iter().map(|row| format!("{} {}\n", row[1], row[2])).collect::<String>(),
-    );
+    let help =
+        format!("Available CPUs:\n\n{cpus}\nAvailable features:\n\n{ptx}{cpus}\nUse - or +.\n");
+    scratch.write("help", help);
+    scratch.write("defaults", defaults);
     let body = r#"cpu=${2#-mcpu=}; version=$(sed -n "s/^$cpu //p" defaults)
 case "$1 $cpu $3 $version" in
   --version*) echo "  LLVM version 22.1.2" ;;
@@ -92,10 +91,8 @@ fn a_newer_toolkit_gets_an_entry_that_can_be_pasted() {
      esac ;;
 esac"#;
     scratch.script("ptxas", body);
-    let (toolkit, arch) = (
-        "\"14.0\" = { max_ptx.measured = \"9.6\" }",
-        "sm_130 = { min_ptx.measured = \"9.6\", first.measured = \"14.0\" }",
-    );
+    let toolkit = "\"14.0\" = { max_ptx.measured = \"9.6\" }";
+    let arch = "sm_130 = { min_ptx.measured = \"9.6\", first.measured = \"14.0\" }";
     scratch
         .run("verify --ptxas ./ptxas")
         .code(1)

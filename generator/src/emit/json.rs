@@ -2,6 +2,7 @@
 
 use std::io;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
@@ -35,22 +36,19 @@ impl Formatter for Spaced {
 
 fn line(row: &impl Serialize) -> String {
     let mut bytes = Vec::new();
-    row.serialize(&mut Serializer::with_formatter(&mut bytes, Spaced))
-        .expect("rows have only string keys");
+    let mut serializer = Serializer::with_formatter(&mut bytes, Spaced);
+    row.serialize(&mut serializer).expect("rows have only string keys");
     String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
-fn array(lines: impl IntoIterator<Item = String>) -> String {
-    format!(
-        "[{}\n  ]",
-        lines.into_iter().map(|line| format!("\n    {line}")).collect::<Vec<_>>().join(",")
-    )
+fn array(rows: impl IntoIterator<Item = impl Serialize>) -> String {
+    let rows = rows.into_iter().map(|row| format!("\n    {}", line(&row))).join(",");
+    format!("[{rows}\n  ]")
 }
 
 fn object(members: &[(&str, String)]) -> String {
-    let members: Vec<String> =
-        members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
-    format!("{{\n{}\n}}\n", members.join(",\n"))
+    let members = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n");
+    format!("{{\n{members}\n}}\n")
 }
 
 pub fn pretty(value: &impl Serialize) -> String {
@@ -61,43 +59,39 @@ pub fn facts(facts: &Facts, comment: &str) -> String {
     object(&[
         ("comment", line(&comment)),
         ("schema", line(&1)),
-        ("releases", array(facts.releases.iter().map(line))),
-        ("archs", array(facts.archs.iter().map(line))),
-        ("ptx", array(facts.ptx.iter().map(line))),
-        ("cuda", array(facts.cuda.iter().map(line))),
+        ("releases", array(&facts.releases)),
+        ("archs", array(&facts.archs)),
+        ("ptx", array(&facts.ptx)),
+        ("cuda", array(&facts.cuda)),
     ])
 }
 
-pub fn dump(listing: &Listing) -> String {
-    #[derive(Serialize)]
-    struct Feature<'l> {
-        name: &'l str,
-        field: &'l str,
-        value: &'l str,
-        description: &'l str,
-        implies: Vec<&'l String>,
-    }
-    #[derive(Serialize)]
-    struct Processor<'l> {
-        name: &'l str,
-        features: Vec<&'l String>,
-    }
-    fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-        let mut items: Vec<T> = items.into_iter().collect();
-        items.sort();
-        items
-    }
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct DumpedFeature<'l> {
+    name: &'l str,
+    field: &'l str,
+    value: &'l str,
+    description: &'l str,
+    implies: Vec<&'l String>,
+}
 
-    let features = listing.features.iter().map(|row| {
-        let (name, field, value, description) =
-            (&row.name, &row.field, &row.value, &row.description);
-        (name, line(&Feature { name, field, value, description, implies: sorted(&row.implies) }))
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct DumpedProcessor<'l> {
+    name: &'l str,
+    features: Vec<&'l String>,
+}
+
+pub fn dump(listing: &Listing) -> String {
+    let features = listing.features.iter().map(|row| DumpedFeature {
+        name: &row.name,
+        field: &row.field,
+        value: &row.value,
+        description: &row.description,
+        implies: row.implies.iter().sorted().collect(),
     });
-    let processors = listing.processors.iter().map(|row| {
-        (&row.name, line(&Processor { name: &row.name, features: sorted(&row.features) }))
+    let processors = listing.processors.iter().map(|row| DumpedProcessor {
+        name: &row.name,
+        features: row.features.iter().sorted().collect(),
     });
-    object(&[
-        ("features", array(sorted(features).into_iter().map(|(_, line)| line))),
-        ("processors", array(sorted(processors).into_iter().map(|(_, line)| line))),
-    ])
+    object(&[("features", array(features.sorted())), ("processors", array(processors.sorted()))])
 }

@@ -1,6 +1,7 @@
-//! Holds the model against real tools.
+//! Checks the model against real tools.
 
 mod llc;
+mod new_toolkit;
 mod ptxas;
 
 use std::collections::BTreeSet;
@@ -12,11 +13,17 @@ use crate::diagnostic::list;
 
 /// What was compared with one tool, and how it came out.
 pub struct Findings {
-    /// The tool's version, and what it was held against.
+    /// The tool's version, and what it was checked against.
     title: String,
-    /// What was compared, how many times, and each mismatch.
-    groups: Vec<(&'static str, usize, Vec<String>)>,
+    groups: Vec<Group>,
     pub remarks: Vec<String>,
+}
+
+/// The comparisons of one kind.
+struct Group {
+    what: &'static str,
+    compared: usize,
+    mismatches: Vec<String>,
 }
 
 impl Findings {
@@ -30,12 +37,14 @@ impl Findings {
         what: &'static str,
         rows: impl IntoIterator<Item = (S, String, String)>,
     ) {
-        let rows: Vec<_> = rows.into_iter().collect();
-        let differing = rows.iter().filter(|(_, ours, theirs)| ours != theirs);
-        let mismatches = differing.map(|(subject, ours, theirs)| {
-            format!("{subject}: we say {ours}, the tool says {theirs}")
-        });
-        self.groups.push((what, rows.len(), mismatches.collect()));
+        let mut group = Group { what, compared: 0, mismatches: Vec::new() };
+        for (subject, ours, theirs) in rows {
+            group.compared += 1;
+            if ours != theirs {
+                group.mismatches.push(format!("{subject}: we say {ours}, the tool says {theirs}"));
+            }
+        }
+        self.groups.push(group);
     }
 
     pub fn compare_sets<T: Display + Ord>(
@@ -44,37 +53,35 @@ impl Findings {
         ours: &BTreeSet<T>,
         theirs: &BTreeSet<T>,
     ) {
-        let only = |these: &BTreeSet<T>, those: &BTreeSet<T>, verdict: &str| {
-            let count = these.difference(those).count();
-            (count > 0).then(|| format!("{count} {verdict}: {}", list(these.difference(those))))
+        let mut mismatches = Vec::new();
+        let mut report = |missing: Vec<&T>, verdict: &str| {
+            if !missing.is_empty() {
+                mismatches.push(format!("{} {verdict}: {}", missing.len(), list(&missing)));
+            }
         };
-        let mismatches = [
-            only(ours, theirs, "that we have are missing in the tool"),
-            only(theirs, ours, "that the tool has are missing in ours"),
-        ];
-        self.groups.push((
-            what,
-            ours.union(theirs).count(),
-            mismatches.into_iter().flatten().collect(),
-        ));
+        report(ours.difference(theirs).collect(), "that we have are missing in the tool");
+        report(theirs.difference(ours).collect(), "that the tool has are missing in ours");
+        self.groups.push(Group { what, compared: ours.union(theirs).count(), mismatches });
     }
 
     pub fn agree(&self) -> bool {
-        self.groups.iter().all(|(_, _, mismatches)| mismatches.is_empty())
+        self.groups.iter().all(|group| group.mismatches.is_empty())
     }
 }
 
 impl Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title)?;
-        for (what, count, mismatches) in &self.groups {
-            writeln!(
-                f,
-                "  {:9}{what}: {count} compared",
-                if mismatches.is_empty() { "ok" } else { "MISMATCH" }
-            )?;
-            mismatches.iter().try_for_each(|mismatch| writeln!(f, "           {mismatch}"))?;
+        for Group { what, compared, mismatches } in &self.groups {
+            let verdict = if mismatches.is_empty() { "ok" } else { "MISMATCH" };
+            writeln!(f, "  {verdict:9}{what}: {compared} compared")?;
+            for mismatch in mismatches {
+                writeln!(f, "           {mismatch}")?;
+            }
         }
-        self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))
+        for remark in &self.remarks {
+            writeln!(f, "{remark}")?;
+        }
+        Ok(())
     }
 }

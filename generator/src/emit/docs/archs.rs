@@ -1,0 +1,82 @@
+//! `archs.md`: a row for each arch.
+
+use std::collections::BTreeSet;
+
+use super::llvm_cell;
+use crate::diagnostic::list;
+use crate::emit::markdown::table;
+use crate::emit::{or_unknown, title};
+use crate::model::Model;
+use crate::runtime::{Arch, ArchInfo, Feature, Spelling, Suffix};
+
+pub fn archs(model: &Model) -> String {
+    let releases = list(model.releases.iter().map(title));
+    let oldest_toolkit = or_unknown(model.table.cuda.first().map(|info| info.version));
+    let archs = table(
+        ["Arch", "Minimum PTX", "Toolkits", "Minimum driver", "LLVM", "Runs on", "Remarks"],
+        model.table.archs.iter().map(|info| row(model, info)),
+    );
+    format!(
+        "\
+# Architectures
+
+![The compatibility order](order.svg)
+
+Plain PTX runs on any GPU with that number or a higher one. `f` PTX runs within its family, and `a`
+PTX on that GPU only. A toolkit that has dropped a GPU still accepts its arch as a `.target`.
+
+The table covers {releases}, and the [toolkits](toolkits.md) from
+{oldest_toolkit} on; the oldest of each stands for \"or earlier\". Drivers are published figures for Linux.
+
+{archs}"
+    )
+}
+
+fn row(model: &Model, info: &ArchInfo) -> [String; 7] {
+    [
+        format!("`{}`", info.arch),
+        or_unknown(info.min_ptx),
+        toolkits(info),
+        or_unknown(info.min_driver),
+        llvm_cell(model, Feature::Arch(info.arch), info.llvm),
+        runs_on(model, info),
+        remarks(model, info),
+    ]
+}
+
+fn toolkits(info: &ArchInfo) -> String {
+    match (info.min_cuda, info.max_cuda) {
+        (Some(first), None) => format!("{first} and newer"),
+        (first, Some(last)) => format!("{} to {last}", or_unknown(first)),
+        (None, None) => "unknown".to_owned(),
+    }
+}
+
+fn runs_on(model: &Model, info: &ArchInfo) -> String {
+    if info.arch.suffix == Suffix::Plain {
+        return format!("{} and newer", info.arch.spelled(Spelling::Capability));
+    }
+    let mut gpus: BTreeSet<Arch> = model.cuda.family.keys().copied().collect();
+    gpus.insert(info.arch.plain());
+    gpus.extend(info.renamed_to.map(Arch::plain));
+    gpus.retain(|gpu| model.table.runs_on(info.arch, *gpu));
+    let known = list(gpus.iter().map(|gpu| gpu.spelled(Spelling::Capability)));
+    if info.arch.suffix == Suffix::F && info.family.is_none() {
+        return known + "; others unknown";
+    }
+    known
+}
+
+fn remarks(model: &Model, info: &ArchInfo) -> String {
+    let mut remarks: Vec<String> = Vec::new();
+    if info.tegra {
+        remarks.push("Tegra".to_owned());
+    }
+    if let Some(new) = info.renamed_to {
+        remarks.push(format!("later called `{new}`"));
+    }
+    if let Some(target) = model.alias_of(info.arch) {
+        remarks.push(format!("an alias of `{target}` in the newest LLVM"));
+    }
+    list(remarks)
+}

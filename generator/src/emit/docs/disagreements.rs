@@ -1,0 +1,77 @@
+//! `disagreements.md`: where clang or LLVM say one thing and ptxas another.
+
+use crate::emit::markdown::{names, table};
+use crate::emit::{or_unknown, title};
+use crate::model::Model;
+use crate::runtime::{Arch, Feature};
+
+pub fn disagreements(model: &Model) -> String {
+    let clang = or_unknown(model.clang().map(title));
+    let choices = table(["CUDA", "clang chooses", "ptxas accepts"], clang_choices(model));
+    let minimums = table(["Arch", "LLVM", "ptxas"], minimums(model));
+    let newest = or_unknown(model.releases.last().map(title));
+    let dropped = names(dropped_by_cuda(model));
+    let only_in_cuda = names(only_in_cuda(model));
+    format!(
+        "\
+# Where clang or LLVM disagree with ptxas
+
+## clang's PTX version is not the toolkit's newest
+
+These are the choices of clang in {clang}. It gives a toolkit newer than its last row the
+version of that row. Pass `--cuda-feature=+ptxNN` for another.
+
+{choices}
+## LLVM's minimum PTX is not ptxas's
+
+Our tables use LLVM's.
+
+{minimums}
+## LLVM has archs that CUDA has dropped
+
+{newest} emits PTX for these, but the newest toolkit does not assemble for their GPUs:
+{dropped}.
+
+## CUDA has what no LLVM release here has
+
+{only_in_cuda}.
+"
+    )
+}
+
+fn clang_choices(model: &Model) -> Vec<[String; 3]> {
+    let mut rows = Vec::new();
+    for info in model.table.cuda {
+        if let Some(chosen) = info.clang_ptx
+            && chosen != info.max_ptx
+        {
+            rows.push([info.version.to_string(), chosen.to_string(), info.max_ptx.to_string()]);
+        }
+    }
+    rows
+}
+
+fn minimums(model: &Model) -> Vec<[String; 3]> {
+    let mut rows = Vec::new();
+    for info in model.table.archs {
+        if let Some(stated) = model.stated_minimum(info.arch)
+            && let Some(ptxas) = model.ptxas_minimum(info.arch)
+            && stated != ptxas
+        {
+            rows.push([format!("`{}`", info.arch), stated.to_string(), ptxas.to_string()]);
+        }
+    }
+    rows
+}
+
+fn dropped_by_cuda(model: &Model) -> Vec<Arch> {
+    let Some(newest) = model.releases.last() else { return Vec::new() };
+    let dropped = model.table.archs.iter().filter(|info| info.max_cuda.is_some());
+    dropped.map(|info| info.arch).filter(|arch| newest.cpus.contains(arch)).collect()
+}
+
+fn only_in_cuda(model: &Model) -> Vec<Feature> {
+    let archs = model.table.archs.iter().map(|info| Feature::Arch(info.arch));
+    let versions = model.table.ptx.iter().map(|info| Feature::Ptx(info.version));
+    archs.chain(versions).filter(|feature| !model.in_llvm(*feature)).collect()
+}

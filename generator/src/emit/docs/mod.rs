@@ -1,0 +1,23 @@
+//! The generated pages, one file each.
+
+mod archs;
+mod disagreements;
+mod rust;
+mod toolkits;
+
+pub use self::archs::archs;
+pub use self::disagreements::disagreements;
+pub use self::rust::rust;
+pub use self::toolkits::toolkits;
+use crate::diagnostic::list;
+use crate::model::Model;
+use crate::runtime::Feature;
+
+/// The cell for the LLVM releases that have a feature.
+fn llvm_cell(model: &Model, feature: Feature, majors: &[u16]) -> String {
+    match majors {
+        [] if model.in_llvm(feature) => "unknown".to_owned(),
+        [] => "none".to_owned(),
+        _ => list(majors),
+    }
+}

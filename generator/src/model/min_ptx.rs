@@ -1,0 +1,77 @@
+//! The minimum PTX version of an arch: LLVM's if a release states one, and else ptxas's.
+
+use std::collections::BTreeMap;
+
+use super::{Fact, Model};
+use crate::diagnostic::{Diagnostic, list};
+use crate::runtime::{Arch, ArchInfo, Feature, PtxVersion};
+
+impl Model {
+    /// That of the newest release that states one.
+    pub fn stated_minimum(&self, arch: Arch) -> Option<PtxVersion> {
+        self.releases.iter().rev().find_map(|release| release.minimums.get(&arch).copied())
+    }
+
+    /// That of `cuda.toml`.
+    pub fn ptxas_minimum(&self, arch: Arch) -> Option<PtxVersion> {
+        self.cuda.gpu(arch)?.min_ptx.map(Fact::value)
+    }
+
+    /// The larger of the arch's minimum and its floor.
+    pub fn floored_ptx(&self, info: &ArchInfo) -> Option<PtxVersion> {
+        let minimum = info.min_ptx?;
+        match self.settings.ptx_floors.get(&info.arch) {
+            Some((floor, _)) => Some(minimum.max(*floor)),
+            None => Some(minimum),
+        }
+    }
+
+    /// The one that our tables publish.
+    pub(super) fn minimum(&self, arch: Arch, notes: &mut Vec<Diagnostic>) -> Option<PtxVersion> {
+        if let Some(stated) = self.stated_minimum(arch) {
+            self.warn_of_other_minimums(arch, stated, notes);
+            return Some(stated);
+        }
+        if !self.in_llvm(Feature::Arch(arch)) {
+            return self.ptxas_minimum(arch);
+        }
+        let Some(ptxas) = self.ptxas_minimum(arch) else {
+            notes.push(Diagnostic::warning(format!(
+                "the minimum PTX of {arch} is unknown: no release states one, nor does cuda.toml"
+            )));
+            return None;
+        };
+        // LLVM can only be asked for a version that it has: 6.0 for the 5.1 that ptxas takes for sm_70.
+        let next_known = self.table.ptx.iter().find(|info| info.version >= ptxas);
+        let usable = next_known.map_or(ptxas, |info| info.version);
+        notes.push(Diagnostic::warning(format!(
+            "LLVM's minimum PTX for {arch} is unknown: no release states one; \
+             {usable} is used, after cuda.toml"
+        )));
+        Some(usable)
+    }
+
+    fn warn_of_other_minimums(&self, arch: Arch, used: PtxVersion, notes: &mut Vec<Diagnostic>) {
+        let mut last_to_state: BTreeMap<PtxVersion, &str> = BTreeMap::new();
+        for release in &self.releases {
+            if let Some(minimum) = release.minimums.get(&arch) {
+                last_to_state.insert(*minimum, &release.name);
+            }
+        }
+        if last_to_state.len() > 1 {
+            let all = list(last_to_state.iter().map(|(ptx, name)| format!("{ptx} in {name}")));
+            notes.push(Diagnostic::warning(format!(
+                "the releases disagree on the minimum PTX of {arch} ({all}); \
+                 the newest release's {used} is used"
+            )));
+        }
+        if let Some(ptxas) = self.ptxas_minimum(arch)
+            && ptxas > used
+        {
+            notes.push(Diagnostic::warning(format!(
+                "LLVM's minimum PTX for {arch}, {used}, is used, \
+                 though cuda.toml says that ptxas needs {ptxas}"
+            )));
+        }
+    }
+}
