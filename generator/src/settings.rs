@@ -48,31 +48,43 @@ const LIBC_FLOORS: [(u16, &[u16]); 5] = [
 impl Settings {
     pub fn parse(text: &Arc<Text>) -> Result<Settings> {
         let file: SettingsFile = from_toml(text)?;
-        let llvm_place = text.place(file.llvm.span().start);
-        let tags = file.llvm.get_ref().iter().map(|tag| Ok(parse_at(tag, text)?.0));
-        let mut llvm: Vec<Tag> = tags.collect::<Result<_>>()?;
+        let mut llvm: Vec<Tag> = Vec::new();
+        for item in file.llvm.get_ref() {
+            let (tag, _) = parse_at(item, text)?;
+            llvm.push(tag);
+        }
         llvm.sort();
         llvm.dedup();
         let Some(oldest) = llvm.first() else {
-            return Err(llvm_place.error("`llvm` must name at least one tag"));
+            return Err(text
+                .place(file.llvm.span().start)
+                .error("`llvm` must name at least one tag"));
         };
-        let libc_floors = LIBC_FLOORS.iter().flat_map(|(ptx, archs)| {
-            archs.iter().map(|number| {
-                (Arch::new(*number, Suffix::Plain), (PtxVersion::new(*ptx), text.place(0)))
-            })
-        });
-        let (baseline, baseline_place) =
-            file.baseline.map(|given| parse_at(&given, text)).transpose()?.unzip();
+        let baseline = file.baseline.map(|given| parse_at(&given, text)).transpose()?;
+        let (baseline, baseline_place) = baseline.unzip();
+        let ptx_floors = match file.ptx_floors {
+            Some(floors) => parse_keys(floors, text)?,
+            None => libc_floors(&text.place(0)),
+        };
         Ok(Settings {
             baseline: baseline.unwrap_or(Baseline::DEFAULT),
             baseline_place,
             stability: file.stability,
             oldest_llvm: file.oldest_llvm.unwrap_or(oldest.major),
             mirror: file.mirror.unwrap_or_else(|| DEFAULT_MIRROR.to_owned()),
-            ptx_floors: file
-                .ptx_floors
-                .map_or_else(|| Ok(libc_floors.collect()), |floors| parse_keys(floors, text))?,
+            ptx_floors,
             llvm,
         })
     }
+}
+
+fn libc_floors(place: &Place) -> BTreeMap<Arch, (PtxVersion, Place)> {
+    let mut floors = BTreeMap::new();
+    for (ptx, archs) in LIBC_FLOORS {
+        for number in archs {
+            let arch = Arch::new(*number, Suffix::Plain);
+            floors.insert(arch, (PtxVersion::new(ptx), place.clone()));
+        }
+    }
+    floors
 }

@@ -1,105 +1,130 @@
 //! A bump in words: the Markdown of `diff`, and the short form that `regen` prints.
 
+use std::fmt::Display;
+
 use super::markdown::{names, table, text};
 use super::or_unknown;
 use crate::diagnostic::list;
 use crate::model::changes::{Change, Changes};
-
-fn section<const N: usize>(
-    title: &str,
-    header: [&str; N],
-    rows: impl ExactSizeIterator<Item = [String; N]>,
-) -> String {
-    if rows.len() == 0 {
-        String::new()
-    } else {
-        format!("\n### {title}\n\n{}", table(header, rows))
-    }
-}
-
-fn row<T, N: std::fmt::Display>(change: &Change<T, N>, show: impl Fn(&T) -> String) -> [String; 3] {
-    [format!("`{}`", change.name), show(&change.old), show(&change.new)]
-}
+use crate::runtime::{Feature, PtxVersion};
 
 pub fn markdown(changes: &Changes, old: &str, new: &str) -> String {
-    let line = |title: &str, items: &[_]| {
-        if items.is_empty() {
-            String::new()
-        } else {
-            format!("\n### {title}\n\n{}\n", names(items))
-        }
+    let details = details(changes);
+    let verdict = if !changes.breaking.is_empty() {
+        format!("### Breaks users\n\n{}", bullets(&changes.breaking))
+    } else if details.is_empty() {
+        "No changes.\n".to_owned()
+    } else {
+        "Nothing below breaks users.\n".to_owned()
     };
-    let version = |ptx: &Option<_>| or_unknown(*ptx);
-    let added = changes.new_minimums.iter().map(|(arch, ptx)| [format!("`{arch}`"), version(ptx)]);
+    format!("## NVPTX changes from {} to {}\n\n{verdict}{details}", text(old), text(new))
+}
+
+fn details(changes: &Changes) -> String {
+    let version = |ptx: &Option<PtxVersion>| or_unknown(*ptx);
     let sections = [
-        section("Archs added", ["Arch", "Minimum PTX"], added),
-        line("Archs removed as features", &changes.archs_removed),
-        line("PTX versions added", &changes.ptx_added),
-        line("PTX versions removed", &changes.ptx_removed),
-        section(
+        ("Archs added", archs_added(changes)),
+        ("Archs removed as features", features(&changes.archs_removed)),
+        ("PTX versions added", features(&changes.ptx_added)),
+        ("PTX versions removed", features(&changes.ptx_removed)),
+        (
             "Minimum PTX changed",
-            ["Arch", "Old", "New"],
-            changes.minimums_changed.iter().map(|c| row(c, version)),
+            old_and_new(["Arch", "Old", "New"], &changes.minimums_changed, version),
         ),
-        section(
+        (
             "Minimum PTX that only one side states",
-            ["Arch", "Old", "New"],
-            changes.minimums_unknown.iter().map(|c| row(c, version)),
+            old_and_new(["Arch", "Old", "New"], &changes.minimums_unknown, version),
         ),
-        section(
+        (
             "Aliases changed",
-            ["CPU", "Was an alias of", "Is an alias of"],
-            changes.aliases_changed.iter().map(|c| row(c, |arch| names(*arch))),
+            old_and_new(
+                ["CPU", "Was an alias of", "Is an alias of"],
+                &changes.aliases_changed,
+                |arch| names(*arch),
+            ),
         ),
-        section(
+        (
             "Direct implications changed",
-            ["Feature", "Old", "New"],
-            changes.implications_changed.iter().map(|c| row(c, |all| names(all))),
+            old_and_new(["Feature", "Old", "New"], &changes.implications_changed, |all| names(all)),
         ),
-        section(
+        (
             "clang's PTX version changed",
-            ["CUDA", "Old", "New"],
-            changes.clang_changed.iter().map(|c| row(c, version)),
+            old_and_new(["CUDA", "Old", "New"], &changes.clang_changed, version),
         ),
-    ]
-    .concat();
-    let verdict = match &changes.breaking[..] {
-        [] if sections.is_empty() => "No changes.\n".to_owned(),
-        [] => "Nothing below breaks users.\n".to_owned(),
-        all => format!(
-            "### Breaks users\n\n{}",
-            all.iter().map(|sentence| format!("- {sentence}\n")).collect::<String>()
-        ),
+    ];
+    sections.iter().map(|(title, body)| section(title, body)).collect()
+}
+
+/// Empty if `body` is. The pieces below are empty if they have nothing to list.
+fn section(title: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
+    }
+    format!("\n### {title}\n\n{body}")
+}
+
+fn bullets(sentences: &[String]) -> String {
+    sentences.iter().map(|sentence| format!("- {sentence}\n")).collect()
+}
+
+fn features(features: &[Feature]) -> String {
+    if features.is_empty() {
+        return String::new();
+    }
+    names(features) + "\n"
+}
+
+fn archs_added(changes: &Changes) -> String {
+    if changes.new_minimums.is_empty() {
+        return String::new();
+    }
+    let minimums = changes.new_minimums.iter();
+    let rows = minimums.map(|(arch, ptx)| [format!("`{arch}`"), or_unknown(*ptx)]);
+    table(["Arch", "Minimum PTX"], rows)
+}
+
+fn old_and_new<T, N: Display>(
+    header: [&str; 3],
+    changes: &[Change<T, N>],
+    show: impl Fn(&T) -> String,
+) -> String {
+    if changes.is_empty() {
+        return String::new();
+    }
+    let row = |change: &Change<T, N>| {
+        [format!("`{}`", change.name), show(&change.old), show(&change.new)]
     };
-    format!("## NVPTX changes from {} to {}\n\n{verdict}{sections}", text(old), text(new))
+    table(header, changes.iter().map(row))
 }
 
 pub fn short(changes: &Changes) -> String {
-    let minimums = changes
-        .minimums_changed
-        .iter()
-        .map(|c| format!("{} ({} to {})", c.name, or_unknown(c.old), or_unknown(c.new)));
+    let minimums = changes.minimums_changed.iter().map(|change| {
+        format!("{} ({} to {})", change.name, or_unknown(change.old), or_unknown(change.new))
+    });
     let parts = [
         ("archs added", list(&changes.archs_added)),
         ("archs removed", list(&changes.archs_removed)),
         ("PTX versions added", list(&changes.ptx_added)),
         ("PTX versions removed", list(&changes.ptx_removed)),
         ("minimum PTX changed", list(minimums)),
-        ("aliases changed", list(changes.aliases_changed.iter().map(|change| change.name))),
-        (
-            "implications changed",
-            list(changes.implications_changed.iter().map(|change| change.name)),
-        ),
-        (
-            "clang's PTX version changed for CUDA",
-            list(changes.clang_changed.iter().map(|change| change.name)),
-        ),
+        ("aliases changed", subjects(&changes.aliases_changed)),
+        ("implications changed", subjects(&changes.implications_changed)),
+        ("clang's PTX version changed for CUDA", subjects(&changes.clang_changed)),
     ];
-    let lines = parts.into_iter().filter(|(_, items)| !items.is_empty());
-    let lines =
-        lines.chain(changes.breaking.iter().map(|sentence| ("breaks users", sentence.clone())));
-    match lines.map(|(what, items)| format!("  {what}: {items}\n")).collect::<String>() {
-        none if none.is_empty() => "The facts changed, but none of LLVM's features did; see the diff of nvptx-features.json.\n".to_owned(),
-        lines => format!("The facts changed:\n{lines}"),
+    let mut lines = String::new();
+    for (what, items) in parts.iter().filter(|(_, items)| !items.is_empty()) {
+        lines += &format!("  {what}: {items}\n");
     }
+    for sentence in &changes.breaking {
+        lines += &format!("  breaks users: {sentence}\n");
+    }
+    if lines.is_empty() {
+        return "The facts changed, but none of LLVM's features did; see the diff of nvptx-features.json.\n"
+            .to_owned();
+    }
+    format!("The facts changed:\n{lines}")
+}
+
+fn subjects<T, N: Display>(changes: &[Change<T, N>]) -> String {
+    list(changes.iter().map(|change| &change.name))
 }

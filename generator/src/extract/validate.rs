@@ -1,8 +1,9 @@
 //! Checks a `Listing` and turns its names into archs and versions. Nothing is dropped in silence.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt::Display;
 
-use super::{ClangRows, Listing};
+use super::{AliasRow, ClangRows, FeatureRow, Listing, ProcessorRow};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::source::{NVPTX_DIR, Tag};
@@ -33,28 +34,20 @@ fn arch_named(name: &str) -> Option<Arch> {
     name.parse().ok().filter(|arch: &Arch| arch.to_string() == name)
 }
 
-/// What turning on a feature comes to.
-#[derive(Clone, Default)]
-struct Effect {
-    /// Itself or, for a feature that is neither arch nor PTX, those that it implies.
-    features: BTreeSet<Feature>,
-    newest_ptx: Option<PtxVersion>,
-}
-
-fn joint_effect(names: &[String], effects: &HashMap<&str, Effect>) -> Effect {
-    let parts = || names.iter().filter_map(|name| effects.get(name.as_str()));
-    Effect {
-        features: parts().flat_map(|part| &part.features).copied().collect(),
-        newest_ptx: parts().filter_map(|part| part.newest_ptx).max(),
-    }
+pub fn same_kind(a: Feature, b: Feature) -> bool {
+    std::mem::discriminant(&a) == std::mem::discriminant(&b)
 }
 
 impl Release {
     /// `path` names it if it has no tag.
     pub fn validate(listing: &Listing, path: &str, notes: &mut Vec<Diagnostic>) -> Result<Release> {
         let name = listing.tag.map_or_else(|| path.to_owned(), |tag| tag.to_string());
-        let mut release = Release {
-            name: name.clone(),
+        if !listing.features.iter().any(|row| feature_named(&row.name).is_some()) {
+            let message = format!("{name} defines no features called `sm_*` or `ptx*`");
+            return Err(Diagnostic::error(message).help("is this LLVM's NVPTX.td?"));
+        }
+        let release = Release {
+            name,
             tag: listing.tag,
             measured: listing.measured,
             sha256: listing.sums.0.get(&format!("{NVPTX_DIR}/NVPTX.td")).cloned(),
@@ -64,19 +57,10 @@ impl Release {
             minimums: BTreeMap::new(),
             clang: listing.clang.clone(),
         };
-        if !listing.features.iter().any(|row| feature_named(&row.name).is_some()) {
-            return Err(Diagnostic::error(format!(
-                "{name} defines no features called `sm_*` or `ptx*`"
-            ))
-            .help("is this LLVM's NVPTX.td?"));
-        }
-        let mut warn = |place: Option<&Place>, message: String| {
-            notes.push(Diagnostic::warning(format!("{name}: {message}")).at(place))
-        };
-        let effects = release.add_features(listing, &mut warn);
-        release.add_processors(listing, &effects, &mut warn);
-        release.add_minimums(listing, &mut warn);
-        Ok(release)
+        let mut validator =
+            Validator { release, effects: HashMap::new(), cpu_names: HashSet::new(), notes };
+        validator.add_listing(listing);
+        Ok(validator.release)
     }
 
     pub fn archs(&self) -> impl Iterator<Item = Arch> {
@@ -85,141 +69,158 @@ impl Release {
 
     /// As a feature or, for an arch, as an alias.
     pub fn has(&self, feature: Feature) -> bool {
-        self.features.contains_key(&feature)
-            || matches!(feature, Feature::Arch(arch) if self.aliases.contains_key(&arch))
-    }
-
-    fn add_features<'l>(
-        &mut self,
-        listing: &'l Listing,
-        warn: Warn<'_>,
-    ) -> HashMap<&'l str, Effect> {
-        let mut effects = HashMap::new();
-        for row in &listing.features {
-            let (name, place) = (row.name.as_str(), row.place.as_ref());
-            if effects.contains_key(name) {
-                warn(place, format!("the feature name {name:?} is repeated; the first one counts"));
-                continue;
-            }
-            let mut effect = joint_effect(&row.implies, &effects);
-            if let Some(feature) = feature_named(name) {
-                let implied = std::mem::replace(&mut effect.features, BTreeSet::from([feature]));
-                let (own_kind, other): (Vec<_>, Vec<_>) =
-                    implied.into_iter().partition(|other| same_kind(*other, feature));
-                for other in other {
-                    warn(
-                        place,
-                        format!(
-                            "{feature} implies {other}, but the tables have no edge between an arch and a PTX version"
-                        ),
-                    );
-                }
-                self.features.insert(feature, own_kind);
-                if let Feature::Ptx(version) = feature {
-                    effect.newest_ptx = effect.newest_ptx.max(Some(version));
-                }
-            } else {
-                warn(
-                    place,
-                    format!(
-                        "the feature {name:?} is neither an arch (`sm_90a`) nor a PTX version (`ptx80`); it is in no table"
-                    ),
-                );
-            }
-            effects.insert(name, effect);
-        }
-        effects
-    }
-
-    fn add_processors(
-        &mut self,
-        listing: &Listing,
-        effects: &HashMap<&str, Effect>,
-        warn: Warn<'_>,
-    ) {
-        let mut seen = HashSet::new();
-        for row in &listing.processors {
-            let (name, place, effect) =
-                (&row.name, row.place.as_ref(), joint_effect(&row.features, effects));
-            match arch_named(name).filter(|arch| self.has(Feature::Arch(*arch))) {
-                _ if !seen.insert(name) => warn(
-                    place,
-                    format!("the processor name {name:?} is repeated; the first one counts"),
-                ),
-                None => warn(
-                    place,
-                    format!(
-                        "the processor {name:?} has no arch feature of that name; it is in no table"
-                    ),
-                ),
-                Some(arch) => {
-                    if !effect.features.contains(&Feature::Arch(arch)) {
-                        warn(
-                            place,
-                            format!("the processor {arch} does not list the feature {arch}"),
-                        );
-                    }
-                    self.cpus.insert(arch);
-                    self.minimums.extend(effect.newest_ptx.map(|ptx| (arch, ptx)));
-                }
-            }
-        }
-        for row in &listing.aliases {
-            let (name, target, place) = (&row.name, &row.alias_of, row.place.as_ref());
-            match (arch_named(name), arch_named(target).filter(|target| self.cpus.contains(target)))
-            {
-                _ if !seen.insert(name) => warn(
-                    place,
-                    format!(
-                        "the processor name {name:?} is repeated by an alias; the first one counts"
-                    ),
-                ),
-                (Some(alias), Some(target)) => _ = self.aliases.insert(alias, target),
-                _ => warn(
-                    place,
-                    format!(
-                        "the alias {name:?} of {target:?} is not from an arch name to a processor; it is in no table"
-                    ),
-                ),
-            }
-        }
-        for row in &listing.features {
-            if let Some(arch) = arch_named(&row.name).filter(|_| seen.insert(&row.name)) {
-                warn(row.place.as_ref(), format!("the arch {arch} has no processor"));
-            }
-        }
-    }
-
-    fn add_minimums(&mut self, listing: &Listing, warn: Warn<'_>) {
-        for (&arch, &ptx) in &listing.minimums {
-            if !self.has(Feature::Arch(arch)) {
-                warn(
-                    None,
-                    format!("a minimum PTX is stated for {arch}, which is no arch of this release"),
-                );
-                continue;
-            }
-            if !self.has(Feature::Ptx(ptx)) {
-                warn(
-                    None,
-                    format!(
-                        "the minimum PTX of {arch} is {ptx}, which is no feature of this release"
-                    ),
-                );
-            }
-            self.minimums
-                .entry(arch)
-                .and_modify(|listed| *listed = ptx.max(*listed))
-                .or_insert(ptx);
-        }
-        if self.minimums.is_empty() {
-            warn(None, "no minimum PTX was found, neither among the processors' features nor in NVPTXSubtarget.cpp; its minimums are unknown".to_owned());
-        }
+        let is_alias = feature.arch().is_some_and(|arch| self.aliases.contains_key(&arch));
+        is_alias || self.features.contains_key(&feature)
     }
 }
 
-type Warn<'w> = &'w mut dyn FnMut(Option<&Place>, String);
+/// What turning on a feature comes to.
+#[derive(Clone, Default)]
+struct Effect {
+    /// Itself or, for a feature that is neither arch nor PTX, those that it implies.
+    features: BTreeSet<Feature>,
+    newest_ptx: Option<PtxVersion>,
+}
 
-pub fn same_kind(a: Feature, b: Feature) -> bool {
-    std::mem::discriminant(&a) == std::mem::discriminant(&b)
+/// Fills a release row by row, and warns of each row that it cannot take as it is.
+struct Validator<'v> {
+    release: Release,
+    /// By the name of each feature so far.
+    effects: HashMap<&'v str, Effect>,
+    /// Those of the processors and aliases so far.
+    cpu_names: HashSet<&'v str>,
+    notes: &'v mut Vec<Diagnostic>,
+}
+
+impl<'v> Validator<'v> {
+    fn add_listing(&mut self, listing: &'v Listing) {
+        for row in &listing.features {
+            self.add_feature(row);
+        }
+        for row in &listing.processors {
+            self.add_processor(row);
+        }
+        for row in &listing.aliases {
+            self.add_alias(row);
+        }
+        for row in &listing.features {
+            if arch_named(&row.name).is_some() && self.cpu_names.insert(&row.name) {
+                self.warn(&row.place, &row.name, "the arch {} has no processor");
+            }
+        }
+        for (&arch, &ptx) in &listing.minimums {
+            self.add_minimum(arch, ptx);
+        }
+        if self.release.minimums.is_empty() {
+            self.notes.push(Diagnostic::warning(format!(
+                "{}: no minimum PTX was found, neither among the processors' features nor in \
+                 NVPTXSubtarget.cpp; its minimums are unknown",
+                self.release.name
+            )));
+        }
+    }
+
+    /// `subject` takes the place of the `{}` in `sentence`.
+    fn warn(&mut self, place: &Option<Place>, subject: impl Display, sentence: &'static str) {
+        let message = sentence.replacen("{}", &subject.to_string(), 1);
+        let warning = Diagnostic::warning(format!("{}: {message}", self.release.name));
+        self.notes.push(warning.at(place));
+    }
+
+    fn joint_effect(&self, names: &[String]) -> Effect {
+        let mut joint = Effect::default();
+        for part in names.iter().filter_map(|name| self.effects.get(name.as_str())) {
+            joint.features.extend(&part.features);
+            joint.newest_ptx = joint.newest_ptx.max(part.newest_ptx);
+        }
+        joint
+    }
+
+    fn add_feature(&mut self, row: &'v FeatureRow) {
+        let quoted = format!("{:?}", row.name);
+        if self.effects.contains_key(row.name.as_str()) {
+            self.warn(&row.place, quoted, "the feature name {} is repeated; the first one counts");
+            return;
+        }
+        let implied = self.joint_effect(&row.implies);
+        let Some(feature) = feature_named(&row.name) else {
+            let sentence = "the feature {} is neither an arch (`sm_90a`) nor a PTX version \
+                            (`ptx80`); it is in no table";
+            self.warn(&row.place, quoted, sentence);
+            self.effects.insert(&row.name, implied);
+            return;
+        };
+        let mut edges: Vec<Feature> = Vec::new();
+        for other in implied.features {
+            if same_kind(other, feature) {
+                edges.push(other);
+            } else {
+                let sentence = "{}, but the tables have no edge between an arch and a PTX version";
+                self.warn(&row.place, format!("{feature} implies {other}"), sentence);
+            }
+        }
+        self.release.features.insert(feature, edges);
+        let newest_ptx = match feature {
+            Feature::Ptx(own) => implied.newest_ptx.max(Some(own)),
+            Feature::Arch(_) => implied.newest_ptx,
+        };
+        self.effects.insert(&row.name, Effect { features: BTreeSet::from([feature]), newest_ptx });
+    }
+
+    fn add_processor(&mut self, row: &'v ProcessorRow) {
+        let quoted = format!("{:?}", row.name);
+        if !self.cpu_names.insert(&row.name) {
+            self.warn(
+                &row.place,
+                quoted,
+                "the processor name {} is repeated; the first one counts",
+            );
+            return;
+        }
+        let arch = arch_named(&row.name).filter(|arch| self.release.has(Feature::Arch(*arch)));
+        let Some(arch) = arch else {
+            let sentence = "the processor {} has no arch feature of that name; it is in no table";
+            self.warn(&row.place, quoted, sentence);
+            return;
+        };
+        let effect = self.joint_effect(&row.features);
+        if !effect.features.contains(&Feature::Arch(arch)) {
+            self.warn(&row.place, arch, "the processor {} does not list the feature of its name");
+        }
+        self.release.cpus.insert(arch);
+        if let Some(ptx) = effect.newest_ptx {
+            self.release.minimums.insert(arch, ptx);
+        }
+    }
+
+    fn add_alias(&mut self, row: &'v AliasRow) {
+        let quoted = format!("{:?}", row.name);
+        if !self.cpu_names.insert(&row.name) {
+            let sentence = "the processor name {} is repeated by an alias; the first one counts";
+            self.warn(&row.place, quoted, sentence);
+            return;
+        }
+        let target = arch_named(&row.alias_of).filter(|target| self.release.cpus.contains(target));
+        let (Some(alias), Some(target)) = (arch_named(&row.name), target) else {
+            let sentence =
+                "the alias {} is not from an arch name to a processor; it is in no table";
+            self.warn(&row.place, format!("{quoted} of {:?}", row.alias_of), sentence);
+            return;
+        };
+        self.release.aliases.insert(alias, target);
+    }
+
+    fn add_minimum(&mut self, arch: Arch, ptx: PtxVersion) {
+        if !self.release.has(Feature::Arch(arch)) {
+            let sentence = "a minimum PTX is stated for {}, which is no arch of this release";
+            self.warn(&None, arch, sentence);
+            return;
+        }
+        if !self.release.has(Feature::Ptx(ptx)) {
+            let sentence = "the minimum PTX of {}, which is no feature of this release";
+            self.warn(&None, format!("{arch} is {ptx}"), sentence);
+        }
+        let minimum = self.release.minimums.entry(arch).or_insert(ptx);
+        *minimum = ptx.max(*minimum);
+    }
 }

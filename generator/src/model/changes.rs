@@ -1,7 +1,8 @@
 //! What changed between two sets of facts, and which of that breaks users.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::facts::{ArchRow, Facts};
@@ -35,118 +36,138 @@ pub struct Change<T, N = Feature> {
     pub new: T,
 }
 
+/// What one side's LLVM says of an arch.
+#[derive(Clone, Copy, Default)]
+struct ArchInLlvm {
+    is_feature: bool,
+    alias_of: Option<Arch>,
+    minimum: Option<PtxVersion>,
+}
+
+impl ArchInLlvm {
+    fn of(row: &ArchRow) -> ArchInLlvm {
+        let is_stated = row.min_ptx_source.as_deref() == Some("llvm");
+        ArchInLlvm {
+            is_feature: row.implies.is_some(),
+            alias_of: row.alias_of,
+            minimum: row.min_ptx.filter(|_| is_stated),
+        }
+    }
+
+    fn exists(self) -> bool {
+        self.is_feature || self.alias_of.is_some()
+    }
+}
+
+fn archs(facts: &Facts) -> BTreeMap<Feature, ArchInLlvm> {
+    facts.archs.iter().map(|row| (Feature::Arch(row.name), ArchInLlvm::of(row))).collect()
+}
+
+/// LLVM's features, each with its direct implications.
 fn edges(facts: &Facts) -> Edges {
     let archs = facts.archs.iter().map(|row| (Feature::Arch(row.name), &row.implies));
-    let all = archs.chain(facts.ptx.iter().map(|row| (row.name, &row.implies)));
-    all.filter_map(|(feature, implies)| Some((feature, implies.clone()?))).collect()
+    let ptx = facts.ptx.iter().map(|row| (row.name, &row.implies));
+    archs.chain(ptx).filter_map(|(feature, implies)| Some((feature, implies.clone()?))).collect()
 }
 
-fn by_name(facts: &Facts) -> BTreeMap<Feature, &ArchRow> {
-    facts.archs.iter().map(|row| (Feature::Arch(row.name), row)).collect()
-}
-
-fn stated_minimum(row: &ArchRow) -> Option<PtxVersion> {
-    row.min_ptx.filter(|_| row.min_ptx_source.as_deref() == Some("llvm"))
+/// The archs, then the PTX versions, that are in `these` and not in `those`.
+fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
+    let only = these.keys().filter(|feature| !those.contains_key(feature));
+    only.partition(|feature| feature.arch().is_some())
 }
 
 impl Changes {
     pub fn between(old: &Facts, new: &Facts) -> Changes {
-        let (old_edges, new_edges) = (edges(old), edges(new));
-        let only_in = |these: &Edges, those: &Edges| -> (Vec<Feature>, Vec<Feature>) {
-            these
-                .keys()
-                .filter(|feature| !those.contains_key(feature))
-                .partition(|feature| matches!(feature, Feature::Arch(_)))
-        };
-        let mut changes = Changes::default();
-        (changes.archs_added, changes.ptx_added) = only_in(&new_edges, &old_edges);
-        (changes.archs_removed, changes.ptx_removed) = only_in(&old_edges, &new_edges);
-        changes.compare_archs(&by_name(old), &by_name(new));
-        changes.breaking.extend(
-            changes
-                .ptx_removed
-                .iter()
-                .map(|ptx| format!("{ptx} is gone: `+{ptx}` no longer works.")),
-        );
-        changes.compare_implications(&old_edges, &new_edges);
-        for (before, row) in new
-            .cuda
-            .iter()
-            .filter_map(|row| Some((old.cuda.iter().find(|o| o.version == row.version)?, row)))
-        {
-            if before.clang_ptx.zip(row.clang_ptx).is_some_and(|(old, new)| old != new) {
-                changes.clang_changed.push(Change {
-                    name: row.version,
-                    old: before.clang_ptx,
-                    new: row.clang_ptx,
-                });
-            }
+        let old_edges = edges(old);
+        let new_edges = edges(new);
+        let (archs_added, ptx_added) = only_in(&new_edges, &old_edges);
+        let (archs_removed, ptx_removed) = only_in(&old_edges, &new_edges);
+        let mut changes =
+            Changes { archs_added, archs_removed, ptx_added, ptx_removed, ..Changes::default() };
+        changes.compare_archs(&archs(old), &archs(new));
+        for ptx in &changes.ptx_removed {
+            changes.breaking.push(format!("{ptx} is gone: `+{ptx}` no longer works."));
         }
+        changes.compare_implications(&old_edges, &new_edges);
+        changes.compare_clang(old, new);
         changes
     }
 
     fn compare_archs(
         &mut self,
-        old: &BTreeMap<Feature, &ArchRow>,
-        new: &BTreeMap<Feature, &ArchRow>,
+        old: &BTreeMap<Feature, ArchInLlvm>,
+        new: &BTreeMap<Feature, ArchInLlvm>,
     ) {
-        self.new_minimums =
-            self.archs_added.iter().map(|name| (*name, stated_minimum(new[name]))).collect();
-        for name in old.keys().chain(new.keys()).copied().collect::<BTreeSet<_>>() {
-            let [was, is] = [old, new].map(|side| {
-                side.get(&name)
-                    .copied()
-                    .filter(|row| row.implies.is_some() || row.alias_of.is_some())
-            });
-            let [old_alias, alias] = [was, is].map(|row| row?.alias_of);
-            let [was_feature, is_feature] =
-                [was, is].map(|row| row.is_some_and(|row| row.implies.is_some()));
-            if old_alias != alias {
-                self.aliases_changed.push(Change { name, old: old_alias, new: alias });
+        for name in &self.archs_added {
+            self.new_minimums.insert(*name, new[name].minimum);
+        }
+        for name in old.keys().merge(new.keys()).dedup() {
+            let was = old.get(name).copied().unwrap_or_default();
+            let is = new.get(name).copied().unwrap_or_default();
+            self.compare_meaning(*name, was, is);
+            self.compare_minimum(*name, was, is);
+        }
+    }
+
+    fn compare_meaning(&mut self, name: Feature, was: ArchInLlvm, is: ArchInLlvm) {
+        if was.alias_of != is.alias_of {
+            self.aliases_changed.push(Change { name, old: was.alias_of, new: is.alias_of });
+        }
+        if was.exists() && !is.exists() {
+            self.breaking.push(format!("{name} is gone: `-Ctarget-cpu={name}` no longer works."));
+        }
+        match (was.alias_of, is.alias_of) {
+            (None, Some(target)) if was.is_feature => self.breaking.push(format!(
+                "{name} is now only an alias of {target}: `-Ctarget-cpu={name}` works, but the \
+                 feature `{name}` is gone."
+            )),
+            (Some(before), Some(target)) if before != target => {
+                self.breaking.push(format!("{name} now stands for {target}, not {before}."));
             }
-            self.breaking.extend(match (old_alias, alias) {
-                _ if was.is_some() && is.is_none() => Some(format!("{name} is gone: `-Ctarget-cpu={name}` no longer works.")),
-                (None, Some(target)) if was_feature => {
-                    Some(format!("{name} is now only an alias of {target}: `-Ctarget-cpu={name}` works, but the feature `{name}` is gone."))
-                }
-                (Some(before), Some(target)) if before != target => Some(format!("{name} now stands for {target}, not {before}.")),
-                _ => None,
-            });
-            let [old, new] = [was, is].map(|row| stated_minimum(row?));
-            match old.zip(new) {
-                _ if old == new => {}
-                None if was_feature && is_feature => {
-                    self.minimums_unknown.push(Change { name, old, new })
-                }
-                None => {}
-                Some((before, needs)) => {
-                    self.minimums_changed.push(Change { name, old, new });
-                    self.breaking.extend(
-                        (needs > before)
-                            .then(|| format!("{name} now needs PTX {needs}, not {before}.")),
-                    );
-                }
+            _ => {}
+        }
+    }
+
+    fn compare_minimum(&mut self, name: Feature, was: ArchInLlvm, is: ArchInLlvm) {
+        if was.minimum == is.minimum {
+            return;
+        }
+        let change = Change { name, old: was.minimum, new: is.minimum };
+        if let (Some(before), Some(needs)) = (was.minimum, is.minimum) {
+            self.minimums_changed.push(change);
+            if needs > before {
+                self.breaking.push(format!("{name} now needs PTX {needs}, not {before}."));
             }
+        } else if was.is_feature && is.is_feature {
+            self.minimums_unknown.push(change);
         }
     }
 
     fn compare_implications(&mut self, old: &Edges, new: &Edges) {
-        // Any implication that is lost between features of both sides shows in a direct edge among them.
-        let (common, order) = (
-            Order::from_edges(old).edges(|feature| new.contains_key(&feature)),
-            Order::from_edges(new),
-        );
+        // An implication that is lost between features of both sides shows in a direct edge among them.
+        let common = Order::from_edges(old).edges(|feature| new.contains_key(&feature));
+        let new_order = Order::from_edges(new);
         for (&name, implied) in &common {
             if old[&name] != new[&name] {
-                self.implications_changed.push(Change {
-                    name,
-                    old: old[&name].clone(),
-                    new: new[&name].clone(),
-                });
+                let change = Change { name, old: old[&name].clone(), new: new[&name].clone() };
+                self.implications_changed.push(change);
             }
-            let lost = list(implied.iter().filter(|other| !order.includes(name, **other)));
+            let lost = list(implied.iter().filter(|other| !new_order.includes(name, **other)));
             if !lost.is_empty() {
-                self.breaking.push(format!("{name} no longer implies {lost}: code under that `cfg(target_feature)` is left out."));
+                self.breaking.push(format!(
+                    "{name} no longer implies {lost}: code under that `cfg(target_feature)` is left out."
+                ));
+            }
+        }
+    }
+
+    fn compare_clang(&mut self, old: &Facts, new: &Facts) {
+        for row in &new.cuda {
+            let before = old.cuda.iter().find(|before| before.version == row.version);
+            let old = before.and_then(|before| before.clang_ptx);
+            let new = row.clang_ptx;
+            if old.is_some() && new.is_some() && old != new {
+                self.clang_changed.push(Change { name: row.version, old, new });
             }
         }
     }
