@@ -1,6 +1,6 @@
 //! Lists the pins that the binary embeds, so that a new tag needs no change to the code.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
@@ -12,13 +12,17 @@ fn main() -> io::Result<()> {
     let mut names = vec!["featgen.toml".to_owned(), "vendor-td/cuda.toml".to_owned()];
     for entry in fs::read_dir(root.join("vendor-td")).into_iter().flatten() {
         let tag = entry?.file_name();
-        names.extend(
-            ["extract.td", "SHA256SUMS"].map(|file| format!("vendor-td/{}/{file}", tag.display())),
-        );
+        for file in ["extract.td", "SHA256SUMS"] {
+            names.push(format!("vendor-td/{}/{file}", tag.display()));
+        }
     }
+    names.retain(|name| root.join(name).is_file());
     names.sort();
-    let rows: String = (names.iter().filter(|name| Path::is_file(&root.join(name))))
-        .map(|name| format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n"))
-        .collect();
+
+    let mut rows = String::new();
+    for name in names {
+        let path = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?})");
+        rows += &format!("({name:?}, include_bytes!({path})),\n");
+    }
     fs::write(variable("OUT_DIR").join("embedded.rs"), format!("&[\n{rows}]\n"))
 }

@@ -13,6 +13,7 @@ mod emit;
 mod extract;
 mod model;
 mod output;
+mod pins;
 mod project;
 mod ptxas;
 mod runtime;

@@ -8,7 +8,8 @@ use crate::diagnostic::{Context, Diagnostic, Result};
 /// A reader that has left, as `head` does, is no failure.
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+    let written = stdout.write_all(text.to_string().as_bytes());
+    match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
@@ -21,26 +22,31 @@ pub fn report(diagnostic: &Diagnostic) {
 }
 
 /// One line on a terminal, which is wiped at the end. Elsewhere it shows nothing.
-pub struct Progress(Option<String>);
+pub struct Progress {
+    task: String,
+    on_terminal: bool,
+}
 
 impl Progress {
     pub fn new(task: String) -> Progress {
-        let progress = Progress(io::stderr().is_terminal().then_some(task));
+        let progress = Progress { task, on_terminal: io::stderr().is_terminal() };
         progress.show("");
         progress
     }
 
     pub fn show(&self, state: impl Display) {
-        if let Some(task) = &self.0 {
-            let _ = write!(io::stderr(), "\r{task} {state}\x1b[K");
+        self.replace_line(format_args!("{} {state}", self.task));
+    }
+
+    fn replace_line(&self, line: impl Display) {
+        if self.on_terminal {
+            let _ = write!(io::stderr(), "\r{line}\x1b[K");
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if self.0.is_some() {
-            let _ = write!(io::stderr(), "\r\x1b[K");
-        }
+        self.replace_line("");
     }
 }

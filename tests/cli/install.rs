@@ -23,12 +23,9 @@ fn a_closed_pipe_is_a_quiet_end() {
     for arguments in [&["query"][..], &["diff", "22", "22"], &["--help"], &["regen"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        assert_eq!(
-            Run::of(Scratch::new().command(PROGRAM).args(arguments).stdout(Stdio::from(writer)))
-                .code(0)
-                .stderr,
-            ""
-        );
+        let scratch = Scratch::new();
+        let run = Run::of(scratch.command(PROGRAM).args(arguments).stdout(Stdio::from(writer)));
+        assert_eq!(run.code(0).stderr, "");
     }
 }
 
@@ -37,9 +34,9 @@ fn clone() -> Scratch {
     let scratch = Scratch::new();
     let tracked =
         Run::of(scratch.command("git").arg("-C").arg(repo("")).arg("ls-files")).code(0).stdout;
-    tracked.lines().for_each(|path| {
-        scratch.write(format!("clone/{path}"), std::fs::read(repo(path)).unwrap())
-    });
+    for path in tracked.lines() {
+        scratch.write(format!("clone/{path}"), std::fs::read(repo(path)).unwrap());
+    }
     for step in [
         "init -q",
         "add -A",
@@ -52,13 +49,9 @@ fn clone() -> Scratch {
 
 fn cargo(scratch: &Scratch, folder: &str, arguments: &[&str]) -> Run {
     let mut command = scratch.command(env!("CARGO"));
+    command.args(arguments).current_dir(scratch.path(folder));
     // One folder for all of these builds, so that the dependencies are built once.
-    Run::of(
-        command
-            .args(arguments)
-            .current_dir(scratch.path(folder))
-            .env("CARGO_TARGET_DIR", repo("target/install-tests")),
-    )
+    Run::of(command.env("CARGO_TARGET_DIR", repo("target/install-tests")))
 }
 
 #[test]
@@ -67,20 +60,16 @@ fn it_installs_from_the_package_and_from_git_and_works_in_an_empty_folder() {
     let scratch = clone();
     cargo(&scratch, "clone", &["package", "--locked", "--no-verify"]).code(0);
     let name = concat!("nvptx-featgen-", env!("CARGO_PKG_VERSION"));
-    Run::of(
-        scratch
-            .command("tar")
-            .arg("xf")
-            .arg(repo(&format!("target/install-tests/package/{name}.crate"))),
-    )
-    .code(0);
+    let package = repo(&format!("target/install-tests/package/{name}.crate"));
+    Run::of(scratch.command("tar").arg("xf").arg(package)).code(0);
     let url = format!("file://{}", scratch.path("clone").display()).replace(' ', "%20");
     for (root, from) in
         [("packaged", &["--path", name][..]), ("cloned", &["--git", &url, "nvptx-featgen"])]
     {
         cargo(&scratch, "", &[&["install", "--debug", "--locked", "--root", root], from].concat())
             .code(0);
-        let (empty, program) = (Scratch::new(), scratch.path(&format!("{root}/bin/nvptx-featgen")));
+        let empty = Scratch::new();
+        let program = scratch.path(&format!("{root}/bin/nvptx-featgen"));
         empty.exec(&program, ["regen"]).code(0);
         assert!(files(&empty.path("generated")) == files(&repo("generated")));
         empty.exec(&program, ["query", "--arch", "sm_90a"]).code(0).prints("525.60.13");

@@ -14,10 +14,8 @@ fn rustc_rows(version: &str) -> Vec<[String; 3]> {
 #[test]
 fn an_empty_folder_gets_the_committed_outputs_with_no_warning_in_any_locale() {
     let scratch = Scratch::new();
-    assert_eq!(
-        Run::of(scratch.command(PROGRAM).arg("regen").env("LC_ALL", "tr_TR.UTF-8")).code(0).stderr,
-        ""
-    );
+    let run = Run::of(scratch.command(PROGRAM).arg("regen").env("LC_ALL", "tr_TR.UTF-8")).code(0);
+    assert_eq!(run.stderr, "");
     assert!(
         files(&scratch.path("generated")) == files(&repo("generated")),
         "run `cargo xtask regen`"
@@ -41,23 +39,18 @@ fn llvm_20_gives_the_rows_that_rustc_kept_by_hand() {
 #[test]
 fn the_default_table_adds_what_rustc_lacks_and_names_its_sources() {
     let table = read(repo(TABLE));
-    let added = rows(&table)
-        .into_iter()
-        .map(|[_, name, _]| name)
-        .filter(|name| rustc_rows("1.97").iter().all(|row| row[1] != *name));
+    let by_hand = rustc_rows("1.97");
+    let names = rows(&table).into_iter().map(|[_, name, _]| name);
+    let added = names.filter(|name| by_hand.iter().all(|row| row[1] != *name));
     let expected = "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f sm_121 sm_121a sm_121f ptx88 ptx90";
     assert_eq!(added.collect::<Vec<_>>().join(" "), expected);
     assert_eq!(implied(&table, "sm_103f"), "sm_103 sm_100f");
     assert_eq!(implied(&table, "sm_110f"), "sm_110");
     for row in facts("llvm-sha256").iter().filter(|row| row[0] != "llvmorg-17.0.6") {
-        assert!(
-            read(repo(&format!("vendor-td/{}/SHA256SUMS", row[0])))
-                .contains(&format!("{}  {}\n", row[2], row[1]))
-        );
-        assert_eq!(
-            table.contains(&format!("{} {}", row[0], row[2])),
-            row[1].ends_with("/NVPTX.td")
-        );
+        let [tag, path, hash] = &row[..] else { panic!("{row:?}") };
+        let sums = read(repo(&format!("vendor-td/{tag}/SHA256SUMS")));
+        assert!(sums.contains(&format!("{hash}  {path}\n")));
+        assert_eq!(table.contains(&format!("{tag} {hash}")), path.ends_with("/NVPTX.td"));
     }
 }
 
@@ -95,33 +88,30 @@ fn odd_facts_are_warnings_by_name_and_no_features_is_an_error() {
     let processors = ["sm_90a", "sm_130"]
         .map(|name| format!("def : Processor<\"{name}\", NoItineraries, []>;\n"));
     scratch.write("a.td", [TARGET_TD, &features.concat(), &processors.concat()].concat());
-    let run =
-        scratch.run("regen --llvm a.td").code(0).says("\"sm_90\" is repeated").says("a.td:3:1");
-    let run = run
+    scratch
+        .run("regen --llvm a.td")
+        .code(0)
+        .says("\"sm_90\" is repeated")
+        .says("a.td:3:1")
         .says("\"fast-math\" is neither")
         .says("\"sm_100b\" is neither")
-        .says("sm_80 has no processor");
-    run.says("\"sm_90a\" has no arch feature")
+        .says("sm_80 has no processor")
+        .says("\"sm_90a\" has no arch feature")
         .says("minimum PTX of sm_130 is unknown")
         .says("only LLVM knows sm_130")
         .says("lone file");
     let facts = scratch.facts();
     let arch = row(&facts, "archs", "sm_130");
-    assert!(
-        [&arch["min_ptx"], &arch["min_cuda"], &arch["llvm"], &facts["cuda"][0]["clang_ptx"]]
-            .iter()
-            .all(|value| value.is_null())
-    );
+    for field in ["min_ptx", "min_cuda", "llvm"] {
+        assert!(arch[field].is_null(), "{field}");
+    }
+    assert!(facts["cuda"][0]["clang_ptx"].is_null());
     assert!(!scratch.read(TABLE).contains("a.td"));
 
-    let before = files(&scratch.root);
+    let before = files(&scratch.path("generated"));
     scratch.write("a.td", TARGET_TD);
     scratch.run("regen --llvm a.td").code(2).says("defines no features");
-    assert!(
-        files(&scratch.path("generated"))
-            .iter()
-            .all(|(path, bytes)| before[&std::path::Path::new("generated").join(path)] == *bytes)
-    );
+    assert!(files(&scratch.path("generated")) == before);
 }
 
 #[test]
@@ -156,9 +146,9 @@ fn the_json_has_the_documented_shape() {
         ("cuda", "13.0", json!({"clang_ptx": "8.7"})),
     ];
     for (list, key, fields) in expected {
-        fields.as_object().unwrap().iter().for_each(|(field, value)| {
-            assert_eq!(row(&json, list, key).get(field), Some(value), "{key} {field}")
-        });
+        for (field, value) in fields.as_object().unwrap() {
+            assert_eq!(row(&json, list, key).get(field), Some(value), "{key} {field}");
+        }
     }
     assert_eq!(json["schema"], 1);
 }
@@ -176,12 +166,12 @@ fn check_shows_stale_missing_and_stray_files_and_regen_mends_them() {
     fs::remove_file(scratch.path("o/docs/order.svg")).unwrap();
     scratch.write("o/src/.nvptx-featgen-tmp-killed", "half a fi");
     let broken = files(&scratch.root);
-    let run = scratch
+    scratch
         .run("regen --out o --check")
         .code(1)
         .prints("-    (\"sm_73\"")
-        .prints("+    (\"sm_72\"");
-    run.prints("stale: o/rustc/target_features.rs")
+        .prints("+    (\"sm_72\"")
+        .prints("stale: o/rustc/target_features.rs")
         .prints("missing: o/docs/order.svg")
         .prints("stray: o/old/table.rs");
     assert!(files(&scratch.root) == broken);
@@ -230,9 +220,9 @@ fn a_write_that_fails_or_is_killed_changes_no_output() {
         .says("cannot write");
     assert!(files(&scratch.root) == before);
     assert_eq!(scratch.exec("sh", ["-c", "ulimit -f 20; exec \"$0\" regen", PROGRAM]).status, None);
-    assert!(
-        before.iter().all(|(path, bytes)| fs::read(scratch.root.join(path)).unwrap() == *bytes)
-    );
+    for (path, bytes) in before {
+        assert!(fs::read(scratch.root.join(path)).unwrap() == bytes);
+    }
     scratch.run("regen").code(0);
     assert!(files(&scratch.path("generated")) == files(&repo("generated")));
 }

@@ -37,7 +37,8 @@ fn line_ends_marks_tabs_and_comments_change_nothing() {
 #[test]
 fn crlf_changes_no_code_block_or_directive() {
     for name in ["strings-code", "preprocessor", "comments"] {
-        let (scratch, clean) = (Scratch::new(), fixture(&format!("tablegen/good/{name}.td")));
+        let scratch = Scratch::new();
+        let clean = fixture(&format!("tablegen/good/{name}.td"));
         scratch.write("a.td", read(&clean).replace('\n', "\r\n"));
         assert_eq!(scratch.run("dump a.td").code(0).stdout, scratch.run_on("dump", &clean).stdout);
     }

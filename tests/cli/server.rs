@@ -21,13 +21,8 @@ pub fn serve(tree: PathBuf, fault: Option<(&'static str, Fault)>) -> String {
     let url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let request: Vec<String> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let path = request[0].split(' ').nth(1).unwrap().splitn(3, '/').nth(2).unwrap();
-            match (fault, fs::read(tree.join(path))) {
+            let path = requested_file(&stream);
+            match (fault, fs::read(tree.join(&path))) {
                 (Some((ending, fault)), _) if path.ends_with(ending) => fault(&mut stream),
                 (_, Ok(body)) => answer(&mut stream, "200 OK", body.len(), &body),
                 (_, Err(_)) => answer(&mut stream, "404 Not Found", 0, b""),
@@ -35,4 +30,12 @@ pub fn serve(tree: PathBuf, fault: Option<(&'static str, Fault)>) -> String {
         }
     });
     url
+}
+
+/// The FILE of `GET /TAG/FILE HTTP/1.1`.
+fn requested_file(stream: &TcpStream) -> String {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let target = request[0].split(' ').nth(1).unwrap();
+    target.splitn(3, '/').nth(2).unwrap().to_owned()
 }

@@ -9,6 +9,12 @@ use crate::support::*;
 
 const PIN: &str = "vendor-td/llvmorg-23.1.0";
 
+/// The platform page without its header, which names the source.
+fn minimums(scratch: &Scratch) -> String {
+    let page = scratch.read("generated/rustc/platform-support.md");
+    page.split_once("-->").unwrap().1.to_owned()
+}
+
 /// The tree, a download of it and its extract give one table, and the two routes one pin.
 pub fn all_routes_agree(tree: &Path, tag: &str) -> Scratch {
     let scratch = Scratch::new();
@@ -17,8 +23,8 @@ pub fn all_routes_agree(tree: &Path, tag: &str) -> Scratch {
     assert!(files(&scratch.path("checkout")) == files(&scratch.path("vendor-td")));
 
     scratch.run(&format!("regen --baseline none --llvm {tag}")).code(0);
-    let (table, minimums) =
-        (rows(&scratch.read(TABLE)), scratch.read("generated/rustc/platform-support.md"));
+    let table = rows(&scratch.read(TABLE));
+    let page = minimums(&scratch);
     assert!(table.len() > 40);
     for source in [
         tree.to_owned(),
@@ -26,10 +32,8 @@ pub fn all_routes_agree(tree: &Path, tag: &str) -> Scratch {
         scratch.path(&format!("vendor-td/{tag}/extract.td")),
     ] {
         scratch.run_on("regen --baseline none --llvm", &source).code(0);
-        assert_eq!(
-            (rows(&scratch.read(TABLE)), scratch.read("generated/rustc/platform-support.md")),
-            (table.clone(), minimums.clone())
-        );
+        assert_eq!(rows(&scratch.read(TABLE)), table);
+        assert_eq!(minimums(&scratch), page);
     }
     scratch
 }
@@ -60,8 +64,8 @@ fn a_checkout_of_rust_works_and_its_version_must_be_the_tag() {
 fn other_bytes_are_refused_with_both_hashes() {
     let scratch = Scratch::project();
     scratch.run("vendor 23.1.0 --from next").code(0);
-    let (before, file) =
-        (files(&scratch.path("vendor-td")), format!("next/{NVPTX}/NVPTXInstrInfo.td"));
+    let before = files(&scratch.path("vendor-td"));
+    let file = format!("next/{NVPTX}/NVPTXInstrInfo.td");
     let sums = scratch.read(&format!("{PIN}/SHA256SUMS"));
     let pinned = &sums.lines().find(|line| line.ends_with("NVPTXInstrInfo.td")).unwrap()[..64];
 
@@ -70,15 +74,8 @@ fn other_bytes_are_refused_with_both_hashes() {
     scratch.run("vendor 23.1.1 --from next --vendor-dir fresh").code(0).says("CRLF");
     scratch.write(&file, "abc");
     let sha256_of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-    assert!(
-        !scratch
-            .run("vendor 23.1.0 --from next")
-            .code(2)
-            .says(pinned)
-            .says(sha256_of_abc)
-            .stderr
-            .contains("CRLF")
-    );
+    let run = scratch.run("vendor 23.1.0 --from next").code(2).says(pinned).says(sha256_of_abc);
+    assert!(!run.stderr.contains("CRLF"));
     scratch.run("vendor 21 --from next").code(2).says("does not have the pinned hash");
     assert!(files(&scratch.path("vendor-td")) == before);
 }
@@ -139,13 +136,11 @@ fn no_tag_or_include_leads_out_of_the_folder() {
 #[test]
 fn a_damaged_pin_is_refused_and_a_half_written_one_is_finished() {
     let scratch = Scratch::project();
-    scratch.edit(
-        "featgen.toml",
-        "llvm = [",
-        &format!("mirror = \"{}\"\nllvm = [", serve(fixture("llvm-next"), None)),
-    );
+    let mirror = serve(fixture("llvm-next"), None);
+    scratch.edit("featgen.toml", "llvm = [", &format!("mirror = \"{mirror}\"\nllvm = ["));
     scratch.run("vendor 23.1.0").code(0);
-    let (extract, sums) = (format!("{PIN}/extract.td"), format!("{PIN}/SHA256SUMS"));
+    let extract = format!("{PIN}/extract.td");
+    let sums = format!("{PIN}/SHA256SUMS");
     let whole = scratch.read(&extract);
 
     scratch.write(&extract, &whole[..whole.find("def : Processor").unwrap()]);

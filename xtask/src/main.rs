@@ -10,8 +10,8 @@ fn main() -> ExitCode {
     let xtask =
         env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
     let root = xtask.parent().unwrap_or(&xtask);
-    let shown =
-        env::current_dir().ok().and_then(|here| root.strip_prefix(here).ok()).unwrap_or(root);
+    let here = env::current_dir().unwrap_or_default();
+    let shown = root.strip_prefix(here).unwrap_or(root);
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let with_name = [&["cargo xtask".into()], &arguments[..]].concat();
     nvptx_featgen::run(with_name, shown, || with_fetch(&xtask, &arguments))

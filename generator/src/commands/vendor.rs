@@ -6,9 +6,10 @@ use clap::Args;
 
 use super::{Timeout, Verdict};
 use crate::diagnostic::{Diagnostic, Result, list};
-use crate::extract::llc;
-use crate::project::Project;
-use crate::source::{Mirror, Origin, Program, Source, checkout_root};
+use crate::extract::{Release, llc};
+use crate::pins::NewPin;
+use crate::project::{Project, noting};
+use crate::source::{Mirror, Origin, Program, Source, Tag, checkout_root};
 use crate::terminal::{print, report};
 
 /// Pin an LLVM release: write its facts and hashes to vendor-td/TAG
@@ -35,49 +36,56 @@ pub struct Vendor {
 
 impl Vendor {
     pub fn run(self, mut project: Project) -> Result<Verdict> {
-        let not_a_tag =
-            || Diagnostic::error("TAG must be an LLVM tag such as llvmorg-21.1.0 or 21.1.0");
-        let (tag, timeout) =
-            (project.tag(&self.tag)?.ok_or_else(not_a_tag)?, self.timeout.duration());
-        project.store.vendor_dir = self.vendor_dir;
-        let release = match (self.from, self.llc) {
-            (Some(checkout), _) => {
-                project.vendor_source(tag, Origin::Checkout(checkout_root(&checkout)?), true)?
-            }
-            (_, Some(_)) if !project.store.sums(tag)?.0.is_empty() => {
-                let error = Diagnostic::error(format!(
-                    "{tag} is pinned by the hashes of its source, which an llc cannot match"
-                ));
-                return Err(error.help("`verify --llc PATH` holds an llc against the pin"));
-            }
-            (_, Some(path)) => project.store_listing(
-                tag,
-                llc::measure(&Program { path, timeout })?,
-                Vec::new(),
-                true,
-            )?,
-            (None, None) => {
-                let base = self.mirror.unwrap_or_else(|| project.settings.mirror.clone());
-                project.vendor_source(tag, Origin::Mirror(Mirror { base, timeout }, tag), true)?
-            }
+        let Some(tag) = project.tag(&self.tag)? else {
+            return Err(Diagnostic::error(
+                "TAG must be an LLVM tag such as llvmorg-21.1.0 or 21.1.0",
+            ));
         };
-        let unknown = list(release.archs().filter(|arch| !release.minimums.contains_key(arch)));
-        if !unknown.is_empty() {
-            report(&Diagnostic::warning(format!(
-                "{tag} states no minimum PTX for {unknown}; another pinned release may supply it"
-            )));
-        }
-        let (archs, folder) = (release.archs().count(), project.store.tag_dir(tag));
+        project.store.vendor_dir = self.vendor_dir.clone();
+        let release = noting(|notes| {
+            let pin = self.new_pin(&project, tag, notes)?;
+            pin.store(&project.store, notes)
+        })?;
+        warn_of_unknown_minimums(&release);
+
+        let folder = project.store.tag_dir(tag);
+        let archs = release.archs().count();
+        let versions = release.features.len() - archs;
         print(format_args!(
-            "wrote {}: {archs} archs, {} PTX versions\n",
-            folder.display(),
-            release.features.len() - archs
+            "wrote {}: {archs} archs, {versions} PTX versions\n",
+            folder.display()
         ))?;
-        if project.store.vendor_dir.is_none() && !project.settings.llvm.contains(&tag) {
-            report(&Diagnostic::note(format!(
-                "to use it, add \"{tag}\" to `llvm` in featgen.toml and run `regen`"
-            )));
+        if self.vendor_dir.is_none() && !project.settings.llvm.contains(&tag) {
+            let next =
+                format!("to use it, add \"{tag}\" to `llvm` in featgen.toml and run `regen`");
+            report(&Diagnostic::note(next));
         }
         Ok(Verdict::Fine)
+    }
+
+    fn new_pin(&self, project: &Project, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<NewPin> {
+        let timeout = self.timeout.duration();
+        if let Some(path) = self.llc.clone() {
+            let program = Program { path, timeout };
+            return NewPin::measured(&project.store, tag, || llc::measure(&program));
+        }
+        let origin = match &self.from {
+            Some(checkout) => Origin::Checkout(checkout_root(checkout)?),
+            None => {
+                let base = self.mirror.as_ref().unwrap_or(&project.settings.mirror).clone();
+                Origin::Mirror(Mirror { base, timeout }, tag)
+            }
+        };
+        NewPin::from_source(&project.store, tag, origin, notes)
+    }
+}
+
+fn warn_of_unknown_minimums(release: &Release) {
+    let unknown = list(release.archs().filter(|arch| !release.minimums.contains_key(arch)));
+    if !unknown.is_empty() {
+        report(&Diagnostic::warning(format!(
+            "{} states no minimum PTX for {unknown}; another pinned release may supply it",
+            release.name
+        )));
     }
 }

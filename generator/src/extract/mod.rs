@@ -5,6 +5,7 @@ mod cpp;
 pub mod llc;
 mod minimums;
 mod records;
+mod unpinned;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use self::clang::ClangRows;
 pub use self::records::{Skips, read_records};
+pub use self::unpinned::from_path;
 pub use self::validate::{Release, same_kind};
 use crate::diagnostic::{Diagnostic, Place, Result, Text};
 use crate::runtime::{Arch, PtxVersion};
@@ -57,12 +59,14 @@ pub struct AliasRow {
 /// Reads NVPTX.td, its sibling includes and the two C++ files. LLVM's general includes are left
 /// out even where a checkout has them, so that a checkout and a download give the same facts.
 pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
-    let root = upstream
-        .get(&format!("{NVPTX_DIR}/NVPTX.td"))?
-        .ok_or_else(|| Diagnostic::error("NVPTX.td is missing"))?;
-    let mut siblings = |name: &str| match name.starts_with("llvm/") {
-        true => Ok(None),
-        false => upstream.get(&format!("{NVPTX_DIR}/{name}")),
+    let Some(root) = upstream.get(&format!("{NVPTX_DIR}/NVPTX.td"))? else {
+        return Err(Diagnostic::error("NVPTX.td is missing"));
+    };
+    let mut siblings = |name: &str| {
+        if name.starts_with("llvm/") {
+            return Ok(None);
+        }
+        upstream.get(&format!("{NVPTX_DIR}/{name}"))
     };
     let mut listing = read_records(root, &mut siblings, Skips::Most, notes)?;
     if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
@@ -71,21 +75,16 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
     if let Some(cuda) = upstream.get(CLANG_CUDA)? {
         listing.clang = clang::read(&cuda, notes)?;
     }
-    listing.sums = Sums::of(&upstream.files);
+    listing.sums = upstream.sums.clone();
     listing.tag = upstream.version_files()?.iter().find_map(cmake_version);
     Ok(listing)
 }
 
 fn cmake_version(text: &Arc<Text>) -> Option<Tag> {
     let part = |name: &str| {
-        Some(
-            text.content
-                .split_once(&format!("set(LLVM_VERSION_{name} "))?
-                .1
-                .split_once(')')?
-                .0
-                .trim(),
-        )
+        let (_, rest) = text.content.split_once(&format!("set(LLVM_VERSION_{name} "))?;
+        let (number, _) = rest.split_once(')')?;
+        Some(number.trim())
     };
     format!("{}.{}.{}", part("MAJOR")?, part("MINOR")?, part("PATCH")?).parse().ok()
 }

@@ -6,8 +6,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use similar::TextDiff;
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, NamedTempFile, TempPath};
+use walkdir::WalkDir;
 
 use crate::diagnostic::{Context, Result};
 
@@ -17,10 +19,12 @@ const TEMPORARY: &str = ".nvptx-featgen-tmp-";
 /// write changes no file, and a kill leaves each file old or new.
 pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
-    let staged = files.iter().map(|(path, bytes)| {
-        stage(path, bytes).context(failed(path)).map(NamedTempFile::into_temp_path)
-    });
-    for (temporary, (path, _)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
+    let mut staged: Vec<(TempPath, &Path)> = Vec::new();
+    for (path, bytes) in files {
+        let temporary = stage(path, bytes).context(failed(path))?;
+        staged.push((temporary.into_temp_path(), path));
+    }
+    for (temporary, path) in staged {
         temporary.persist(path).context(failed(path))?;
     }
     Ok(())
@@ -48,12 +52,13 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// Removes what a killed run left beside these files.
 pub fn sweep<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) {
-    let entries =
-        paths.into_iter().filter_map(|path| fs::read_dir(folder_of(path)).ok()).flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(TEMPORARY))
-    {
-        // One that cannot be removed does no harm.
-        let _ = fs::remove_file(entry.path());
+    for folder in paths.into_iter().map(|path| folder_of(path)).unique() {
+        for entry in WalkDir::new(folder).min_depth(1).max_depth(1).into_iter().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
+                // One that cannot be removed does no harm.
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::{sweep, unified_diff, write_all};
 use crate::diagnostic::{Context, Diagnostic, Result, list};
 use crate::emit::{FACTS_PATH, MARKER, Output};
@@ -25,26 +27,27 @@ pub struct Tree<'o> {
 fn is_ours(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
-    let starts = ["// ", "# ", "<!-- ", "\"comment\": \""].map(|start| format!("{start}{MARKER}."));
-    let is_header = |line: &str| {
-        starts.iter().any(|start| line.trim_start_matches([' ', '\u{feff}']).starts_with(start))
-    };
     read.is_ok() && String::from_utf8_lossy(&head).lines().take(3).any(is_header)
 }
 
-/// Our files under `folder`. Links, hidden folders, builds and other output folders are not entered.
-fn find_ours(folder: &Path, found: &mut Vec<PathBuf>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (path, name) = (entry.path(), entry.file_name());
-        match entry.file_type() {
-            _ if name.to_string_lossy().starts_with('.') => {}
-            Ok(kind) if kind.is_dir() && name != "target" && !path.join(FACTS_PATH).exists() => {
-                find_ours(&path, found)
-            }
-            Ok(kind) if kind.is_file() && is_ours(&path) => found.push(path),
-            _ => {}
-        }
-    }
+fn is_header(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '\u{feff}']);
+    let openings = ["// ", "# ", "<!-- ", "\"comment\": \""];
+    openings.iter().any(|opening| line.starts_with(&format!("{opening}{MARKER}.")))
+}
+
+/// Our files under `folder`, in order. Links are not followed.
+fn find_ours(folder: &Path) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| !is_left_alone(entry)).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
+    files.filter(|path| is_ours(path)).collect()
+}
+
+/// What is hidden, a build, or another folder of outputs.
+fn is_left_alone(entry: &DirEntry) -> bool {
+    let is_build = entry.file_type().is_dir() && entry.file_name() == "target";
+    entry.is_hidden() || is_build || entry.path().join(FACTS_PATH).exists()
 }
 
 impl Difference<'_> {
@@ -76,9 +79,7 @@ impl<'o> Tree<'o> {
                 differences.push(Difference { path: path.clone(), old, new: Some(&output.text) });
             }
         }
-        let mut ours = Vec::new();
-        find_ours(folder, &mut ours);
-        ours.sort();
+        let ours = find_ours(folder);
         // In a folder that has none of our outputs, a file with our header is a user's copy.
         if paths.iter().any(|path| ours.contains(path)) {
             for path in ours.into_iter().filter(|path| !paths.contains(path)) {
@@ -94,27 +95,31 @@ impl<'o> Tree<'o> {
 
     /// Fails if writing would replace a file that we did not generate.
     pub fn refuse_foreign(&self) -> Result<()> {
-        let foreign = self.differences.iter().filter(|d| d.old.is_some() && !is_ours(&d.path));
-        match list(foreign.map(|difference| difference.path.display())) {
-            none if none.is_empty() => Ok(()),
-            paths => Err(Diagnostic::error(format!(
-                "refusing to overwrite what nvptx-featgen did not generate: {paths}"
-            ))
-            .help(
-                "nothing was written; choose another folder with `--out`, or delete those files",
-            )),
+        let replaced = self.differences.iter().filter(|difference| difference.old.is_some());
+        let foreign = replaced.filter(|difference| !is_ours(&difference.path));
+        let paths = list(foreign.map(|difference| difference.path.display()));
+        if paths.is_empty() {
+            return Ok(());
         }
+        let message = format!("refusing to overwrite what nvptx-featgen did not generate: {paths}");
+        let help = "nothing was written; choose another folder with `--out`, or delete those files";
+        Err(Diagnostic::error(message).help(help))
     }
 
     pub fn write(&self) -> Result<()> {
+        let mut files: Vec<(PathBuf, &[u8])> = Vec::new();
+        let mut strays: Vec<&Path> = Vec::new();
+        for difference in &self.differences {
+            match difference.new {
+                Some(text) => files.push((difference.path.clone(), text.as_bytes())),
+                None => strays.push(&difference.path),
+            }
+        }
         sweep(&self.paths);
-        let files =
-            self.differences.iter().filter_map(|d| Some((d.path.clone(), d.new?.as_bytes())));
-        write_all(&files.collect::<Vec<_>>())?;
-        let mut strays = self.differences.iter().filter(|difference| difference.is_stray());
-        strays.try_for_each(|stray| {
-            fs::remove_file(&stray.path)
-                .context(format_args!("cannot remove {}", stray.path.display()))
-        })
+        write_all(&files)?;
+        for stray in strays {
+            fs::remove_file(stray).context(format_args!("cannot remove {}", stray.display()))?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! Gets bytes: from files, the embedded pins, a checkout, a download or a tool's output.
 
 mod download;
+#[cfg(feature = "fetch")]
+mod http;
 mod store;
 mod sums;
 mod tag;
@@ -13,11 +15,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::download::{DEFAULT_MIRROR, Mirror, NoDownloader};
-pub use self::store::Store;
+pub use self::store::{EXTRACT_FILE, SUMS_FILE, Store};
 pub use self::sums::Sums;
 pub use self::tag::{Source, Tag};
 pub use self::tool::Program;
-pub use self::upstream::{CLANG_CUDA, NVPTX_DIR, Origin, Upstream, checkout_root};
+pub use self::upstream::{CLANG_CUDA, Files, NVPTX_DIR, Origin, Upstream, checkout_root};
 use crate::diagnostic::{Context, Diagnostic, Result, Text};
 
 /// The most that is read of any one file or download.
@@ -26,7 +28,8 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
     // Room for the largest of LLVM's files, so that reading never has to move one.
     let mut bytes = Vec::with_capacity(2 << 20);
-    if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         let message = format!("it is larger than the size limit of {} MiB", MAX_FILE_BYTES >> 20);
         return Err(io::Error::new(ErrorKind::FileTooLarge, message));
     }
@@ -59,6 +62,11 @@ pub fn require_text(path: &Path) -> Result<Arc<Text>> {
 
 /// Finds an include of `file` as LLVM's build does: beside it, then in each of `folders`.
 pub fn include(file: &Path, folders: &[impl AsRef<Path>], name: &str) -> Result<Option<Arc<Text>>> {
-    let mut folders = file.parent().into_iter().chain(folders.iter().map(AsRef::as_ref));
-    folders.find_map(|folder| read_text(&folder.join(name)).transpose()).transpose()
+    let others = folders.iter().map(AsRef::as_ref);
+    for folder in file.parent().into_iter().chain(others) {
+        if let Some(text) = read_text(&folder.join(name))? {
+            return Ok(Some(text));
+        }
+    }
+    Ok(None)
 }

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::{Sums, Tag, decode, read_text};
 use crate::diagnostic::{Diagnostic, Result, Text};
 
+pub const EXTRACT_FILE: &str = "extract.td";
+pub const SUMS_FILE: &str = "SHA256SUMS";
+
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 pub struct Store {
@@ -35,26 +38,31 @@ impl Store {
     }
 
     pub fn tag_dir(&self, tag: Tag) -> PathBuf {
-        self.vendor_dir.clone().unwrap_or_else(|| self.root.join("vendor-td")).join(tag.to_string())
+        match &self.vendor_dir {
+            Some(folder) => folder.join(tag.to_string()),
+            None => self.root.join("vendor-td").join(tag.to_string()),
+        }
     }
 
     /// A tag's files come all from its folder or all from the binary, never one from each.
     fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Arc<Text>>> {
         let folder = self.tag_dir(tag);
-        if self.vendor_dir.is_some()
-            || ["extract.td", "SHA256SUMS"].iter().any(|own| folder.join(own).exists())
-        {
+        let has_own = folder.join(EXTRACT_FILE).exists() || folder.join(SUMS_FILE).exists();
+        if has_own || self.vendor_dir.is_some() {
             return read_text(&folder.join(file));
         }
         Ok(embedded(&format!("vendor-td/{tag}/{file}")))
     }
 
     pub fn extract(&self, tag: Tag) -> Result<Option<Arc<Text>>> {
-        self.of_tag(tag, "extract.td")
+        self.of_tag(tag, EXTRACT_FILE)
     }
 
     /// Empty if the tag has no hashes yet.
     pub fn sums(&self, tag: Tag) -> Result<Sums> {
-        self.of_tag(tag, "SHA256SUMS")?.map_or(Ok(Sums::default()), |text| Sums::parse(&text))
+        match self.of_tag(tag, SUMS_FILE)? {
+            Some(text) => Sums::parse(&text),
+            None => Ok(Sums::default()),
+        }
     }
 }

@@ -17,37 +17,35 @@ fn sha256(bytes: &[u8]) -> String {
 }
 
 impl Sums {
-    pub fn of(files: &BTreeMap<String, Vec<u8>>) -> Sums {
-        Sums(files.iter().map(|(path, bytes)| (path.clone(), sha256(bytes))).collect())
-    }
-
     pub fn is_hash(text: &str) -> bool {
         text.len() == 64 && text.bytes().all(|b| b.is_ascii_hexdigit())
     }
 
     pub fn parse(text: &Arc<Text>) -> Result<Sums> {
-        let (mut sums, mut offset) = (Sums::default(), 0);
+        let mut sums = Sums::default();
+        let mut offset = 0;
         for line in text.content.split_inclusive('\n') {
-            match line.trim().split_once([' ', '\t']) {
-                Some((hash, path)) if Sums::is_hash(hash) => {
-                    sums.0.insert(
-                        path.trim_start_matches([' ', '*']).to_owned(),
-                        hash.to_ascii_lowercase(),
-                    );
-                }
-                _ if line.trim().is_empty() => {}
-                _ => return Err(text.place(offset).error("expected a SHA-256 hash and a path")),
-            }
+            let place = text.place(offset);
             offset += line.len();
+            if line.trim().is_empty() {
+                continue;
+            }
+            let row = line.trim().split_once([' ', '\t']);
+            let Some((hash, path)) = row.filter(|(hash, _)| Sums::is_hash(hash)) else {
+                return Err(place.error("expected a SHA-256 hash and a path"));
+            };
+            // `sha256sum --binary` puts a `*` before the path.
+            let path = path.trim_start_matches([' ', '*']);
+            sums.0.insert(path.to_owned(), hash.to_ascii_lowercase());
         }
         Ok(sums)
     }
 
-    /// Refuses bytes other than the pinned ones. `shown` says where they came from.
-    pub fn check(&self, path: &str, bytes: &[u8], shown: &str) -> Result<()> {
+    /// The hash of `bytes`, unless `path` is pinned to another. `shown` says where they came from.
+    pub fn check(&self, path: &str, bytes: &[u8], shown: &str) -> Result<String> {
         let found = sha256(bytes);
         let Some(pinned) = self.0.get(path).filter(|pinned| **pinned != found) else {
-            return Ok(());
+            return Ok(found);
         };
         let with_lf = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let help = if sha256(with_lf.as_bytes()) == *pinned {

@@ -16,18 +16,23 @@ pub struct Tag {
 enum Stage {
     /// `llvmorg-23-init`, where work on a major version starts.
     Init,
-    /// `candidate` is `u16::MAX` for the release itself, which sorts after its candidates.
+    /// `llvmorg-21.1.0-rc2` or `llvmorg-21.1.0`.
     Release { minor: u16, patch: u16, candidate: u16 },
 }
+
+/// The `candidate` of the release itself, which sorts after the real candidates.
+const FINAL: u16 = u16::MAX;
 
 impl Tag {
     /// The tag of the release that this one leads up to.
     pub fn released(self) -> Tag {
-        let (minor, patch) = match self.stage {
-            Stage::Init => (0, 0),
-            Stage::Release { minor, patch, .. } => (minor, patch),
+        let stage = match self.stage {
+            Stage::Init => Stage::Release { minor: 0, patch: 0, candidate: FINAL },
+            Stage::Release { minor, patch, .. } => {
+                Stage::Release { minor, patch, candidate: FINAL }
+            }
         };
-        Tag { stage: Stage::Release { minor, patch, candidate: u16::MAX }, ..self }
+        Tag { stage, ..self }
     }
 
     fn parse(text: &str) -> Option<Tag> {
@@ -37,7 +42,7 @@ impl Tag {
         }
         let (version, candidate) = match text.split_once("-rc") {
             Some((version, candidate)) => (version, candidate.parse().ok()?),
-            None => (text, u16::MAX),
+            None => (text, FINAL),
         };
         let numbers: Vec<u16> =
             version.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
@@ -60,7 +65,7 @@ impl fmt::Display for Tag {
         write!(f, "llvmorg-{}", self.major)?;
         match self.stage {
             Stage::Init => write!(f, "-init"),
-            Stage::Release { minor, patch, candidate: u16::MAX } => write!(f, ".{minor}.{patch}"),
+            Stage::Release { minor, patch, candidate: FINAL } => write!(f, ".{minor}.{patch}"),
             Stage::Release { minor, patch, candidate } => {
                 write!(f, ".{minor}.{patch}-rc{candidate}")
             }
@@ -81,7 +86,12 @@ pub enum Source {
 impl From<&OsStr> for Source {
     fn from(argument: &OsStr) -> Source {
         let text = argument.to_string_lossy();
-        let tag = text.parse().map(Source::Tag).ok();
-        tag.or(text.trim().parse().map(Source::Major).ok()).unwrap_or(Source::Path(argument.into()))
+        if let Ok(tag) = text.parse() {
+            Source::Tag(tag)
+        } else if let Ok(major) = text.trim().parse() {
+            Source::Major(major)
+        } else {
+            Source::Path(argument.into())
+        }
     }
 }

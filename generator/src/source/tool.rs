@@ -25,10 +25,13 @@ pub struct Answer {
 impl Answer {
     /// The line that says most about a failure.
     pub fn complaint(&self) -> &str {
-        let lines = || self.text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let marked = lines()
-            .find(|line| ["error", "fatal"].iter().any(|mark| line.to_lowercase().contains(mark)));
-        marked.or(lines().next()).unwrap_or("it printed nothing")
+        let mut lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let is_marked = |line: &&str| {
+            let line = line.to_lowercase();
+            line.contains("error") || line.contains("fatal")
+        };
+        let marked = lines.clone().find(is_marked);
+        marked.or(lines.next()).unwrap_or("it printed nothing")
     }
 }
 
@@ -42,12 +45,9 @@ impl Program {
             Ok(Some(answer)) => Ok(answer),
             Ok(None) => {
                 let seconds = self.timeout.as_secs();
-                Err(self
-                    .error(format_args!(
-                        "hangs: it timed out after {seconds} s on `{}`",
-                        arguments.join(" ")
-                    ))
-                    .help("if it is only slow, raise `--timeout`"))
+                let arguments = arguments.join(" ");
+                let what = format!("hangs: it timed out after {seconds} s on `{arguments}`");
+                Err(self.error(what).help("if it is only slow, raise `--timeout`"))
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 Err(self.error("is missing: the program was not found"))
@@ -60,37 +60,35 @@ impl Program {
     pub fn ask(&self, arguments: &[&str]) -> Result<String> {
         let answer = self.run(arguments, "")?;
         if !answer.success {
-            return Err(self.error(format_args!(
-                "failed on `{}`: {}",
-                arguments.join(" "),
-                answer.complaint()
-            )));
+            let arguments = arguments.join(" ");
+            return Err(self.error(format!("failed on `{arguments}`: {}", answer.complaint())));
         }
         Ok(answer.text)
     }
 
     /// Files, unlike pipes, cannot fill up or be held open by a child of the program.
     fn try_run(&self, arguments: &[&str], input: &str) -> io::Result<Option<Answer>> {
-        let (mut stdin, mut output): (File, File) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut stdin: File = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let mut command = Command::new(&self.path);
-        command
+        let mut output: File = tempfile::tempfile()?;
+        let mut child = Command::new(&self.path)
             .args(arguments)
             .stdin(stdin)
             .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?);
-        // A stable rustc hides unstable features, and llc looks for a symbolizer when it aborts.
-        let mut child =
-            command.env("RUSTC_BOOTSTRAP", "1").env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
+            .stderr(output.try_clone()?)
+            // A stable rustc hides unstable features.
+            .env("RUSTC_BOOTSTRAP", "1")
+            // llc looks for a symbolizer when it aborts.
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+            .spawn()?;
         let Some(status) = child.wait_timeout(self.timeout)? else {
             child.kill()?;
-            return child.wait().map(|_| None);
+            child.wait()?;
+            return Ok(None);
         };
         output.rewind()?;
-        Ok(Some(Answer {
-            success: status.success(),
-            text: decode("", &read_limited(output)?).content.clone(),
-        }))
+        let text = decode("", &read_limited(output)?).content.clone();
+        Ok(Some(Answer { success: status.success(), text }))
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Mirror, Sums, Tag, decode, read_bytes};
+use itertools::Itertools;
+
+use super::{Mirror, Sums, Tag, decode, read_bytes, read_text};
 use crate::diagnostic::{Diagnostic, Result, Text};
 
 pub const NVPTX_DIR: &str = "llvm/lib/Target/NVPTX";
@@ -18,72 +20,112 @@ pub enum Origin {
     Mirror(Mirror, Tag),
 }
 
+/// From a path in llvm-project to the file's bytes.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
 pub struct Upstream {
     origin: Origin,
-    /// The hashes to hold the files to, when they are read to be pinned. Then none may be missing.
-    pinned: Option<Sums>,
+    purpose: Purpose,
+    /// The hashes that the files must have, where it has one.
+    pinned: Sums,
     /// All that was read so far.
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: Files,
+    /// The hashes of `files`.
+    pub sums: Sums,
+}
+
+#[derive(PartialEq)]
+enum Purpose {
+    Read,
+    /// No file may be missing.
+    Pin,
 }
 
 /// The root of llvm-project in a checkout of it or of rust.
 pub fn checkout_root(folder: &Path) -> Result<PathBuf> {
-    let roots = [folder.to_owned(), folder.join("src/llvm-project")];
-    roots.into_iter().find(|root| root.join(NVPTX_DIR).join("NVPTX.td").is_file()).ok_or_else(|| {
-        Diagnostic::error(format!("{} has no {NVPTX_DIR}/NVPTX.td", folder.display()))
-            .help("name the root of llvm-project, or of rust after `git submodule update --init src/llvm-project`")
-    })
+    for root in [folder.to_owned(), folder.join("src/llvm-project")] {
+        if root.join(NVPTX_DIR).join("NVPTX.td").is_file() {
+            return Ok(root);
+        }
+    }
+    let help = "name the root of llvm-project, or of rust after \
+                `git submodule update --init src/llvm-project`";
+    Err(Diagnostic::error(format!("{} has no {NVPTX_DIR}/NVPTX.td", folder.display())).help(help))
 }
 
 impl Upstream {
-    pub fn new(origin: Origin, pinned: Option<Sums>) -> Upstream {
-        Upstream { origin, pinned, files: BTreeMap::new() }
+    pub fn unpinned(checkout: PathBuf) -> Upstream {
+        let upstream = Upstream::to_pin(Origin::Checkout(checkout), Sums::default());
+        Upstream { purpose: Purpose::Read, ..upstream }
+    }
+
+    /// `pinned` is empty for a tag that has no hashes yet.
+    pub fn to_pin(origin: Origin, pinned: Sums) -> Upstream {
+        Upstream {
+            origin,
+            purpose: Purpose::Pin,
+            pinned,
+            files: Files::new(),
+            sums: Sums::default(),
+        }
     }
 
     /// `path` is from the root of llvm-project.
     pub fn get(&mut self, path: &str) -> Result<Option<Arc<Text>>> {
         // It becomes part of a URL and of a path under `vendor-td/`, and it may come from a server.
-        let plain = |part: &str| {
-            !part.is_empty()
-                && !part.starts_with('.')
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-        };
-        if !path.split('/').all(plain) {
+        if !path.split('/').all(is_plain_name) {
             return Err(Diagnostic::error(format!(
                 "refusing {path:?}: an include must be a plain path inside {NVPTX_DIR}"
             )));
         }
         if self.files.len() >= MAX_FILES {
-            return Err(Diagnostic::error(format!(
-                "this release is over the limit of {MAX_FILES} files"
-            )));
+            let message = format!("this release is over the limit of {MAX_FILES} files");
+            return Err(Diagnostic::error(message));
         }
-        let shown = match &self.origin {
-            Origin::Checkout(root) => root.join(path).display().to_string(),
-            Origin::Mirror(mirror, tag) => mirror.url(*tag, path),
-        };
-        let bytes = match (self.files.remove(path), &self.origin) {
-            (Some(again), _) => Some(again),
-            (None, Origin::Checkout(root)) => read_bytes(&root.join(path))?,
-            (None, Origin::Mirror(mirror, _)) => Some(mirror.download(&shown)?),
-        };
-        match (&bytes, &self.pinned) {
-            (Some(bytes), Some(pinned)) => pinned.check(path, bytes, &shown)?,
-            (None, Some(_)) => {
-                return Err(Diagnostic::error(format!("{shown} is missing"))
-                    .help("a release is pinned whole: use a checkout with llvm/ and clang/"));
+        let shown = self.origin.name(path);
+        if let Some(bytes) = self.files.get(path) {
+            return Ok(Some(decode(shown, bytes)));
+        }
+        let Some(bytes) = self.origin.read(path)? else {
+            if self.purpose == Purpose::Read {
+                return Ok(None);
             }
-            (_, None) => {}
-        }
-        let text = bytes.as_ref().map(|bytes| decode(shown, bytes));
-        self.files.extend(bytes.map(|bytes| (path.to_owned(), bytes)));
-        Ok(text)
+            let help = "a release is pinned whole: use a checkout with llvm/ and clang/";
+            return Err(Diagnostic::error(format!("{shown} is missing")).help(help));
+        };
+        let hash = self.pinned.check(path, &bytes, &shown)?;
+        let text = decode(shown, &bytes);
+        self.sums.0.insert(path.to_owned(), hash);
+        self.files.insert(path.to_owned(), bytes);
+        Ok(Some(text))
     }
 
     /// A checkout's CMake files that may state its version. They are not pinned.
     pub fn version_files(&self) -> Result<Vec<Arc<Text>>> {
         let Origin::Checkout(root) = &self.origin else { return Ok(Vec::new()) };
         let paths = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
-        paths.iter().filter_map(|path| super::read_text(&root.join(path)).transpose()).collect()
+        paths.iter().map(|path| read_text(&root.join(path))).flatten_ok().collect()
     }
+}
+
+impl Origin {
+    /// What messages call the file.
+    fn name(&self, path: &str) -> String {
+        match self {
+            Origin::Checkout(root) => root.join(path).display().to_string(),
+            Origin::Mirror(mirror, tag) => mirror.url(*tag, path),
+        }
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        match self {
+            Origin::Checkout(root) => read_bytes(&root.join(path)),
+            Origin::Mirror(mirror, tag) => mirror.download(&mirror.url(*tag, path)).map(Some),
+        }
+    }
+}
+
+fn is_plain_name(name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(is_plain)
 }

@@ -1,0 +1,15 @@
+//! Pins: the facts of one LLVM tag, kept in `vendor-td/TAG/`.
+//!
+//! [`read`] opens a stored pin and checks it. [`NewPin`] makes one, checks it, and stores it.
+
+mod new;
+mod stored;
+
+pub use self::new::NewPin;
+pub use self::stored::read;
+use crate::source::Tag;
+
+/// The way out of a pin that is missing or damaged.
+pub fn vendor_advice(tag: Tag) -> String {
+    format!("run `cargo xtask vendor {tag}`")
+}

@@ -1,0 +1,100 @@
+//! Makes a pin from a release's source or from one of its tools, checks it, and stores it.
+
+use std::path::PathBuf;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::extract::{self, Listing, Release};
+use crate::source::{EXTRACT_FILE, Files, Origin, SUMS_FILE, Store, Tag, Upstream};
+use crate::{emit, output};
+
+/// A pin that is not stored yet.
+pub struct NewPin {
+    tag: Tag,
+    listing: Listing,
+    /// The files that it was read from. A measured pin has none.
+    upstream: Files,
+}
+
+impl NewPin {
+    /// Reads the release's files. If the tag has hashes already, the files must have them too.
+    pub fn from_source(
+        store: &Store,
+        tag: Tag,
+        origin: Origin,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<NewPin> {
+        let pinned = store.sums(tag)?;
+        let mut upstream = Upstream::to_pin(origin, pinned.clone());
+        let listing = extract::from_upstream(&mut upstream, notes)?;
+        if let Some(unread) = pinned.0.keys().find(|path| !upstream.files.contains_key(*path)) {
+            return Err(Diagnostic::error(format!(
+                "{tag} has a hash for {unread}, which these files do not include"
+            )));
+        }
+        if pinned.0.is_empty() {
+            warn_of_crlf(&upstream.files, notes);
+        }
+        Ok(NewPin { tag, listing, upstream: upstream.files })
+    }
+
+    /// `measure` asks a tool of the release. It is not called if the tag is pinned from source.
+    pub fn measured(
+        store: &Store,
+        tag: Tag,
+        measure: impl FnOnce() -> Result<Listing>,
+    ) -> Result<NewPin> {
+        if !store.sums(tag)?.0.is_empty() {
+            let error = Diagnostic::error(format!(
+                "{tag} is pinned by the hashes of its source, which an llc cannot match"
+            ));
+            return Err(error.help("`verify --llc PATH` holds an llc against the pin"));
+        }
+        Ok(NewPin { tag, listing: measure()?, upstream: Files::new() })
+    }
+
+    /// Checks the facts, and writes the pin if they pass.
+    pub fn store(mut self, store: &Store, notes: &mut Vec<Diagnostic>) -> Result<Release> {
+        self.check_version()?;
+        self.listing.tag = Some(self.tag);
+        let release = Release::validate(&self.listing, "", notes)?;
+        self.write(store)?;
+        Ok(release)
+    }
+
+    fn check_version(&self) -> Result<()> {
+        match self.listing.tag {
+            Some(actual) if actual != self.tag.released() => {
+                let error = Diagnostic::error(format!("this is {actual}, not {}", self.tag));
+                Err(error.help(format!("vendor it as {actual}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn write(&self, store: &Store) -> Result<()> {
+        let folder = store.tag_dir(self.tag);
+        let sums = self.listing.sums.to_string();
+        let extract = emit::extract_file::render(&self.listing, self.tag);
+
+        let mut files: Vec<(PathBuf, &[u8])> = Vec::new();
+        for (path, bytes) in &self.upstream {
+            files.push((folder.join("upstream").join(path), bytes));
+        }
+        if !sums.is_empty() {
+            files.push((folder.join(SUMS_FILE), sums.as_bytes()));
+        }
+        // Last, so that a tag that has an extract is complete.
+        files.push((folder.join(EXTRACT_FILE), extract.as_bytes()));
+
+        output::sweep(files.iter().map(|(path, _)| path));
+        output::write_all(&files)
+    }
+}
+
+fn warn_of_crlf(files: &Files, notes: &mut Vec<Diagnostic>) {
+    let Some((path, _)) = files.iter().find(|(_, bytes)| bytes.contains(&b'\r')) else { return };
+    let message = format!("{path} has CRLF line ends, so its hash is not that of LLVM's own file");
+    let help = "delete the tag's folder, check LLVM out with `git -c core.autocrlf=false`, \
+                and vendor it again";
+    notes.push(Diagnostic::warning(message).help(help));
+}

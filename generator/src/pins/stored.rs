@@ -1,0 +1,27 @@
+//! Reads a stored pin, and refuses one that is damaged.
+
+use super::vendor_advice;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::extract::{self, Listing, Skips};
+use crate::source::{Store, Tag};
+
+/// `None` if the tag has no extract.
+pub fn read(store: &Store, tag: Tag) -> Result<Option<Listing>> {
+    let Some(text) = store.extract(tag)? else { return Ok(None) };
+    let damaged =
+        |fault: &str| Diagnostic::error(format!("{} {fault}", text.name)).help(vendor_advice(tag));
+
+    let mut no_includes = |_: &str| Ok(None);
+    let listing =
+        extract::read_records(text.clone(), &mut no_includes, Skips::All, &mut Vec::new())?;
+    let Some(stated) = listing.tag else {
+        return Err(damaged("is cut short: its last record, which names the tag, is missing"));
+    };
+    if stated != tag {
+        return Err(damaged(&format!("is the extract of {stated}")));
+    }
+    if listing.sums != store.sums(tag)? {
+        return Err(damaged("names other hashes than the SHA256SUMS beside it"));
+    }
+    Ok(Some(listing))
+}
