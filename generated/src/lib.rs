@@ -109,30 +109,6 @@ pub enum Spelling {
     Capability,
 }
 
-/// A program that is told what to compile for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Tool {
-    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
-    Rustc,
-    /// `-mcpu=sm_90a -mattr=+ptx80`
-    Llc,
-    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
-    Clang,
-    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
-    Nvcc,
-    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
-    Cmake,
-}
-
-struct Show<F>(F);
-
-impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0(f)
-    }
-}
-
 impl Arch {
     /// `sm_90a` is `new(90, Suffix::A)`.
     pub const fn new(number: u16, suffix: Suffix) -> Self {
@@ -152,35 +128,23 @@ impl Arch {
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
         // What stray spaces make of the `+PTX` in `7.0 + PTX`.
-        items.filter(|item| after(item, &["+ptx", "ptx", "+", ""]) != Some("")).map(str::parse)
+        let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
+        items.filter(move |item| !is_stray(item)).map(str::parse)
     }
 
     /// This arch, written that way.
     pub fn spelled(self, spelling: Spelling) -> impl fmt::Display {
-        let (number, suffix) = (self.number, ["", "a", "f"][self.suffix as usize]);
+        let number = self.number;
+        let suffix = match self.suffix {
+            Suffix::Plain => "",
+            Suffix::A => "a",
+            Suffix::F => "f",
+        };
         Show(move |f: &mut fmt::Formatter<'_>| match spelling {
             Spelling::Sm => write!(f, "sm_{number}{suffix}"),
             Spelling::Compute => write!(f, "compute_{number}{suffix}"),
             Spelling::Cmake => write!(f, "{number}{suffix}"),
             Spelling::Capability => write!(f, "{}.{}{suffix}", number / 10, number % 10),
-        })
-    }
-
-    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest.
-    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
-        let (ptx, compute) = (Feature::Ptx(ptx), self.spelled(Spelling::Compute));
-        Show(move |f: &mut fmt::Formatter<'_>| match tool {
-            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
-            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
-            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
-            Tool::Nvcc => write!(
-                f,
-                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
-            ),
-            Tool::Cmake => {
-                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
-            }
         })
     }
 }
@@ -198,58 +162,16 @@ impl FromStr for Arch {
         let text = text.trim();
         let text = after(text, &["+sm_", "sm_", "sm", "compute_", "lto_"]).unwrap_or(text);
         let text = before(text, &["+ptx", "+ ptx", "-real", "-virtual"]).unwrap_or(text);
-        let (number, suffix) = match (before(text, &["a"]), before(text, &["f"])) {
-            (Some(number), _) => (number, Suffix::A),
-            (_, Some(number)) => (number, Suffix::F),
-            _ => (text, Suffix::Plain),
+        let (number, suffix) = if let Some(number) = before(text, &["a"]) {
+            (number, Suffix::A)
+        } else if let Some(number) = before(text, &["f"]) {
+            (number, Suffix::F)
+        } else {
+            (text, Suffix::Plain)
         };
         let arch = tenths(number).map(|number| Arch::new(number, suffix));
         arch.ok_or(ParseError("an architecture such as sm_90a, compute_90, 90 or 9.0"))
     }
-}
-
-/// A text that is no known spelling. It displays the spellings that would do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ParseError(pub(crate) &'static str);
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "expected {}", self.0)
-    }
-}
-
-impl core::error::Error for ParseError {}
-
-/// Digits and nothing else; `str::parse` would also take a sign.
-pub(crate) fn digits<T: FromStr>(text: &str) -> Option<T> {
-    text.bytes().all(|b| b.is_ascii_digit()).then(|| text.parse().ok()).flatten()
-}
-
-/// What follows the first prefix that `text` has in either case, less stray spaces.
-pub(crate) fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
-    prefixes.iter().find_map(|prefix| {
-        let (head, rest) = text.split_at_checked(prefix.len())?;
-        head.eq_ignore_ascii_case(prefix).then(|| rest.trim_start())
-    })
-}
-
-/// What comes before the first suffix that `text` has in either case, less stray spaces.
-pub(crate) fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
-    suffixes.iter().find_map(|suffix| {
-        let (rest, tail) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
-        tail.eq_ignore_ascii_case(suffix).then(|| rest.trim_end())
-    })
-}
-
-/// 87 for `8.7` or `87`. One digit alone could mean either half, so it is refused.
-pub(crate) fn tenths(text: &str) -> Option<u16> {
-    let number = match text.split_once('.') {
-        Some((major, minor)) if minor.len() == 1 => {
-            digits::<u16>(major)?.checked_mul(10)?.checked_add(digits(minor)?)?
-        }
-        _ => digits(text)?,
-    };
-    (number >= 10 && !text.starts_with('0')).then_some(number)
 }
 
 /// A version of the PTX instruction set. It displays as `8.7`, and parses from that, `87`,
@@ -307,21 +229,48 @@ impl CudaVersion {
 
     fn parse(text: &str) -> Option<Self> {
         let text = after(text, &["cuda-", "cuda"]).unwrap_or(text);
-        if let Some(packed) = after(text, &["+cu", "cu"]) {
-            // `cu92` and `cu124` are toolkits; the `cu12` in a package name is a whole series.
-            let (major, minor) = packed.split_at_checked(packed.len().saturating_sub(1).min(2))?;
-            return Some(Self::new(digits(major).filter(|major| *major >= 7)?, digits(minor)?));
+        if let Some(tag) = after(text, &["+cu", "cu"]) {
+            return Self::parse_wheel_tag(tag);
         }
-        if let Some(number @ 1000..) = digits::<u16>(text) {
-            let minor = (number % 10 == 0 && number % 1000 < 500).then_some(number % 1000 / 10)?;
-            return Some(Self::new((number / 1000).try_into().ok()?, minor.try_into().ok()?));
+        match digits::<u16>(text) {
+            Some(number) => Self::from_macro(number),
+            None => Self::parse_dotted(text),
         }
-        let text = after(text, &["v"]).unwrap_or(text);
-        let (version, update) = text.split_once(char::is_whitespace).unwrap_or((text, "update 0"));
-        digits::<u8>(after(update.trim_start(), &["update"])?)?;
-        let mut parts = version.splitn(3, '.');
-        let version = Self::new(digits(parts.next()?)?, digits(parts.next()?)?);
-        parts.all(|patch| digits::<u32>(patch).is_some()).then_some(version)
+    }
+
+    /// The digits of `cu92` or `cu124`. The `cu12` in a package name is a whole series.
+    fn parse_wheel_tag(tag: &str) -> Option<Self> {
+        let major_length = if tag.len() > 2 { 2 } else { 1 };
+        let (major, minor) = tag.split_at_checked(major_length)?;
+        let major = digits(major).filter(|major| *major >= 7)?;
+        Some(Self::new(major, digits(minor)?))
+    }
+
+    /// The value of `CUDA_VERSION`: 12040.
+    fn from_macro(number: u16) -> Option<Self> {
+        let major = u8::try_from(number / 1000).ok()?;
+        let minor = u8::try_from(number % 1000 / 10).ok()?;
+        if major == 0 || minor >= 50 || number % 10 > 0 {
+            return None;
+        }
+        Some(Self::new(major, minor))
+    }
+
+    /// `12.4`, `V12.4.131` or `12.4 Update 1`.
+    fn parse_dotted(text: &str) -> Option<Self> {
+        let mut text = after(text, &["v"]).unwrap_or(text);
+        if let Some((version, update)) = text.split_once(char::is_whitespace) {
+            let update = after(update.trim_start(), &["update"])?;
+            digits::<u8>(update)?;
+            text = version;
+        }
+        let mut parts = text.splitn(3, '.');
+        let major = digits(parts.next()?)?;
+        let minor = digits(parts.next()?)?;
+        if let Some(patch) = parts.next() {
+            digits::<u32>(patch)?;
+        }
+        Some(Self::new(major, minor))
     }
 }
 
@@ -359,27 +308,42 @@ impl DriverVersion {
 
     /// Compares the parts that both have, so the branch 550 is as new as any driver in it.
     pub const fn is_at_least(self, other: DriverVersion) -> bool {
-        match (self.minor, other.minor, self.patch, other.patch) {
-            _ if self.branch != other.branch => self.branch > other.branch,
-            (Some(own), Some(theirs), ..) if own != theirs => own > theirs,
-            (.., Some(own), Some(theirs)) => own >= theirs,
+        if self.branch != other.branch {
+            return self.branch > other.branch;
+        }
+        match (self.minor, other.minor) {
+            (Some(own), Some(theirs)) if own != theirs => return own > theirs,
+            _ => {}
+        }
+        match (self.patch, other.patch) {
+            (Some(own), Some(theirs)) => own >= theirs,
             _ => true,
         }
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let mut parts = after(text, &["r"]).unwrap_or(text).splitn(3, '.');
+        let text = after(text, &["r"]).unwrap_or(text);
+        let mut parts = text.splitn(3, '.');
         // A CUDA version, which nvidia-smi prints beside the driver's, must not pass for one.
         let branch = digits(parts.next()?).filter(|branch| (100..5000).contains(branch))?;
-        let mut part = || parts.next().map_or(Some(None), |part| digits(part).map(Some));
-        Some(Self::new(branch, part()?, part()?))
+        let mut version = Self::new(branch, None, None);
+        if let Some(minor) = parts.next() {
+            version.minor = Some(digits(minor)?);
+        }
+        if let Some(patch) = parts.next() {
+            version.patch = Some(digits(patch)?);
+        }
+        Some(version)
     }
 }
 
 impl fmt::Display for DriverVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.branch)?;
-        self.minor.into_iter().chain(self.patch).try_for_each(|part| write!(f, ".{part:02}"))
+        for part in [self.minor, self.patch].into_iter().flatten() {
+            write!(f, ".{part:02}")?;
+        }
+        Ok(())
     }
 }
 
@@ -409,6 +373,13 @@ impl Feature {
             Feature::Ptx(_) => None,
         }
     }
+
+    pub(crate) fn ptx(self) -> Option<PtxVersion> {
+        match self {
+            Feature::Arch(_) => None,
+            Feature::Ptx(version) => Some(version),
+        }
+    }
 }
 
 impl fmt::Display for Feature {
@@ -424,11 +395,14 @@ impl FromStr for Feature {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
         // A bare number could be either kind.
-        let feature = match (after(text.trim(), &["ptx"]), after(text.trim(), &["sm"])) {
-            (Some(_), _) => text.parse().map(Feature::Ptx).ok(),
-            (_, Some(_)) => text.parse().map(Feature::Arch).ok(),
-            _ => None,
+        let feature = if after(text, &["ptx"]).is_some() {
+            text.parse().map(Feature::Ptx).ok()
+        } else if after(text, &["sm"]).is_some() {
+            text.parse().map(Feature::Arch).ok()
+        } else {
+            None
         };
         feature.ok_or(ParseError("a feature such as sm_90 or ptx80"))
     }
@@ -445,7 +419,8 @@ pub struct FeatureFlag {
 
 impl fmt::Display for FeatureFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.enabled { '+' } else { '-' }, self.feature)
+        let sign = if self.enabled { '+' } else { '-' };
+        write!(f, "{sign}{}", self.feature)
     }
 }
 
@@ -456,6 +431,43 @@ impl FromStr for FeatureFlag {
         let text = text.trim();
         let feature = text.strip_prefix(['+', '-']).unwrap_or(text).parse()?;
         Ok(FeatureFlag { feature, enabled: !text.starts_with('-') })
+    }
+}
+
+/// A program that is told what to compile for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tool {
+    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
+    Rustc,
+    /// `-mcpu=sm_90a -mattr=+ptx80`
+    Llc,
+    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
+    Clang,
+    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
+    Nvcc,
+    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
+    Cmake,
+}
+
+impl Arch {
+    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
+    /// they use their toolkit's newest.
+    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
+        let ptx = Feature::Ptx(ptx);
+        let compute = self.spelled(Spelling::Compute);
+        Show(move |f: &mut fmt::Formatter<'_>| match tool {
+            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
+            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
+            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
+            Tool::Nvcc => write!(
+                f,
+                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
+            ),
+            Tool::Cmake => {
+                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
+            }
+        })
     }
 }
 
@@ -488,8 +500,9 @@ pub struct ArchInfo {
 impl ArchInfo {
     /// Whether that toolkit is known to assemble for this GPU.
     pub const fn is_in(&self, cuda: CudaVersion) -> bool {
-        matches!(self.min_cuda, Some(first) if first.key() <= cuda.key())
-            && !matches!(self.max_cuda, Some(last) if last.key() < cuda.key())
+        let has_begun = matches!(self.min_cuda, Some(first) if first.key() <= cuda.key());
+        let has_ended = matches!(self.max_cuda, Some(last) if last.key() < cuda.key());
+        has_begun && !has_ended
     }
 }
 
@@ -538,9 +551,15 @@ pub struct Table {
 /// The last of the sorted `$rows` for which `$test` holds. A `const fn` cannot take a closure.
 macro_rules! last_where {
     ($rows:expr, $row:ident => $test:expr) => {{
-        let (mut rest, mut found) = ($rows, None);
+        let mut rest = $rows;
+        let mut found = None;
         while let (below, [$row, above @ ..]) = rest.split_at(rest.len() / 2) {
-            (rest, found) = if $test { (above, Some($row)) } else { (below, found) };
+            if $test {
+                found = Some($row);
+                rest = above;
+            } else {
+                rest = below;
+            }
         }
         found
     }};
@@ -582,6 +601,14 @@ impl Table {
         None
     }
 
+    /// The release that answers for `major`: itself, or the newest for a future one.
+    pub(crate) fn known_llvm(&self, major: u16) -> Option<u16> {
+        let major = major.min(*self.llvm.last()?);
+        self.llvm.contains(&major).then_some(major)
+    }
+}
+
+impl Table {
     /// Whether `arch` has every instruction of `other`. This is a partial order: `sm_90a` and
     /// `sm_100` are not comparable. An arch that does not exist includes nothing.
     pub const fn includes(&self, mut arch: Arch, other: Arch) -> bool {
@@ -589,61 +616,26 @@ impl Table {
             if arch.key() == other.key() {
                 return true;
             }
-            // The last edge is followed in this loop, so a long chain needs no deep recursion.
-            let mut edges = info.includes;
-            while let [side, rest @ ..] = edges {
-                if rest.is_empty() {
-                    break;
-                }
-                if self.includes(*side, other) {
-                    return true;
-                }
-                edges = rest;
+            let [side_edges @ .., last_edge] = info.includes else {
+                return false;
+            };
+            if self.any_includes(side_edges, other) {
+                return true;
             }
-            let [last] = edges else { break };
-            arch = *last;
+            // The last edge is followed in this loop, so a long chain needs no deep recursion.
+            arch = *last_edge;
         }
         false
     }
 
-    /// Whether PTX for `arch` runs on `gpu`, which may be newer than the table.
-    pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
-        match self.arch(arch) {
-            Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
-            _ => self.reaches(arch, gpu),
-        }
-    }
-
-    const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
-        match (arch.suffix, self.arch(arch), self.arch(gpu.plain())) {
-            (_, None, _) => false,
-            (Suffix::Plain, ..) => arch.number <= gpu.number,
-            (
-                Suffix::F,
-                Some(ArchInfo { family: Some(own), .. }),
-                Some(ArchInfo { family: Some(theirs), .. }),
-            ) => own.number == theirs.number && arch.number <= gpu.number,
-            _ => arch.number == gpu.number,
-        }
-    }
-
-    /// The least arch that includes all of `archs`: what one module that links them must target.
-    pub const fn combine(&self, archs: &[Arch]) -> Option<Arch> {
-        // The first pass ends on the least bound if there is one; the second checks that it is.
-        let (mut least, mut step) = (None, 0);
-        while step < 2 * self.archs.len() {
-            let bound = self.archs[step % self.archs.len()].arch;
-            if self.includes_all(bound, archs) {
-                match least {
-                    Some(best) if self.includes(bound, best) => {}
-                    _ if step >= self.archs.len() => return None,
-                    Some(best) if !self.includes(best, bound) => {}
-                    _ => least = Some(bound),
-                }
+    const fn any_includes(&self, mut archs: &[Arch], other: Arch) -> bool {
+        while let [first, rest @ ..] = archs {
+            if self.includes(*first, other) {
+                return true;
             }
-            step += 1;
+            archs = rest;
         }
-        least
+        false
     }
 
     const fn includes_all(&self, bound: Arch, mut archs: &[Arch]) -> bool {
@@ -655,18 +647,90 @@ impl Table {
         }
         true
     }
+
+    /// Whether PTX for `arch` runs on `gpu`, which may be newer than the table.
+    pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
+        match self.arch(arch) {
+            Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
+            Some(_) => self.reaches(arch, gpu),
+            None => false,
+        }
+    }
+
+    /// The rule of each suffix, which knows nothing of renames.
+    const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
+        if arch.number >= gpu.number {
+            return arch.number == gpu.number;
+        }
+        match arch.suffix {
+            Suffix::Plain => true,
+            Suffix::F => self.same_family(arch, gpu.plain()),
+            Suffix::A => false,
+        }
+    }
+
+    const fn same_family(&self, arch: Arch, other: Arch) -> bool {
+        match (self.family(arch), self.family(other)) {
+            (Some(own), Some(theirs)) => own.number == theirs.number,
+            _ => false,
+        }
+    }
+
+    const fn family(&self, arch: Arch) -> Option<Arch> {
+        match self.arch(arch) {
+            Some(info) => info.family,
+            None => None,
+        }
+    }
+
+    /// The least arch that includes all of `archs`: what one module that links them must target.
+    pub const fn combine(&self, archs: &[Arch]) -> Option<Arch> {
+        match self.minimal_bound(archs) {
+            Some(bound) if self.is_least_bound(bound, archs) => Some(bound),
+            _ => None,
+        }
+    }
+
+    /// A bound is an arch that includes all of `archs`. If one is the least, this is it.
+    const fn minimal_bound(&self, archs: &[Arch]) -> Option<Arch> {
+        let mut lowest = None;
+        let mut rows = self.archs;
+        while let [row, rest @ ..] = rows {
+            let is_lower = match lowest {
+                Some(so_far) => self.includes(so_far, row.arch),
+                None => true,
+            };
+            if is_lower && self.includes_all(row.arch, archs) {
+                lowest = Some(row.arch);
+            }
+            rows = rest;
+        }
+        lowest
+    }
+
+    /// Whether every other bound of `archs` includes this one.
+    const fn is_least_bound(&self, bound: Arch, archs: &[Arch]) -> bool {
+        let mut rows = self.archs;
+        while let [row, rest @ ..] = rows {
+            if self.includes_all(row.arch, archs) && !self.includes(row.arch, bound) {
+                return false;
+            }
+            rows = rest;
+        }
+        true
+    }
 }
 
 /// The limits that a build must meet. Each is optional: start from `Query::default()`.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Query<'a> {
-    ptx: Option<PtxVersion>,
-    features: &'a [FeatureFlag],
-    cuda: Option<CudaVersion>,
-    driver: Option<DriverVersion>,
-    llvm: Option<u16>,
-    gpu: Option<Arch>,
+    pub(crate) ptx: Option<PtxVersion>,
+    pub(crate) features: &'a [FeatureFlag],
+    pub(crate) cuda: Option<CudaVersion>,
+    pub(crate) driver: Option<DriverVersion>,
+    pub(crate) llvm: Option<u16>,
+    pub(crate) gpu: Option<Arch>,
 }
 
 impl<'a> Query<'a> {
@@ -700,25 +764,29 @@ impl<'a> Query<'a> {
         Query { gpu: gpu.into().map(Arch::plain), ..self }
     }
 
-    fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
+    /// The flags that no later one overrides.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
         let flags = self.features;
-        let last = move |(i, flag): &(usize, FeatureFlag)| {
-            flags.iter().skip(i + 1).all(|later| later.feature != flag.feature)
-        };
-        flags.iter().copied().enumerate().filter(last).map(|(_, flag)| flag)
+        flags.iter().enumerate().filter_map(move |(index, flag)| {
+            let mut later = flags.iter().skip(index + 1);
+            let overridden = later.any(|other| other.feature == flag.feature);
+            (!overridden).then_some(*flag)
+        })
+    }
+
+    /// The features that end up turned on.
+    pub(crate) fn enabled(&self) -> impl Iterator<Item = Feature> + 'a {
+        self.flags().filter(|flag| flag.enabled).map(|flag| flag.feature)
     }
 
     /// Of several PTX features, LLVM takes the newest.
-    fn chosen_ptx(&self) -> Option<PtxVersion> {
-        let enabled = self.flags().filter_map(|flag| match flag.feature {
-            Feature::Ptx(version) if flag.enabled => Some(version),
-            _ => None,
-        });
-        self.ptx.or(enabled.max())
+    pub(crate) fn chosen_ptx(&self) -> Option<PtxVersion> {
+        let newest = self.enabled().filter_map(Feature::ptx).max();
+        self.ptx.or(newest)
     }
 }
 
-/// An arch held against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
+/// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[must_use]
@@ -737,7 +805,7 @@ pub struct Target {
     pub min_driver: Option<DriverVersion>,
     /// The first of [`Table::llvm`] that has both `arch` and `ptx`; `None` if none has.
     pub min_llvm: Option<u16>,
-    problems: [Option<Why>; 7],
+    problems: Problems,
 }
 
 impl Target {
@@ -748,47 +816,72 @@ impl Target {
 
     /// Each reason why it does not. What the tables cannot tell is a problem of kind `unknown`.
     pub fn problems(&self) -> impl Iterator<Item = Reason> {
-        self.problems.into_iter().flatten().map(Reason)
+        self.problems.in_order().map(Reason)
+    }
+}
+
+/// Archs that cannot be linked into one module. It displays a sentence.
+pub(crate) struct NoCommonArch<'a> {
+    archs: &'a [Arch],
+    without_suffixes: Option<Arch>,
+}
+
+impl fmt::Display for NoCommonArch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("no arch includes all of ")?;
+        for arch in self.archs {
+            write!(f, "{arch}, ")?;
+        }
+        f.write_str("so they cannot share a module")?;
+        if let Some(arch) = self.without_suffixes {
+            write!(f, "; without their suffixes they combine to {arch}")?;
+        }
+        Ok(())
     }
 }
 
 impl Table {
-    /// Holds `arch` against the limits.
+    /// Checks `arch` against the limits.
     pub fn resolve(&self, arch: Arch, query: &Query<'_>) -> Target {
-        let info = self.arch(arch);
-        let min_ptx = info.and_then(|info| info.min_ptx);
-        let ptx = query.chosen_ptx().or(min_ptx);
-        // A version that is too old is its own problem, and asks nothing of the other tools.
-        let ptx_info = ptx.max(min_ptx).and_then(|version| self.ptx(version));
-        let min_cuda = info.and_then(|info| {
-            Some(info.min_cuda?.max(ptx_info.map_or(info.min_cuda, |ptx| ptx.min_cuda)?))
-        });
-        let has_ptx = |major: &u16| ptx_info.is_none_or(|ptx| ptx.llvm.contains(major));
-        let problems = match info {
-            None => [Some(Why::NoSuch(Subject::Arch(arch))), None, None, None, None, None, None],
-            Some(info) => [
-                query.chosen_ptx().and_then(|chosen| self.check_ptx(info, chosen)),
-                query.flags().find_map(|flag| self.check_flag(arch, ptx, flag)),
-                query.cuda.and_then(|cuda| self.check_cuda(info, ptx_info, cuda, query.gpu)),
-                query
-                    .cuda
-                    .zip(query.gpu)
-                    .and_then(|(cuda, gpu)| self.check_cuda_for_gpu(cuda, gpu)),
-                query.driver.and_then(|driver| self.check_driver(info, ptx_info, driver)),
-                query.llvm.and_then(|major| self.check_llvm(info, ptx_info, major)),
-                query.gpu.and_then(|gpu| self.check_gpu(arch, gpu)),
-            ],
-        };
-        Target {
+        let mut target = Target {
             arch,
-            ptx,
-            min_ptx,
+            ptx: query.chosen_ptx(),
+            min_ptx: None,
             max_ptx: self.max_ptx(query),
-            min_cuda,
-            min_driver: min_cuda.and_then(|cuda| self.cuda(cuda)?.driver),
-            min_llvm: info.and_then(|info| info.llvm.iter().copied().find(has_ptx)),
-            problems,
+            min_cuda: None,
+            min_driver: None,
+            min_llvm: None,
+            problems: Problems::default(),
+        };
+        let Some(info) = self.arch(arch) else {
+            target.problems.arch = Some(Why::NoSuch(Subject::Arch(arch)));
+            return target;
+        };
+        target.min_ptx = info.min_ptx;
+        target.ptx = target.ptx.or(target.min_ptx);
+
+        // A version that is too old is its own problem, and asks nothing of the other tools.
+        let version = target.ptx.max(target.min_ptx);
+        let ptx = version.and_then(|version| self.ptx(version));
+        target.min_cuda = first_toolkit(info, ptx);
+        target.min_driver = target.min_cuda.and_then(|cuda| self.cuda(cuda)?.driver);
+        target.min_llvm = first_llvm(info, ptx);
+        target.problems = Check { table: self, query, info, ptx }.problems();
+        target
+    }
+
+    /// The limits of a module apply to the least arch that includes all the crates in it.
+    pub(crate) fn resolve_mix<'a>(
+        &self,
+        archs: &'a [Arch],
+        query: &Query<'_>,
+    ) -> Result<Target, NoCommonArch<'a>> {
+        if let Some(combined) = self.combine(archs) {
+            return Ok(self.resolve(combined, query));
         }
+        let plain = || archs.iter().map(|arch| arch.plain());
+        let includes_the_rest = |top: &Arch| plain().all(|other| self.includes(*top, other));
+        Err(NoCommonArch { archs, without_suffixes: plain().find(includes_the_rest) })
     }
 
     /// The newest plain arch that meets the limits; a Tegra arch only for that very GPU. If none
@@ -799,7 +892,8 @@ impl Table {
         best.or_else(|| targets().min_by_key(|target| target.problems().count()))
     }
 
-    fn candidates(&self, gpu: Option<Arch>) -> impl Iterator<Item = Arch> {
+    /// The archs that [`Table::pick`] chooses among, oldest first.
+    pub(crate) fn candidates(&self, gpu: Option<Arch>) -> impl Iterator<Item = Arch> {
         let fits = move |info: &&ArchInfo| {
             let this_gpu = gpu.is_some_and(|gpu| gpu == info.arch || Some(gpu) == info.renamed_to);
             info.arch.suffix == Suffix::Plain && (!info.tegra || this_gpu)
@@ -807,169 +901,282 @@ impl Table {
         self.archs.iter().filter(fits).map(|info| info.arch)
     }
 
-    /// What was assumed about limits that the tables do not have. None of it is a failure.
-    pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
-        let cuda = query.cuda.and_then(|given| {
-            let known = self.cuda(given)?.version;
-            (known != given).then_some(Why::CountsAs(Subject::Cuda(given), Subject::Cuda(known)))
-        });
-        let driver = query.driver.and_then(|given| {
-            let last = self.cuda.iter().rev().find_map(|info| info.driver)?;
-            (!last.is_at_least(given))
-                .then_some(Why::CountsAs(Subject::Driver(given), Subject::Driver(last)))
-        });
-        let llvm = query.llvm.and_then(|given| {
-            let last = *self.llvm.last()?;
-            (given > last).then_some(Why::CountsAs(Subject::Llvm(given), Subject::Llvm(last)))
-        });
-        let gpu = query.gpu.and_then(|gpu| match self.arch(gpu) {
-            None => Some(Why::UnknownGpu(gpu)),
-            Some(info) => {
-                let (have, needs, cuda) = (query.driver?, info.min_driver?, info.min_cuda?);
-                let subject = Subject::Gpu(gpu);
-                (!have.is_at_least(needs)).then_some(Why::DriverTooOld {
-                    subject,
-                    have,
-                    cuda,
-                    needs: Some(needs),
-                })
-            }
-        });
-        [cuda, driver, llvm, gpu].into_iter().flatten().map(Reason)
-    }
-
-    fn known_llvm(&self, major: u16) -> Option<u16> {
-        Some(major.min(*self.llvm.last()?)).filter(|major| self.llvm.contains(major))
-    }
-
     fn max_ptx(&self, query: &Query<'_>) -> Option<PtxVersion> {
         let mut limit = self.ptx.last()?.version;
-        for toolkit in
-            query.cuda.map(|v| self.cuda(v)).into_iter().chain(query.driver.map(|v| self.driver(v)))
-        {
-            limit = limit.min(toolkit?.max_ptx);
+        if let Some(cuda) = query.cuda {
+            limit = limit.min(self.cuda(cuda)?.max_ptx);
         }
-        let Some(major) = query.llvm else { return Some(limit) };
-        let major = self.known_llvm(major)?;
-        self.ptx
-            .iter()
-            .rev()
-            .find(|ptx| ptx.version <= limit && ptx.llvm.contains(&major))
-            .map(|ptx| ptx.version)
+        if let Some(driver) = query.driver {
+            limit = limit.min(self.driver(driver)?.max_ptx);
+        }
+        if let Some(major) = query.llvm {
+            let major = self.known_llvm(major)?;
+            let mut in_llvm = self.ptx.iter().filter(|ptx| ptx.llvm.contains(&major));
+            limit = in_llvm.rfind(|ptx| ptx.version <= limit)?.version;
+        }
+        Some(limit)
+    }
+}
+
+fn first_toolkit(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<CudaVersion> {
+    let for_arch = arch.min_cuda?;
+    match ptx {
+        Some(ptx) => Some(for_arch.max(ptx.min_cuda?)),
+        None => Some(for_arch),
+    }
+}
+
+fn first_llvm(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<u16> {
+    let has_ptx = |major: &u16| ptx.is_none_or(|ptx| ptx.llvm.contains(major));
+    arch.llvm.iter().copied().find(has_ptx)
+}
+
+/// What each check found.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Problems {
+    pub(crate) arch: Option<Why>,
+    ptx: Option<Why>,
+    features: Option<Why>,
+    cuda: Option<Why>,
+    cuda_for_gpu: Option<Why>,
+    driver: Option<Why>,
+    llvm: Option<Why>,
+    gpu: Option<Why>,
+}
+
+impl Problems {
+    /// In the order in which they are reported.
+    pub(crate) fn in_order(self) -> impl Iterator<Item = Why> {
+        let Problems { arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu } = self;
+        [arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu].into_iter().flatten()
+    }
+}
+
+/// One arch under one query. Each check gives `None` if its limit is met, or was not set.
+pub(crate) struct Check<'c> {
+    pub(crate) table: &'c Table,
+    pub(crate) query: &'c Query<'c>,
+    pub(crate) info: &'static ArchInfo,
+    /// The PTX version that the tools must support, if the table has it.
+    pub(crate) ptx: Option<&'static PtxInfo>,
+}
+
+impl Check<'_> {
+    pub(crate) fn problems(&self) -> Problems {
+        Problems {
+            arch: None,
+            ptx: self.chosen_ptx(),
+            features: self.query.flags().find_map(|flag| self.feature(flag)),
+            cuda: self.cuda(),
+            cuda_for_gpu: self.cuda_for_gpu(),
+            driver: self.driver(),
+            llvm: self.llvm(),
+            gpu: self.gpu(),
+        }
     }
 
-    fn check_ptx(&self, info: &ArchInfo, have: PtxVersion) -> Option<Why> {
-        match info.min_ptx {
-            Some(needs) if have < needs => Some(Why::PtxTooOld { arch: info.arch, have, needs }),
-            _ if self.ptx(have).is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
+    fn chosen_ptx(&self) -> Option<Why> {
+        let have = self.query.chosen_ptx()?;
+        let arch = self.info.arch;
+        match self.info.min_ptx {
+            Some(needs) if have < needs => Some(Why::PtxTooOld { arch, have, needs }),
+            _ if self.table.ptx(have).is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
             Some(_) => None,
-            None => Some(Why::Unknown(Subject::Ptx(have), Subject::Arch(info.arch))),
+            None => Some(Why::Unknown(Subject::Ptx(have), Subject::Arch(arch))),
         }
     }
 
     /// A feature must be on exactly if the module's one arch, or one PTX version, includes it.
-    fn check_flag(&self, arch: Arch, ptx: Option<PtxVersion>, flag: FeatureFlag) -> Option<Why> {
+    fn feature(&self, flag: FeatureFlag) -> Option<Why> {
         let (chosen, included) = match flag.feature {
-            Feature::Arch(other) => (Subject::Arch(arch), self.includes(arch, other)),
-            Feature::Ptx(other) => (Subject::Ptx(ptx?), ptx? >= other),
+            Feature::Arch(other) => {
+                let arch = self.info.arch;
+                (Subject::Arch(arch), self.table.includes(arch, other))
+            }
+            Feature::Ptx(other) => {
+                let ptx = self.query.chosen_ptx().or(self.info.min_ptx)?;
+                (Subject::Ptx(ptx), ptx >= other)
+            }
         };
         (included != flag.enabled).then_some(Why::Contradicts { flag, chosen })
     }
 
-    fn check_cuda(
+    fn cuda(&self) -> Option<Why> {
+        let cuda = self.query.cuda?;
+        let mut info = *self.info;
+        if self.query.gpu.is_some() {
+            // For a named GPU, an arch that was dropped is still good as a `.target`.
+            info.max_cuda = None;
+        }
+        let for_arch = self.table.toolkit_lacks(cuda, &info, Subject::Arch(info.arch));
+        for_arch.or_else(|| self.cuda_for_ptx(cuda))
+    }
+
+    fn cuda_for_ptx(&self, cuda: CudaVersion) -> Option<Why> {
+        let have = *self.table.cuda(cuda)?;
+        let ptx = self.ptx?;
+        if ptx.version <= have.max_ptx {
+            return None;
+        }
+        Some(Why::CudaTooOld { subject: Subject::Ptx(ptx.version), have, needs: ptx.min_cuda })
+    }
+
+    fn cuda_for_gpu(&self) -> Option<Why> {
+        let cuda = self.query.cuda?;
+        let gpu = self.query.gpu?;
+        let subject = Subject::Gpu(gpu);
+        if let Some(info) = self.table.arch(gpu) {
+            return self.table.toolkit_lacks(cuda, info, subject);
+        }
+        // A toolkit that is newer than the table may well have a GPU that the table lacks.
+        if cuda > self.table.cuda.last()?.version {
+            return None;
+        }
+        Some(Why::CudaTooOld { subject, have: *self.table.cuda(cuda)?, needs: None })
+    }
+
+    /// Of the arch and the PTX version, the one that needs the newer driver is blamed.
+    fn driver(&self) -> Option<Why> {
+        let info = self.info;
+        let for_arch = self.driver_lacks(Subject::Arch(info.arch), info.min_cuda);
+        match self.ptx {
+            Some(ptx) if ptx.min_cuda.is_none() || ptx.min_cuda > info.min_cuda => {
+                self.driver_lacks(Subject::Ptx(ptx.version), ptx.min_cuda).or(for_arch)
+            }
+            _ => for_arch,
+        }
+    }
+
+    /// `first` is the toolkit that brought `subject`.
+    fn driver_lacks(&self, subject: Subject, first: Option<CudaVersion>) -> Option<Why> {
+        let have = self.query.driver?;
+        let unknown = Why::Unknown(Subject::Driver(have), subject);
+        let Some(cuda) = first else {
+            return Some(unknown);
+        };
+        let needs = self.table.cuda(cuda).and_then(|toolkit| toolkit.driver);
+        match self.table.driver(have) {
+            Some(toolkit) if toolkit.version >= cuda => None,
+            None if needs.is_none() => Some(unknown),
+            _ => Some(Why::DriverTooOld { subject, have, cuda, needs }),
+        }
+    }
+
+    fn llvm(&self) -> Option<Why> {
+        let for_arch = self.llvm_lacks(Subject::Arch(self.info.arch), self.info.llvm);
+        let for_ptx = self.ptx.and_then(|ptx| self.llvm_lacks(Subject::Ptx(ptx.version), ptx.llvm));
+        for_arch.or(for_ptx)
+    }
+
+    /// `known_to` holds the releases that have `subject`.
+    fn llvm_lacks(&self, subject: Subject, known_to: &'static [u16]) -> Option<Why> {
+        let have = self.query.llvm?;
+        let lacks = Why::LlvmLacks { subject, have, known_to };
+        if let Some(major) = self.table.known_llvm(have) {
+            return (!known_to.contains(&major)).then_some(lacks);
+        }
+        // A release that was not read lacks what only came after the next one that was read.
+        let next = self.table.llvm.iter().find(|major| **major > have);
+        let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
+        if came_later {
+            return Some(lacks);
+        }
+        Some(Why::Unknown(Subject::Llvm(have), subject))
+    }
+
+    fn gpu(&self) -> Option<Why> {
+        let gpu = self.query.gpu?;
+        let arch = self.info.arch;
+        if self.table.runs_on(arch, gpu) {
+            return None;
+        }
+        let candidates = self.table.candidates(Some(gpu));
+        let instead = candidates.filter(|other| self.table.runs_on(*other, gpu)).last();
+        Some(Why::WrongGpu { arch, gpu, instead })
+    }
+}
+
+impl Table {
+    /// Why that toolkit does not assemble for `info`, which the reason calls `subject`.
+    pub(crate) fn toolkit_lacks(
         &self,
-        info: &ArchInfo,
-        ptx: Option<&PtxInfo>,
         cuda: CudaVersion,
-        gpu: Option<Arch>,
-    ) -> Option<Why> {
-        // For a named GPU, an arch that was dropped is still good as a `.target`.
-        let arch = ArchInfo { max_cuda: info.max_cuda.filter(|_| gpu.is_none()), ..*info };
-        self.check_listed(&arch, Subject::Arch(info.arch), cuda).or_else(|| {
-            let (have, ptx) = (*self.cuda(cuda)?, ptx?);
-            let subject = Subject::Ptx(ptx.version);
-            (ptx.version > have.max_ptx).then_some(Why::CudaTooOld {
-                subject,
-                have,
-                needs: ptx.min_cuda,
-            })
-        })
-    }
-
-    fn check_cuda_for_gpu(&self, cuda: CudaVersion, gpu: Arch) -> Option<Why> {
-        match self.arch(gpu) {
-            Some(info) => self.check_listed(info, Subject::Gpu(gpu), cuda),
-            None if cuda > self.cuda.last()?.version => None,
-            None => Some(Why::CudaTooOld {
-                subject: Subject::Gpu(gpu),
-                have: *self.cuda(cuda)?,
-                needs: None,
-            }),
-        }
-    }
-
-    fn check_listed(&self, info: &ArchInfo, subject: Subject, cuda: CudaVersion) -> Option<Why> {
-        let unknown = Some(Why::Unknown(Subject::Cuda(cuda), subject));
-        let (Some(first), Some(oldest)) = (info.min_cuda, self.cuda.first()) else {
-            return unknown;
-        };
-        match (self.cuda(cuda), info.max_cuda) {
-            (None, _) if first == oldest.version => unknown,
-            (have, _) if cuda < first => {
-                Some(Why::CudaTooOld { subject, have: *have.unwrap_or(oldest), needs: Some(first) })
-            }
-            (Some(have), Some(last)) if have.version > last => {
-                Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
-            }
-            _ => None,
-        }
-    }
-
-    fn check_driver(
-        &self,
         info: &ArchInfo,
-        ptx: Option<&PtxInfo>,
-        have: DriverVersion,
+        subject: Subject,
     ) -> Option<Why> {
-        let check =
-            |subject: Subject, cuda: Option<CudaVersion>, needs: Option<DriverVersion>| match (
-                self.driver(have),
-                cuda,
-            ) {
-                (Some(toolkit), Some(cuda)) if toolkit.version >= cuda => None,
-                (toolkit, Some(cuda)) if toolkit.is_some() || needs.is_some() => {
-                    Some(Why::DriverTooOld { subject, have, cuda, needs })
-                }
-                _ => Some(Why::Unknown(Subject::Driver(have), subject)),
-            };
-        let for_arch = check(Subject::Arch(info.arch), info.min_cuda, info.min_driver);
-        let newer = ptx.filter(|ptx| ptx.min_cuda.is_none() || ptx.min_cuda > info.min_cuda);
-        newer
-            .and_then(|ptx| check(Subject::Ptx(ptx.version), ptx.min_cuda, ptx.min_driver))
-            .or(for_arch)
-    }
-
-    fn check_llvm(&self, info: &ArchInfo, ptx: Option<&PtxInfo>, have: u16) -> Option<Why> {
-        let check = |subject: Subject, known_to: &'static [u16]| {
-            // A release that was not read lacks at least what the next one that was read lacks.
-            let next = self.llvm.iter().find(|major| **major >= have).or(self.llvm.last());
-            let lacks = next.is_some_and(|next| !known_to.contains(next));
-            match self.known_llvm(have) {
-                Some(_) if !lacks => None,
-                None if !lacks || known_to.first().is_some_and(|first| *first < have) => {
-                    Some(Why::Unknown(Subject::Llvm(have), subject))
-                }
-                _ => Some(Why::LlvmLacks { subject, have, known_to }),
-            }
+        let unknown = Why::Unknown(Subject::Cuda(cuda), subject);
+        let (Some(first), Some(oldest)) = (info.min_cuda, self.cuda.first()) else {
+            return Some(unknown);
         };
-        check(Subject::Arch(info.arch), info.llvm)
-            .or_else(|| check(Subject::Ptx(ptx?.version), ptx?.llvm))
+        // The oldest toolkit of the table stands for "or earlier".
+        if cuda < oldest.version && first == oldest.version {
+            return Some(unknown);
+        }
+        let have = *self.cuda(cuda).unwrap_or(oldest);
+        if cuda < first {
+            return Some(Why::CudaTooOld { subject, have, needs: Some(first) });
+        }
+        let last = info.max_cuda?;
+        if have.version <= last {
+            return None;
+        }
+        Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
+    }
+}
+
+impl Table {
+    /// What was assumed about limits that the tables do not have. None of it is a failure.
+    pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
+        let warnings = [
+            self.unlisted_toolkit(query),
+            self.unlisted_driver(query),
+            self.unlisted_llvm(query),
+            self.unlisted_gpu(query),
+            self.driver_before_gpu(query),
+        ];
+        warnings.into_iter().flatten().map(Reason)
     }
 
-    fn check_gpu(&self, arch: Arch, gpu: Arch) -> Option<Why> {
-        let instead =
-            || self.candidates(Some(gpu)).filter(|other| self.runs_on(*other, gpu)).last();
-        (!self.runs_on(arch, gpu)).then(|| Why::WrongGpu { arch, gpu, instead: instead() })
+    fn unlisted_toolkit(&self, query: &Query<'_>) -> Option<Why> {
+        let given = query.cuda?;
+        let known = self.cuda(given)?.version;
+        if known == given {
+            return None;
+        }
+        Some(Why::CountsAs(Subject::Cuda(given), Subject::Cuda(known)))
+    }
+
+    fn unlisted_driver(&self, query: &Query<'_>) -> Option<Why> {
+        let given = query.driver?;
+        let newest = self.cuda.iter().rev().find_map(|info| info.driver)?;
+        if newest.is_at_least(given) {
+            return None;
+        }
+        Some(Why::CountsAs(Subject::Driver(given), Subject::Driver(newest)))
+    }
+
+    fn unlisted_llvm(&self, query: &Query<'_>) -> Option<Why> {
+        let given = query.llvm?;
+        let newest = *self.llvm.last()?;
+        if given <= newest {
+            return None;
+        }
+        Some(Why::CountsAs(Subject::Llvm(given), Subject::Llvm(newest)))
+    }
+
+    fn unlisted_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let gpu = query.gpu?;
+        self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
+    }
+
+    fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let have = query.driver?;
+        let gpu = self.arch(query.gpu?)?;
+        if have.is_at_least(gpu.min_driver?) {
+            return None;
+        }
+        let subject = Subject::Gpu(gpu.arch);
+        Some(Why::DriverTooOld { subject, have, cuda: gpu.min_cuda?, needs: gpu.min_driver })
     }
 }
 
@@ -1078,24 +1285,20 @@ impl fmt::Display for Reason {
             }
             Why::Contradicts { flag, chosen } => {
                 write!(f, "the feature {flag} contradicts {chosen}; drop it")?;
-                match flag {
-                    FeatureFlag { enabled: true, feature } => {
-                        write!(f, ", or compile for {feature}")
-                    }
-                    _ => Ok(()),
+                if flag.enabled {
+                    write!(f, ", or compile for {}", flag.feature)?;
                 }
+                Ok(())
             }
             Why::CudaTooOld { subject, have, needs } => {
                 match needs {
                     Some(needs) => write!(f, "{subject} needs CUDA {needs} or newer")?,
                     None => write!(f, "no known toolkit has {subject}")?,
                 }
-                match subject {
-                    Subject::Ptx(_) => {
-                        write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)
-                    }
-                    _ => Ok(()),
+                if let Subject::Ptx(_) = subject {
+                    write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)?;
                 }
+                Ok(())
             }
             Why::CudaTooNew { subject, have, last, renamed_to } => match renamed_to {
                 Some(new) => write!(
@@ -1117,19 +1320,20 @@ impl fmt::Display for Reason {
                 ),
             },
             Why::LlvmLacks { subject, have, known_to } => {
-                match (known_to.iter().find(|major| **major > have), known_to) {
-                    (Some(needs), _) => {
-                        write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
-                    }
-                    (None, [.., last]) => {
-                        write!(f, "{subject} needs LLVM {last} or older, not {have}")
-                    }
-                    (None, []) => write!(f, "no known LLVM release has {subject}"),
+                if let Some(needs) = known_to.iter().find(|major| **major > have) {
+                    write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
+                } else if let Some(last) = known_to.last() {
+                    write!(f, "{subject} needs LLVM {last} or older, not {have}")
+                } else {
+                    write!(f, "no known LLVM release has {subject}")
                 }
             }
             Why::WrongGpu { arch, gpu, instead } => {
                 write!(f, "{arch} does not run on {}", Subject::Gpu(gpu))?;
-                instead.map_or(Ok(()), |instead| write!(f, "; {instead} does"))
+                if let Some(instead) = instead {
+                    write!(f, "; {instead} does")?;
+                }
+                Ok(())
             }
             Why::Unknown(limit, subject) => write!(
                 f,
@@ -1148,6 +1352,69 @@ impl fmt::Display for Reason {
 }
 
 impl core::error::Error for Reason {}
+
+/// A text that is no known spelling. It displays the spellings that would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ParseError(pub(crate) &'static str);
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "expected {}", self.0)
+    }
+}
+
+impl core::error::Error for ParseError {}
+
+/// Digits and nothing else; `str::parse` would also take a sign.
+pub(crate) fn digits<T: FromStr>(text: &str) -> Option<T> {
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    text.parse().ok()
+}
+
+/// Whether `text` is one of `words`, in either case.
+pub(crate) fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// What follows the first prefix that `text` has in either case, less stray spaces.
+pub(crate) fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
+    prefixes.iter().find_map(|prefix| {
+        let (head, rest) = text.split_at_checked(prefix.len())?;
+        head.eq_ignore_ascii_case(prefix).then(|| rest.trim_start())
+    })
+}
+
+/// What comes before the first suffix that `text` has in either case, less stray spaces.
+pub(crate) fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
+    suffixes.iter().find_map(|suffix| {
+        let start = text.len().checked_sub(suffix.len())?;
+        let (rest, tail) = text.split_at_checked(start)?;
+        tail.eq_ignore_ascii_case(suffix).then(|| rest.trim_end())
+    })
+}
+
+/// 87 for `8.7` or `87`. One digit alone could mean either half, so it is refused.
+pub(crate) fn tenths(text: &str) -> Option<u16> {
+    let number = match text.split_once('.') {
+        Some((major, minor)) if minor.len() == 1 => {
+            let tens = digits::<u16>(major)?.checked_mul(10)?;
+            tens.checked_add(digits(minor)?)?
+        }
+        _ => digits(text)?,
+    };
+    (number >= 10 && !text.starts_with('0')).then_some(number)
+}
+
+/// Displays what its closure writes.
+pub(crate) struct Show<F>(pub(crate) F);
+
+impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0(f)
+    }
+}
 
 impl Arch {
     /// `sm_20`
@@ -1237,946 +1504,131 @@ impl Arch {
     /// `sm_121f`
     pub const SM_121F: Arch = Arch::new(121, Suffix::F);
 }
+
 /// All the facts. clang's choices are those of llvmorg-21.1.0.
-pub const TABLE: Table = Table {
-    archs: ARCHS,
-    ptx: PTX,
-    cuda: CUDA,
-    llvm: &[18, 19, 20, 21, 22],
-};
+#[rustfmt::skip]
+pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: &[18, 19, 20, 21, 22] };
+
+#[rustfmt::skip]
 const ARCHS: &[ArchInfo] = &[
-    ArchInfo {
-        arch: Arch::SM_20,
-        min_ptx: Some(PtxVersion::new(32)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(8, 0)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_21,
-        min_ptx: Some(PtxVersion::new(32)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(8, 0)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_20],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_30,
-        min_ptx: Some(PtxVersion::new(32)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(10, 2)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_21],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_32,
-        min_ptx: Some(PtxVersion::new(40)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(10, 2)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_30],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_35,
-        min_ptx: Some(PtxVersion::new(32)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(11, 8)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_32],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_37,
-        min_ptx: Some(PtxVersion::new(41)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(11, 8)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_35],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_50,
-        min_ptx: Some(PtxVersion::new(40)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_37],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_52,
-        min_ptx: Some(PtxVersion::new(41)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_50],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_53,
-        min_ptx: Some(PtxVersion::new(42)),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_52],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_60,
-        min_ptx: Some(PtxVersion::new(50)),
-        min_cuda: Some(CudaVersion::new(8, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_53],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_61,
-        min_ptx: Some(PtxVersion::new(50)),
-        min_cuda: Some(CudaVersion::new(8, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_60],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_62,
-        min_ptx: Some(PtxVersion::new(50)),
-        min_cuda: Some(CudaVersion::new(8, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_61],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_70,
-        min_ptx: Some(PtxVersion::new(60)),
-        min_cuda: Some(CudaVersion::new(9, 0)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_62],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_72,
-        min_ptx: Some(PtxVersion::new(61)),
-        min_cuda: Some(CudaVersion::new(9, 1)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_70],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_75,
-        min_ptx: Some(PtxVersion::new(63)),
-        min_cuda: Some(CudaVersion::new(10, 0)),
-        max_cuda: None,
-        min_driver: None,
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_72],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_80,
-        min_ptx: Some(PtxVersion::new(70)),
-        min_cuda: Some(CudaVersion::new(11, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(450, Some(51), Some(5))),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_75],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_86,
-        min_ptx: Some(PtxVersion::new(71)),
-        min_cuda: Some(CudaVersion::new(11, 1)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(455, Some(23), None)),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_80],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_87,
-        min_ptx: Some(PtxVersion::new(74)),
-        min_cuda: Some(CudaVersion::new(11, 4)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(470, Some(42), Some(1))),
-        family: None,
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_86],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_88,
-        min_ptx: Some(PtxVersion::new(90)),
-        min_cuda: Some(CudaVersion::new(13, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_87],
-        llvm: &[22],
-    },
-    ArchInfo {
-        arch: Arch::SM_89,
-        min_ptx: Some(PtxVersion::new(78)),
-        min_cuda: Some(CudaVersion::new(11, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(520, Some(61), Some(5))),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_88],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_90,
-        min_ptx: Some(PtxVersion::new(78)),
-        min_cuda: Some(CudaVersion::new(11, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(520, Some(61), Some(5))),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_89],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_90A,
-        min_ptx: Some(PtxVersion::new(80)),
-        min_cuda: Some(CudaVersion::new(12, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(525, Some(60), Some(13))),
-        family: None,
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_90],
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_100,
-        min_ptx: Some(PtxVersion::new(86)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_90],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_100A,
-        min_ptx: Some(PtxVersion::new(86)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_100F],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_100F,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_100],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_101,
-        min_ptx: Some(PtxVersion::new(86)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_101),
-        renamed_to: Some(Arch::SM_110),
-        tegra: true,
-        includes: &[Arch::SM_100],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_101A,
-        min_ptx: Some(PtxVersion::new(86)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_101),
-        renamed_to: Some(Arch::SM_110A),
-        tegra: true,
-        includes: &[Arch::SM_101F],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_101F,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_101),
-        renamed_to: Some(Arch::SM_110F),
-        tegra: true,
-        includes: &[Arch::SM_101],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_103,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_101],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_103A,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_103F],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_103F,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_103, Arch::SM_100F],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_107,
-        min_ptx: Some(PtxVersion::new(94)),
-        min_cuda: Some(CudaVersion::new(13, 4)),
-        max_cuda: None,
-        min_driver: None,
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_103],
-        llvm: &[],
-    },
-    ArchInfo {
-        arch: Arch::SM_107A,
-        min_ptx: Some(PtxVersion::new(94)),
-        min_cuda: Some(CudaVersion::new(13, 4)),
-        max_cuda: None,
-        min_driver: None,
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_107F],
-        llvm: &[],
-    },
-    ArchInfo {
-        arch: Arch::SM_107F,
-        min_ptx: Some(PtxVersion::new(94)),
-        min_cuda: Some(CudaVersion::new(13, 4)),
-        max_cuda: None,
-        min_driver: None,
-        family: Some(Arch::SM_100),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_107, Arch::SM_103F],
-        llvm: &[],
-    },
-    ArchInfo {
-        arch: Arch::SM_110,
-        min_ptx: Some(PtxVersion::new(90)),
-        min_cuda: Some(CudaVersion::new(13, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-        family: Some(Arch::SM_110),
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_107],
-        llvm: &[22],
-    },
-    ArchInfo {
-        arch: Arch::SM_110A,
-        min_ptx: Some(PtxVersion::new(90)),
-        min_cuda: Some(CudaVersion::new(13, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-        family: Some(Arch::SM_110),
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_110F],
-        llvm: &[22],
-    },
-    ArchInfo {
-        arch: Arch::SM_110F,
-        min_ptx: Some(PtxVersion::new(90)),
-        min_cuda: Some(CudaVersion::new(13, 0)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-        family: Some(Arch::SM_110),
-        renamed_to: None,
-        tegra: true,
-        includes: &[Arch::SM_110],
-        llvm: &[22],
-    },
-    ArchInfo {
-        arch: Arch::SM_120,
-        min_ptx: Some(PtxVersion::new(87)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_110],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_120A,
-        min_ptx: Some(PtxVersion::new(87)),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_120F],
-        llvm: &[20, 21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_120F,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_120],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_121,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_120],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_121A,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_121F],
-        llvm: &[21, 22],
-    },
-    ArchInfo {
-        arch: Arch::SM_121F,
-        min_ptx: Some(PtxVersion::new(88)),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        max_cuda: None,
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        family: Some(Arch::SM_120),
-        renamed_to: None,
-        tegra: false,
-        includes: &[Arch::SM_121, Arch::SM_120F],
-        llvm: &[21, 22],
-    },
+    ArchInfo { arch: Arch::SM_20, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_21, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_20], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_30, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_21], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_32, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_30], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_35, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_32], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_37, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_35], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_50, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_37], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_52, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_50], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_53, min_ptx: Some(PtxVersion::new(42)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_52], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_60, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_53], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_61, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_60], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_62, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_61], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_70, min_ptx: Some(PtxVersion::new(60)), min_cuda: Some(CudaVersion::new(9, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_62], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_72, min_ptx: Some(PtxVersion::new(61)), min_cuda: Some(CudaVersion::new(9, 1)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_70], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_75, min_ptx: Some(PtxVersion::new(63)), min_cuda: Some(CudaVersion::new(10, 0)), max_cuda: None, min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_72], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_80, min_ptx: Some(PtxVersion::new(70)), min_cuda: Some(CudaVersion::new(11, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_75], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_86, min_ptx: Some(PtxVersion::new(71)), min_cuda: Some(CudaVersion::new(11, 1)), max_cuda: None, min_driver: Some(DriverVersion::new(455, Some(23), None)), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_80], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_87, min_ptx: Some(PtxVersion::new(74)), min_cuda: Some(CudaVersion::new(11, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_86], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_88, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_87], llvm: &[22] },
+    ArchInfo { arch: Arch::SM_89, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_88], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_90, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_89], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_90A, min_ptx: Some(PtxVersion::new(80)), min_cuda: Some(CudaVersion::new(12, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: &[18, 19, 20, 21, 22] },
+    ArchInfo { arch: Arch::SM_100, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_100A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100F], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_100F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_101, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110), tegra: true, includes: &[Arch::SM_100], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_101A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110A), tegra: true, includes: &[Arch::SM_101F], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_101F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110F), tegra: true, includes: &[Arch::SM_101], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_103, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_101], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_103A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103F], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_103F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103, Arch::SM_100F], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_107, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103], llvm: &[] },
+    ArchInfo { arch: Arch::SM_107A, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107F], llvm: &[] },
+    ArchInfo { arch: Arch::SM_107F, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107, Arch::SM_103F], llvm: &[] },
+    ArchInfo { arch: Arch::SM_110, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_107], llvm: &[22] },
+    ArchInfo { arch: Arch::SM_110A, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110F], llvm: &[22] },
+    ArchInfo { arch: Arch::SM_110F, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110], llvm: &[22] },
+    ArchInfo { arch: Arch::SM_120, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_110], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_120A, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120F], llvm: &[20, 21, 22] },
+    ArchInfo { arch: Arch::SM_120F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_121, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_121A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121F], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_121F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121, Arch::SM_120F], llvm: &[21, 22] },
 ];
+
+#[rustfmt::skip]
 const PTX: &[PtxInfo] = &[
-    PtxInfo {
-        version: PtxVersion::new(32),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(40),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(41),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(42),
-        min_cuda: Some(CudaVersion::new(7, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(43),
-        min_cuda: Some(CudaVersion::new(7, 5)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(50),
-        min_cuda: Some(CudaVersion::new(8, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(60),
-        min_cuda: Some(CudaVersion::new(9, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(61),
-        min_cuda: Some(CudaVersion::new(9, 1)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(62),
-        min_cuda: Some(CudaVersion::new(9, 2)),
-        min_driver: None,
-        llvm: &[19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(63),
-        min_cuda: Some(CudaVersion::new(10, 0)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(64),
-        min_cuda: Some(CudaVersion::new(10, 1)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(65),
-        min_cuda: Some(CudaVersion::new(10, 2)),
-        min_driver: None,
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(70),
-        min_cuda: Some(CudaVersion::new(11, 0)),
-        min_driver: Some(DriverVersion::new(450, Some(51), Some(5))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(71),
-        min_cuda: Some(CudaVersion::new(11, 1)),
-        min_driver: Some(DriverVersion::new(455, Some(23), None)),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(72),
-        min_cuda: Some(CudaVersion::new(11, 2)),
-        min_driver: Some(DriverVersion::new(460, Some(27), Some(3))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(73),
-        min_cuda: Some(CudaVersion::new(11, 3)),
-        min_driver: Some(DriverVersion::new(465, Some(19), Some(1))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(74),
-        min_cuda: Some(CudaVersion::new(11, 4)),
-        min_driver: Some(DriverVersion::new(470, Some(42), Some(1))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(75),
-        min_cuda: Some(CudaVersion::new(11, 5)),
-        min_driver: Some(DriverVersion::new(495, Some(29), Some(5))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(76),
-        min_cuda: Some(CudaVersion::new(11, 6)),
-        min_driver: Some(DriverVersion::new(510, Some(39), Some(1))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(77),
-        min_cuda: Some(CudaVersion::new(11, 7)),
-        min_driver: Some(DriverVersion::new(515, Some(43), Some(4))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(78),
-        min_cuda: Some(CudaVersion::new(11, 8)),
-        min_driver: Some(DriverVersion::new(520, Some(61), Some(5))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(80),
-        min_cuda: Some(CudaVersion::new(12, 0)),
-        min_driver: Some(DriverVersion::new(525, Some(60), Some(13))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(81),
-        min_cuda: Some(CudaVersion::new(12, 1)),
-        min_driver: Some(DriverVersion::new(530, Some(30), Some(2))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(82),
-        min_cuda: Some(CudaVersion::new(12, 2)),
-        min_driver: Some(DriverVersion::new(535, Some(54), Some(3))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(83),
-        min_cuda: Some(CudaVersion::new(12, 3)),
-        min_driver: Some(DriverVersion::new(545, Some(23), Some(6))),
-        llvm: &[18, 19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(84),
-        min_cuda: Some(CudaVersion::new(12, 4)),
-        min_driver: Some(DriverVersion::new(550, Some(54), Some(14))),
-        llvm: &[19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(85),
-        min_cuda: Some(CudaVersion::new(12, 5)),
-        min_driver: Some(DriverVersion::new(555, Some(42), Some(2))),
-        llvm: &[19, 20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(86),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        llvm: &[20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(87),
-        min_cuda: Some(CudaVersion::new(12, 8)),
-        min_driver: Some(DriverVersion::new(570, Some(26), None)),
-        llvm: &[20, 21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(88),
-        min_cuda: Some(CudaVersion::new(12, 9)),
-        min_driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-        llvm: &[21, 22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(90),
-        min_cuda: Some(CudaVersion::new(13, 0)),
-        min_driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-        llvm: &[22],
-    },
-    PtxInfo {
-        version: PtxVersion::new(91),
-        min_cuda: Some(CudaVersion::new(13, 1)),
-        min_driver: Some(DriverVersion::new(590, Some(44), Some(1))),
-        llvm: &[],
-    },
-    PtxInfo {
-        version: PtxVersion::new(92),
-        min_cuda: Some(CudaVersion::new(13, 2)),
-        min_driver: Some(DriverVersion::new(595, Some(45), Some(4))),
-        llvm: &[],
-    },
-    PtxInfo {
-        version: PtxVersion::new(93),
-        min_cuda: Some(CudaVersion::new(13, 3)),
-        min_driver: Some(DriverVersion::new(610, Some(43), Some(2))),
-        llvm: &[],
-    },
-    PtxInfo {
-        version: PtxVersion::new(94),
-        min_cuda: Some(CudaVersion::new(13, 4)),
-        min_driver: None,
-        llvm: &[],
-    },
-    PtxInfo {
-        version: PtxVersion::new(95),
-        min_cuda: Some(CudaVersion::new(13, 5)),
-        min_driver: None,
-        llvm: &[],
-    },
+    PtxInfo { version: PtxVersion::new(32), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(40), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(41), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(42), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(43), min_cuda: Some(CudaVersion::new(7, 5)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(50), min_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(60), min_cuda: Some(CudaVersion::new(9, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(61), min_cuda: Some(CudaVersion::new(9, 1)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(62), min_cuda: Some(CudaVersion::new(9, 2)), min_driver: None, llvm: &[19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(63), min_cuda: Some(CudaVersion::new(10, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(64), min_cuda: Some(CudaVersion::new(10, 1)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(65), min_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(70), min_cuda: Some(CudaVersion::new(11, 0)), min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(71), min_cuda: Some(CudaVersion::new(11, 1)), min_driver: Some(DriverVersion::new(455, Some(23), None)), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(72), min_cuda: Some(CudaVersion::new(11, 2)), min_driver: Some(DriverVersion::new(460, Some(27), Some(3))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(73), min_cuda: Some(CudaVersion::new(11, 3)), min_driver: Some(DriverVersion::new(465, Some(19), Some(1))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(74), min_cuda: Some(CudaVersion::new(11, 4)), min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(75), min_cuda: Some(CudaVersion::new(11, 5)), min_driver: Some(DriverVersion::new(495, Some(29), Some(5))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(76), min_cuda: Some(CudaVersion::new(11, 6)), min_driver: Some(DriverVersion::new(510, Some(39), Some(1))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(77), min_cuda: Some(CudaVersion::new(11, 7)), min_driver: Some(DriverVersion::new(515, Some(43), Some(4))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(78), min_cuda: Some(CudaVersion::new(11, 8)), min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(80), min_cuda: Some(CudaVersion::new(12, 0)), min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(81), min_cuda: Some(CudaVersion::new(12, 1)), min_driver: Some(DriverVersion::new(530, Some(30), Some(2))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(82), min_cuda: Some(CudaVersion::new(12, 2)), min_driver: Some(DriverVersion::new(535, Some(54), Some(3))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(83), min_cuda: Some(CudaVersion::new(12, 3)), min_driver: Some(DriverVersion::new(545, Some(23), Some(6))), llvm: &[18, 19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(84), min_cuda: Some(CudaVersion::new(12, 4)), min_driver: Some(DriverVersion::new(550, Some(54), Some(14))), llvm: &[19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(85), min_cuda: Some(CudaVersion::new(12, 5)), min_driver: Some(DriverVersion::new(555, Some(42), Some(2))), llvm: &[19, 20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(86), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: &[20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(87), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: &[20, 21, 22] },
+    PtxInfo { version: PtxVersion::new(88), min_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), llvm: &[21, 22] },
+    PtxInfo { version: PtxVersion::new(90), min_cuda: Some(CudaVersion::new(13, 0)), min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), llvm: &[22] },
+    PtxInfo { version: PtxVersion::new(91), min_cuda: Some(CudaVersion::new(13, 1)), min_driver: Some(DriverVersion::new(590, Some(44), Some(1))), llvm: &[] },
+    PtxInfo { version: PtxVersion::new(92), min_cuda: Some(CudaVersion::new(13, 2)), min_driver: Some(DriverVersion::new(595, Some(45), Some(4))), llvm: &[] },
+    PtxInfo { version: PtxVersion::new(93), min_cuda: Some(CudaVersion::new(13, 3)), min_driver: Some(DriverVersion::new(610, Some(43), Some(2))), llvm: &[] },
+    PtxInfo { version: PtxVersion::new(94), min_cuda: Some(CudaVersion::new(13, 4)), min_driver: None, llvm: &[] },
+    PtxInfo { version: PtxVersion::new(95), min_cuda: Some(CudaVersion::new(13, 5)), min_driver: None, llvm: &[] },
 ];
+
+#[rustfmt::skip]
 const CUDA: &[CudaInfo] = &[
-    CudaInfo {
-        version: CudaVersion::new(7, 0),
-        max_ptx: PtxVersion::new(42),
-        clang_ptx: Some(PtxVersion::new(42)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(7, 5),
-        max_ptx: PtxVersion::new(43),
-        clang_ptx: Some(PtxVersion::new(42)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(8, 0),
-        max_ptx: PtxVersion::new(50),
-        clang_ptx: Some(PtxVersion::new(42)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(9, 0),
-        max_ptx: PtxVersion::new(60),
-        clang_ptx: Some(PtxVersion::new(60)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(9, 1),
-        max_ptx: PtxVersion::new(61),
-        clang_ptx: Some(PtxVersion::new(61)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(9, 2),
-        max_ptx: PtxVersion::new(62),
-        clang_ptx: Some(PtxVersion::new(61)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(10, 0),
-        max_ptx: PtxVersion::new(63),
-        clang_ptx: Some(PtxVersion::new(63)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(10, 1),
-        max_ptx: PtxVersion::new(64),
-        clang_ptx: Some(PtxVersion::new(64)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(10, 2),
-        max_ptx: PtxVersion::new(65),
-        clang_ptx: Some(PtxVersion::new(65)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 0),
-        max_ptx: PtxVersion::new(70),
-        clang_ptx: Some(PtxVersion::new(70)),
-        driver: Some(DriverVersion::new(450, Some(51), Some(5))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 1),
-        max_ptx: PtxVersion::new(71),
-        clang_ptx: Some(PtxVersion::new(71)),
-        driver: Some(DriverVersion::new(455, Some(23), None)),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 2),
-        max_ptx: PtxVersion::new(72),
-        clang_ptx: Some(PtxVersion::new(72)),
-        driver: Some(DriverVersion::new(460, Some(27), Some(3))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 3),
-        max_ptx: PtxVersion::new(73),
-        clang_ptx: Some(PtxVersion::new(73)),
-        driver: Some(DriverVersion::new(465, Some(19), Some(1))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 4),
-        max_ptx: PtxVersion::new(74),
-        clang_ptx: Some(PtxVersion::new(74)),
-        driver: Some(DriverVersion::new(470, Some(42), Some(1))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 5),
-        max_ptx: PtxVersion::new(75),
-        clang_ptx: Some(PtxVersion::new(75)),
-        driver: Some(DriverVersion::new(495, Some(29), Some(5))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 6),
-        max_ptx: PtxVersion::new(76),
-        clang_ptx: Some(PtxVersion::new(76)),
-        driver: Some(DriverVersion::new(510, Some(39), Some(1))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 7),
-        max_ptx: PtxVersion::new(77),
-        clang_ptx: Some(PtxVersion::new(77)),
-        driver: Some(DriverVersion::new(515, Some(43), Some(4))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(11, 8),
-        max_ptx: PtxVersion::new(78),
-        clang_ptx: Some(PtxVersion::new(78)),
-        driver: Some(DriverVersion::new(520, Some(61), Some(5))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 0),
-        max_ptx: PtxVersion::new(80),
-        clang_ptx: Some(PtxVersion::new(80)),
-        driver: Some(DriverVersion::new(525, Some(60), Some(13))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 1),
-        max_ptx: PtxVersion::new(81),
-        clang_ptx: Some(PtxVersion::new(81)),
-        driver: Some(DriverVersion::new(530, Some(30), Some(2))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 2),
-        max_ptx: PtxVersion::new(82),
-        clang_ptx: Some(PtxVersion::new(82)),
-        driver: Some(DriverVersion::new(535, Some(54), Some(3))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 3),
-        max_ptx: PtxVersion::new(83),
-        clang_ptx: Some(PtxVersion::new(83)),
-        driver: Some(DriverVersion::new(545, Some(23), Some(6))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 4),
-        max_ptx: PtxVersion::new(84),
-        clang_ptx: Some(PtxVersion::new(84)),
-        driver: Some(DriverVersion::new(550, Some(54), Some(14))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 5),
-        max_ptx: PtxVersion::new(85),
-        clang_ptx: Some(PtxVersion::new(85)),
-        driver: Some(DriverVersion::new(555, Some(42), Some(2))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 6),
-        max_ptx: PtxVersion::new(85),
-        clang_ptx: Some(PtxVersion::new(85)),
-        driver: Some(DriverVersion::new(560, Some(28), Some(3))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 8),
-        max_ptx: PtxVersion::new(87),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(570, Some(26), None)),
-    },
-    CudaInfo {
-        version: CudaVersion::new(12, 9),
-        max_ptx: PtxVersion::new(88),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(575, Some(51), Some(3))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 0),
-        max_ptx: PtxVersion::new(90),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(580, Some(65), Some(6))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 1),
-        max_ptx: PtxVersion::new(91),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(590, Some(44), Some(1))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 2),
-        max_ptx: PtxVersion::new(92),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(595, Some(45), Some(4))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 3),
-        max_ptx: PtxVersion::new(93),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: Some(DriverVersion::new(610, Some(43), Some(2))),
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 4),
-        max_ptx: PtxVersion::new(94),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: None,
-    },
-    CudaInfo {
-        version: CudaVersion::new(13, 5),
-        max_ptx: PtxVersion::new(95),
-        clang_ptx: Some(PtxVersion::new(87)),
-        driver: None,
-    },
+    CudaInfo { version: CudaVersion::new(7, 0), max_ptx: PtxVersion::new(42), clang_ptx: Some(PtxVersion::new(42)), driver: None },
+    CudaInfo { version: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), clang_ptx: Some(PtxVersion::new(42)), driver: None },
+    CudaInfo { version: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), clang_ptx: Some(PtxVersion::new(42)), driver: None },
+    CudaInfo { version: CudaVersion::new(9, 0), max_ptx: PtxVersion::new(60), clang_ptx: Some(PtxVersion::new(60)), driver: None },
+    CudaInfo { version: CudaVersion::new(9, 1), max_ptx: PtxVersion::new(61), clang_ptx: Some(PtxVersion::new(61)), driver: None },
+    CudaInfo { version: CudaVersion::new(9, 2), max_ptx: PtxVersion::new(62), clang_ptx: Some(PtxVersion::new(61)), driver: None },
+    CudaInfo { version: CudaVersion::new(10, 0), max_ptx: PtxVersion::new(63), clang_ptx: Some(PtxVersion::new(63)), driver: None },
+    CudaInfo { version: CudaVersion::new(10, 1), max_ptx: PtxVersion::new(64), clang_ptx: Some(PtxVersion::new(64)), driver: None },
+    CudaInfo { version: CudaVersion::new(10, 2), max_ptx: PtxVersion::new(65), clang_ptx: Some(PtxVersion::new(65)), driver: None },
+    CudaInfo { version: CudaVersion::new(11, 0), max_ptx: PtxVersion::new(70), clang_ptx: Some(PtxVersion::new(70)), driver: Some(DriverVersion::new(450, Some(51), Some(5))) },
+    CudaInfo { version: CudaVersion::new(11, 1), max_ptx: PtxVersion::new(71), clang_ptx: Some(PtxVersion::new(71)), driver: Some(DriverVersion::new(455, Some(23), None)) },
+    CudaInfo { version: CudaVersion::new(11, 2), max_ptx: PtxVersion::new(72), clang_ptx: Some(PtxVersion::new(72)), driver: Some(DriverVersion::new(460, Some(27), Some(3))) },
+    CudaInfo { version: CudaVersion::new(11, 3), max_ptx: PtxVersion::new(73), clang_ptx: Some(PtxVersion::new(73)), driver: Some(DriverVersion::new(465, Some(19), Some(1))) },
+    CudaInfo { version: CudaVersion::new(11, 4), max_ptx: PtxVersion::new(74), clang_ptx: Some(PtxVersion::new(74)), driver: Some(DriverVersion::new(470, Some(42), Some(1))) },
+    CudaInfo { version: CudaVersion::new(11, 5), max_ptx: PtxVersion::new(75), clang_ptx: Some(PtxVersion::new(75)), driver: Some(DriverVersion::new(495, Some(29), Some(5))) },
+    CudaInfo { version: CudaVersion::new(11, 6), max_ptx: PtxVersion::new(76), clang_ptx: Some(PtxVersion::new(76)), driver: Some(DriverVersion::new(510, Some(39), Some(1))) },
+    CudaInfo { version: CudaVersion::new(11, 7), max_ptx: PtxVersion::new(77), clang_ptx: Some(PtxVersion::new(77)), driver: Some(DriverVersion::new(515, Some(43), Some(4))) },
+    CudaInfo { version: CudaVersion::new(11, 8), max_ptx: PtxVersion::new(78), clang_ptx: Some(PtxVersion::new(78)), driver: Some(DriverVersion::new(520, Some(61), Some(5))) },
+    CudaInfo { version: CudaVersion::new(12, 0), max_ptx: PtxVersion::new(80), clang_ptx: Some(PtxVersion::new(80)), driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 1), max_ptx: PtxVersion::new(81), clang_ptx: Some(PtxVersion::new(81)), driver: Some(DriverVersion::new(530, Some(30), Some(2))) },
+    CudaInfo { version: CudaVersion::new(12, 2), max_ptx: PtxVersion::new(82), clang_ptx: Some(PtxVersion::new(82)), driver: Some(DriverVersion::new(535, Some(54), Some(3))) },
+    CudaInfo { version: CudaVersion::new(12, 3), max_ptx: PtxVersion::new(83), clang_ptx: Some(PtxVersion::new(83)), driver: Some(DriverVersion::new(545, Some(23), Some(6))) },
+    CudaInfo { version: CudaVersion::new(12, 4), max_ptx: PtxVersion::new(84), clang_ptx: Some(PtxVersion::new(84)), driver: Some(DriverVersion::new(550, Some(54), Some(14))) },
+    CudaInfo { version: CudaVersion::new(12, 5), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(555, Some(42), Some(2))) },
+    CudaInfo { version: CudaVersion::new(12, 6), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(560, Some(28), Some(3))) },
+    CudaInfo { version: CudaVersion::new(12, 8), max_ptx: PtxVersion::new(87), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(570, Some(26), None)) },
+    CudaInfo { version: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(575, Some(51), Some(3))) },
+    CudaInfo { version: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(580, Some(65), Some(6))) },
+    CudaInfo { version: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(590, Some(44), Some(1))) },
+    CudaInfo { version: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(595, Some(45), Some(4))) },
+    CudaInfo { version: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(610, Some(43), Some(2))) },
+    CudaInfo { version: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), clang_ptx: Some(PtxVersion::new(87)), driver: None },
+    CudaInfo { version: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), clang_ptx: Some(PtxVersion::new(87)), driver: None },
 ];

@@ -51,3 +51,28 @@ fn the_one_file_is_a_module_of_another_crate() {
         Run::of(&mut cargo(&scratch, "test")).code(0);
     }
 }
+
+/// The lines from the first table on.
+fn tables(library: &str) -> &str {
+    &library[library.find("const ARCHS").unwrap()..]
+}
+
+#[test]
+fn its_tables_have_one_row_a_line() {
+    let library = read(repo("generated/src/lib.rs"));
+    let is_row = |line: &&str| line.starts_with("    ArchInfo {") && line.ends_with("},");
+    let facts: serde_json::Value =
+        serde_json::from_str(&read(repo("generated/nvptx-features.json"))).unwrap();
+    let archs = facts["archs"].as_array().unwrap();
+    assert_eq!(tables(&library).lines().filter(is_row).count(), archs.len());
+}
+
+#[test]
+#[ignore = "needs rustfmt"]
+fn rustfmt_leaves_its_tables_alone() {
+    let scratch = Scratch::new();
+    let library = read(repo("generated/src/lib.rs"));
+    scratch.write("lib.rs", &library);
+    scratch.exec("rustfmt", ["--edition", "2021", "lib.rs"]).code(0);
+    assert_eq!(tables(&scratch.read("lib.rs")), tables(&library));
+}

@@ -11,15 +11,23 @@ fn query(arguments: &str) -> Run {
 #[track_caller]
 fn yes(arguments: &str) -> Value {
     let json = query(arguments).code(0).json();
-    assert_eq!((&json["ok"], &json["problems"]), (&json!(true), &json!([])));
+    assert_eq!(json["ok"], true);
+    assert_eq!(json["problems"], json!([]));
     json
 }
 
 #[track_caller]
 fn no(arguments: &str, kind: &str, words: &str) -> Value {
     let json = query(arguments).code(1).prints(words).json();
-    assert_eq!((&json["ok"], &json["problems"][0]["kind"]), (&json!(false), &json!(kind)));
+    assert_eq!(json["ok"], false);
+    assert_eq!(json["problems"][0]["kind"], kind);
     json
+}
+
+/// The value of `key` in each row of a list.
+fn column<'j>(list: &'j Value, key: &str) -> Vec<&'j str> {
+    let rows = list.as_array().unwrap();
+    rows.iter().map(|row| row[key].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -39,10 +47,8 @@ fn the_mistakes_of_other_tools() {
     no("--arch sm_89 --features +sm_90", "feature-conflict", "+sm_90 contradicts sm_89");
     no("--arch sm_89 --ptx 7.0", "ptx-too-old", "needs PTX 7.8");
     assert_eq!(yes("--arch sm_87,sm_120 --mix")["combined"], "sm_120");
-    assert_eq!(
-        no("--arch sm_90a,sm_100 --mix", "no-common-arch", "sm_90a, sm_100").get("combined"),
-        Some(&Value::Null)
-    );
+    let conflict = no("--arch sm_90a,sm_100 --mix", "no-common-arch", "sm_90a, sm_100");
+    assert_eq!(conflict.get("combined"), Some(&Value::Null));
 }
 
 #[test]
@@ -65,8 +71,8 @@ fn a_gpu_gets_the_newest_plain_arch_that_meets_every_limit() {
         ("15.0 --cuda 15.0", "sm_121"),
     ];
     for (limits, arch) in picks {
-        let targets = &yes(&format!("--gpu {limits}"))["targets"];
-        assert_eq!((&targets[0]["arch"], &targets[1]), (&json!(arch), &Value::Null), "{limits}");
+        let json = yes(&format!("--gpu {limits}"));
+        assert_eq!(column(&json["targets"], "arch"), [arch], "{limits}");
     }
     no("--gpu 12.0 --cuda 12.6", "cuda-too-old", "needs CUDA 12.8");
     no("--arch sm_50 --cuda 13.0", "cuda-too-new", "12.9 or older");
@@ -78,13 +84,7 @@ fn a_gpu_gets_the_newest_plain_arch_that_meets_every_limit() {
 fn with_no_arch_it_lists_those_that_meet_the_limits() {
     for row in facts("ptxas-toolkits").iter().step_by(4) {
         let json = yes(&format!("--cuda {}", row[0]));
-        let archs: Vec<&str> = json["targets"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|target| target["arch"].as_str().unwrap())
-            .collect();
-        assert_eq!(archs.join(" "), row[4]);
+        assert_eq!(column(&json["targets"], "arch").join(" "), row[4]);
     }
 }
 
@@ -93,13 +93,12 @@ fn versions_outside_the_tables_are_never_taken_in_silence() {
     for (limit, max_ptx) in [("--cuda 12.7", "8.5"), ("--driver 700", "9.3"), ("--llvm 30", "9.0")]
     {
         let json = yes(&format!("--arch sm_80 {limit}"));
-        assert_eq!(
-            (&json["targets"][0]["max_ptx"], &json["warnings"][0]["kind"]),
-            (&json!(max_ptx), &json!("not-in-tables"))
-        );
+        assert_eq!(json["targets"][0]["max_ptx"], max_ptx);
+        assert_eq!(json["warnings"][0]["kind"], "not-in-tables");
     }
     for limit in ["--cuda 6.5", "--driver 390", "--llvm 15"] {
-        assert!(no(&format!("--arch sm_50 {limit}"), "unknown", "it is unknown")["targets"][0]["max_ptx"].is_null());
+        let json = no(&format!("--arch sm_50 {limit}"), "unknown", "it is unknown");
+        assert!(json["targets"][0]["max_ptx"].is_null());
     }
     no("--arch sm_80 --ptx 7.9", "no-such-ptx", "PTX 7.9");
     assert_eq!(yes("--arch sm_80 --driver 550.40")["targets"][0]["max_ptx"], "8.3");
@@ -113,10 +112,7 @@ fn each_limit_gives_its_own_reason() {
         "cuda-too-old",
         "driver 570.26",
     );
-    assert_eq!(
-        (&json["problems"][1]["kind"], &json["problems"][2]["kind"]),
-        (&json!("driver-too-old"), &json!("llvm-lacks"))
-    );
+    assert_eq!(column(&json["problems"], "kind"), ["cuda-too-old", "driver-too-old", "llvm-lacks"]);
     yes("--arch sm_89 --features +sm_80,+sm_90,-sm_90,+ptx70,+ptx80");
     no("--arch sm_89 --features -sm_80", "feature-conflict", "-sm_80");
     no("--arch sm_80 --ptx 7.0 --features +ptx80", "feature-conflict", "+ptx80");

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use clap::Args;
+use itertools::{Itertools, chain};
 
 use super::Verdict;
 use crate::diagnostic::{Diagnostic, Result, list};
@@ -50,10 +51,12 @@ pub struct Query {
 }
 
 fn archs(text: &str) -> std::result::Result<Vec<Arch>, ParseError> {
-    match Arch::parse_list(text).collect::<std::result::Result<Vec<_>, _>>()? {
-        none if none.is_empty() => text.parse().map(|arch| vec![arch]),
-        archs => Ok(archs),
+    let archs: Vec<Arch> = Arch::parse_list(text).try_collect()?;
+    if archs.is_empty() {
+        // This fails, with the spellings that would do.
+        text.parse::<Arch>()?;
     }
+    Ok(archs)
 }
 
 fn features(text: &str) -> std::result::Result<Vec<FeatureFlag>, ParseError> {
@@ -61,106 +64,107 @@ fn features(text: &str) -> std::result::Result<Vec<FeatureFlag>, ParseError> {
 }
 
 fn llvm_major(text: &str) -> std::result::Result<u16, &'static str> {
-    let tags = ["", ".0", ".0.0"].map(|rest| format!("{}{rest}", text.trim()).parse::<Tag>());
-    tags.into_iter()
-        .flatten()
-        .next()
-        .map(|tag| tag.major)
-        .ok_or("expected an LLVM version such as 21 or 21.1.0")
+    for missing_parts in ["", ".0", ".0.0"] {
+        if let Ok(tag) = format!("{}{missing_parts}", text.trim()).parse::<Tag>() {
+            return Ok(tag.major);
+        }
+    }
+    Err("expected an LLVM version such as 21 or 21.1.0")
 }
 
 impl Query {
     pub fn run(self, project: &Project) -> Result<Verdict> {
         let model = project.model(&[])?;
-        let (table, archs, flags) = (&model.table, self.arch.concat(), self.features.concat());
-        let named = flags.iter().filter_map(|flag| flag.feature.arch());
-        let suffixed_gpu = self.gpu.filter(|gpu| *gpu != gpu.plain());
-        archs
-            .iter()
-            .copied()
-            .chain(named)
-            .chain(suffixed_gpu)
-            .try_for_each(|arch| must_exist(table, arch))?;
-
-        let query = runtime::Query::default()
-            .ptx(self.ptx)
-            .features(&flags)
-            .cuda(self.cuda)
-            .driver(self.driver)
-            .llvm(self.llvm)
-            .gpu(self.gpu);
-        let resolve = |arch: &Arch| table.resolve(*arch, &query);
-        let mut answer = Answer {
-            warnings: table.warnings(&query).map(Remark::from).collect(),
-            ..Answer::default()
-        };
-        // The targets whose problems count.
-        let judged: Vec<Target> = if self.mix {
-            let combined = table.combine(&archs);
-            answer.combined = Some(combined);
-            answer.problems.extend(combined.is_none().then(|| no_common_arch(table, &archs)));
-            answer.targets = archs
-                .iter()
-                .chain(combined.iter().filter(|arch| !archs.contains(arch)))
-                .map(resolve)
-                .collect();
-            combined.iter().map(resolve).collect()
-        } else if !archs.is_empty() {
-            answer.targets = archs.iter().map(resolve).collect();
-            answer.targets.clone()
-        } else {
-            let nearest: Vec<Target> = table.pick(&query).into_iter().collect();
-            answer.targets = match self.gpu {
-                Some(_) => nearest.clone(),
-                None => table.archs.iter().map(|info| resolve(&info.arch)).collect(),
-            };
-            answer.targets.retain(Target::is_ok);
-            if answer.targets.is_empty() { nearest } else { Vec::new() }
-        };
-        for problem in judged.iter().flat_map(Target::problems).map(Remark::from) {
-            answer.problems.extend((!answer.problems.contains(&problem)).then_some(problem));
-        }
-
+        let answer = self.answer(&model.table)?;
         if self.json {
             terminal::print(emit::answer::json(&answer))?;
         } else {
-            answer
-                .warnings
-                .iter()
-                .for_each(|warning| terminal::report(&Diagnostic::warning(&warning.message)));
+            for warning in &answer.warnings {
+                terminal::report(&Diagnostic::warning(&warning.message));
+            }
             terminal::print(emit::answer::text(&answer, &model))?;
         }
         Ok(if answer.problems.is_empty() { Verdict::Fine } else { Verdict::No })
     }
+
+    fn answer(&self, table: &Table) -> Result<Answer> {
+        let archs = self.arch.concat();
+        let features = self.features.concat();
+        let in_features = features.iter().filter_map(|flag| flag.feature.arch());
+        let suffixed_gpu = self.gpu.filter(|gpu| *gpu != gpu.plain());
+        for arch in chain!(archs.iter().copied(), in_features, suffixed_gpu) {
+            must_exist(table, arch)?;
+        }
+
+        let query = runtime::Query::default()
+            .ptx(self.ptx)
+            .features(&features)
+            .cuda(self.cuda)
+            .driver(self.driver)
+            .llvm(self.llvm)
+            .gpu(self.gpu);
+        let mut answer = if self.mix {
+            check_mix(table, &archs, &query)
+        } else if archs.is_empty() {
+            search(table, &query)
+        } else {
+            check_each(table, &archs, &query)
+        };
+        answer.warnings.extend(table.warnings(&query).map(Remark::from));
+        Ok(answer)
+    }
+}
+
+fn check_each(table: &Table, archs: &[Arch], query: &runtime::Query<'_>) -> Answer {
+    let mut answer = Answer::default();
+    for arch in archs {
+        let target = table.resolve(*arch, query);
+        answer.add_problems(target.problems());
+        answer.targets.push(target);
+    }
+    answer
+}
+
+fn check_mix(table: &Table, archs: &[Arch], query: &runtime::Query<'_>) -> Answer {
+    let targets = archs.iter().map(|arch| table.resolve(*arch, query)).collect();
+    let mut answer = Answer { targets, ..Answer::default() };
+    match table.resolve_mix(archs, query) {
+        Ok(combined) => {
+            answer.combined = Some(Some(combined.arch));
+            answer.add_problems(combined.problems());
+            if !archs.contains(&combined.arch) {
+                answer.targets.push(combined);
+            }
+        }
+        Err(conflict) => {
+            answer.combined = Some(None);
+            answer.problems.push(Remark { kind: "no-common-arch", message: conflict.to_string() });
+        }
+    }
+    answer
+}
+
+/// The best arch for the GPU or, without one, every arch that meets the limits.
+fn search(table: &Table, query: &runtime::Query<'_>) -> Answer {
+    let nearest = table.pick(query);
+    let mut targets: Vec<Target> = match query.gpu {
+        Some(_) => nearest.into_iter().collect(),
+        None => table.archs.iter().map(|info| table.resolve(info.arch, query)).collect(),
+    };
+    targets.retain(Target::is_ok);
+    let mut answer = Answer { targets, ..Answer::default() };
+    if answer.targets.is_empty() {
+        answer.add_problems(nearest.iter().flat_map(Target::problems));
+    }
+    answer
 }
 
 fn must_exist(table: &Table, arch: Arch) -> Result<()> {
-    let known = || table.archs.iter().map(|info| info.arch);
-    let nearest = known().map(|other| other.number.abs_diff(arch.number)).min();
-    match table.arch(arch) {
-        Some(_) => Ok(()),
-        None => {
-            Err(Diagnostic::error(format!("no such arch: no known LLVM or toolkit has {arch}"))
-                .help(format!(
-                    "the nearest: {}",
-                    list(
-                        known().filter(|other| Some(other.number.abs_diff(arch.number)) == nearest)
-                    )
-                )))
-        }
+    if table.arch(arch).is_some() {
+        return Ok(());
     }
-}
-
-fn no_common_arch(table: &Table, archs: &[Arch]) -> Remark {
-    let plain = table.combine(&archs.iter().map(|arch| arch.plain()).collect::<Vec<_>>());
-    let instead = plain
-        .map(|arch| format!("; without their suffixes they combine to {arch}"))
-        .unwrap_or_default();
-    Remark {
-        kind: "no-common-arch",
-        message: format!(
-            "no arch includes all of {}, so they cannot share a module{instead}",
-            list(archs)
-        ),
-    }
+    let known = table.archs.iter().map(|info| info.arch);
+    let nearest = known.min_set_by_key(|other| other.number.abs_diff(arch.number));
+    let error = Diagnostic::error(format!("no such arch: no known LLVM or toolkit has {arch}"));
+    Err(error.help(format!("the nearest: {}", list(nearest))))
 }

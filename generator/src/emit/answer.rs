@@ -6,6 +6,17 @@ use super::or_unknown;
 use crate::model::Model;
 use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion, Reason, Target, Tool};
 
+const TOOLS: [(&str, Tool); 5] = [
+    ("rustc", Tool::Rustc),
+    ("llc", Tool::Llc),
+    ("clang", Tool::Clang),
+    ("nvcc", Tool::Nvcc),
+    ("cmake", Tool::Cmake),
+];
+
+/// A longer listing is a menu, not a choice.
+const MOST_CHOICES: usize = 4;
+
 #[derive(Default)]
 pub struct Answer {
     pub targets: Vec<Target>,
@@ -13,6 +24,26 @@ pub struct Answer {
     pub combined: Option<Option<Arch>>,
     pub problems: Vec<Remark>,
     pub warnings: Vec<Remark>,
+}
+
+impl Answer {
+    /// Several archs often fail for one reason, which is then given once.
+    pub fn add_problems(&mut self, reasons: impl IntoIterator<Item = Reason>) {
+        for problem in reasons.into_iter().map(Remark::from) {
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
+            }
+        }
+    }
+
+    /// The targets whose flags are printed.
+    fn chosen(&self) -> Vec<&Target> {
+        match self.combined {
+            Some(arch) => self.targets.iter().filter(|target| Some(target.arch) == arch).collect(),
+            None if self.targets.len() > MOST_CHOICES => Vec::new(),
+            None => self.targets.iter().collect(),
+        }
+    }
 }
 
 #[derive(Serialize, PartialEq)]
@@ -27,105 +58,111 @@ impl From<Reason> for Remark {
     }
 }
 
+#[derive(Serialize)]
+struct TargetRow {
+    arch: Arch,
+    min_ptx: Option<PtxVersion>,
+    max_ptx: Option<PtxVersion>,
+    min_cuda: Option<CudaVersion>,
+    min_driver: Option<DriverVersion>,
+    min_llvm: Option<u16>,
+}
+
+impl From<&Target> for TargetRow {
+    fn from(target: &Target) -> TargetRow {
+        let Target { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm, .. } = *target;
+        TargetRow { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm }
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    ok: bool,
+    targets: Vec<TargetRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    combined: Option<Option<Arch>>,
+    problems: &'a [Remark],
+    warnings: &'a [Remark],
+}
+
 pub fn json(answer: &Answer) -> String {
-    #[derive(Serialize)]
-    struct Row {
-        arch: Arch,
-        min_ptx: Option<PtxVersion>,
-        max_ptx: Option<PtxVersion>,
-        min_cuda: Option<CudaVersion>,
-        min_driver: Option<DriverVersion>,
-        min_llvm: Option<u16>,
-    }
-    #[derive(Serialize)]
-    struct Report<'a> {
-        ok: bool,
-        targets: Vec<Row>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        combined: Option<Option<Arch>>,
-        problems: &'a [Remark],
-        warnings: &'a [Remark],
-    }
-    let row = |&Target { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm, .. }| Row {
-        arch,
-        min_ptx,
-        max_ptx,
-        min_cuda,
-        min_driver,
-        min_llvm,
-    };
-    let Answer { targets, combined, problems, warnings } = answer;
-    let (ok, targets) = (problems.is_empty(), targets.iter().map(row).collect());
-    super::json::pretty(&Report { ok, targets, combined: *combined, problems, warnings })
+    super::json::pretty(&Report {
+        ok: answer.problems.is_empty(),
+        targets: answer.targets.iter().map(TargetRow::from).collect(),
+        combined: answer.combined,
+        problems: &answer.problems,
+        warnings: &answer.warnings,
+    })
 }
 
 pub fn text(answer: &Answer, model: &Model) -> String {
-    let line = |[arch, min, max, cuda, driver, llvm]: [String; 6]| {
-        format!("{arch:9}{min:9}{max:9}{cuda:10}{driver:12}{llvm}\n")
-    };
-    let rows = answer.targets.iter().map(|target| {
-        let llvm = target.min_llvm.map_or("none".to_owned(), |major| major.to_string());
-        let [min, max] = [target.min_ptx, target.max_ptx].map(or_unknown);
-        [
-            target.arch.to_string(),
-            min,
-            max,
-            or_unknown(target.min_cuda),
-            or_unknown(target.min_driver),
-            llvm,
-        ]
-    });
-    let header =
-        ["arch", "min PTX", "max PTX", "min CUDA", "min driver", "min LLVM"].map(String::from);
-    let mut parts: Vec<String> = Vec::new();
-    parts.extend(
-        (!answer.targets.is_empty()).then(|| [header].into_iter().chain(rows).map(line).collect()),
-    );
-    parts.extend(answer.combined.map(|arch| {
-        format!("combined: {}\n", arch.map_or("none".to_owned(), |arch| arch.to_string()))
-    }));
-    if answer.problems.is_empty() {
-        // A long listing is a menu, not a choice.
-        let chosen = answer.targets.iter().filter(|target| {
-            answer.combined.map_or(answer.targets.len() <= 4, |arch| arch == Some(target.arch))
-        });
-        parts.extend(chosen.filter_map(|target| Some(flags(target, target.ptx?, model))));
-    } else {
-        parts.push(
-            answer.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect(),
-        );
+    let mut paragraphs: Vec<String> = Vec::new();
+    if !answer.targets.is_empty() {
+        paragraphs.push(target_table(&answer.targets));
     }
-    parts.join("\n")
+    if let Some(combined) = answer.combined {
+        paragraphs.push(format!("combined: {}\n", or_none(combined)));
+    }
+    if answer.problems.is_empty() {
+        for target in answer.chosen() {
+            if let Some(ptx) = target.ptx {
+                paragraphs.push(flags(target, ptx, model));
+            }
+        }
+    } else {
+        let lines = answer.problems.iter().map(|problem| format!("no: {}\n", problem.message));
+        paragraphs.push(lines.collect());
+    }
+    paragraphs.join("\n")
+}
+
+fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or("none".to_owned(), |value| value.to_string())
+}
+
+fn target_table(targets: &[Target]) -> String {
+    let mut text = "arch     min PTX  max PTX  min CUDA  min driver  min LLVM\n".to_owned();
+    for target in targets {
+        let arch = target.arch.to_string();
+        let min_ptx = or_unknown(target.min_ptx);
+        let max_ptx = or_unknown(target.max_ptx);
+        let cuda = or_unknown(target.min_cuda);
+        let driver = or_unknown(target.min_driver);
+        let llvm = or_none(target.min_llvm);
+        text += &format!("{arch:9}{min_ptx:9}{max_ptx:9}{cuda:10}{driver:12}{llvm}\n");
+    }
+    text
 }
 
 fn flags(target: &Target, ptx: PtxVersion, model: &Model) -> String {
-    let (arch, baseline) = (target.arch, model.settings.baseline);
+    let mut text = format!("Flags for {}:\n", target.arch);
+    for (name, tool) in TOOLS {
+        text += &format!("  {name:7}{}\n", flags_of_tool(tool, target, ptx, model));
+    }
+    text
+}
+
+/// The flags, or in brackets why there are none.
+fn flags_of_tool(tool: Tool, target: &Target, ptx: PtxVersion, model: &Model) -> String {
+    let arch = target.arch;
+    match tool {
+        Tool::Rustc | Tool::Llc | Tool::Clang if target.min_llvm.is_none() => {
+            format!("(no pinned LLVM has {arch} with PTX {ptx})")
+        }
+        Tool::Nvcc | Tool::Cmake if target.min_cuda.is_none() => {
+            format!("(no known toolkit has {arch} with PTX {ptx})")
+        }
+        Tool::Rustc => rustc_flags(target, ptx, model),
+        _ => arch.flags(tool, ptx).to_string(),
+    }
+}
+
+fn rustc_flags(target: &Target, ptx: PtxVersion, model: &Model) -> String {
+    let baseline = model.settings.baseline;
     // rustc knows no PTX feature below its baseline, and never emits such a version.
-    let rustc_ptx = baseline.0.map_or(ptx, |(_, oldest)| ptx.max(oldest));
-    let tools = [
-        ("rustc", Tool::Rustc),
-        ("llc", Tool::Llc),
-        ("clang", Tool::Clang),
-        ("nvcc", Tool::Nvcc),
-        ("cmake", Tool::Cmake),
-    ];
-    let lines = tools.map(|(name, tool)| {
-        let flags = match tool {
-            Tool::Rustc | Tool::Llc | Tool::Clang if target.min_llvm.is_none() => {
-                format!("(no pinned LLVM has {arch} with PTX {ptx})")
-            }
-            Tool::Rustc
-                if !baseline.keeps(Feature::Arch(arch)) || Some(rustc_ptx) > target.max_ptx =>
-            {
-                format!("(below rustc's baseline, {baseline})")
-            }
-            Tool::Rustc => arch.flags(tool, rustc_ptx).to_string(),
-            Tool::Nvcc | Tool::Cmake if target.min_cuda.is_none() => {
-                format!("(no known toolkit has {arch} with PTX {ptx})")
-            }
-            _ => arch.flags(tool, ptx).to_string(),
-        };
-        format!("  {name:7}{flags}\n")
-    });
-    format!("Flags for {arch}:\n{}", lines.concat())
+    let ptx = baseline.0.map_or(ptx, |(_, oldest)| ptx.max(oldest));
+    if !baseline.keeps(Feature::Arch(target.arch)) || Some(ptx) > target.max_ptx {
+        return format!("(below rustc's baseline, {baseline})");
+    }
+    target.arch.flags(Tool::Rustc, ptx).to_string()
 }

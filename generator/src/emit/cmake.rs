@@ -2,21 +2,22 @@
 
 use super::or_unknown;
 use crate::model::Model;
-use crate::runtime::Feature;
+use crate::runtime::{ArchInfo, CudaInfo, Feature};
+
+const TEMPLATE: &str = include_str!("module.cmake.in");
 
 pub fn module(model: &Model) -> String {
-    let archs = model.table.archs.iter().map(|info| {
-        let feature = model.floored_ptx(info).map(Feature::Ptx);
-        format!(
-            "  set(_nvptx_{} {} {})\n",
-            info.arch,
-            or_unknown(info.min_ptx),
-            or_unknown(feature)
-        )
-    });
-    let toolkits =
-        model.table.cuda.iter().map(|info| format!("    {}:{}\n", info.version, info.max_ptx));
-    (include_str!("module.cmake.in"))
-        .replace("@ARCHS@\n", &archs.collect::<String>())
-        .replace("@TOOLKITS@\n", &toolkits.collect::<String>())
+    let archs: String = model.table.archs.iter().map(|info| arch_row(model, info)).collect();
+    let toolkits: String = model.table.cuda.iter().map(toolkit_row).collect();
+    TEMPLATE.replace("@ARCHS@\n", &archs).replace("@TOOLKITS@\n", &toolkits)
+}
+
+fn arch_row(model: &Model, info: &ArchInfo) -> String {
+    let minimum = or_unknown(info.min_ptx);
+    let floored = or_unknown(model.floored_ptx(info).map(Feature::Ptx));
+    format!("  set(_nvptx_{} {minimum} {floored})\n", info.arch)
+}
+
+fn toolkit_row(info: &CudaInfo) -> String {
+    format!("    {}:{}\n", info.version, info.max_ptx)
 }

@@ -39,7 +39,7 @@ pub fn all(model: &Model, command: &str) -> Result<Vec<Output>> {
         file("rustc/unsupported_cpus.rs", Syntax::Rust, snippets::unsupported_cpus(model)),
         file("rustc/platform-support.md", Syntax::Markdown, snippets::platform_support(model)),
         file("Cargo.toml", Syntax::Hash, rust_crate::manifest()),
-        file("src/lib.rs", Syntax::Rust, rust_crate::library(model)?),
+        file("src/lib.rs", Syntax::Rust, rust_crate::library(model)),
         Output { path: FACTS_PATH, text: json::facts(&model.facts(), &header(Syntax::Json)) },
         file("cmake/NVPTXFeatures.cmake", Syntax::Hash, cmake::module(model)),
         file("docs/archs.md", Syntax::Markdown, docs::archs(model)),

@@ -1,11 +1,10 @@
 //! The crate `nvptx-features`: the text of `runtime`, then the tables.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use itertools::Itertools;
 
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::list;
 use crate::model::Model;
-use crate::runtime::{Arch, CudaVersion, DriverVersion, PtxVersion, Suffix};
+use crate::runtime::{Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, PtxInfo, PtxVersion};
 
 const RUST_VERSION: &str = "1.82";
 
@@ -14,17 +13,25 @@ const DOCS_FEATURE: &str = "nvptx-features-docs";
 
 const GUIDE: &str = include_str!("guide.md");
 
-const RUNTIME: [&str; 6] = [
+const RUNTIME: &[&str] = &[
     include_str!("../runtime/arch.rs"),
     include_str!("../runtime/version.rs"),
+    include_str!("../runtime/driver.rs"),
     include_str!("../runtime/feature.rs"),
+    include_str!("../runtime/flags.rs"),
     include_str!("../runtime/table.rs"),
+    include_str!("../runtime/order.rs"),
+    include_str!("../runtime/query.rs"),
     include_str!("../runtime/resolve.rs"),
+    include_str!("../runtime/check.rs"),
+    include_str!("../runtime/warnings.rs"),
     include_str!("../runtime/reason.rs"),
+    include_str!("../runtime/text.rs"),
 ];
 
 pub fn manifest() -> String {
-    let (version, license) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_LICENSE"));
+    let version = env!("CARGO_PKG_VERSION");
+    let license = env!("CARGO_PKG_LICENSE");
     format!(
         r#"[package]
 name = "nvptx-features"
@@ -49,16 +56,11 @@ unsafe_code = "forbid"
     )
 }
 
-pub fn library(model: &Model) -> Result<String> {
-    let runtime = RUNTIME
-        .map(|file| file.split_once("use super::*;\n").map_or(file, |(_, code)| code))
-        .concat();
-    let tables = prettyplease::unparse(
-        &syn::parse2(tables(model)).context("the generated tables are not Rust")?,
-    );
-    let guide: String =
-        GUIDE.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect();
-    Ok(format!(
+pub fn library(model: &Model) -> String {
+    let guide = GUIDE.lines().map(doc_comment).join("");
+    let runtime = RUNTIME.iter().copied().map(without_imports).join("");
+    let tables = tables(model);
+    format!(
         r##"//! NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
 //!
 //! The facts are derived from LLVM's NVPTX.td and NVIDIA's ptxas, and are all in [`TABLE`]; start at
@@ -76,123 +78,134 @@ use core::str::FromStr;
 pub mod guide {{}}
 {runtime}
 {tables}"##
-    ))
+    )
 }
 
-/// A value as the expression that makes it.
+fn doc_comment(line: &str) -> String {
+    let comment = format!("/// {line}");
+    format!("{}\n", comment.trim_end())
+}
+
+fn without_imports(file: &str) -> &str {
+    file.split_once("use super::*;\n").map_or(file, |(_, code)| code)
+}
+
+fn tables(model: &Model) -> String {
+    let table = &model.table;
+    let constants = table.archs.iter().map(|info| arch_constant(info.arch)).join("");
+    let clang = model.clang().map_or("no release".to_owned(), super::title);
+    let llvm = table.llvm.expression();
+    let rows = [
+        rows("ARCHS", "ArchInfo", table.archs),
+        rows("PTX", "PtxInfo", table.ptx),
+        rows("CUDA", "CudaInfo", table.cuda),
+    ];
+    let rows = rows.concat();
+    format!(
+        "\
+impl Arch {{
+{constants}}}
+
+/// All the facts. clang's choices are those of {clang}.
+#[rustfmt::skip]
+pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: {llvm} }};
+{rows}"
+    )
+}
+
+fn constant_name(arch: Arch) -> String {
+    arch.to_string().to_uppercase()
+}
+
+fn arch_constant(arch: Arch) -> String {
+    let name = constant_name(arch);
+    let Arch { number, suffix } = arch;
+    format!(
+        "    /// `{arch}`\n    pub const {name}: Arch = Arch::new({number}, Suffix::{suffix:?});\n"
+    )
+}
+
+/// A constant with one row a line, which rustfmt is told to leave so.
+fn rows(name: &str, row_type: &str, rows: &[impl Expression]) -> String {
+    let lines = rows.iter().map(|row| format!("    {},\n", row.expression())).join("");
+    format!("\n#[rustfmt::skip]\nconst {name}: &[{row_type}] = &[\n{lines}];\n")
+}
+
+/// A value as the Rust expression that makes it.
 trait Expression {
-    fn tokens(&self) -> TokenStream;
+    fn expression(&self) -> String;
 }
 
 impl Expression for u16 {
-    fn tokens(&self) -> TokenStream {
-        let number = Literal::u16_unsuffixed(*self);
-        quote!(#number)
-    }
-}
-
-impl<T: Expression> Expression for Option<T> {
-    fn tokens(&self) -> TokenStream {
-        self.as_ref().map(T::tokens).map_or(quote!(None), |value| quote!(Some(#value)))
-    }
-}
-
-impl<T: Expression> Expression for &[T] {
-    fn tokens(&self) -> TokenStream {
-        let items = self.iter().map(T::tokens);
-        quote!(&[#(#items),*])
+    fn expression(&self) -> String {
+        self.to_string()
     }
 }
 
 impl Expression for bool {
-    fn tokens(&self) -> TokenStream {
-        quote!(#self)
+    fn expression(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl<T: Expression> Expression for Option<T> {
+    fn expression(&self) -> String {
+        match self {
+            Some(value) => format!("Some({})", value.expression()),
+            None => "None".to_owned(),
+        }
+    }
+}
+
+impl<T: Expression> Expression for &[T] {
+    fn expression(&self) -> String {
+        format!("&[{}]", list(self.iter().map(T::expression)))
     }
 }
 
 impl Expression for Arch {
-    fn tokens(&self) -> TokenStream {
-        let name = constant(*self);
-        quote!(Arch::#name)
+    fn expression(&self) -> String {
+        format!("Arch::{}", constant_name(*self))
     }
 }
 
 impl Expression for PtxVersion {
-    fn tokens(&self) -> TokenStream {
-        let number = self.number().tokens();
-        quote!(PtxVersion::new(#number))
+    fn expression(&self) -> String {
+        format!("PtxVersion::new({})", self.number())
     }
 }
 
 impl Expression for CudaVersion {
-    fn tokens(&self) -> TokenStream {
-        let [major, minor] = [self.major, self.minor].map(Literal::u8_unsuffixed);
-        quote!(CudaVersion::new(#major, #minor))
+    fn expression(&self) -> String {
+        format!("CudaVersion::new({}, {})", self.major, self.minor)
     }
 }
 
 impl Expression for DriverVersion {
-    fn tokens(&self) -> TokenStream {
-        let (branch, minor, patch) =
-            (self.branch.tokens(), self.minor.tokens(), self.patch.tokens());
-        quote!(DriverVersion::new(#branch, #minor, #patch))
+    fn expression(&self) -> String {
+        let minor = self.minor.expression();
+        let patch = self.patch.expression();
+        format!("DriverVersion::new({}, {minor}, {patch})", self.branch)
     }
 }
 
-fn constant(arch: Arch) -> Ident {
-    Ident::new(&arch.to_string().to_uppercase(), Span::call_site())
-}
-
-/// One struct expression for each of `$rows`.
-macro_rules! rows {
-    ($rows:expr, $ty:ident { $($field:ident),* }) => {
-        $rows.iter().map(|row| {
-            $(let $field = row.$field.tokens();)*
-            quote!($ty { $($field: #$field),* })
-        })
+/// Writes a row as a struct expression. A field that is not listed is a compile error.
+macro_rules! row_expression {
+    ($row:ident { $($field:ident),* $(,)? }) => {
+        impl Expression for $row {
+            fn expression(&self) -> String {
+                let $row { $($field),* } = self;
+                let fields = [$(format!("{}: {}", stringify!($field), $field.expression())),*];
+                format!("{} {{ {} }}", stringify!($row), list(fields))
+            }
+        }
     };
 }
 
-fn tables(model: &Model) -> TokenStream {
-    let table = &model.table;
-    let constants = table.archs.iter().map(|info| {
-        let (name, doc, number) =
-            (constant(info.arch), format!(" `{}`", info.arch), info.arch.number.tokens());
-        let suffix = match info.arch.suffix {
-            Suffix::Plain => quote!(Plain),
-            Suffix::A => quote!(A),
-            Suffix::F => quote!(F),
-        };
-        quote!(#[doc = #doc] pub const #name: Arch = Arch::new(#number, Suffix::#suffix);)
-    });
-    let archs = rows!(
-        table.archs,
-        ArchInfo {
-            arch,
-            min_ptx,
-            min_cuda,
-            max_cuda,
-            min_driver,
-            family,
-            renamed_to,
-            tegra,
-            includes,
-            llvm
-        }
-    );
-    let ptx = rows!(table.ptx, PtxInfo { version, min_cuda, min_driver, llvm });
-    let cuda = rows!(table.cuda, CudaInfo { version, max_ptx, clang_ptx, driver });
-    let llvm = table.llvm.tokens();
-    let clang = format!(
-        " All the facts. clang's choices are those of {}.",
-        model.clang().map_or("no release".to_owned(), super::title)
-    );
-    quote! {
-        impl Arch { #(#constants)* }
-        #[doc = #clang]
-        pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: #llvm };
-        const ARCHS: &[ArchInfo] = &[#(#archs),*];
-        const PTX: &[PtxInfo] = &[#(#ptx),*];
-        const CUDA: &[CudaInfo] = &[#(#cuda),*];
+row_expression! {
+    ArchInfo {
+        arch, min_ptx, min_cuda, max_cuda, min_driver, family, renamed_to, tegra, includes, llvm,
     }
 }
+row_expression! { PtxInfo { version, min_cuda, min_driver, llvm } }
+row_expression! { CudaInfo { version, max_ptx, clang_ptx, driver } }

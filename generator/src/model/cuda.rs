@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -47,8 +48,16 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    pub fn first(&self) -> Option<CudaVersion> {
+        self.first.map(Fact::value)
+    }
+
+    pub fn last(&self) -> Option<CudaVersion> {
+        self.last.map(Fact::value)
+    }
+
     pub fn range(&self) -> (Option<CudaVersion>, Option<CudaVersion>) {
-        (self.first.map(Fact::value), self.last.map(Fact::value))
+        (self.first(), self.last())
     }
 }
 
@@ -77,47 +86,28 @@ pub struct Cuda {
 impl Cuda {
     pub fn parse(text: &Arc<Text>) -> Result<Cuda> {
         let file: CudaFile = from_toml(text)?;
-        let (toolkits, archs) = (parse_keys(file.toolkits, text)?, parse_keys(file.archs, text)?);
         let mut cuda = Cuda {
-            toolkits,
-            archs,
+            toolkits: parse_keys(file.toolkits, text)?,
+            archs: parse_keys(file.archs, text)?,
             family: BTreeMap::new(),
             tegra: BTreeSet::new(),
             renames: BTreeMap::new(),
         };
-        let located = |archs: Vec<Spanned<String>>| -> Result<Vec<(Arch, Place)>> {
-            archs.iter().map(|arch| parse_at(arch, text)).collect()
-        };
         for family in file.families {
-            let members = located(family.value())?;
-            for (member, place) in &members {
-                cuda.plain_gpu(*member, place)?;
-                let first = members.iter().map(|(arch, _)| *arch).fold(*member, Arch::min);
-                if cuda.family.insert(*member, first).is_some() {
-                    return Err(place.error(format!("{member} is listed in `families` twice")));
-                }
-            }
+            cuda.add_family(&parse_archs(&family.value(), text)?)?;
         }
-        for (gpu, place) in located(file.tegra.map(Fact::value).unwrap_or_default())? {
+        let tegra = file.tegra.map(Fact::value).unwrap_or_default();
+        for (gpu, place) in parse_archs(&tegra, text)? {
             cuda.plain_gpu(gpu, &place)?;
             cuda.tegra.insert(gpu);
         }
-        cuda.check_toolkits()?;
-        cuda.archs
-            .iter()
-            .try_for_each(|(arch, (gpu, place))| cuda.check_arch(*arch, gpu, place))?;
+        cuda.check_ptx_rises()?;
+        cuda.check_drivers_rise()?;
+        for (arch, (gpu, place)) in &cuda.archs {
+            cuda.check_arch(*arch, gpu, place)?;
+        }
         for (old, (new, place)) in parse_keys(file.renames, text)? {
-            let new = new.value();
-            match (cuda.plain_gpu(old, &place)?.range(), cuda.plain_gpu(new, &place)?.range()) {
-                ((_, Some(last)), (Some(first), _)) if last < first => {
-                    _ = cuda.renames.insert(old, new)
-                }
-                _ => {
-                    return Err(place.error(format!(
-                        "to be renamed, {old} needs a `last` toolkit before the `first` of {new}"
-                    )));
-                }
-            }
+            cuda.add_rename(old, new.value(), &place)?;
         }
         Ok(cuda)
     }
@@ -133,56 +123,114 @@ impl Cuda {
         self.gpu(arch).ok_or_else(|| place.error(format!("{arch} is not in `[archs]`")))
     }
 
-    fn check_toolkits(&self) -> Result<()> {
-        let (mut newest_ptx, mut newest_driver) = (None, None);
-        for (version, (toolkit, place)) in &self.toolkits {
-            let ptx = toolkit.max_ptx.value();
-            if let Some((older, more)) =
-                newest_ptx.replace((version, ptx)).filter(|(_, more)| *more > ptx)
-            {
-                return Err(place.error(format!(
-                    "CUDA {version} has PTX {ptx}, but the older CUDA {older} has {more}"
-                )));
+    fn add_family(&mut self, members: &[(Arch, Place)]) -> Result<()> {
+        let Some(first) = members.iter().map(|(arch, _)| *arch).min() else {
+            return Ok(());
+        };
+        for (member, place) in members {
+            self.plain_gpu(*member, place)?;
+            if self.family.insert(*member, first).is_some() {
+                return Err(place.error(format!("{member} is listed in `families` twice")));
             }
-            if let Some(driver) = toolkit.driver.map(Fact::value)
-                && let Some((older, later)) =
-                    newest_driver.replace((version, driver)).filter(|(_, later)| *later >= driver)
-            {
+        }
+        Ok(())
+    }
+
+    fn add_rename(&mut self, old: Arch, new: Arch, place: &Place) -> Result<()> {
+        let old_ends = self.plain_gpu(old, place)?.last();
+        let new_starts = self.plain_gpu(new, place)?.first();
+        if old_ends.is_none() || old_ends >= new_starts {
+            return Err(place.error(format!(
+                "to be renamed, {old} needs a `last` toolkit before the `first` of {new}"
+            )));
+        }
+        self.renames.insert(old, new);
+        Ok(())
+    }
+
+    fn check_ptx_rises(&self) -> Result<()> {
+        for (older, newer) in self.toolkits.iter().tuple_windows() {
+            let (older_version, (older_toolkit, _)) = older;
+            let (version, (toolkit, place)) = newer;
+            let older_ptx = older_toolkit.max_ptx.value();
+            let ptx = toolkit.max_ptx.value();
+            if ptx < older_ptx {
                 return Err(place.error(format!(
-                    "CUDA {version} has driver {driver}, but the older CUDA {older} has {later}"
+                    "CUDA {version} has PTX {ptx}, but the older CUDA {older_version} has {older_ptx}"
                 )));
             }
         }
         Ok(())
     }
 
-    fn check_arch(&self, arch: Arch, gpu: &Gpu, place: &Place) -> Result<()> {
-        let (first, last) = gpu.range();
-        if let Some(unknown) =
-            first.into_iter().chain(last).find(|version| !self.toolkits.contains_key(version))
-        {
-            let error = place
-                .error(format!("{arch} refers to CUDA {unknown}, which is not in `[toolkits]`"));
-            return Err(error.help(format!("the toolkits are {}", list(self.toolkits.keys()))));
+    fn check_drivers_rise(&self) -> Result<()> {
+        let mut previous: Option<(CudaVersion, DriverVersion)> = None;
+        for (version, (toolkit, place)) in &self.toolkits {
+            let Some(driver) = toolkit.driver.map(Fact::value) else { continue };
+            if let Some((older_version, older_driver)) = previous
+                && older_driver >= driver
+            {
+                return Err(place.error(format!(
+                    "CUDA {version} has driver {driver}, but the older CUDA {older_version} has {older_driver}"
+                )));
+            }
+            previous = Some((*version, driver));
         }
-        let (plain_first, plain_last) = self.plain_gpu(arch.plain(), place)?.range();
-        let newest_ptx = first.map(|first| self.toolkits[&first].0.max_ptx.value());
-        let fault = match (first, gpu.min_ptx.map(Fact::value).zip(newest_ptx)) {
-            _ if last.is_some() && last < first => {
-                "has its `last` toolkit before its `first`".to_owned()
-            }
-            (Some(first), Some((needs, has))) if needs > has => {
-                format!("needs PTX {needs}, but its first toolkit, {first}, ends at {has}")
-            }
-            (Some(_), _) if first < plain_first => format!("starts before {}", arch.plain()),
-            _ if plain_last.is_some() && (last.is_none() || last > plain_last) => {
-                format!("ends after {}", arch.plain())
-            }
-            _ if arch.suffix == Suffix::F && !self.family.contains_key(&arch.plain()) => {
-                format!("needs {} in one of the `families`", arch.plain())
-            }
-            _ => return Ok(()),
-        };
-        Err(place.error(format!("{arch} {fault}")))
+        Ok(())
     }
+
+    fn check_arch(&self, arch: Arch, gpu: &Gpu, place: &Place) -> Result<()> {
+        for version in [gpu.first(), gpu.last()].into_iter().flatten() {
+            if !self.toolkits.contains_key(&version) {
+                let message =
+                    format!("{arch} refers to CUDA {version}, which is not in `[toolkits]`");
+                let help = format!("the toolkits are {}", list(self.toolkits.keys()));
+                return Err(place.error(message).help(help));
+            }
+        }
+        let plain = self.plain_gpu(arch.plain(), place)?;
+        let fault = self.own_fault(gpu).or_else(|| self.fault_against_plain(arch, gpu, &plain));
+        match fault {
+            Some(fault) => Err(place.error(format!("{arch} {fault}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// How an entry contradicts itself, or its first toolkit.
+    fn own_fault(&self, gpu: &Gpu) -> Option<String> {
+        let first = gpu.first()?;
+        if gpu.last().is_some_and(|last| last < first) {
+            return Some("has its `last` toolkit before its `first`".to_owned());
+        }
+        let needs = gpu.min_ptx?.value();
+        let (toolkit, _) = &self.toolkits[&first];
+        let has = toolkit.max_ptx.value();
+        if needs > has {
+            return Some(format!(
+                "needs PTX {needs}, but its first toolkit, {first}, ends at {has}"
+            ));
+        }
+        None
+    }
+
+    /// How the entry of an `a` or `f` arch contradicts that of its GPU.
+    fn fault_against_plain(&self, arch: Arch, own: &Gpu, plain: &Gpu) -> Option<String> {
+        let gpu = arch.plain();
+        if own.first().is_some() && own.first() < plain.first() {
+            return Some(format!("starts before {gpu}"));
+        }
+        if let Some(end) = plain.last()
+            && own.last().is_none_or(|last| last > end)
+        {
+            return Some(format!("ends after {gpu}"));
+        }
+        if arch.suffix == Suffix::F && !self.family.contains_key(&gpu) {
+            return Some(format!("needs {gpu} in one of the `families`"));
+        }
+        None
+    }
+}
+
+fn parse_archs(names: &[Spanned<String>], text: &Arc<Text>) -> Result<Vec<(Arch, Place)>> {
+    names.iter().map(|name| parse_at(name, text)).collect()
 }

@@ -41,30 +41,6 @@ pub enum Spelling {
     Capability,
 }
 
-/// A program that is told what to compile for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Tool {
-    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
-    Rustc,
-    /// `-mcpu=sm_90a -mattr=+ptx80`
-    Llc,
-    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
-    Clang,
-    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
-    Nvcc,
-    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
-    Cmake,
-}
-
-struct Show<F>(F);
-
-impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0(f)
-    }
-}
-
 impl Arch {
     /// `sm_90a` is `new(90, Suffix::A)`.
     pub const fn new(number: u16, suffix: Suffix) -> Self {
@@ -84,35 +60,23 @@ impl Arch {
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
         // What stray spaces make of the `+PTX` in `7.0 + PTX`.
-        items.filter(|item| after(item, &["+ptx", "ptx", "+", ""]) != Some("")).map(str::parse)
+        let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
+        items.filter(move |item| !is_stray(item)).map(str::parse)
     }
 
     /// This arch, written that way.
     pub fn spelled(self, spelling: Spelling) -> impl fmt::Display {
-        let (number, suffix) = (self.number, ["", "a", "f"][self.suffix as usize]);
+        let number = self.number;
+        let suffix = match self.suffix {
+            Suffix::Plain => "",
+            Suffix::A => "a",
+            Suffix::F => "f",
+        };
         Show(move |f: &mut fmt::Formatter<'_>| match spelling {
             Spelling::Sm => write!(f, "sm_{number}{suffix}"),
             Spelling::Compute => write!(f, "compute_{number}{suffix}"),
             Spelling::Cmake => write!(f, "{number}{suffix}"),
             Spelling::Capability => write!(f, "{}.{}{suffix}", number / 10, number % 10),
-        })
-    }
-
-    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest.
-    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
-        let (ptx, compute) = (Feature::Ptx(ptx), self.spelled(Spelling::Compute));
-        Show(move |f: &mut fmt::Formatter<'_>| match tool {
-            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
-            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
-            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
-            Tool::Nvcc => write!(
-                f,
-                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
-            ),
-            Tool::Cmake => {
-                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
-            }
         })
     }
 }
@@ -130,10 +94,12 @@ impl FromStr for Arch {
         let text = text.trim();
         let text = after(text, &["+sm_", "sm_", "sm", "compute_", "lto_"]).unwrap_or(text);
         let text = before(text, &["+ptx", "+ ptx", "-real", "-virtual"]).unwrap_or(text);
-        let (number, suffix) = match (before(text, &["a"]), before(text, &["f"])) {
-            (Some(number), _) => (number, Suffix::A),
-            (_, Some(number)) => (number, Suffix::F),
-            _ => (text, Suffix::Plain),
+        let (number, suffix) = if let Some(number) = before(text, &["a"]) {
+            (number, Suffix::A)
+        } else if let Some(number) = before(text, &["f"]) {
+            (number, Suffix::F)
+        } else {
+            (text, Suffix::Plain)
         };
         let arch = tenths(number).map(|number| Arch::new(number, suffix));
         arch.ok_or(ParseError("an architecture such as sm_90a, compute_90, 90 or 9.0"))

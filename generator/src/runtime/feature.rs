@@ -19,6 +19,13 @@ impl Feature {
             Feature::Ptx(_) => None,
         }
     }
+
+    pub(crate) fn ptx(self) -> Option<PtxVersion> {
+        match self {
+            Feature::Arch(_) => None,
+            Feature::Ptx(version) => Some(version),
+        }
+    }
 }
 
 impl fmt::Display for Feature {
@@ -34,11 +41,14 @@ impl FromStr for Feature {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
         // A bare number could be either kind.
-        let feature = match (after(text.trim(), &["ptx"]), after(text.trim(), &["sm"])) {
-            (Some(_), _) => text.parse().map(Feature::Ptx).ok(),
-            (_, Some(_)) => text.parse().map(Feature::Arch).ok(),
-            _ => None,
+        let feature = if after(text, &["ptx"]).is_some() {
+            text.parse().map(Feature::Ptx).ok()
+        } else if after(text, &["sm"]).is_some() {
+            text.parse().map(Feature::Arch).ok()
+        } else {
+            None
         };
         feature.ok_or(ParseError("a feature such as sm_90 or ptx80"))
     }
@@ -55,7 +65,8 @@ pub struct FeatureFlag {
 
 impl fmt::Display for FeatureFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.enabled { '+' } else { '-' }, self.feature)
+        let sign = if self.enabled { '+' } else { '-' };
+        write!(f, "{sign}{}", self.feature)
     }
 }
 

@@ -2,26 +2,39 @@
 //!
 //! `query` runs this code, and the crate `nvptx-features` is its text in front of the tables. So
 //! it uses only `core`, builds with that crate's minimum Rust version, and all that is `pub` here
-//! is that crate's public API. Each file is copied from the line after `use super::*;`.
+//! is that crate's public API. Each file is copied from the line after `use super::*;`, and must
+//! be listed in `emit/rust_crate.rs`.
 
 // Parts of the API serve the generated crate alone.
 #![allow(dead_code)]
 
 mod arch;
+mod check;
+mod driver;
 mod feature;
+mod flags;
+mod order;
+mod query;
 mod reason;
 mod resolve;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 mod version;
+mod warnings;
 
 use core::fmt;
 use core::str::FromStr;
 
 pub use self::arch::*;
+pub(crate) use self::check::*;
+pub use self::driver::*;
 pub use self::feature::*;
+pub use self::flags::*;
+pub use self::query::*;
 pub use self::reason::*;
 pub use self::resolve::*;
 pub use self::table::*;
+pub use self::text::*;
 pub use self::version::*;

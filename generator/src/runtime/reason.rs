@@ -107,24 +107,20 @@ impl fmt::Display for Reason {
             }
             Why::Contradicts { flag, chosen } => {
                 write!(f, "the feature {flag} contradicts {chosen}; drop it")?;
-                match flag {
-                    FeatureFlag { enabled: true, feature } => {
-                        write!(f, ", or compile for {feature}")
-                    }
-                    _ => Ok(()),
+                if flag.enabled {
+                    write!(f, ", or compile for {}", flag.feature)?;
                 }
+                Ok(())
             }
             Why::CudaTooOld { subject, have, needs } => {
                 match needs {
                     Some(needs) => write!(f, "{subject} needs CUDA {needs} or newer")?,
                     None => write!(f, "no known toolkit has {subject}")?,
                 }
-                match subject {
-                    Subject::Ptx(_) => {
-                        write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)
-                    }
-                    _ => Ok(()),
+                if let Subject::Ptx(_) = subject {
+                    write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)?;
                 }
+                Ok(())
             }
             Why::CudaTooNew { subject, have, last, renamed_to } => match renamed_to {
                 Some(new) => write!(
@@ -146,19 +142,20 @@ impl fmt::Display for Reason {
                 ),
             },
             Why::LlvmLacks { subject, have, known_to } => {
-                match (known_to.iter().find(|major| **major > have), known_to) {
-                    (Some(needs), _) => {
-                        write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
-                    }
-                    (None, [.., last]) => {
-                        write!(f, "{subject} needs LLVM {last} or older, not {have}")
-                    }
-                    (None, []) => write!(f, "no known LLVM release has {subject}"),
+                if let Some(needs) = known_to.iter().find(|major| **major > have) {
+                    write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
+                } else if let Some(last) = known_to.last() {
+                    write!(f, "{subject} needs LLVM {last} or older, not {have}")
+                } else {
+                    write!(f, "no known LLVM release has {subject}")
                 }
             }
             Why::WrongGpu { arch, gpu, instead } => {
                 write!(f, "{arch} does not run on {}", Subject::Gpu(gpu))?;
-                instead.map_or(Ok(()), |instead| write!(f, "; {instead} does"))
+                if let Some(instead) = instead {
+                    write!(f, "; {instead} does")?;
+                }
+                Ok(())
             }
             Why::Unknown(limit, subject) => write!(
                 f,

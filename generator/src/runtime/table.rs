@@ -1,4 +1,4 @@
-//! The rows of the table, lookups in it, and the compatibility order.
+//! The rows of the table, and lookups in it.
 
 use super::*;
 
@@ -31,8 +31,9 @@ pub struct ArchInfo {
 impl ArchInfo {
     /// Whether that toolkit is known to assemble for this GPU.
     pub const fn is_in(&self, cuda: CudaVersion) -> bool {
-        matches!(self.min_cuda, Some(first) if first.key() <= cuda.key())
-            && !matches!(self.max_cuda, Some(last) if last.key() < cuda.key())
+        let has_begun = matches!(self.min_cuda, Some(first) if first.key() <= cuda.key());
+        let has_ended = matches!(self.max_cuda, Some(last) if last.key() < cuda.key());
+        has_begun && !has_ended
     }
 }
 
@@ -81,9 +82,15 @@ pub struct Table {
 /// The last of the sorted `$rows` for which `$test` holds. A `const fn` cannot take a closure.
 macro_rules! last_where {
     ($rows:expr, $row:ident => $test:expr) => {{
-        let (mut rest, mut found) = ($rows, None);
+        let mut rest = $rows;
+        let mut found = None;
         while let (below, [$row, above @ ..]) = rest.split_at(rest.len() / 2) {
-            (rest, found) = if $test { (above, Some($row)) } else { (below, found) };
+            if $test {
+                found = Some($row);
+                rest = above;
+            } else {
+                rest = below;
+            }
         }
         found
     }};
@@ -125,77 +132,9 @@ impl Table {
         None
     }
 
-    /// Whether `arch` has every instruction of `other`. This is a partial order: `sm_90a` and
-    /// `sm_100` are not comparable. An arch that does not exist includes nothing.
-    pub const fn includes(&self, mut arch: Arch, other: Arch) -> bool {
-        while let Some(info) = self.arch(arch) {
-            if arch.key() == other.key() {
-                return true;
-            }
-            // The last edge is followed in this loop, so a long chain needs no deep recursion.
-            let mut edges = info.includes;
-            while let [side, rest @ ..] = edges {
-                if rest.is_empty() {
-                    break;
-                }
-                if self.includes(*side, other) {
-                    return true;
-                }
-                edges = rest;
-            }
-            let [last] = edges else { break };
-            arch = *last;
-        }
-        false
-    }
-
-    /// Whether PTX for `arch` runs on `gpu`, which may be newer than the table.
-    pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
-        match self.arch(arch) {
-            Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
-            _ => self.reaches(arch, gpu),
-        }
-    }
-
-    const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
-        match (arch.suffix, self.arch(arch), self.arch(gpu.plain())) {
-            (_, None, _) => false,
-            (Suffix::Plain, ..) => arch.number <= gpu.number,
-            (
-                Suffix::F,
-                Some(ArchInfo { family: Some(own), .. }),
-                Some(ArchInfo { family: Some(theirs), .. }),
-            ) => own.number == theirs.number && arch.number <= gpu.number,
-            _ => arch.number == gpu.number,
-        }
-    }
-
-    /// The least arch that includes all of `archs`: what one module that links them must target.
-    pub const fn combine(&self, archs: &[Arch]) -> Option<Arch> {
-        // The first pass ends on the least bound if there is one; the second checks that it is.
-        let (mut least, mut step) = (None, 0);
-        while step < 2 * self.archs.len() {
-            let bound = self.archs[step % self.archs.len()].arch;
-            if self.includes_all(bound, archs) {
-                match least {
-                    Some(best) if self.includes(bound, best) => {}
-                    _ if step >= self.archs.len() => return None,
-                    Some(best) if !self.includes(best, bound) => {}
-                    _ => least = Some(bound),
-                }
-            }
-            step += 1;
-        }
-        least
-    }
-
-    const fn includes_all(&self, bound: Arch, mut archs: &[Arch]) -> bool {
-        while let [first, rest @ ..] = archs {
-            if !self.includes(bound, *first) {
-                return false;
-            }
-            archs = rest;
-        }
-        true
+    /// The release that answers for `major`: itself, or the newest for a future one.
+    pub(crate) fn known_llvm(&self, major: u16) -> Option<u16> {
+        let major = major.min(*self.llvm.last()?);
+        self.llvm.contains(&major).then_some(major)
     }
 }

@@ -1,0 +1,68 @@
+//! The limits that the resolver is asked about.
+
+use super::*;
+
+/// The limits that a build must meet. Each is optional: start from `Query::default()`.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Query<'a> {
+    pub(crate) ptx: Option<PtxVersion>,
+    pub(crate) features: &'a [FeatureFlag],
+    pub(crate) cuda: Option<CudaVersion>,
+    pub(crate) driver: Option<DriverVersion>,
+    pub(crate) llvm: Option<u16>,
+    pub(crate) gpu: Option<Arch>,
+}
+
+impl<'a> Query<'a> {
+    /// The PTX version to emit.
+    pub fn ptx(self, ptx: impl Into<Option<PtxVersion>>) -> Self {
+        Query { ptx: ptx.into(), ..self }
+    }
+
+    /// rustc's or llc's feature list. Of two flags for one feature, the later counts.
+    pub fn features(self, features: &'a [FeatureFlag]) -> Self {
+        Query { features, ..self }
+    }
+
+    /// The toolkit whose ptxas assembles the PTX.
+    pub fn cuda(self, cuda: impl Into<Option<CudaVersion>>) -> Self {
+        Query { cuda: cuda.into(), ..self }
+    }
+
+    /// The driver that compiles the PTX at load time.
+    pub fn driver(self, driver: impl Into<Option<DriverVersion>>) -> Self {
+        Query { driver: driver.into(), ..self }
+    }
+
+    /// The major version of the LLVM that emits the PTX.
+    pub fn llvm(self, major: impl Into<Option<u16>>) -> Self {
+        Query { llvm: major.into(), ..self }
+    }
+
+    /// The device that the code must run on.
+    pub fn gpu(self, gpu: impl Into<Option<Arch>>) -> Self {
+        Query { gpu: gpu.into().map(Arch::plain), ..self }
+    }
+
+    /// The flags that no later one overrides.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
+        let flags = self.features;
+        flags.iter().enumerate().filter_map(move |(index, flag)| {
+            let mut later = flags.iter().skip(index + 1);
+            let overridden = later.any(|other| other.feature == flag.feature);
+            (!overridden).then_some(*flag)
+        })
+    }
+
+    /// The features that end up turned on.
+    pub(crate) fn enabled(&self) -> impl Iterator<Item = Feature> + 'a {
+        self.flags().filter(|flag| flag.enabled).map(|flag| flag.feature)
+    }
+
+    /// Of several PTX features, LLVM takes the newest.
+    pub(crate) fn chosen_ptx(&self) -> Option<PtxVersion> {
+        let newest = self.enabled().filter_map(Feature::ptx).max();
+        self.ptx.or(newest)
+    }
+}
