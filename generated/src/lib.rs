@@ -608,6 +608,17 @@ impl Table {
     }
 }
 
+/// Those of the sorted `majors` that are `first` or newer.
+const fn releases_from(mut majors: &'static [u16], first: u16) -> &'static [u16] {
+    while let [oldest, newer @ ..] = majors {
+        if *oldest >= first {
+            break;
+        }
+        majors = newer;
+    }
+    majors
+}
+
 impl Table {
     /// Whether `arch` has every instruction of `other`. This is a partial order: `sm_90a` and
     /// `sm_100` are not comparable. An arch that does not exist includes nothing.
@@ -1507,88 +1518,95 @@ impl Arch {
 
 /// All the facts. clang's choices are those of llvmorg-21.1.0.
 #[rustfmt::skip]
-pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: &[18, 19, 20, 21, 22] };
+pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: LLVM };
+
+const LLVM: &[u16] = &[18, 19, 20, 21, 22];
+const LLVM_18_AND_NEWER: &[u16] = releases_from(LLVM, 18);
+const LLVM_19_AND_NEWER: &[u16] = releases_from(LLVM, 19);
+const LLVM_20_AND_NEWER: &[u16] = releases_from(LLVM, 20);
+const LLVM_21_AND_NEWER: &[u16] = releases_from(LLVM, 21);
+const LLVM_22_AND_NEWER: &[u16] = releases_from(LLVM, 22);
 
 #[rustfmt::skip]
 const ARCHS: &[ArchInfo] = &[
-    ArchInfo { arch: Arch::SM_20, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_21, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_20], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_30, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_21], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_32, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_30], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_35, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_32], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_37, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_35], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_50, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_37], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_52, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_50], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_53, min_ptx: Some(PtxVersion::new(42)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_52], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_60, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_53], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_61, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_60], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_62, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_61], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_70, min_ptx: Some(PtxVersion::new(60)), min_cuda: Some(CudaVersion::new(9, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_62], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_72, min_ptx: Some(PtxVersion::new(61)), min_cuda: Some(CudaVersion::new(9, 1)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_70], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_75, min_ptx: Some(PtxVersion::new(63)), min_cuda: Some(CudaVersion::new(10, 0)), max_cuda: None, min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_72], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_80, min_ptx: Some(PtxVersion::new(70)), min_cuda: Some(CudaVersion::new(11, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_75], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_86, min_ptx: Some(PtxVersion::new(71)), min_cuda: Some(CudaVersion::new(11, 1)), max_cuda: None, min_driver: Some(DriverVersion::new(455, Some(23), None)), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_80], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_87, min_ptx: Some(PtxVersion::new(74)), min_cuda: Some(CudaVersion::new(11, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_86], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_88, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_87], llvm: &[22] },
-    ArchInfo { arch: Arch::SM_89, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_88], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_90, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_89], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_90A, min_ptx: Some(PtxVersion::new(80)), min_cuda: Some(CudaVersion::new(12, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: &[18, 19, 20, 21, 22] },
-    ArchInfo { arch: Arch::SM_100, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_100A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100F], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_100F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_101, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110), tegra: true, includes: &[Arch::SM_100], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_101A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110A), tegra: true, includes: &[Arch::SM_101F], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_101F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110F), tegra: true, includes: &[Arch::SM_101], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_103, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_101], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_103A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103F], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_103F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103, Arch::SM_100F], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_20, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_21, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_20], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_30, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_21], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_32, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_30], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_35, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_32], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_37, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_35], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_50, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_37], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_52, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_50], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_53, min_ptx: Some(PtxVersion::new(42)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_52], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_60, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_53], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_61, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_60], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_62, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_61], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_70, min_ptx: Some(PtxVersion::new(60)), min_cuda: Some(CudaVersion::new(9, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_62], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_72, min_ptx: Some(PtxVersion::new(61)), min_cuda: Some(CudaVersion::new(9, 1)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_70], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_75, min_ptx: Some(PtxVersion::new(63)), min_cuda: Some(CudaVersion::new(10, 0)), max_cuda: None, min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_72], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_80, min_ptx: Some(PtxVersion::new(70)), min_cuda: Some(CudaVersion::new(11, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_75], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_86, min_ptx: Some(PtxVersion::new(71)), min_cuda: Some(CudaVersion::new(11, 1)), max_cuda: None, min_driver: Some(DriverVersion::new(455, Some(23), None)), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_80], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_87, min_ptx: Some(PtxVersion::new(74)), min_cuda: Some(CudaVersion::new(11, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_86], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_88, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_87], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_89, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_88], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_90, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_89], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_90A, min_ptx: Some(PtxVersion::new(80)), min_cuda: Some(CudaVersion::new(12, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110), tegra: true, includes: &[Arch::SM_100], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110A), tegra: true, includes: &[Arch::SM_101F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110F), tegra: true, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103, Arch::SM_100F], llvm: LLVM_21_AND_NEWER },
     ArchInfo { arch: Arch::SM_107, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103], llvm: &[] },
     ArchInfo { arch: Arch::SM_107A, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107F], llvm: &[] },
     ArchInfo { arch: Arch::SM_107F, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107, Arch::SM_103F], llvm: &[] },
-    ArchInfo { arch: Arch::SM_110, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_107], llvm: &[22] },
-    ArchInfo { arch: Arch::SM_110A, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110F], llvm: &[22] },
-    ArchInfo { arch: Arch::SM_110F, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110], llvm: &[22] },
-    ArchInfo { arch: Arch::SM_120, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_110], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_120A, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120F], llvm: &[20, 21, 22] },
-    ArchInfo { arch: Arch::SM_120F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_121, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_121A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121F], llvm: &[21, 22] },
-    ArchInfo { arch: Arch::SM_121F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121, Arch::SM_120F], llvm: &[21, 22] },
+    ArchInfo { arch: Arch::SM_110, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_107], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_110A, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110F], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_110F, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_110], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120A, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121, Arch::SM_120F], llvm: LLVM_21_AND_NEWER },
 ];
 
 #[rustfmt::skip]
 const PTX: &[PtxInfo] = &[
-    PtxInfo { version: PtxVersion::new(32), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(40), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(41), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(42), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(43), min_cuda: Some(CudaVersion::new(7, 5)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(50), min_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(60), min_cuda: Some(CudaVersion::new(9, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(61), min_cuda: Some(CudaVersion::new(9, 1)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(62), min_cuda: Some(CudaVersion::new(9, 2)), min_driver: None, llvm: &[19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(63), min_cuda: Some(CudaVersion::new(10, 0)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(64), min_cuda: Some(CudaVersion::new(10, 1)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(65), min_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(70), min_cuda: Some(CudaVersion::new(11, 0)), min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(71), min_cuda: Some(CudaVersion::new(11, 1)), min_driver: Some(DriverVersion::new(455, Some(23), None)), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(72), min_cuda: Some(CudaVersion::new(11, 2)), min_driver: Some(DriverVersion::new(460, Some(27), Some(3))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(73), min_cuda: Some(CudaVersion::new(11, 3)), min_driver: Some(DriverVersion::new(465, Some(19), Some(1))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(74), min_cuda: Some(CudaVersion::new(11, 4)), min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(75), min_cuda: Some(CudaVersion::new(11, 5)), min_driver: Some(DriverVersion::new(495, Some(29), Some(5))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(76), min_cuda: Some(CudaVersion::new(11, 6)), min_driver: Some(DriverVersion::new(510, Some(39), Some(1))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(77), min_cuda: Some(CudaVersion::new(11, 7)), min_driver: Some(DriverVersion::new(515, Some(43), Some(4))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(78), min_cuda: Some(CudaVersion::new(11, 8)), min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(80), min_cuda: Some(CudaVersion::new(12, 0)), min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(81), min_cuda: Some(CudaVersion::new(12, 1)), min_driver: Some(DriverVersion::new(530, Some(30), Some(2))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(82), min_cuda: Some(CudaVersion::new(12, 2)), min_driver: Some(DriverVersion::new(535, Some(54), Some(3))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(83), min_cuda: Some(CudaVersion::new(12, 3)), min_driver: Some(DriverVersion::new(545, Some(23), Some(6))), llvm: &[18, 19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(84), min_cuda: Some(CudaVersion::new(12, 4)), min_driver: Some(DriverVersion::new(550, Some(54), Some(14))), llvm: &[19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(85), min_cuda: Some(CudaVersion::new(12, 5)), min_driver: Some(DriverVersion::new(555, Some(42), Some(2))), llvm: &[19, 20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(86), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: &[20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(87), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: &[20, 21, 22] },
-    PtxInfo { version: PtxVersion::new(88), min_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), llvm: &[21, 22] },
-    PtxInfo { version: PtxVersion::new(90), min_cuda: Some(CudaVersion::new(13, 0)), min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), llvm: &[22] },
+    PtxInfo { version: PtxVersion::new(32), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(40), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(41), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(42), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(43), min_cuda: Some(CudaVersion::new(7, 5)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(50), min_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(60), min_cuda: Some(CudaVersion::new(9, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(61), min_cuda: Some(CudaVersion::new(9, 1)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(62), min_cuda: Some(CudaVersion::new(9, 2)), min_driver: None, llvm: LLVM_19_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(63), min_cuda: Some(CudaVersion::new(10, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(64), min_cuda: Some(CudaVersion::new(10, 1)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(65), min_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(70), min_cuda: Some(CudaVersion::new(11, 0)), min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(71), min_cuda: Some(CudaVersion::new(11, 1)), min_driver: Some(DriverVersion::new(455, Some(23), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(72), min_cuda: Some(CudaVersion::new(11, 2)), min_driver: Some(DriverVersion::new(460, Some(27), Some(3))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(73), min_cuda: Some(CudaVersion::new(11, 3)), min_driver: Some(DriverVersion::new(465, Some(19), Some(1))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(74), min_cuda: Some(CudaVersion::new(11, 4)), min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(75), min_cuda: Some(CudaVersion::new(11, 5)), min_driver: Some(DriverVersion::new(495, Some(29), Some(5))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(76), min_cuda: Some(CudaVersion::new(11, 6)), min_driver: Some(DriverVersion::new(510, Some(39), Some(1))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(77), min_cuda: Some(CudaVersion::new(11, 7)), min_driver: Some(DriverVersion::new(515, Some(43), Some(4))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(78), min_cuda: Some(CudaVersion::new(11, 8)), min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(80), min_cuda: Some(CudaVersion::new(12, 0)), min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(81), min_cuda: Some(CudaVersion::new(12, 1)), min_driver: Some(DriverVersion::new(530, Some(30), Some(2))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(82), min_cuda: Some(CudaVersion::new(12, 2)), min_driver: Some(DriverVersion::new(535, Some(54), Some(3))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(83), min_cuda: Some(CudaVersion::new(12, 3)), min_driver: Some(DriverVersion::new(545, Some(23), Some(6))), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(84), min_cuda: Some(CudaVersion::new(12, 4)), min_driver: Some(DriverVersion::new(550, Some(54), Some(14))), llvm: LLVM_19_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(85), min_cuda: Some(CudaVersion::new(12, 5)), min_driver: Some(DriverVersion::new(555, Some(42), Some(2))), llvm: LLVM_19_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(86), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: LLVM_20_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(87), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: LLVM_20_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(88), min_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), llvm: LLVM_21_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(90), min_cuda: Some(CudaVersion::new(13, 0)), min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), llvm: LLVM_22_AND_NEWER },
     PtxInfo { version: PtxVersion::new(91), min_cuda: Some(CudaVersion::new(13, 1)), min_driver: Some(DriverVersion::new(590, Some(44), Some(1))), llvm: &[] },
     PtxInfo { version: PtxVersion::new(92), min_cuda: Some(CudaVersion::new(13, 2)), min_driver: Some(DriverVersion::new(595, Some(45), Some(4))), llvm: &[] },
     PtxInfo { version: PtxVersion::new(93), min_cuda: Some(CudaVersion::new(13, 3)), min_driver: Some(DriverVersion::new(610, Some(43), Some(2))), llvm: &[] },

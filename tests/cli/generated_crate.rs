@@ -76,3 +76,30 @@ fn rustfmt_leaves_its_tables_alone() {
     scratch.exec("rustfmt", ["--edition", "2021", "lib.rs"]).code(0);
     assert_eq!(tables(&scratch.read("lib.rs")), tables(&library));
 }
+
+#[test]
+fn its_rows_name_open_ranges_of_llvm_releases() {
+    let scratch = Scratch::new();
+    scratch.run("regen --llvm 20 --llvm 21 --out before").code(0);
+    scratch.run("regen --llvm 20 --llvm 21 --llvm 22 --out after").code(0);
+    let row = |folder: &str, arch: &str| {
+        let library = scratch.read(&format!("{folder}/src/lib.rs"));
+        let start = format!("    ArchInfo {{ arch: Arch::{arch},");
+        library.lines().find(|line| line.starts_with(&start)).unwrap().to_owned()
+    };
+    for arch in ["SM_80", "SM_103"] {
+        assert_eq!(row("before", arch), row("after", arch));
+    }
+
+    let checks = "fn main() {
+        let llvm = |arch| nvptx::TABLE.arch(arch).unwrap().llvm;
+        assert_eq!(llvm(nvptx::Arch::SM_80), [20, 21, 22]);
+        assert_eq!(llvm(nvptx::Arch::SM_103), [21, 22]);
+        assert_eq!(llvm(nvptx::Arch::SM_110), [22]);
+        assert!(llvm(nvptx::Arch::SM_107).is_empty());
+    }";
+    scratch.write("Cargo.toml", "[package]\nname = 'mine'\nedition = '2021'");
+    scratch.write("src/nvptx.rs", scratch.read("after/src/lib.rs"));
+    scratch.write("src/main.rs", format!("mod nvptx;\n{checks}"));
+    Run::of(&mut cargo(&scratch, "run")).code(0);
+}

@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use crate::diagnostic::list;
 use crate::model::Model;
-use crate::runtime::{Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, PtxInfo, PtxVersion};
+use crate::runtime::{
+    Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, PtxInfo, PtxVersion, Table,
+};
 
 const RUST_VERSION: &str = "1.82";
 
@@ -94,13 +96,13 @@ fn tables(model: &Model) -> String {
     let table = &model.table;
     let constants = table.archs.iter().map(|info| arch_constant(info.arch)).join("");
     let clang = model.clang().map_or("no release".to_owned(), super::title);
-    let llvm = table.llvm.expression();
-    let rows = [
-        rows("ARCHS", "ArchInfo", table.archs),
-        rows("PTX", "PtxInfo", table.ptx),
-        rows("CUDA", "CudaInfo", table.cuda),
+    let parts = [
+        llvm_constants(table),
+        rows("ARCHS", "ArchInfo", table.archs, table),
+        rows("PTX", "PtxInfo", table.ptx, table),
+        rows("CUDA", "CudaInfo", table.cuda, table),
     ];
-    let rows = rows.concat();
+    let parts = parts.concat();
     format!(
         "\
 impl Arch {{
@@ -108,9 +110,18 @@ impl Arch {{
 
 /// All the facts. clang's choices are those of {clang}.
 #[rustfmt::skip]
-pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: {llvm} }};
-{rows}"
+pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: LLVM }};
+{parts}"
     )
+}
+
+/// Rows name an open range of releases, so that one more release leaves them as they are.
+fn llvm_constants(table: &Table) -> String {
+    let mut text = format!("\nconst LLVM: &[u16] = &[{}];\n", list(table.llvm));
+    for major in table.llvm {
+        text += &format!("const LLVM_{major}_AND_NEWER: &[u16] = releases_from(LLVM, {major});\n");
+    }
+    text
 }
 
 fn constant_name(arch: Arch) -> String {
@@ -126,66 +137,69 @@ fn arch_constant(arch: Arch) -> String {
 }
 
 /// A constant with one row a line, which rustfmt is told to leave so.
-fn rows(name: &str, row_type: &str, rows: &[impl Expression]) -> String {
-    let lines = rows.iter().map(|row| format!("    {},\n", row.expression())).join("");
+fn rows(name: &str, row_type: &str, rows: &[impl Expression], table: &Table) -> String {
+    let lines = rows.iter().map(|row| format!("    {},\n", row.expression(table))).join("");
     format!("\n#[rustfmt::skip]\nconst {name}: &[{row_type}] = &[\n{lines}];\n")
 }
 
-/// A value as the Rust expression that makes it.
+/// A value as the Rust expression that makes it, with the constants that `table` gives rise to.
 trait Expression {
-    fn expression(&self) -> String;
+    fn expression(&self, table: &Table) -> String;
 }
 
-impl Expression for u16 {
-    fn expression(&self) -> String {
-        self.to_string()
+/// The `llvm` field of a row.
+impl Expression for &[u16] {
+    fn expression(&self, table: &Table) -> String {
+        match self.first() {
+            Some(first) if table.llvm.ends_with(self) => format!("LLVM_{first}_AND_NEWER"),
+            _ => format!("&[{}]", list(*self)),
+        }
     }
 }
 
 impl Expression for bool {
-    fn expression(&self) -> String {
+    fn expression(&self, _: &Table) -> String {
         self.to_string()
     }
 }
 
 impl<T: Expression> Expression for Option<T> {
-    fn expression(&self) -> String {
+    fn expression(&self, table: &Table) -> String {
         match self {
-            Some(value) => format!("Some({})", value.expression()),
+            Some(value) => format!("Some({})", value.expression(table)),
             None => "None".to_owned(),
         }
     }
 }
 
-impl<T: Expression> Expression for &[T] {
-    fn expression(&self) -> String {
-        format!("&[{}]", list(self.iter().map(T::expression)))
+impl Expression for &[Arch] {
+    fn expression(&self, table: &Table) -> String {
+        format!("&[{}]", list(self.iter().map(|arch| arch.expression(table))))
     }
 }
 
 impl Expression for Arch {
-    fn expression(&self) -> String {
+    fn expression(&self, _: &Table) -> String {
         format!("Arch::{}", constant_name(*self))
     }
 }
 
 impl Expression for PtxVersion {
-    fn expression(&self) -> String {
+    fn expression(&self, _: &Table) -> String {
         format!("PtxVersion::new({})", self.number())
     }
 }
 
 impl Expression for CudaVersion {
-    fn expression(&self) -> String {
+    fn expression(&self, _: &Table) -> String {
         format!("CudaVersion::new({}, {})", self.major, self.minor)
     }
 }
 
 impl Expression for DriverVersion {
-    fn expression(&self) -> String {
-        let minor = self.minor.expression();
-        let patch = self.patch.expression();
-        format!("DriverVersion::new({}, {minor}, {patch})", self.branch)
+    fn expression(&self, _: &Table) -> String {
+        let DriverVersion { branch, minor, patch } = self;
+        format!("DriverVersion::new({branch}, {minor:?}, {patch:?})")
     }
 }
 
@@ -193,9 +207,9 @@ impl Expression for DriverVersion {
 macro_rules! row_expression {
     ($row:ident { $($field:ident),* $(,)? }) => {
         impl Expression for $row {
-            fn expression(&self) -> String {
+            fn expression(&self, table: &Table) -> String {
                 let $row { $($field),* } = self;
-                let fields = [$(format!("{}: {}", stringify!($field), $field.expression())),*];
+                let fields = [$(format!("{}: {}", stringify!($field), $field.expression(table))),*];
                 format!("{} {{ {} }}", stringify!($row), list(fields))
             }
         }

@@ -138,3 +138,14 @@ impl Table {
         self.llvm.contains(&major).then_some(major)
     }
 }
+
+/// Those of the sorted `majors` that are `first` or newer.
+const fn releases_from(mut majors: &'static [u16], first: u16) -> &'static [u16] {
+    while let [oldest, newer @ ..] = majors {
+        if *oldest >= first {
+            break;
+        }
+        majors = newer;
+    }
+    majors
+}
