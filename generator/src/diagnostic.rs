@@ -1,5 +1,6 @@
 //! Errors, warnings and notes, and the places in files that they point at.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::fmt;
 use std::str::FromStr;
@@ -93,12 +94,27 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     help: Option<String>,
     cause: Option<Arc<dyn Error + Send + Sync>>,
+    topic: Option<Box<Topic>>,
+}
+
+/// What makes a warning one of a series. See [`grouped`].
+#[derive(Clone, Debug)]
+struct Topic {
+    kind: &'static str,
+    subject: String,
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Diagnostic {
         let message = message.into();
-        Diagnostic { severity: Severity::Error, message, place: None, help: None, cause: None }
+        Diagnostic {
+            severity: Severity::Error,
+            message,
+            place: None,
+            help: None,
+            cause: None,
+            topic: None,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Diagnostic {
@@ -116,6 +132,12 @@ impl Diagnostic {
     /// Adds the way out.
     pub fn help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    /// Marks a warning that may repeat for many subjects, such as archs. `kind` is not shown.
+    pub fn about(self, kind: &'static str, subject: impl fmt::Display) -> Diagnostic {
+        let topic = Topic { kind, subject: subject.to_string() };
+        Diagnostic { topic: Some(Box::new(topic)), ..self }
     }
 
     /// Keeps a cause that a caller may act on. [`Error::source`] returns it.
@@ -140,6 +162,30 @@ impl Diagnostic {
         }
         Renderer::styled().render(&[group])
     }
+}
+
+/// Keeps the first warning of each kind, and lists the subjects of the others in its message.
+pub fn grouped(all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut kept: Vec<Diagnostic> = Vec::new();
+    // By kind: the index of the first, and the subjects of the others.
+    let mut series: HashMap<&str, (usize, Vec<String>)> = HashMap::new();
+    for diagnostic in all {
+        if let Some(topic) = &diagnostic.topic {
+            if let Some((_, others)) = series.get_mut(topic.kind) {
+                others.push(match &diagnostic.place {
+                    Some(place) => format!("{} ({place})", topic.subject),
+                    None => topic.subject.clone(),
+                });
+                continue;
+            }
+            series.insert(topic.kind, (kept.len(), Vec::new()));
+        }
+        kept.push(diagnostic);
+    }
+    for (first, others) in series.into_values().filter(|(_, others)| !others.is_empty()) {
+        kept[first].message += &format!("\nlikewise: {}", others.join("; "));
+    }
+    kept
 }
 
 /// `FILE:LINE: message`, without colour or help.

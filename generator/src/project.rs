@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Result, list};
+use crate::diagnostic::{Diagnostic, Result, grouped, list};
 use crate::extract::{self, Release};
 use crate::model::{Cuda, Model};
 use crate::pins::{self, NewPin};
@@ -19,7 +19,7 @@ pub const DEFAULT_TIMEOUT: u64 = 20;
 pub struct Project {
     pub store: Store,
     pub settings: Settings,
-    cuda: Cuda,
+    pub cuda: Cuda,
     /// Whether a tag that has no extract may be downloaded and stored.
     pub may_vendor: bool,
 }
@@ -28,7 +28,7 @@ pub struct Project {
 pub fn noting<T>(stage: impl FnOnce(&mut Vec<Diagnostic>) -> Result<T>) -> Result<T> {
     let mut notes = Vec::new();
     let result = stage(&mut notes);
-    notes.iter().for_each(terminal::report);
+    grouped(notes).iter().for_each(terminal::report);
     result
 }
 

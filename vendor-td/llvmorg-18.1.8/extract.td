@@ -1,69 +1,63 @@
 // The NVPTX facts of llvmorg-18.1.8. Do not edit: `cargo xtask vendor llvmorg-18.1.8` writes this file.
-// Read from the files with these SHA-256 hashes:
-//   5540015298b901c33d406fea68673e6754e30c10e0ed81d59232eba980f84890  clang/lib/Driver/ToolChains/Cuda.cpp
-//   6ac828c14c3ed0b914382faeb9f40e84f7835e7213c56dc4e7caa81aab34529a  llvm/lib/Target/NVPTX/NVPTX.td
-//   c428652d9c512bfc3572e6478583c8105d2b2daa10cd696f452f752ba39c866f  llvm/lib/Target/NVPTX/NVPTXInstrFormats.td
-//   92af0f6a7a0e3b87c42b359e0ae8b901e2890de9f956cf53d832770716d84acd  llvm/lib/Target/NVPTX/NVPTXInstrInfo.td
-//   13bb09c2f06f48e8335dc85c7c9c1413f7e8456d6a70b54abad405041d5b584d  llvm/lib/Target/NVPTX/NVPTXIntrinsics.td
-//   8b18ec75795a8dc37436c84f3911847da0d164f40cbf06a3e2fe73d53e57ccd7  llvm/lib/Target/NVPTX/NVPTXRegisterInfo.td
-//   76e458eabf513d7d3b7b3ce3f2dacb87450e9fb1db59a8f6ced515e62116e03e  llvm/lib/Target/NVPTX/NVPTXSubtarget.cpp
+// Read from the files whose hashes are at the end.
 
-class SubtargetFeature<string n, string f, string v, string d, list<SubtargetFeature> i> {
-  string Name = n; string FieldName = f; string Value = v; string Desc = d;
+class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
+  string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
   list<SubtargetFeature> Implies = i;
 }
 class Processor<string n, list<SubtargetFeature> f> { string Name = n; list<SubtargetFeature> Features = f; }
 class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
+class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 
-def sm_20 : SubtargetFeature<"sm_20", "FullSmVersion", "200", "Target SM 20", []>;
-def sm_21 : SubtargetFeature<"sm_21", "FullSmVersion", "210", "Target SM 21", []>;
-def sm_30 : SubtargetFeature<"sm_30", "FullSmVersion", "300", "Target SM 30", []>;
-def sm_32 : SubtargetFeature<"sm_32", "FullSmVersion", "320", "Target SM 32", []>;
-def sm_35 : SubtargetFeature<"sm_35", "FullSmVersion", "350", "Target SM 35", []>;
-def sm_37 : SubtargetFeature<"sm_37", "FullSmVersion", "370", "Target SM 37", []>;
-def sm_50 : SubtargetFeature<"sm_50", "FullSmVersion", "500", "Target SM 50", []>;
-def sm_52 : SubtargetFeature<"sm_52", "FullSmVersion", "520", "Target SM 52", []>;
-def sm_53 : SubtargetFeature<"sm_53", "FullSmVersion", "530", "Target SM 53", []>;
-def sm_60 : SubtargetFeature<"sm_60", "FullSmVersion", "600", "Target SM 60", []>;
-def sm_61 : SubtargetFeature<"sm_61", "FullSmVersion", "610", "Target SM 61", []>;
-def sm_62 : SubtargetFeature<"sm_62", "FullSmVersion", "620", "Target SM 62", []>;
-def sm_70 : SubtargetFeature<"sm_70", "FullSmVersion", "700", "Target SM 70", []>;
-def sm_72 : SubtargetFeature<"sm_72", "FullSmVersion", "720", "Target SM 72", []>;
-def sm_75 : SubtargetFeature<"sm_75", "FullSmVersion", "750", "Target SM 75", []>;
-def sm_80 : SubtargetFeature<"sm_80", "FullSmVersion", "800", "Target SM 80", []>;
-def sm_86 : SubtargetFeature<"sm_86", "FullSmVersion", "860", "Target SM 86", []>;
-def sm_87 : SubtargetFeature<"sm_87", "FullSmVersion", "870", "Target SM 87", []>;
-def sm_89 : SubtargetFeature<"sm_89", "FullSmVersion", "890", "Target SM 89", []>;
-def sm_90 : SubtargetFeature<"sm_90", "FullSmVersion", "900", "Target SM 90", []>;
-def sm_90a : SubtargetFeature<"sm_90a", "FullSmVersion", "901", "Target SM 90a", []>;
-def ptx32 : SubtargetFeature<"ptx32", "PTXVersion", "32", "Use PTX version 32", []>;
-def ptx40 : SubtargetFeature<"ptx40", "PTXVersion", "40", "Use PTX version 40", []>;
-def ptx41 : SubtargetFeature<"ptx41", "PTXVersion", "41", "Use PTX version 41", []>;
-def ptx42 : SubtargetFeature<"ptx42", "PTXVersion", "42", "Use PTX version 42", []>;
-def ptx43 : SubtargetFeature<"ptx43", "PTXVersion", "43", "Use PTX version 43", []>;
-def ptx50 : SubtargetFeature<"ptx50", "PTXVersion", "50", "Use PTX version 50", []>;
-def ptx60 : SubtargetFeature<"ptx60", "PTXVersion", "60", "Use PTX version 60", []>;
-def ptx61 : SubtargetFeature<"ptx61", "PTXVersion", "61", "Use PTX version 61", []>;
-def ptx63 : SubtargetFeature<"ptx63", "PTXVersion", "63", "Use PTX version 63", []>;
-def ptx64 : SubtargetFeature<"ptx64", "PTXVersion", "64", "Use PTX version 64", []>;
-def ptx65 : SubtargetFeature<"ptx65", "PTXVersion", "65", "Use PTX version 65", []>;
-def ptx70 : SubtargetFeature<"ptx70", "PTXVersion", "70", "Use PTX version 70", []>;
-def ptx71 : SubtargetFeature<"ptx71", "PTXVersion", "71", "Use PTX version 71", []>;
-def ptx72 : SubtargetFeature<"ptx72", "PTXVersion", "72", "Use PTX version 72", []>;
-def ptx73 : SubtargetFeature<"ptx73", "PTXVersion", "73", "Use PTX version 73", []>;
-def ptx74 : SubtargetFeature<"ptx74", "PTXVersion", "74", "Use PTX version 74", []>;
-def ptx75 : SubtargetFeature<"ptx75", "PTXVersion", "75", "Use PTX version 75", []>;
-def ptx76 : SubtargetFeature<"ptx76", "PTXVersion", "76", "Use PTX version 76", []>;
-def ptx77 : SubtargetFeature<"ptx77", "PTXVersion", "77", "Use PTX version 77", []>;
-def ptx78 : SubtargetFeature<"ptx78", "PTXVersion", "78", "Use PTX version 78", []>;
-def ptx80 : SubtargetFeature<"ptx80", "PTXVersion", "80", "Use PTX version 80", []>;
-def ptx81 : SubtargetFeature<"ptx81", "PTXVersion", "81", "Use PTX version 81", []>;
-def ptx82 : SubtargetFeature<"ptx82", "PTXVersion", "82", "Use PTX version 82", []>;
-def ptx83 : SubtargetFeature<"ptx83", "PTXVersion", "83", "Use PTX version 83", []>;
+def sm_20 : SubtargetFeature<"sm_20", "Target SM 20", []>;
+def sm_21 : SubtargetFeature<"sm_21", "Target SM 21", []>;
+def sm_30 : SubtargetFeature<"sm_30", "Target SM 30", []>;
+def sm_32 : SubtargetFeature<"sm_32", "Target SM 32", []>;
+def sm_35 : SubtargetFeature<"sm_35", "Target SM 35", []>;
+def sm_37 : SubtargetFeature<"sm_37", "Target SM 37", []>;
+def sm_50 : SubtargetFeature<"sm_50", "Target SM 50", []>;
+def sm_52 : SubtargetFeature<"sm_52", "Target SM 52", []>;
+def sm_53 : SubtargetFeature<"sm_53", "Target SM 53", []>;
+def sm_60 : SubtargetFeature<"sm_60", "Target SM 60", []>;
+def sm_61 : SubtargetFeature<"sm_61", "Target SM 61", []>;
+def sm_62 : SubtargetFeature<"sm_62", "Target SM 62", []>;
+def sm_70 : SubtargetFeature<"sm_70", "Target SM 70", []>;
+def sm_72 : SubtargetFeature<"sm_72", "Target SM 72", []>;
+def sm_75 : SubtargetFeature<"sm_75", "Target SM 75", []>;
+def sm_80 : SubtargetFeature<"sm_80", "Target SM 80", []>;
+def sm_86 : SubtargetFeature<"sm_86", "Target SM 86", []>;
+def sm_87 : SubtargetFeature<"sm_87", "Target SM 87", []>;
+def sm_89 : SubtargetFeature<"sm_89", "Target SM 89", []>;
+def sm_90 : SubtargetFeature<"sm_90", "Target SM 90", []>;
+def sm_90a : SubtargetFeature<"sm_90a", "Target SM 90a", []>;
+def ptx32 : SubtargetFeature<"ptx32", "Use PTX version 32", []>;
+def ptx40 : SubtargetFeature<"ptx40", "Use PTX version 40", []>;
+def ptx41 : SubtargetFeature<"ptx41", "Use PTX version 41", []>;
+def ptx42 : SubtargetFeature<"ptx42", "Use PTX version 42", []>;
+def ptx43 : SubtargetFeature<"ptx43", "Use PTX version 43", []>;
+def ptx50 : SubtargetFeature<"ptx50", "Use PTX version 50", []>;
+def ptx60 : SubtargetFeature<"ptx60", "Use PTX version 60", []>;
+def ptx61 : SubtargetFeature<"ptx61", "Use PTX version 61", []>;
+def ptx63 : SubtargetFeature<"ptx63", "Use PTX version 63", []>;
+def ptx64 : SubtargetFeature<"ptx64", "Use PTX version 64", []>;
+def ptx65 : SubtargetFeature<"ptx65", "Use PTX version 65", []>;
+def ptx70 : SubtargetFeature<"ptx70", "Use PTX version 70", []>;
+def ptx71 : SubtargetFeature<"ptx71", "Use PTX version 71", []>;
+def ptx72 : SubtargetFeature<"ptx72", "Use PTX version 72", []>;
+def ptx73 : SubtargetFeature<"ptx73", "Use PTX version 73", []>;
+def ptx74 : SubtargetFeature<"ptx74", "Use PTX version 74", []>;
+def ptx75 : SubtargetFeature<"ptx75", "Use PTX version 75", []>;
+def ptx76 : SubtargetFeature<"ptx76", "Use PTX version 76", []>;
+def ptx77 : SubtargetFeature<"ptx77", "Use PTX version 77", []>;
+def ptx78 : SubtargetFeature<"ptx78", "Use PTX version 78", []>;
+def ptx80 : SubtargetFeature<"ptx80", "Use PTX version 80", []>;
+def ptx81 : SubtargetFeature<"ptx81", "Use PTX version 81", []>;
+def ptx82 : SubtargetFeature<"ptx82", "Use PTX version 82", []>;
+def ptx83 : SubtargetFeature<"ptx83", "Use PTX version 83", []>;
 
 def : Processor<"sm_20", [sm_20, ptx32]>;
 def : Processor<"sm_21", [sm_21, ptx32]>;

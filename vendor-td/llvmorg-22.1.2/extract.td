@@ -1,88 +1,89 @@
 // The NVPTX facts of llvmorg-22.1.2. Do not edit: `cargo xtask vendor llvmorg-22.1.2` writes this file.
-// Measured from that release's llc, not read from its source, so there are no hashes.
+// Measured with that release's llc.
 
-class SubtargetFeature<string n, string f, string v, string d, list<SubtargetFeature> i> {
-  string Name = n; string FieldName = f; string Value = v; string Desc = d;
+class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
+  string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
   list<SubtargetFeature> Implies = i;
 }
 class Processor<string n, list<SubtargetFeature> f> { string Name = n; list<SubtargetFeature> Features = f; }
 class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
+class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 
-def sm_20 : SubtargetFeature<"sm_20", "", "", "Target SM 20", []>;
-def sm_21 : SubtargetFeature<"sm_21", "", "", "Target SM 21", []>;
-def sm_30 : SubtargetFeature<"sm_30", "", "", "Target SM 30", []>;
-def sm_32 : SubtargetFeature<"sm_32", "", "", "Target SM 32", []>;
-def sm_35 : SubtargetFeature<"sm_35", "", "", "Target SM 35", []>;
-def sm_37 : SubtargetFeature<"sm_37", "", "", "Target SM 37", []>;
-def sm_50 : SubtargetFeature<"sm_50", "", "", "Target SM 50", []>;
-def sm_52 : SubtargetFeature<"sm_52", "", "", "Target SM 52", []>;
-def sm_53 : SubtargetFeature<"sm_53", "", "", "Target SM 53", []>;
-def sm_60 : SubtargetFeature<"sm_60", "", "", "Target SM 60", []>;
-def sm_61 : SubtargetFeature<"sm_61", "", "", "Target SM 61", []>;
-def sm_62 : SubtargetFeature<"sm_62", "", "", "Target SM 62", []>;
-def sm_70 : SubtargetFeature<"sm_70", "", "", "Target SM 70", []>;
-def sm_72 : SubtargetFeature<"sm_72", "", "", "Target SM 72", []>;
-def sm_75 : SubtargetFeature<"sm_75", "", "", "Target SM 75", []>;
-def sm_80 : SubtargetFeature<"sm_80", "", "", "Target SM 80", []>;
-def sm_86 : SubtargetFeature<"sm_86", "", "", "Target SM 86", []>;
-def sm_87 : SubtargetFeature<"sm_87", "", "", "Target SM 87", []>;
-def sm_88 : SubtargetFeature<"sm_88", "", "", "Target SM 88", []>;
-def sm_89 : SubtargetFeature<"sm_89", "", "", "Target SM 89", []>;
-def sm_90 : SubtargetFeature<"sm_90", "", "", "Target SM 90", []>;
-def sm_90a : SubtargetFeature<"sm_90a", "", "", "Target SM 90a", []>;
-def sm_100 : SubtargetFeature<"sm_100", "", "", "Target SM 100", []>;
-def sm_100a : SubtargetFeature<"sm_100a", "", "", "Target SM 100a", []>;
-def sm_100f : SubtargetFeature<"sm_100f", "", "", "Target SM 100f", []>;
-def sm_101 : SubtargetFeature<"sm_101", "", "", "Target SM 101", []>;
-def sm_101a : SubtargetFeature<"sm_101a", "", "", "Target SM 101a", []>;
-def sm_101f : SubtargetFeature<"sm_101f", "", "", "Target SM 101f", []>;
-def sm_103 : SubtargetFeature<"sm_103", "", "", "Target SM 103", []>;
-def sm_103a : SubtargetFeature<"sm_103a", "", "", "Target SM 103a", []>;
-def sm_103f : SubtargetFeature<"sm_103f", "", "", "Target SM 103f", []>;
-def sm_110 : SubtargetFeature<"sm_110", "", "", "Target SM 110", []>;
-def sm_110a : SubtargetFeature<"sm_110a", "", "", "Target SM 110a", []>;
-def sm_110f : SubtargetFeature<"sm_110f", "", "", "Target SM 110f", []>;
-def sm_120 : SubtargetFeature<"sm_120", "", "", "Target SM 120", []>;
-def sm_120a : SubtargetFeature<"sm_120a", "", "", "Target SM 120a", []>;
-def sm_120f : SubtargetFeature<"sm_120f", "", "", "Target SM 120f", []>;
-def sm_121 : SubtargetFeature<"sm_121", "", "", "Target SM 121", []>;
-def sm_121a : SubtargetFeature<"sm_121a", "", "", "Target SM 121a", []>;
-def sm_121f : SubtargetFeature<"sm_121f", "", "", "Target SM 121f", []>;
-def ptx32 : SubtargetFeature<"ptx32", "", "", "Use PTX version 32", []>;
-def ptx40 : SubtargetFeature<"ptx40", "", "", "Use PTX version 40", []>;
-def ptx41 : SubtargetFeature<"ptx41", "", "", "Use PTX version 41", []>;
-def ptx42 : SubtargetFeature<"ptx42", "", "", "Use PTX version 42", []>;
-def ptx43 : SubtargetFeature<"ptx43", "", "", "Use PTX version 43", []>;
-def ptx50 : SubtargetFeature<"ptx50", "", "", "Use PTX version 50", []>;
-def ptx60 : SubtargetFeature<"ptx60", "", "", "Use PTX version 60", []>;
-def ptx61 : SubtargetFeature<"ptx61", "", "", "Use PTX version 61", []>;
-def ptx62 : SubtargetFeature<"ptx62", "", "", "Use PTX version 62", []>;
-def ptx63 : SubtargetFeature<"ptx63", "", "", "Use PTX version 63", []>;
-def ptx64 : SubtargetFeature<"ptx64", "", "", "Use PTX version 64", []>;
-def ptx65 : SubtargetFeature<"ptx65", "", "", "Use PTX version 65", []>;
-def ptx70 : SubtargetFeature<"ptx70", "", "", "Use PTX version 70", []>;
-def ptx71 : SubtargetFeature<"ptx71", "", "", "Use PTX version 71", []>;
-def ptx72 : SubtargetFeature<"ptx72", "", "", "Use PTX version 72", []>;
-def ptx73 : SubtargetFeature<"ptx73", "", "", "Use PTX version 73", []>;
-def ptx74 : SubtargetFeature<"ptx74", "", "", "Use PTX version 74", []>;
-def ptx75 : SubtargetFeature<"ptx75", "", "", "Use PTX version 75", []>;
-def ptx76 : SubtargetFeature<"ptx76", "", "", "Use PTX version 76", []>;
-def ptx77 : SubtargetFeature<"ptx77", "", "", "Use PTX version 77", []>;
-def ptx78 : SubtargetFeature<"ptx78", "", "", "Use PTX version 78", []>;
-def ptx80 : SubtargetFeature<"ptx80", "", "", "Use PTX version 80", []>;
-def ptx81 : SubtargetFeature<"ptx81", "", "", "Use PTX version 81", []>;
-def ptx82 : SubtargetFeature<"ptx82", "", "", "Use PTX version 82", []>;
-def ptx83 : SubtargetFeature<"ptx83", "", "", "Use PTX version 83", []>;
-def ptx84 : SubtargetFeature<"ptx84", "", "", "Use PTX version 84", []>;
-def ptx85 : SubtargetFeature<"ptx85", "", "", "Use PTX version 85", []>;
-def ptx86 : SubtargetFeature<"ptx86", "", "", "Use PTX version 86", []>;
-def ptx87 : SubtargetFeature<"ptx87", "", "", "Use PTX version 87", []>;
-def ptx88 : SubtargetFeature<"ptx88", "", "", "Use PTX version 88", []>;
-def ptx90 : SubtargetFeature<"ptx90", "", "", "Use PTX version 90", []>;
+def sm_20 : SubtargetFeature<"sm_20", "Target SM 20", []>;
+def sm_21 : SubtargetFeature<"sm_21", "Target SM 21", []>;
+def sm_30 : SubtargetFeature<"sm_30", "Target SM 30", []>;
+def sm_32 : SubtargetFeature<"sm_32", "Target SM 32", []>;
+def sm_35 : SubtargetFeature<"sm_35", "Target SM 35", []>;
+def sm_37 : SubtargetFeature<"sm_37", "Target SM 37", []>;
+def sm_50 : SubtargetFeature<"sm_50", "Target SM 50", []>;
+def sm_52 : SubtargetFeature<"sm_52", "Target SM 52", []>;
+def sm_53 : SubtargetFeature<"sm_53", "Target SM 53", []>;
+def sm_60 : SubtargetFeature<"sm_60", "Target SM 60", []>;
+def sm_61 : SubtargetFeature<"sm_61", "Target SM 61", []>;
+def sm_62 : SubtargetFeature<"sm_62", "Target SM 62", []>;
+def sm_70 : SubtargetFeature<"sm_70", "Target SM 70", []>;
+def sm_72 : SubtargetFeature<"sm_72", "Target SM 72", []>;
+def sm_75 : SubtargetFeature<"sm_75", "Target SM 75", []>;
+def sm_80 : SubtargetFeature<"sm_80", "Target SM 80", []>;
+def sm_86 : SubtargetFeature<"sm_86", "Target SM 86", []>;
+def sm_87 : SubtargetFeature<"sm_87", "Target SM 87", []>;
+def sm_88 : SubtargetFeature<"sm_88", "Target SM 88", []>;
+def sm_89 : SubtargetFeature<"sm_89", "Target SM 89", []>;
+def sm_90 : SubtargetFeature<"sm_90", "Target SM 90", []>;
+def sm_90a : SubtargetFeature<"sm_90a", "Target SM 90a", []>;
+def sm_100 : SubtargetFeature<"sm_100", "Target SM 100", []>;
+def sm_100a : SubtargetFeature<"sm_100a", "Target SM 100a", []>;
+def sm_100f : SubtargetFeature<"sm_100f", "Target SM 100f", []>;
+def sm_101 : SubtargetFeature<"sm_101", "Target SM 101", []>;
+def sm_101a : SubtargetFeature<"sm_101a", "Target SM 101a", []>;
+def sm_101f : SubtargetFeature<"sm_101f", "Target SM 101f", []>;
+def sm_103 : SubtargetFeature<"sm_103", "Target SM 103", []>;
+def sm_103a : SubtargetFeature<"sm_103a", "Target SM 103a", []>;
+def sm_103f : SubtargetFeature<"sm_103f", "Target SM 103f", []>;
+def sm_110 : SubtargetFeature<"sm_110", "Target SM 110", []>;
+def sm_110a : SubtargetFeature<"sm_110a", "Target SM 110a", []>;
+def sm_110f : SubtargetFeature<"sm_110f", "Target SM 110f", []>;
+def sm_120 : SubtargetFeature<"sm_120", "Target SM 120", []>;
+def sm_120a : SubtargetFeature<"sm_120a", "Target SM 120a", []>;
+def sm_120f : SubtargetFeature<"sm_120f", "Target SM 120f", []>;
+def sm_121 : SubtargetFeature<"sm_121", "Target SM 121", []>;
+def sm_121a : SubtargetFeature<"sm_121a", "Target SM 121a", []>;
+def sm_121f : SubtargetFeature<"sm_121f", "Target SM 121f", []>;
+def ptx32 : SubtargetFeature<"ptx32", "Use PTX version 32", []>;
+def ptx40 : SubtargetFeature<"ptx40", "Use PTX version 40", []>;
+def ptx41 : SubtargetFeature<"ptx41", "Use PTX version 41", []>;
+def ptx42 : SubtargetFeature<"ptx42", "Use PTX version 42", []>;
+def ptx43 : SubtargetFeature<"ptx43", "Use PTX version 43", []>;
+def ptx50 : SubtargetFeature<"ptx50", "Use PTX version 50", []>;
+def ptx60 : SubtargetFeature<"ptx60", "Use PTX version 60", []>;
+def ptx61 : SubtargetFeature<"ptx61", "Use PTX version 61", []>;
+def ptx62 : SubtargetFeature<"ptx62", "Use PTX version 62", []>;
+def ptx63 : SubtargetFeature<"ptx63", "Use PTX version 63", []>;
+def ptx64 : SubtargetFeature<"ptx64", "Use PTX version 64", []>;
+def ptx65 : SubtargetFeature<"ptx65", "Use PTX version 65", []>;
+def ptx70 : SubtargetFeature<"ptx70", "Use PTX version 70", []>;
+def ptx71 : SubtargetFeature<"ptx71", "Use PTX version 71", []>;
+def ptx72 : SubtargetFeature<"ptx72", "Use PTX version 72", []>;
+def ptx73 : SubtargetFeature<"ptx73", "Use PTX version 73", []>;
+def ptx74 : SubtargetFeature<"ptx74", "Use PTX version 74", []>;
+def ptx75 : SubtargetFeature<"ptx75", "Use PTX version 75", []>;
+def ptx76 : SubtargetFeature<"ptx76", "Use PTX version 76", []>;
+def ptx77 : SubtargetFeature<"ptx77", "Use PTX version 77", []>;
+def ptx78 : SubtargetFeature<"ptx78", "Use PTX version 78", []>;
+def ptx80 : SubtargetFeature<"ptx80", "Use PTX version 80", []>;
+def ptx81 : SubtargetFeature<"ptx81", "Use PTX version 81", []>;
+def ptx82 : SubtargetFeature<"ptx82", "Use PTX version 82", []>;
+def ptx83 : SubtargetFeature<"ptx83", "Use PTX version 83", []>;
+def ptx84 : SubtargetFeature<"ptx84", "Use PTX version 84", []>;
+def ptx85 : SubtargetFeature<"ptx85", "Use PTX version 85", []>;
+def ptx86 : SubtargetFeature<"ptx86", "Use PTX version 86", []>;
+def ptx87 : SubtargetFeature<"ptx87", "Use PTX version 87", []>;
+def ptx88 : SubtargetFeature<"ptx88", "Use PTX version 88", []>;
+def ptx90 : SubtargetFeature<"ptx90", "Use PTX version 90", []>;
 
 def : Processor<"sm_20", [sm_20]>;
 def : Processor<"sm_21", [sm_21]>;
@@ -165,5 +166,6 @@ def : FeatgenMinimumPtx<"sm_120f", "8.8">;
 def : FeatgenMinimumPtx<"sm_121", "8.8">;
 def : FeatgenMinimumPtx<"sm_121a", "8.8">;
 def : FeatgenMinimumPtx<"sm_121f", "8.8">;
+def : FeatgenTooOldPtx<"fatal">;
 
 def : FeatgenRelease<"llvmorg-22.1.2", "llc">;

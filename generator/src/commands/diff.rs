@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::source::Source;
 use crate::{emit, terminal};
 
-/// Summarise what changed between two LLVM releases, as Markdown for a pull request
+/// Show what changed between two LLVM releases, as Markdown for a pull request
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen diff 21 22")]
 pub struct Diff {
@@ -24,14 +24,15 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, project: &Project) -> Result<Verdict> {
-        let (old, new) = (project.model(&[self.old])?, project.model(&[self.new])?);
+        let old = project.model(&[self.old])?;
+        let new = project.model(&[self.new])?;
         let changes = Changes::between(&old.facts(), &new.facts());
-        terminal::print(match self.json {
-            true => emit::json::pretty(&changes),
-            false => {
-                emit::changes::markdown(&changes, &old.releases[0].name, &new.releases[0].name)
-            }
-        })?;
+        let report = if self.json {
+            emit::json::pretty(&changes)
+        } else {
+            emit::changes::markdown(&changes, &old.releases[0].name, &new.releases[0].name)
+        };
+        terminal::print(report)?;
         Ok(Verdict::Fine)
     }
 }

@@ -6,10 +6,12 @@ use clap::Args;
 
 use super::{Timeout, Verdict};
 use crate::diagnostic::{Diagnostic, Result, list};
-use crate::extract::{Release, llc};
+use crate::extract::{Release, measure};
 use crate::pins::NewPin;
 use crate::project::{Project, noting};
-use crate::source::{Mirror, Origin, Program, Source, Tag, checkout_root};
+use crate::runtime::{CudaVersion, Feature};
+use crate::rustc::Baseline;
+use crate::source::{Backend, Compiler, Mirror, Origin, Program, Source, Tag, checkout_root};
 use crate::terminal::{print, report};
 
 /// Pin an LLVM release: write its facts and hashes to vendor-td/TAG
@@ -24,6 +26,9 @@ pub struct Vendor {
     /// Measure this llc, for a release whose source is out of reach
     #[arg(long, value_name = "PATH", group = "origin")]
     llc: Option<PathBuf>,
+    /// Measure this clang, which also tells its PTX version for each CUDA toolkit
+    #[arg(long, value_name = "PATH", group = "origin")]
+    clang: Option<PathBuf>,
     /// Download from URL/TAG/llvm/lib/...
     #[arg(long, value_name = "URL", group = "origin")]
     mirror: Option<String>,
@@ -46,7 +51,7 @@ impl Vendor {
             let pin = self.new_pin(&project, tag, notes)?;
             pin.store(&project.store, notes)
         })?;
-        warn_of_unknown_minimums(&release);
+        warn_of_unknown_minimums(&release, project.settings.baseline);
 
         let folder = project.store.tag_dir(tag);
         let archs = release.archs().count();
@@ -65,9 +70,9 @@ impl Vendor {
 
     fn new_pin(&self, project: &Project, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<NewPin> {
         let timeout = self.timeout.duration();
-        if let Some(path) = self.llc.clone() {
-            let program = Program { path, timeout };
-            return NewPin::measured(&project.store, tag, || llc::measure(&program));
+        if let Some(backend) = self.backend() {
+            let toolkits: Vec<CudaVersion> = project.cuda.toolkits.keys().copied().collect();
+            return NewPin::measured(&project.store, tag, || measure::release(&backend, &toolkits));
         }
         let origin = match &self.from {
             Some(checkout) => Origin::Checkout(checkout_root(checkout)?),
@@ -78,10 +83,21 @@ impl Vendor {
         };
         NewPin::from_source(&project.store, tag, origin, notes)
     }
+
+    fn backend(&self) -> Option<Backend> {
+        let (compiler, path) = match (&self.llc, &self.clang) {
+            (Some(path), _) => (Compiler::Llc, path),
+            (_, Some(path)) => (Compiler::Clang, path),
+            (None, None) => return None,
+        };
+        let program = Program { path: path.clone(), timeout: self.timeout.duration() };
+        Some(Backend { compiler, program })
+    }
 }
 
-fn warn_of_unknown_minimums(release: &Release) {
-    let unknown = list(release.archs().filter(|arch| !release.minimums.contains_key(arch)));
+fn warn_of_unknown_minimums(release: &Release, baseline: Baseline) {
+    let kept = release.archs().filter(|arch| baseline.keeps(Feature::Arch(*arch)));
+    let unknown = list(kept.filter(|arch| !release.minimums.contains_key(arch)));
     if !unknown.is_empty() {
         report(&Diagnostic::warning(format!(
             "{} states no minimum PTX for {unknown}; another pinned release may supply it",

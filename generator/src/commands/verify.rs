@@ -1,6 +1,6 @@
 //! `verify`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
@@ -13,7 +13,7 @@ use crate::source::Program;
 use crate::terminal::{self, Progress};
 use crate::verify::{self, Findings};
 
-/// Hold our facts against real tools
+/// Check the tables against real compilers and assemblers
 #[derive(Args)]
 #[command(group = ArgGroup::new("tools").required(true).multiple(true))]
 #[command(
@@ -23,6 +23,9 @@ pub struct Verify {
     /// An llc of a pinned major version
     #[arg(long, value_name = "PATH", group = "tools")]
     llc: Vec<PathBuf>,
+    /// A clang of a pinned major version; it needs no CUDA toolkit
+    #[arg(long, value_name = "PATH", group = "tools")]
+    clang: Vec<PathBuf>,
     /// A ptxas; it needs no GPU
     #[arg(long, value_name = "PATH", group = "tools")]
     ptxas: Vec<PathBuf>,
@@ -38,29 +41,38 @@ type Check = fn(&Program, &Model) -> Result<Findings>;
 impl Verify {
     pub fn run(self, project: &Project) -> Result<Verdict> {
         let model = project.model(&[])?;
-        let tools: [(Vec<PathBuf>, Check); 3] =
-            [(self.llc, verify::llc), (self.ptxas, verify::ptxas), (self.rustc, rustc::verify)];
+        let tools: &[(&[PathBuf], Check)] = &[
+            (&self.llc, verify::llc),
+            (&self.clang, verify::clang),
+            (&self.ptxas, verify::ptxas),
+            (&self.rustc, rustc::verify),
+        ];
         let mut verdict = Verdict::Fine;
-        for (path, check) in tools
-            .into_iter()
-            .flat_map(|(paths, check)| paths.into_iter().map(move |path| (path, check)))
-        {
-            let (name, progress) =
-                (path.display().to_string(), Progress::new(format!("running {}", path.display())));
-            let result = check(&Program { path, timeout: self.timeout.duration() }, &model);
-            drop(progress);
-            verdict = verdict.max(match result {
-                Ok(findings) => {
-                    terminal::print(format_args!("{name}: {findings}"))?;
-                    if findings.agree() { Verdict::Fine } else { Verdict::No }
-                }
-                Err(error) => {
-                    terminal::report(&error);
-                    terminal::print(format_args!("{name}: NOT VERIFIED\n"))?;
-                    Verdict::Failed
-                }
-            });
+        for (paths, check) in tools {
+            for path in *paths {
+                verdict = verdict.max(self.check_one(path, *check, &model)?);
+            }
         }
         Ok(verdict)
+    }
+
+    /// A tool that fails does not keep the others from being checked.
+    fn check_one(&self, path: &Path, check: Check, model: &Model) -> Result<Verdict> {
+        let name = path.display();
+        let program = Program { path: path.to_owned(), timeout: self.timeout.duration() };
+        let progress = Progress::new(format!("running {name}"));
+        let result = check(&program, model);
+        drop(progress);
+        match result {
+            Ok(findings) => {
+                terminal::print(format_args!("{name}: {findings}"))?;
+                Ok(if findings.agree() { Verdict::Fine } else { Verdict::No })
+            }
+            Err(error) => {
+                terminal::report(&error);
+                terminal::print(format_args!("{name}: NOT VERIFIED\n"))?;
+                Ok(Verdict::Failed)
+            }
+        }
     }
 }

@@ -17,7 +17,9 @@ pub fn markdown(changes: &Changes, old: &str, new: &str) -> String {
     } else {
         "Nothing below breaks users.\n".to_owned()
     };
-    format!("## NVPTX changes from {} to {}\n\n{verdict}{details}", text(old), text(new))
+    let title = format!("## NVPTX changes from {} to {}", text(old), text(new));
+    let not_compared = section("Not compared", &bullets(&changes.not_compared));
+    format!("{title}\n\n{verdict}{details}{not_compared}")
 }
 
 fn details(changes: &Changes) -> String {
@@ -51,6 +53,7 @@ fn details(changes: &Changes) -> String {
             "clang's PTX version changed",
             old_and_new(["CUDA", "Old", "New"], &changes.clang_changed, version),
         ),
+        ("Handling of PTX versions changed", bullets(&changes.behaviour_changed)),
     ];
     sections.iter().map(|(title, body)| section(title, body)).collect()
 }
@@ -114,6 +117,9 @@ pub fn short(changes: &Changes) -> String {
     let mut lines = String::new();
     for (what, items) in parts.iter().filter(|(_, items)| !items.is_empty()) {
         lines += &format!("  {what}: {items}\n");
+    }
+    for sentence in &changes.behaviour_changed {
+        lines += &format!("  {sentence}\n");
     }
     for sentence in &changes.breaking {
         lines += &format!("  breaks users: {sentence}\n");

@@ -40,10 +40,10 @@ pub fn header(syntax: Syntax, command: &str, releases: &[Release]) -> String {
     }
 }
 
-fn hash_of(release: &Release) -> &str {
-    match &release.sha256 {
-        Some(hash) => hash,
-        None if release.measured => "(no hash: measured from its llc)",
-        None => "(no hash: a lone file)",
+fn hash_of(release: &Release) -> String {
+    match (&release.sha256, release.measured) {
+        (Some(hash), _) => hash.clone(),
+        (None, Some(compiler)) => format!("(no hash: measured from its {})", compiler.name()),
+        (None, None) => "(no hash: a lone file)".to_owned(),
     }
 }

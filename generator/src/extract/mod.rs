@@ -1,10 +1,12 @@
 //! One LLVM release's facts: gathered into a `Listing`, then validated into a `Release`.
 
 mod clang;
+pub mod clang_probe;
 mod cpp;
-pub mod llc;
+pub mod measure;
 mod minimums;
 mod records;
+mod too_old;
 mod unpinned;
 mod validate;
 
@@ -13,18 +15,19 @@ use std::sync::Arc;
 
 pub use self::clang::ClangRows;
 pub use self::records::{Skips, read_records};
+pub use self::too_old::TooOldPtx;
 pub use self::unpinned::from_path;
 pub use self::validate::{Release, same_kind};
 use crate::diagnostic::{Diagnostic, Place, Result, Text};
 use crate::runtime::{Arch, PtxVersion};
-use crate::source::{CLANG_CUDA, NVPTX_DIR, Sums, Tag, Upstream};
+use crate::source::{CLANG_CUDA, Compiler, NVPTX_DIR, Sums, Tag, Upstream};
 
-/// What a release's files, or its llc, say; in their own words and not yet validated.
+/// What a release's files, or its llc or clang, say; in their own words and not yet validated.
 #[derive(Default)]
 pub struct Listing {
     pub tag: Option<Tag>,
-    /// From an llc, not from source.
-    pub measured: bool,
+    /// What it was measured with; `None` if it was read from source.
+    pub measured: Option<Compiler>,
     pub sums: Sums,
     /// Each comes after those that it implies.
     pub features: Vec<FeatureRow>,
@@ -32,6 +35,8 @@ pub struct Listing {
     pub aliases: Vec<AliasRow>,
     /// Those that are not among a processor's features.
     pub minimums: BTreeMap<Arch, PtxVersion>,
+    /// `None` if it is unknown, or follows from processors that turn on their PTX feature.
+    pub too_old_ptx: Option<TooOldPtx>,
     pub clang: ClangRows,
 }
 
@@ -71,6 +76,7 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
     let mut listing = read_records(root, &mut siblings, Skips::Most, notes)?;
     if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
         listing.minimums = minimums::read(&subtarget, &listing.features, notes)?;
+        listing.too_old_ptx = too_old::read(&subtarget)?;
     }
     if let Some(cuda) = upstream.get(CLANG_CUDA)? {
         listing.clang = clang::read(&cuda, notes)?;

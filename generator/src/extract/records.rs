@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{AliasRow, FeatureRow, Listing, ProcessorRow};
+use super::{AliasRow, FeatureRow, Listing, ProcessorRow, TooOldPtx};
 use crate::diagnostic::{Diagnostic, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, PtxVersion};
-use crate::source::{Sums, Tag};
+use crate::source::{Compiler, Sums, Tag};
 use crate::tablegen::{self, Evaluated, Gaps, Includes, Record, RecordsOf, StandIn, Wanted};
 
 /// With this, a target's own folder is enough to read its features and processors.
@@ -34,11 +34,12 @@ pub fn read_records(
     let processors = RecordsOf::new("Processor", processor);
     let aliases = RecordsOf::new("ProcessorAlias", alias);
     let minimums = RecordsOf::new("FeatgenMinimumPtx", minimum);
+    let too_old = RecordsOf::new("FeatgenTooOldPtx", too_old_ptx);
     let clang_choices = RecordsOf::new("FeatgenClangPtx", clang_choice);
     let files = RecordsOf::new("FeatgenFile", file);
     let releases = RecordsOf::new("FeatgenRelease", release);
     let wanted: &[&dyn Wanted] =
-        &[&features, &processors, &aliases, &minimums, &clang_choices, &files, &releases];
+        &[&features, &processors, &aliases, &minimums, &too_old, &clang_choices, &files, &releases];
 
     let gaps = tablegen::read(Arc::clone(&root), includes, &STAND_IN, wanted)?;
     if !gaps.unread_includes.is_empty() {
@@ -49,6 +50,7 @@ pub fn read_records(
         features: features.into_rows(),
         processors: processors.into_rows(),
         aliases: aliases.into_rows(),
+        too_old_ptx: too_old.into_rows().pop(),
         ..Listing::default()
     };
     listing.minimums.extend(minimums.into_rows());
@@ -61,7 +63,7 @@ pub fn read_records(
     }
     if let Some(release) = releases.into_rows().pop() {
         listing.tag = Some(release.tag);
-        listing.measured = release.origin == "llc";
+        listing.measured = release.measured;
     }
     Ok(listing)
 }
@@ -105,6 +107,10 @@ fn minimum(record: &mut Record<'_, '_>) -> Evaluated<(Arch, PtxVersion)> {
     Ok((arch, ptx))
 }
 
+fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<TooOldPtx> {
+    record.parse("Effect")
+}
+
 /// The PTX version that clang asks for.
 enum ClangChoice {
     For(CudaVersion, PtxVersion),
@@ -131,11 +137,17 @@ fn file(record: &mut Record<'_, '_>) -> Evaluated<(String, String)> {
 
 struct ReleaseRow {
     tag: Tag,
-    origin: String,
+    measured: Option<Compiler>,
 }
 
 fn release(record: &mut Record<'_, '_>) -> Evaluated<ReleaseRow> {
-    Ok(ReleaseRow { tag: record.parse("Tag")?, origin: record.string("Origin")? })
+    let measured = match record.string("Origin")?.as_str() {
+        "source" => None,
+        "llc" => Some(Compiler::Llc),
+        "clang" => Some(Compiler::Clang),
+        _ => return record.refuse("expected the origin \"source\", \"llc\" or \"clang\""),
+    };
+    Ok(ReleaseRow { tag: record.parse("Tag")?, measured })
 }
 
 fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {

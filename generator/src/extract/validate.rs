@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
-use super::{AliasRow, ClangRows, FeatureRow, Listing, ProcessorRow};
+use super::{AliasRow, ClangRows, FeatureRow, Listing, ProcessorRow, TooOldPtx};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::runtime::{Arch, Feature, PtxVersion};
-use crate::source::{NVPTX_DIR, Tag};
+use crate::source::{Compiler, NVPTX_DIR, Tag};
 
 #[derive(Clone, Debug)]
 pub struct Release {
     /// The tag, or else the path that it was read from. Only for messages.
     pub name: String,
     pub tag: Option<Tag>,
-    pub measured: bool,
+    pub measured: Option<Compiler>,
     /// The hash of NVPTX.td.
     pub sha256: Option<String>,
     /// Each with the features of its own kind that the release says it implies.
@@ -22,6 +22,9 @@ pub struct Release {
     /// A CPU name, and the arch that it stands for.
     pub aliases: BTreeMap<Arch, Arch>,
     pub minimums: BTreeMap<Arch, PtxVersion>,
+    /// Whether sm_89 turns on `ptx78`, and so on. `None` is unknown, here and below.
+    pub cpu_turns_on_ptx: Option<bool>,
+    pub too_old_ptx: Option<TooOldPtx>,
     pub clang: ClangRows,
 }
 
@@ -46,6 +49,8 @@ impl Release {
             let message = format!("{name} defines no features called `sm_*` or `ptx*`");
             return Err(Diagnostic::error(message).help("is this LLVM's NVPTX.td?"));
         }
+        // The first measured extracts recorded neither fact. Later ones record at least one.
+        let shows_cpu_features = listing.measured.is_none() || listing.too_old_ptx.is_some();
         let release = Release {
             name,
             tag: listing.tag,
@@ -55,6 +60,8 @@ impl Release {
             cpus: BTreeSet::new(),
             aliases: BTreeMap::new(),
             minimums: BTreeMap::new(),
+            cpu_turns_on_ptx: shows_cpu_features.then_some(false),
+            too_old_ptx: listing.too_old_ptx,
             clang: listing.clang.clone(),
         };
         let mut validator =
@@ -124,7 +131,7 @@ impl<'v> Validator<'v> {
     fn warn(&mut self, place: &Option<Place>, subject: impl Display, sentence: &'static str) {
         let message = sentence.replacen("{}", &subject.to_string(), 1);
         let warning = Diagnostic::warning(format!("{}: {message}", self.release.name));
-        self.notes.push(warning.at(place));
+        self.notes.push(warning.at(place).about(sentence, subject));
     }
 
     fn joint_effect(&self, names: &[String]) -> Effect {
@@ -185,11 +192,14 @@ impl<'v> Validator<'v> {
         };
         let effect = self.joint_effect(&row.features);
         if !effect.features.contains(&Feature::Arch(arch)) {
-            self.warn(&row.place, arch, "the processor {} does not list the feature of its name");
+            self.warn(&row.place, arch, "the processor {} does not list the feature of that name");
         }
         self.release.cpus.insert(arch);
         if let Some(ptx) = effect.newest_ptx {
             self.release.minimums.insert(arch, ptx);
+            self.release.cpu_turns_on_ptx = Some(true);
+            // Of the PTX features that are on, LLVM takes the newest.
+            self.release.too_old_ptx.get_or_insert(TooOldPtx::Raised);
         }
     }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::facts::{ArchRow, Facts};
+use super::facts::{ArchRow, Facts, ReleaseRow};
 use super::{Edges, Order};
 use crate::diagnostic::list;
+use crate::extract::TooOldPtx;
 use crate::runtime::{Arch, CudaVersion, Feature, PtxVersion};
 
 #[derive(Default, Serialize)]
@@ -25,8 +26,12 @@ pub struct Changes {
     pub implications_changed: Vec<Change<Vec<Feature>>>,
     /// Only where both sides have clang's rows.
     pub clang_changed: Vec<Change<Option<PtxVersion>, CudaVersion>>,
+    /// One sentence for each change in the handling of PTX versions that breaks no build.
+    pub behaviour_changed: Vec<String>,
     /// One sentence for each change that can break a build that worked.
     pub breaking: Vec<String>,
+    /// What may have changed too, since a side does not tell it.
+    pub not_compared: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -76,6 +81,25 @@ fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
     only.partition(|feature| feature.arch().is_some())
 }
 
+type IsKnown = fn(&Facts) -> bool;
+
+/// The facts that a side may lack, by how its release was pinned.
+const MAY_BE_UNKNOWN: [(&str, IsKnown); 5] = [
+    ("The minimum PTX versions", |facts| archs(facts).values().any(|arch| arch.minimum.is_some())),
+    ("The implications that LLVM states itself, which no tool shows", |facts| {
+        facts.releases.iter().all(|release| !release.measured)
+    }),
+    ("What a PTX version below the CPU's minimum does", |facts| {
+        facts.releases.iter().all(|release| release.too_old_ptx.is_some())
+    }),
+    ("Whether a CPU turns on its PTX feature", |facts| {
+        facts.releases.iter().all(|release| release.cpu_turns_on_ptx.is_some())
+    }),
+    ("clang's PTX version for each toolkit", |facts| {
+        facts.releases.iter().any(|release| release.clang)
+    }),
+];
+
 impl Changes {
     pub fn between(old: &Facts, new: &Facts) -> Changes {
         let old_edges = edges(old);
@@ -90,6 +114,10 @@ impl Changes {
         }
         changes.compare_implications(&old_edges, &new_edges);
         changes.compare_clang(old, new);
+        if let (Some(before), Some(after)) = (old.releases.last(), new.releases.last()) {
+            changes.compare_behaviour(before, after);
+        }
+        changes.list_not_compared(old, new);
         changes
     }
 
@@ -159,6 +187,43 @@ impl Changes {
                 ));
             }
         }
+    }
+
+    fn compare_behaviour(&mut self, old: &ReleaseRow, new: &ReleaseRow) {
+        let too_old = "A PTX version below the CPU's minimum, such as `+ptx70` for sm_89,";
+        match (old.too_old_ptx, new.too_old_ptx) {
+            (Some(TooOldPtx::Raised), Some(TooOldPtx::Fatal)) => self
+                .breaking
+                .push(format!("{too_old} is now a fatal error; it was raised to the minimum.")),
+            (Some(TooOldPtx::Fatal), Some(TooOldPtx::Raised)) => self
+                .behaviour_changed
+                .push(format!("{too_old} is now raised to the minimum; it was a fatal error.")),
+            _ => {}
+        }
+        let feature = "the feature of its minimum PTX version, such as `ptx78` for sm_89";
+        match (old.cpu_turns_on_ptx, new.cpu_turns_on_ptx) {
+            (Some(true), Some(false)) => self.breaking.push(format!(
+                "A CPU no longer turns on {feature}: code under that `cfg(target_feature)` is left out."
+            )),
+            (Some(false), Some(true)) => {
+                self.behaviour_changed.push(format!("A CPU now turns on {feature}."));
+            }
+            _ => {}
+        }
+    }
+
+    fn list_not_compared(&mut self, old: &Facts, new: &Facts) {
+        for (what, is_known) in MAY_BE_UNKNOWN {
+            let sides = match (is_known(old), is_known(new)) {
+                (true, true) => continue,
+                (false, true) => "the old side",
+                (true, false) => "the new side",
+                (false, false) => "both sides",
+            };
+            self.not_compared.push(format!("{what}: unknown on {sides}."));
+        }
+        self.not_compared
+            .push("Instructions, intrinsics and the code that is generated.".to_owned());
     }
 
     fn compare_clang(&mut self, old: &Facts, new: &Facts) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Edges, Model};
-use crate::extract::Release;
+use crate::extract::{Release, TooOldPtx};
 use crate::runtime::{
     Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, Feature, PtxInfo, PtxVersion,
 };
@@ -23,6 +23,8 @@ pub struct ReleaseRow {
     pub measured: bool,
     /// Whether `clang_ptx` is from this one.
     pub clang: bool,
+    pub cpu_turns_on_ptx: Option<bool>,
+    pub too_old_ptx: Option<TooOldPtx>,
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
@@ -82,8 +84,10 @@ impl Model {
     fn release_fact(&self, release: &Release) -> ReleaseRow {
         ReleaseRow {
             tag: release.tag,
-            measured: release.measured,
+            measured: release.measured.is_some(),
             clang: self.clang().is_some_and(|clang| std::ptr::eq(clang, release)),
+            cpu_turns_on_ptx: release.cpu_turns_on_ptx,
+            too_old_ptx: release.too_old_ptx,
         }
     }
 

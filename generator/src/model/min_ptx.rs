@@ -36,18 +36,21 @@ impl Model {
             return self.ptxas_minimum(arch);
         }
         let Some(ptxas) = self.ptxas_minimum(arch) else {
-            notes.push(Diagnostic::warning(format!(
+            let message = format!(
                 "the minimum PTX of {arch} is unknown: no release states one, nor does cuda.toml"
-            )));
+            );
+            notes.push(Diagnostic::warning(message).about("no minimum", arch));
             return None;
         };
         // LLVM can only be asked for a version that it has: 6.0 for the 5.1 that ptxas takes for sm_70.
         let next_known = self.table.ptx.iter().find(|info| info.version >= ptxas);
         let usable = next_known.map_or(ptxas, |info| info.version);
-        notes.push(Diagnostic::warning(format!(
+        let message = format!(
             "LLVM's minimum PTX for {arch} is unknown: no release states one; \
              {usable} is used, after cuda.toml"
-        )));
+        );
+        let subject = format!("{arch} ({usable})");
+        notes.push(Diagnostic::warning(message).about("no minimum in LLVM", subject));
         Some(usable)
     }
 
@@ -60,18 +63,22 @@ impl Model {
         }
         if last_to_state.len() > 1 {
             let all = list(last_to_state.iter().map(|(ptx, name)| format!("{ptx} in {name}")));
-            notes.push(Diagnostic::warning(format!(
-                "the releases disagree on the minimum PTX of {arch} ({all}); \
+            let subject = format!("{arch} ({all})");
+            let message = format!(
+                "the releases disagree on the minimum PTX of {subject}; \
                  the newest release's {used} is used"
-            )));
+            );
+            notes.push(Diagnostic::warning(message).about("several minimums", subject));
         }
         if let Some(ptxas) = self.ptxas_minimum(arch)
             && ptxas > used
         {
-            notes.push(Diagnostic::warning(format!(
+            let message = format!(
                 "LLVM's minimum PTX for {arch}, {used}, is used, \
                  though cuda.toml says that ptxas needs {ptxas}"
-            )));
+            );
+            let subject = format!("{arch} ({used}, not {ptxas})");
+            notes.push(Diagnostic::warning(message).about("minimum below ptxas's", subject));
         }
     }
 }

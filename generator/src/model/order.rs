@@ -91,10 +91,10 @@ impl Order {
             let stated = Order::close(order.features.clone(), &release.features);
             let disagreements = order.disagreements(&stated, &defined);
             for disagreement in &disagreements {
-                notes.push(Diagnostic::warning(format!(
-                    "{}: {disagreement}, which disagrees with our order; LLVM's word is used",
-                    release.name
-                )));
+                let claim = format!("{}: {disagreement}", release.name);
+                let message =
+                    format!("{claim}, which disagrees with our order; LLVM's word is used");
+                notes.push(Diagnostic::warning(message).about("order", claim));
             }
             if !disagreements.is_empty() {
                 order = order.overrule(stated, defined);

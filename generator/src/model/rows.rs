@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Fact, Model};
 use crate::diagnostic::{Diagnostic, list};
 use crate::extract::Release;
-use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion, Suffix};
+use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion};
 
 impl Model {
     pub(super) fn cuda_rows(&self, notes: &mut Vec<Diagnostic>) -> Vec<CudaInfo> {
@@ -30,7 +30,8 @@ impl Model {
                 let name = &release.name;
                 let message = format!("{name}: clang knows CUDA {version}, and cuda.toml does not");
                 let help = "`verify --ptxas PATH` prints the entry to add";
-                notes.push(Diagnostic::warning(message).help(help));
+                let warning = Diagnostic::warning(message).help(help);
+                notes.push(warning.about("toolkit only in clang", format!("CUDA {version}")));
             }
         }
     }
@@ -75,7 +76,12 @@ impl Model {
         for (feature, direct) in self.order.edges(|feature| feature.arch().is_some()) {
             let Feature::Arch(arch) = feature else { continue };
             let includes: Vec<Arch> = direct.into_iter().filter_map(Feature::arch).collect();
-            rows.push(self.arch_row(arch, includes, notes));
+            let mut warnings: Vec<Diagnostic> = Vec::new();
+            rows.push(self.arch_row(arch, includes, &mut warnings));
+            // An arch below the baseline is not worth a maintainer's time.
+            if self.settings.baseline.keeps(feature) {
+                notes.append(&mut warnings);
+            }
         }
         rows
     }
@@ -124,9 +130,8 @@ pub(super) fn majors<'r>(releases: impl IntoIterator<Item = &'r Release>) -> &'s
 fn arch_only_in_llvm(arch: Arch) -> Diagnostic {
     let message = format!("only LLVM knows {arch}; its toolkits, driver and family are unknown");
     let entry = format!("{arch} = {{ min_ptx.published = \"X.Y\", first.published = \"X.Y\" }}");
-    let mut help = format!("add `{entry}` to `[archs]` in vendor-td/cuda.toml");
-    if arch.suffix == Suffix::F {
-        help += &format!(", and {} to `families`", arch.plain());
-    }
-    Diagnostic::warning(message).help(help)
+    let help = format!(
+        "add `{entry}` to `[archs]` in vendor-td/cuda.toml, and the GPU of an `f` arch to `families`"
+    );
+    Diagnostic::warning(message).help(help).about("arch only in LLVM", arch)
 }

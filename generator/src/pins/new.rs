@@ -45,9 +45,11 @@ impl NewPin {
     ) -> Result<NewPin> {
         if !store.sums(tag)?.0.is_empty() {
             let error = Diagnostic::error(format!(
-                "{tag} is pinned by the hashes of its source, which an llc cannot match"
+                "{tag} is pinned by the hashes of its source, which a measurement cannot match"
             ));
-            return Err(error.help("`verify --llc PATH` holds an llc against the pin"));
+            return Err(error.help(
+                "`verify --llc PATH` or `verify --clang PATH` checks a tool against the pin",
+            ));
         }
         Ok(NewPin { tag, listing: measure()?, upstream: Files::new() })
     }

@@ -1,5 +1,6 @@
 //! Gets bytes: from files, the embedded pins, a checkout, a download or a tool's output.
 
+mod backend;
 mod download;
 #[cfg(feature = "fetch")]
 mod http;
@@ -14,6 +15,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow};
 pub use self::download::{DEFAULT_MIRROR, Mirror, NoDownloader};
 pub use self::store::{EXTRACT_FILE, SUMS_FILE, Store};
 pub use self::sums::Sums;

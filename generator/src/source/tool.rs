@@ -11,6 +11,7 @@ use wait_timeout::ChildExt;
 use super::{decode, read_limited};
 use crate::diagnostic::{Context, Diagnostic, Result};
 
+#[derive(Clone)]
 pub struct Program {
     pub path: PathBuf,
     pub timeout: Duration,

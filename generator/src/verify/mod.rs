@@ -1,13 +1,13 @@
 //! Checks the model against real tools.
 
-mod llc;
+mod backend;
 mod new_toolkit;
 mod ptxas;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-pub use self::llc::llc;
+pub use self::backend::{clang, llc};
 pub use self::ptxas::ptxas;
 use crate::diagnostic::list;
 

@@ -13,11 +13,12 @@ use crate::diagnostic::list;
 use crate::model::Model;
 use crate::runtime::Feature;
 
-/// The cell for the LLVM releases that have a feature.
+/// The cell for the LLVM releases that have a feature. A range is open, so that a bump leaves it.
 fn llvm_cell(model: &Model, feature: Feature, majors: &[u16]) -> String {
     match majors {
         [] if model.in_llvm(feature) => "unknown".to_owned(),
         [] => "none".to_owned(),
+        [first, ..] if model.table.llvm.ends_with(majors) => format!("{first} and newer"),
         _ => list(majors),
     }
 }

@@ -1,0 +1,49 @@
+//! What LLVM does when it is asked for a PTX version below the CPU's minimum.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::cpp::{texts, tokens};
+use crate::diagnostic::{Result, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TooOldPtx {
+    /// It emits the minimum, and says nothing.
+    Raised,
+    Fatal,
+}
+
+impl TooOldPtx {
+    pub fn name(self) -> &'static str {
+        match self {
+            TooOldPtx::Raised => "raised",
+            TooOldPtx::Fatal => "fatal",
+        }
+    }
+}
+
+impl FromStr for TooOldPtx {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<TooOldPtx, Self::Err> {
+        let mut all = [TooOldPtx::Raised, TooOldPtx::Fatal].into_iter();
+        all.find(|effect| effect.name() == text).ok_or("expected \"raised\" or \"fatal\"")
+    }
+}
+
+/// `Fatal` if NVPTXSubtarget.cpp stops as soon as `PTXVersion` is below some variable. Else unknown.
+pub fn read(subtarget: &Arc<Text>) -> Result<Option<TooOldPtx>> {
+    let words = texts(&tokens(subtarget)?);
+    let is_fatal = words.windows(8).any(|window| match window {
+        ["if", "(", "PTXVersion", "<", minimum, ")", "{", call]
+        | ["if", "(", "PTXVersion", "<", minimum, ")", call, "("] => {
+            let is_variable = minimum.starts_with(char::is_alphabetic);
+            is_variable && ["report_fatal_error", "reportFatalUsageError"].contains(call)
+        }
+        _ => false,
+    });
+    Ok(is_fatal.then_some(TooOldPtx::Fatal))
+}
