@@ -6,6 +6,7 @@
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.2 (no hash: measured from its llc)
+//   llvmorg-23.1.3 (no hash: measured from its clang)
 
 const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &[
     // tidy-alphabetical-start
@@ -60,5 +61,8 @@ const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &[
     ("ptx87", Unstable(sym::nvptx_target_feature), &["ptx86"]),
     ("ptx88", Unstable(sym::nvptx_target_feature), &["ptx87"]),
     ("ptx90", Unstable(sym::nvptx_target_feature), &["ptx88"]),
+    ("ptx91", Unstable(sym::nvptx_target_feature), &["ptx90"]),
+    ("ptx92", Unstable(sym::nvptx_target_feature), &["ptx91"]),
+    ("ptx93", Unstable(sym::nvptx_target_feature), &["ptx92"]),
     // tidy-alphabetical-end
 ];

@@ -6,6 +6,7 @@
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.2 (no hash: measured from its llc)
+//   llvmorg-23.1.3 (no hash: measured from its clang)
 
 /// The NVPTX arms of `to_llvm_features` in compiler/rustc_codegen_llvm/src/llvm_util.rs, for
 /// LLVM 21 and newer. `major` is `get_version().0`.
@@ -16,6 +17,9 @@ fn nvptx_to_llvm_features<'a>(s: &'a str, major: u32) -> Option<LLVMFeature<'a>>
         "sm_110a" if major < 22 => None,
         "sm_110f" if major < 22 => None,
         "ptx90" if major < 22 => None,
+        "ptx91" if major < 23 => None,
+        "ptx92" if major < 23 => None,
+        "ptx93" if major < 23 => None,
         s => Some(LLVMFeature::new(s)),
     }
 }

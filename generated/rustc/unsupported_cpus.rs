@@ -6,6 +6,7 @@
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.2 (no hash: measured from its llc)
+//   llvmorg-23.1.3 (no hash: measured from its clang)
 
 /// The CPUs that LLVM knows and that are below the baseline.
 const NVPTX_UNSUPPORTED_CPUS: &[&str] = &[

@@ -6,6 +6,7 @@
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.2 (no hash: measured from its llc)
+//   llvmorg-23.1.3 (no hash: measured from its clang)
 
 //! NVIDIA architectures, PTX versions, CUDA toolkits and drivers, and which of them work together.
 //!
@@ -1516,16 +1517,17 @@ impl Arch {
     pub const SM_121F: Arch = Arch::new(121, Suffix::F);
 }
 
-/// All the facts. clang's choices are those of llvmorg-21.1.0.
+/// All the facts. clang's choices are those of llvmorg-23.1.3.
 #[rustfmt::skip]
 pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: LLVM };
 
-const LLVM: &[u16] = &[18, 19, 20, 21, 22];
+const LLVM: &[u16] = &[18, 19, 20, 21, 22, 23];
 const LLVM_18_AND_NEWER: &[u16] = releases_from(LLVM, 18);
 const LLVM_19_AND_NEWER: &[u16] = releases_from(LLVM, 19);
 const LLVM_20_AND_NEWER: &[u16] = releases_from(LLVM, 20);
 const LLVM_21_AND_NEWER: &[u16] = releases_from(LLVM, 21);
 const LLVM_22_AND_NEWER: &[u16] = releases_from(LLVM, 22);
+const LLVM_23_AND_NEWER: &[u16] = releases_from(LLVM, 23);
 
 #[rustfmt::skip]
 const ARCHS: &[ArchInfo] = &[
@@ -1607,9 +1609,9 @@ const PTX: &[PtxInfo] = &[
     PtxInfo { version: PtxVersion::new(87), min_cuda: Some(CudaVersion::new(12, 8)), min_driver: Some(DriverVersion::new(570, Some(26), None)), llvm: LLVM_20_AND_NEWER },
     PtxInfo { version: PtxVersion::new(88), min_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), llvm: LLVM_21_AND_NEWER },
     PtxInfo { version: PtxVersion::new(90), min_cuda: Some(CudaVersion::new(13, 0)), min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), llvm: LLVM_22_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(91), min_cuda: Some(CudaVersion::new(13, 1)), min_driver: Some(DriverVersion::new(590, Some(44), Some(1))), llvm: &[] },
-    PtxInfo { version: PtxVersion::new(92), min_cuda: Some(CudaVersion::new(13, 2)), min_driver: Some(DriverVersion::new(595, Some(45), Some(4))), llvm: &[] },
-    PtxInfo { version: PtxVersion::new(93), min_cuda: Some(CudaVersion::new(13, 3)), min_driver: Some(DriverVersion::new(610, Some(43), Some(2))), llvm: &[] },
+    PtxInfo { version: PtxVersion::new(91), min_cuda: Some(CudaVersion::new(13, 1)), min_driver: Some(DriverVersion::new(590, Some(44), Some(1))), llvm: LLVM_23_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(92), min_cuda: Some(CudaVersion::new(13, 2)), min_driver: Some(DriverVersion::new(595, Some(45), Some(4))), llvm: LLVM_23_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(93), min_cuda: Some(CudaVersion::new(13, 3)), min_driver: Some(DriverVersion::new(610, Some(43), Some(2))), llvm: LLVM_23_AND_NEWER },
     PtxInfo { version: PtxVersion::new(94), min_cuda: Some(CudaVersion::new(13, 4)), min_driver: None, llvm: &[] },
     PtxInfo { version: PtxVersion::new(95), min_cuda: Some(CudaVersion::new(13, 5)), min_driver: None, llvm: &[] },
 ];
@@ -1617,8 +1619,8 @@ const PTX: &[PtxInfo] = &[
 #[rustfmt::skip]
 const CUDA: &[CudaInfo] = &[
     CudaInfo { version: CudaVersion::new(7, 0), max_ptx: PtxVersion::new(42), clang_ptx: Some(PtxVersion::new(42)), driver: None },
-    CudaInfo { version: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), clang_ptx: Some(PtxVersion::new(42)), driver: None },
-    CudaInfo { version: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), clang_ptx: Some(PtxVersion::new(42)), driver: None },
+    CudaInfo { version: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), clang_ptx: Some(PtxVersion::new(43)), driver: None },
+    CudaInfo { version: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), clang_ptx: Some(PtxVersion::new(50)), driver: None },
     CudaInfo { version: CudaVersion::new(9, 0), max_ptx: PtxVersion::new(60), clang_ptx: Some(PtxVersion::new(60)), driver: None },
     CudaInfo { version: CudaVersion::new(9, 1), max_ptx: PtxVersion::new(61), clang_ptx: Some(PtxVersion::new(61)), driver: None },
     CudaInfo { version: CudaVersion::new(9, 2), max_ptx: PtxVersion::new(62), clang_ptx: Some(PtxVersion::new(61)), driver: None },
@@ -1642,11 +1644,11 @@ const CUDA: &[CudaInfo] = &[
     CudaInfo { version: CudaVersion::new(12, 5), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(555, Some(42), Some(2))) },
     CudaInfo { version: CudaVersion::new(12, 6), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(560, Some(28), Some(3))) },
     CudaInfo { version: CudaVersion::new(12, 8), max_ptx: PtxVersion::new(87), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(570, Some(26), None)) },
-    CudaInfo { version: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(575, Some(51), Some(3))) },
-    CudaInfo { version: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(580, Some(65), Some(6))) },
-    CudaInfo { version: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(590, Some(44), Some(1))) },
-    CudaInfo { version: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(595, Some(45), Some(4))) },
-    CudaInfo { version: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(610, Some(43), Some(2))) },
-    CudaInfo { version: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), clang_ptx: Some(PtxVersion::new(87)), driver: None },
-    CudaInfo { version: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), clang_ptx: Some(PtxVersion::new(87)), driver: None },
+    CudaInfo { version: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), clang_ptx: Some(PtxVersion::new(88)), driver: Some(DriverVersion::new(575, Some(51), Some(3))) },
+    CudaInfo { version: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), clang_ptx: Some(PtxVersion::new(90)), driver: Some(DriverVersion::new(580, Some(65), Some(6))) },
+    CudaInfo { version: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), clang_ptx: Some(PtxVersion::new(91)), driver: Some(DriverVersion::new(590, Some(44), Some(1))) },
+    CudaInfo { version: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(595, Some(45), Some(4))) },
+    CudaInfo { version: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(610, Some(43), Some(2))) },
+    CudaInfo { version: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), clang_ptx: Some(PtxVersion::new(92)), driver: None },
+    CudaInfo { version: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), clang_ptx: Some(PtxVersion::new(92)), driver: None },
 ];

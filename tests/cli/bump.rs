@@ -18,12 +18,12 @@ fn a_bump_is_one_tag_and_regen() {
     scratch.edit(
         "featgen.toml",
         "llvm = [",
-        &format!("mirror = \"{mirror}\"\nllvm = [\"llvmorg-23.1.0\","),
+        &format!("mirror = \"{mirror}\"\nllvm = [\"llvmorg-24.1.0\","),
     );
     scratch.run("regen --check").code(2).says("has no extract");
     let run =
         scratch.run("regen").code(0).no_warning().prints("archs added: sm_107, sm_107a, sm_107f");
-    run.prints("PTX versions added: ptx91, ptx92, ptx93, ptx94")
+    run.prints("PTX versions added: ptx94")
         .prints("breaks users: sm_101 is now only an alias of sm_110");
     scratch.run("regen --check").code(0);
 
@@ -33,17 +33,17 @@ fn a_bump_is_one_tag_and_regen() {
     assert_eq!(edges, ["sm_100", "sm_101", "sm_107 sm_103f", "sm_107", "ptx90"]);
     assert_eq!(
         (&row(&facts, "archs", "sm_107a")["llvm"], &row(&facts, "archs", "sm_101f")["alias_of"]),
-        (&json!([23]), &json!("sm_110f"))
+        (&json!([24]), &json!("sm_110f"))
     );
     let clang = ["9.0", "9.2", "12.8", "12.9", "13.5"]
         .map(|cuda| row(&facts, "cuda", cuda)["clang_ptx"].clone());
     assert_eq!(json!(clang), json!(["4.2", "6.1", null, "8.8", "9.0"]));
     let arms = scratch.read("generated/rustc/to_llvm_features.rs");
     assert!(
-        arms.contains("\"sm_101\" if major > 22 => None")
-            && arms.contains("\"sm_107\" if major < 23 => None")
+        arms.contains("\"sm_101\" if major > 23 => None")
+            && arms.contains("\"sm_107\" if major < 24 => None")
     );
-    scratch.run("query --arch sm_107 --llvm 23").code(0);
+    scratch.run("query --arch sm_107 --llvm 24").code(0);
 }
 
 #[test]
@@ -146,11 +146,8 @@ fn diff_names_what_each_release_added() {
         (&json["archs_added"], &json["ptx_added"]),
         (&json!(["sm_88", "sm_110", "sm_110a", "sm_110f"]), &json!(["ptx90"]))
     );
-    scratch
-        .run("diff 21 22")
-        .code(0)
-        .prints("| `sm_88` | 9.0 |")
-        .prints("Nothing below breaks users");
+    scratch.run("diff 21 22").code(0).prints("| `sm_88` | 9.0 |");
+    scratch.run("diff 20 21").code(0).prints("Nothing below breaks users");
     scratch.run("diff 22 21").code(0).prints("- sm_88 is gone").prints("- ptx90 is gone");
     scratch.run("diff 21 21").code(0).prints("No changes");
     scratch.run("diff 21 5").code(2).says("no tag of LLVM 5 is pinned");
@@ -175,11 +172,15 @@ fn text_from_a_td_file_reaches_no_output_and_survives_the_extract() {
     let hostile = r#"def Odd : SubtargetFeature<"INJECTED\"</svg>${x}", "", "", [{INJECTED "\ */ -->
     é}]>; def : Processor<"INJECTED;", ?, [Odd]>; def : ProcessorAlias<"INJECTED", "sm_90">;"#;
     scratch.write(next("NVPTXInstrInfo.td"), hostile);
-    scratch.run("vendor 23.1.0 --from next").code(0);
-    let dumps = [next("NVPTX.td"), "vendor-td/llvmorg-23.1.0/extract.td".to_owned()]
-        .map(|file| scratch.run(&format!("dump {file}")).code(0).json());
-    assert_eq!(dumps[0], dumps[1]);
-    scratch.run("regen --llvm 23.1.0").code(0).says("INJECTED");
+    scratch.run("vendor 24.1.0 --from next").code(0);
+    let mut source = scratch.run(&format!("dump {}", next("NVPTX.td"))).code(0).json();
+    for feature in source["features"].as_array_mut().unwrap() {
+        // An extract leaves these two out.
+        feature["field"] = json!("");
+        feature["value"] = json!("");
+    }
+    assert_eq!(scratch.run("dump vendor-td/llvmorg-24.1.0/extract.td").code(0).json(), source);
+    scratch.run("regen --llvm 24.1.0").code(0).says("INJECTED");
     assert!(
         files(&scratch.path("generated"))
             .values()

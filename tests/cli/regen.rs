@@ -27,10 +27,8 @@ fn an_empty_folder_gets_the_committed_outputs_with_no_warning_in_any_locale() {
 fn llvm_20_gives_the_rows_that_rustc_kept_by_hand() {
     let scratch = Scratch::new();
     for (baseline, version, count) in [("none", "1.95", 56), ("sm_70,ptx70", "1.97", 32)] {
-        scratch
-            .run(&format!("regen --llvm 20 --baseline {baseline}"))
-            .code(0)
-            .says("minimum PTX for sm_30 is unknown");
+        let run = scratch.run(&format!("regen --llvm 20 --baseline {baseline}")).code(0);
+        assert_eq!(run.stderr.contains("minimum PTX for sm_30 is unknown"), baseline == "none");
         assert_eq!(rows(&scratch.read(TABLE)), rustc_rows(version));
         assert_eq!(rustc_rows(version).len(), count);
     }
@@ -42,7 +40,7 @@ fn the_default_table_adds_what_rustc_lacks_and_names_its_sources() {
     let by_hand = rustc_rows("1.97");
     let names = rows(&table).into_iter().map(|[_, name, _]| name);
     let added = names.filter(|name| by_hand.iter().all(|row| row[1] != *name));
-    let expected = "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f sm_121 sm_121a sm_121f ptx88 ptx90";
+    let expected = "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f sm_121 sm_121a sm_121f ptx88 ptx90 ptx91 ptx92 ptx93";
     assert_eq!(added.collect::<Vec<_>>().join(" "), expected);
     assert_eq!(implied(&table, "sm_103f"), "sm_103 sm_100f");
     assert_eq!(implied(&table, "sm_110f"), "sm_110");
@@ -93,9 +91,10 @@ fn odd_facts_are_warnings_by_name_and_no_features_is_an_error() {
         .code(0)
         .says("\"sm_90\" is repeated")
         .says("a.td:3:1")
-        .says("\"fast-math\" is neither")
+        .says("likewise: \"fast-math\" (a.td:7)")
         .says("\"sm_100b\" is neither")
-        .says("sm_80 has no processor")
+        .says("sm_90 has no processor")
+        .says("likewise: sm_80 (a.td:4)")
         .says("\"sm_90a\" has no arch feature")
         .says("minimum PTX of sm_130 is unknown")
         .says("only LLVM knows sm_130")
@@ -122,7 +121,7 @@ fn the_json_has_the_documented_shape() {
         (
             "archs",
             "sm_103f",
-            json!({"min_ptx": "8.8", "includes": ["sm_103", "sm_100f"], "llvm": [21, 22], "min_cuda": "12.9", "max_cuda": null}),
+            json!({"min_ptx": "8.8", "includes": ["sm_103", "sm_100f"], "llvm": [21, 22, 23], "min_cuda": "12.9", "max_cuda": null}),
         ),
         (
             "archs",
@@ -137,13 +136,13 @@ fn the_json_has_the_documented_shape() {
         (
             "ptx",
             "ptx78",
-            json!({"version": "7.8", "llvm": [18, 19, 20, 21, 22], "min_cuda": "11.8", "min_driver": "520.61.05"}),
+            json!({"version": "7.8", "llvm": [18, 19, 20, 21, 22, 23], "min_cuda": "11.8", "min_driver": "520.61.05"}),
         ),
         ("ptx", "ptx86", json!({"min_cuda": "12.8"})),
         ("cuda", "12.6", json!({"max_ptx": "8.5", "clang_ptx": "8.5", "driver": "560.28.03"})),
         ("cuda", "9.2", json!({"max_ptx": "6.2", "clang_ptx": "6.1", "driver": null})),
-        ("cuda", "8.0", json!({"clang_ptx": "4.2"})),
-        ("cuda", "13.0", json!({"clang_ptx": "8.7"})),
+        ("cuda", "7.0", json!({"clang_ptx": "4.2"})),
+        ("cuda", "13.0", json!({"clang_ptx": "9.0"})),
     ];
     for (list, key, fields) in expected {
         for (field, value) in fields.as_object().unwrap() {
