@@ -1,6 +1,6 @@
 //! `regen`
 
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -11,7 +11,7 @@ use crate::model::changes::Changes;
 use crate::model::facts::Facts;
 use crate::output::tree::Tree;
 use crate::project::Project;
-use crate::source::read_bytes;
+use crate::source::{Source, read_bytes};
 use crate::terminal::{print, report};
 
 /// Write every output, or check that they are up to date
@@ -55,7 +55,7 @@ impl Regen {
             .map(|(old, new)| emit::changes::short(&Changes::between(&old, &new)))
             .unwrap_or_default();
         if self.table.check {
-            return check(&tree, &summary, &command);
+            return check(&tree, &summary, &self.with_paths(&command));
         }
 
         // A project's own `generated/` is ours, however broken its files are.
@@ -104,6 +104,26 @@ impl Regen {
         command.extend(stability.map(|given| format!(" --stability {}", given.get_name())));
         Ok(command)
     }
+
+    /// The command for this user to run: that of the headers, with the paths that they leave out.
+    fn with_paths(&self, command: &str) -> String {
+        let mut command = command.replace(" --llvm PATH", "");
+        for source in &self.table.llvm {
+            if let Source::Path(path) = source {
+                command += &format!(" --llvm {}", shell_word(path));
+            }
+        }
+        if let Some(out) = &self.out {
+            command += &format!(" --out {}", shell_word(out));
+        }
+        command
+    }
+}
+
+fn shell_word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/:".contains(c) || c == MAIN_SEPARATOR;
+    if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
 
 fn check(tree: &Tree<'_>, summary: &str, command: &str) -> Result<Verdict> {

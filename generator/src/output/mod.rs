@@ -2,39 +2,65 @@
 
 pub mod tree;
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use itertools::Itertools;
 use similar::TextDiff;
-use tempfile::{Builder, NamedTempFile, TempPath};
+use tempfile::{Builder, TempPath};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Context, Result};
 
 const TEMPORARY: &str = ".nvptx-featgen-tmp-";
 
+/// How often a file is written again because other runs swept it away.
+const MAX_RETRIES: usize = 100;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
 /// Writes all the files beside their places, and only then moves them in, in order. A failure to
-/// write changes no file, and a kill leaves each file old or new.
+/// write changes no file, and a kill leaves each file old or new. Symbolic links are written through.
 pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
-    let mut staged: Vec<(TempPath, &Path)> = Vec::new();
+    let mut staged: Vec<TempPath> = Vec::new();
     for (path, bytes) in files {
-        let temporary = stage(path, bytes).context(failed(path))?;
-        staged.push((temporary.into_temp_path(), path));
+        staged.push(stage(&behind_links(path), bytes).context(failed(path))?);
     }
-    for (temporary, path) in staged {
-        temporary.persist(path).context(failed(path))?;
+    for (temporary, (path, bytes)) in staged.into_iter().zip(files) {
+        move_in(temporary, &behind_links(path), bytes).context(failed(path))?;
     }
     Ok(())
+}
+
+/// A run that starts meanwhile cannot tell our temporary file from a killed run's, and removes it.
+/// Each run sweeps only once, so writing it again soon succeeds.
+fn move_in(mut temporary: TempPath, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    for _ in 0..MAX_RETRIES {
+        match temporary.persist(path) {
+            Err(failure) if failure.error.kind() == io::ErrorKind::NotFound => {
+                temporary = stage(path, bytes)?;
+            }
+            result => return Ok(result?),
+        }
+    }
+    Ok(temporary.persist(path)?)
+}
+
+/// The file that `path` leads to, be it there or not.
+fn behind_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    let chain = iter::successors(Some(path.to_owned()), follow);
+    chain.take(MAX_LINKS + 1).last().unwrap_or_default()
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     fs::create_dir_all(folder_of(path))?;
     // Opened as any new file is, so that it does not get a temporary file's private mode.
     let mut file = Builder::new()
@@ -43,16 +69,18 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     match fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) => file.as_file().set_permissions(old.permissions())?,
-        Err(_) => {}
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(error),
     }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
-    Ok(file)
+    Ok(file.into_temp_path())
 }
 
 /// Removes what a killed run left beside these files.
 pub fn sweep<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) {
-    for folder in paths.into_iter().map(|path| folder_of(path)).unique() {
+    let folders = paths.into_iter().map(|path| folder_of(&behind_links(path)).to_owned());
+    for folder in folders.unique() {
         for entry in WalkDir::new(folder).min_depth(1).max_depth(1).into_iter().flatten() {
             if entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
                 // One that cannot be removed does no harm.

@@ -1,15 +1,33 @@
 //! A folder of outputs: what differs from the fresh ones, and which files there are ours to touch.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-
-use walkdir::{DirEntry, WalkDir};
 
 use super::{sweep, unified_diff, write_all};
 use crate::diagnostic::{Context, Diagnostic, Result, list};
-use crate::emit::{FACTS_PATH, MARKER, Output};
+use crate::emit::{MARKER, Output};
 use crate::source::read_bytes;
+
+/// Every path that a release has written. One that is no longer an output is removed, if it still
+/// has our header. At any other path, a file with our header is a user's copy.
+const RELEASED_PATHS: &[&str] = &[
+    "Cargo.toml",
+    "cmake/NVPTXFeatures.cmake",
+    "docs/archs.md",
+    "docs/disagreements.md",
+    "docs/order.svg",
+    "docs/rust.md",
+    "docs/toolkits.md",
+    "docs/toolkits.svg",
+    "nvptx-features.json",
+    "rustc/min_ptx.rs",
+    "rustc/platform-support.md",
+    "rustc/target_features.rs",
+    "rustc/to_llvm_features.rs",
+    "rustc/unsupported_cpus.rs",
+    "src/lib.rs",
+];
 
 /// A file that is stale, missing (no `old`) or stray (no `new`).
 pub struct Difference<'o> {
@@ -34,20 +52,6 @@ fn is_header(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\u{feff}']);
     let openings = ["// ", "# ", "<!-- ", "\"comment\": \""];
     openings.iter().any(|opening| line.starts_with(&format!("{opening}{MARKER}.")))
-}
-
-/// Our files under `folder`, in order. Links are not followed.
-fn find_ours(folder: &Path) -> Vec<PathBuf> {
-    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| !is_left_alone(entry)).flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
-    files.filter(|path| is_ours(path)).collect()
-}
-
-/// What is hidden, a build, or another folder of outputs.
-fn is_left_alone(entry: &DirEntry) -> bool {
-    let is_build = entry.file_type().is_dir() && entry.file_name() == "target";
-    entry.is_hidden() || is_build || entry.path().join(FACTS_PATH).exists()
 }
 
 impl Difference<'_> {
@@ -79,10 +83,8 @@ impl<'o> Tree<'o> {
                 differences.push(Difference { path: path.clone(), old, new: Some(&output.text) });
             }
         }
-        let ours = find_ours(folder);
-        // In a folder that has none of our outputs, a file with our header is a user's copy.
-        if paths.iter().any(|path| ours.contains(path)) {
-            for path in ours.into_iter().filter(|path| !paths.contains(path)) {
+        for path in RELEASED_PATHS.iter().map(|path| folder.join(path)) {
+            if !paths.contains(&path) && is_ours(&path) {
                 differences.push(Difference { old: read_bytes(&path)?, new: None, path });
             }
         }
@@ -95,8 +97,13 @@ impl<'o> Tree<'o> {
 
     /// Fails if writing would replace a file that we did not generate.
     pub fn refuse_foreign(&self) -> Result<()> {
+        self.refuse_foreign_among(|_| true)
+    }
+
+    fn refuse_foreign_among(&self, counts: impl Fn(&Path) -> bool) -> Result<()> {
         let replaced = self.differences.iter().filter(|difference| difference.old.is_some());
-        let foreign = replaced.filter(|difference| !is_ours(&difference.path));
+        let foreign =
+            replaced.filter(|difference| counts(&difference.path) && !is_ours(&difference.path));
         let paths = list(foreign.map(|difference| difference.path.display()));
         if paths.is_empty() {
             return Ok(());
@@ -107,6 +114,8 @@ impl<'o> Tree<'o> {
     }
 
     pub fn write(&self) -> Result<()> {
+        // Even in a folder that is all ours, a link leads out of it.
+        self.refuse_foreign_among(Path::is_symlink)?;
         let mut files: Vec<(PathBuf, &[u8])> = Vec::new();
         let mut strays: Vec<&Path> = Vec::new();
         for difference in &self.differences {
@@ -118,8 +127,36 @@ impl<'o> Tree<'o> {
         sweep(&self.paths);
         write_all(&files)?;
         for stray in strays {
-            fs::remove_file(stray).context(format_args!("cannot remove {}", stray.display()))?;
+            match fs::remove_file(stray) {
+                // Another run was first.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                result => result.context(format_args!("cannot remove {}", stray.display()))?,
+            }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_former_output_is_a_stray_unless_the_user_has_taken_it_over() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path();
+        let output = |path| Output { path, text: format!("// {MARKER}.\n") };
+        let before = ["src/lib.rs", "rustc/min_ptx.rs", "docs/rust.md"].map(output);
+        Tree::compare(folder, &before).unwrap().write().unwrap();
+        fs::write(folder.join("docs/rust.md"), "My notes").unwrap();
+
+        let now = [output("src/lib.rs")];
+        let tree = Tree::compare(folder, &now).unwrap();
+        let [stray] = &tree.differences[..] else { panic!("expected one difference") };
+        assert_eq!(stray.state(), "stray");
+        assert_eq!(stray.path, folder.join("rustc/min_ptx.rs"));
+        tree.write().unwrap();
+        assert!(!stray.path.exists());
+        assert!(folder.join("docs/rust.md").exists());
     }
 }
