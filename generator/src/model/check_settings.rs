@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result, list};
 use crate::runtime::{Arch, Feature, PtxVersion};
 
 impl Model {
-    pub(super) fn check_settings(&self) -> Result<()> {
+    pub(super) fn check_settings(&self, notes: &mut Vec<Diagnostic>) -> Result<()> {
         for (arch, (ptx, place)) in &self.settings.ptx_floors {
             self.check_exists("floor", *arch, *ptx).map_err(|error| error.at(place))?;
         }
@@ -13,7 +13,26 @@ impl Model {
             let place = self.settings.baseline_place.as_ref();
             self.check_exists("baseline", arch, ptx).map_err(|error| error.at(place))?;
         }
+        self.warn_of_floors_in_no_llvm(notes);
         Ok(())
+    }
+
+    /// A toolkit may have a PTX version that LLVM has not.
+    fn warn_of_floors_in_no_llvm(&self, notes: &mut Vec<Diagnostic>) {
+        let mut floors = Vec::new();
+        let mut first_place = None;
+        for (arch, (ptx, place)) in &self.settings.ptx_floors {
+            if self.in_llvm(Feature::Arch(*arch)) && !self.in_llvm(Feature::Ptx(*ptx)) {
+                floors.push(format!("{} for {arch}", Feature::Ptx(*ptx)));
+                first_place.get_or_insert(place);
+            }
+        }
+        if !floors.is_empty() {
+            let message = format!("no LLVM among these releases has the floor {}", list(floors));
+            let help = "CMake would pass it to a clang that does not know it; \
+                        choose another in `[ptx_floors]`";
+            notes.push(Diagnostic::warning(message).at(first_place).help(help));
+        }
     }
 
     fn check_exists(&self, setting: &str, arch: Arch, ptx: PtxVersion) -> Result<()> {

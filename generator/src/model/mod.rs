@@ -7,6 +7,7 @@ pub mod facts;
 mod min_ptx;
 mod order;
 mod rows;
+mod same_major;
 
 use std::collections::BTreeSet;
 
@@ -34,6 +35,7 @@ impl Model {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Model> {
         releases.sort_by_key(|release| (release.tag.is_none(), release.tag));
+        same_major::warn_of_differences(&releases, notes);
         let features = all_features(&releases, &cuda);
         let order = Order::derive(&features, &cuda.family, &releases, notes);
         let table = Table { archs: &[], ptx: &[], cuda: &[], llvm: rows::majors(&releases) };
@@ -44,7 +46,7 @@ impl Model {
         model.table.cuda = model.cuda_rows(notes).leak();
         model.table.ptx = model.ptx_rows(&features, notes).leak();
         model.table.archs = model.arch_rows(notes).leak();
-        model.check_settings()?;
+        model.check_settings(notes)?;
         Ok(model)
     }
 

@@ -1,0 +1,44 @@
+//! The tables know an LLVM only by its major version, so two tags of one major must be alike.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, list};
+use crate::extract::Release;
+use crate::runtime::Feature;
+
+/// `releases` are sorted.
+pub fn warn_of_differences(releases: &[Release], notes: &mut Vec<Diagnostic>) {
+    let by_major = releases.iter().chunk_by(|release| release.tag.map(|tag| tag.major));
+    for (major, group) in &by_major {
+        let Some(major) = major else { continue };
+        let gaps = gaps(&group.collect_vec());
+        if !gaps.is_empty() {
+            let message = format!(
+                "the tags of LLVM {major} differ: {}. \
+                 Every table and answer counts LLVM {major} as having what any of them has",
+                gaps.join("; ")
+            );
+            let help = "for one tag's own answers, pin no other tag of its major version";
+            notes.push(Diagnostic::warning(message).help(help));
+        }
+    }
+}
+
+/// For each release, what it lacks and another has.
+fn gaps(releases: &[&Release]) -> Vec<String> {
+    let mut all: BTreeSet<Feature> = BTreeSet::new();
+    for release in releases {
+        all.extend(release.features.keys());
+        all.extend(release.aliases.keys().copied().map(Feature::Arch));
+    }
+    let mut gaps = Vec::new();
+    for release in releases {
+        let lacking = list(all.iter().filter(|feature| !release.has(**feature)));
+        if !lacking.is_empty() {
+            gaps.push(format!("{} lacks {lacking}", release.name));
+        }
+    }
+    gaps
+}
