@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
+use regex_lite::{Captures, Regex};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -66,7 +67,8 @@ impl Place {
         let end = self.offset + after.find(['\r', '\n']).unwrap_or(after.len());
         let column = self.offset - start;
         let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0);
-        Snippet::source(&self.text.content[start..end])
+        // Here too, since the renderer may cut a long line in the middle of a URL.
+        Snippet::source(hide_passwords(&self.text.content[start..end]))
             .path(&self.text.name)
             .line_start(line)
             .annotation(AnnotationKind::Primary.span(column..column + word.min(60)))
@@ -160,8 +162,17 @@ impl Diagnostic {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
-        Renderer::styled().render(&[group])
+        hide_passwords(&Renderer::styled().render(&[group]))
     }
+}
+
+/// Stars for the `user:password` of each URL, one a byte, so that columns stay where they are.
+fn hide_passwords(text: &str) -> String {
+    // A password may hold any character, so it runs to the line's last `@`.
+    static LOGIN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"://([^\s/:]*(?::.*)?)@").expect("the pattern is valid"));
+    let stars = |found: &Captures<'_>| format!("://{}@", "*".repeat(found[1].len()));
+    LOGIN.replace_all(text, stars).into_owned()
 }
 
 /// Keeps the first warning of each kind, and lists the subjects of the others in its message.

@@ -1,5 +1,6 @@
 //! The program as it is installed, and a fresh clone.
 
+use std::env::consts::EXE_SUFFIX;
 use std::process::Stdio;
 
 use crate::server::serve;
@@ -92,8 +93,11 @@ fn xtask_needs_no_generated_folder_and_builds_tls_only_for_a_download() {
     scratch.edit(
         "clone/featgen.toml",
         "llvm = [",
-        &format!("mirror = \"{mirror}\"\nllvm = [\"23.1.0\","),
+        &format!("mirror = \"{mirror}\"\nllvm = [\"24.1.0\","),
     );
     cargo(&scratch, "clone", &["xtask", "regen"]).code(0).prints("archs added: sm_107");
-    assert!(scratch.path("clone/vendor-td/llvmorg-23.1.0/extract.td").exists());
+    assert!(scratch.path("clone/vendor-td/llvmorg-24.1.0/extract.td").exists());
+    // Windows cannot replace a program while it runs.
+    let downloader = format!("target/install-tests/fetch/debug/xtask{EXE_SUFFIX}");
+    assert!(repo(&downloader).exists());
 }

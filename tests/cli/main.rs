@@ -1,11 +1,14 @@
 //! Tests through the command line. Those that need a real tool are ignored; `.ci/run` runs them.
 
 mod bump;
+mod cpp_tables;
+mod downloads;
 mod dump;
 mod generated_crate;
 mod install;
 mod limits;
 mod measure;
+mod outputs;
 mod patch;
 mod query;
 mod real_tools;

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::server::{Fault, answer, serve};
 use crate::support::*;
 
-const PIN: &str = "vendor-td/llvmorg-23.1.0";
+const PIN: &str = "vendor-td/llvmorg-24.1.0";
 
 /// The platform page without its header, which names the source.
 fn minimums(scratch: &Scratch) -> String {
@@ -40,7 +40,7 @@ pub fn all_routes_agree(tree: &Path, tag: &str) -> Scratch {
 
 #[test]
 fn a_checkout_a_download_and_the_extract_agree() {
-    let scratch = all_routes_agree(&fixture("llvm-next"), "llvmorg-23.1.0");
+    let scratch = all_routes_agree(&fixture("llvm-next"), "llvmorg-24.1.0");
     assert!(files(&scratch.path(&format!("{PIN}/upstream"))) == files(&fixture("llvm-next")));
     assert_eq!(scratch.read(&format!("{PIN}/SHA256SUMS")).lines().count(), 4);
 }
@@ -50,12 +50,12 @@ fn a_checkout_of_rust_works_and_its_version_must_be_the_tag() {
     let scratch = Scratch::new();
     scratch.copy(&fixture("llvm-next"), "rust/src/llvm-project");
     let version =
-        "set(LLVM_VERSION_MAJOR 23)\nset(LLVM_VERSION_MINOR 1)\nset(LLVM_VERSION_PATCH 4)\n";
+        "set(LLVM_VERSION_MAJOR 24)\nset(LLVM_VERSION_MINOR 1)\nset(LLVM_VERSION_PATCH 4)\n";
     scratch.write("rust/src/llvm-project/cmake/Modules/LLVMVersion.cmake", version);
-    scratch.run("vendor 23.1.0 --from rust").code(2).says("this is llvmorg-23.1.4");
-    scratch.run("vendor 23.1.4 --from rust").code(0);
+    scratch.run("vendor 24.1.0 --from rust").code(2).says("this is llvmorg-24.1.4");
+    scratch.run("vendor 24.1.4 --from rust").code(0);
     scratch
-        .run("vendor 23.1.4 --from rust/src")
+        .run("vendor 24.1.4 --from rust/src")
         .code(2)
         .says("has no llvm/lib/Target/NVPTX/NVPTX.td");
 }
@@ -63,18 +63,18 @@ fn a_checkout_of_rust_works_and_its_version_must_be_the_tag() {
 #[test]
 fn other_bytes_are_refused_with_both_hashes() {
     let scratch = Scratch::project();
-    scratch.run("vendor 23.1.0 --from next").code(0);
+    scratch.run("vendor 24.1.0 --from next").code(0);
     let before = files(&scratch.path("vendor-td"));
     let file = format!("next/{NVPTX}/NVPTXInstrInfo.td");
     let sums = scratch.read(&format!("{PIN}/SHA256SUMS"));
     let pinned = &sums.lines().find(|line| line.ends_with("NVPTXInstrInfo.td")).unwrap()[..64];
 
     scratch.write(&file, scratch.read(&file).replace('\n', "\r\n"));
-    scratch.run("vendor 23.1.0 --from next").code(2).says("CRLF");
-    scratch.run("vendor 23.1.1 --from next --vendor-dir fresh").code(0).says("CRLF");
+    scratch.run("vendor 24.1.0 --from next").code(2).says("CRLF");
+    scratch.run("vendor 24.1.1 --from next --vendor-dir fresh").code(0).says("CRLF");
     scratch.write(&file, "abc");
     let sha256_of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-    let run = scratch.run("vendor 23.1.0 --from next").code(2).says(pinned).says(sha256_of_abc);
+    let run = scratch.run("vendor 24.1.0 --from next").code(2).says(pinned).says(sha256_of_abc);
     assert!(!run.stderr.contains("CRLF"));
     scratch.run("vendor 21 --from next").code(2).says("does not have the pinned hash");
     assert!(files(&scratch.path("vendor-td")) == before);
@@ -104,13 +104,13 @@ fn each_failed_download_names_its_cause_and_writes_nothing() {
         let mirror = serve(fixture("llvm-next"), Some(("Cuda.cpp", fault)));
         let timeout = if cause == "timed out" { 2 } else { 60 };
         scratch
-            .run(&format!("vendor 23.1.0 --timeout {timeout} --mirror {mirror}"))
+            .run(&format!("vendor 24.1.0 --timeout {timeout} --mirror {mirror}"))
             .code(2)
             .says(cause)
             .says("--from CHECKOUT");
     }
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    scratch.run(&format!("vendor 23.1.0 --mirror http://{closed}")).code(2).says("cannot connect");
+    scratch.run(&format!("vendor 24.1.0 --mirror http://{closed}")).code(2).says("cannot connect");
     assert!(!scratch.path("vendor-td").exists());
 }
 
@@ -122,11 +122,11 @@ fn no_tag_or_include_leads_out_of_the_folder() {
         scratch.write(format!("next/{NVPTX}/NVPTXInstrInfo.td"), format!("include \"{include}\""));
         let before = files(&scratch.root);
         scratch
-            .run(&format!("vendor 23.1.0 --mirror {mirror}"))
+            .run(&format!("vendor 24.1.0 --mirror {mirror}"))
             .code(2)
             .says("must be a plain path");
         scratch
-            .run(&format!("vendor ../23.1.0 --mirror {mirror}"))
+            .run(&format!("vendor ../24.1.0 --mirror {mirror}"))
             .code(2)
             .says("must be an LLVM tag");
         assert!(files(&scratch.root) == before);
@@ -138,16 +138,16 @@ fn a_damaged_pin_is_refused_and_a_half_written_one_is_finished() {
     let scratch = Scratch::project();
     let mirror = serve(fixture("llvm-next"), None);
     scratch.edit("featgen.toml", "llvm = [", &format!("mirror = \"{mirror}\"\nllvm = ["));
-    scratch.run("vendor 23.1.0").code(0);
+    scratch.run("vendor 24.1.0").code(0);
     let extract = format!("{PIN}/extract.td");
     let sums = format!("{PIN}/SHA256SUMS");
     let whole = scratch.read(&extract);
 
     scratch.write(&extract, &whole[..whole.find("def : Processor").unwrap()]);
-    scratch.run("regen --llvm 23.1.0").code(2).says("cut short");
+    scratch.run("regen --llvm 24.1.0").code(2).says("cut short");
     std::fs::remove_file(scratch.path(&extract)).unwrap();
-    scratch.run("regen --llvm 23.1.0").code(0);
+    scratch.run("regen --llvm 24.1.0").code(0);
     assert_eq!(scratch.read(&extract), whole);
     scratch.edit(&sums, "NVPTX.td", "Other.td");
-    scratch.run("regen --llvm 23.1.0").code(2).says("other hashes");
+    scratch.run("regen --llvm 24.1.0").code(2).says("other hashes");
 }

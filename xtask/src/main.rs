@@ -20,9 +20,13 @@ fn main() -> ExitCode {
 /// TLS is built only now, when a download is needed.
 fn with_fetch(xtask: &Path, arguments: &[OsString]) -> Option<ExitCode> {
     eprintln!("note: building the downloader");
+    // Not in this program's own place: Windows cannot replace a program while it runs.
+    let target = env::current_exe().ok()?.parent()?.with_file_name("fetch");
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["run", "--quiet", "--features", "fetch", "--manifest-path"])
         .arg(xtask.join("Cargo.toml"))
+        .arg("--target-dir")
+        .arg(target)
         .arg("--")
         .args(arguments)
         .status();

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Tag;
+use super::upstream::not_source;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub const DEFAULT_MIRROR: &str = "https://raw.githubusercontent.com/llvm/llvm-project";
@@ -35,16 +36,40 @@ impl Mirror {
         format!("{}/{tag}/{path}", self.base.trim().trim_end_matches('/'))
     }
 
+    /// `path` is from the root of llvm-project.
+    pub fn download(&self, tag: Tag, path: &str) -> Result<Vec<u8>> {
+        // Without a scheme, a password could not be told from the rest of the URL, and hidden.
+        if !self.base.contains("://") {
+            let message = "the mirror is no http or https URL: it does not start with `https://`";
+            return Err(Diagnostic::error(message).help(WAY_OUT));
+        }
+        let url = self.url(tag, path);
+        let Some(bytes) = self.get(&url)? else {
+            // NVPTX.td is asked for first.
+            let cause = if path.ends_with("/NVPTX.td") {
+                "404 Not Found; is the tag spelt right, and released?"
+            } else {
+                "404 Not Found; the mirror has this release, but not this file"
+            };
+            return Err(failure(&url, cause));
+        };
+        match not_source(path, &bytes) {
+            Some(what) => Err(failure(&url, format_args!("the server sent {what}"))),
+            None => Ok(bytes),
+        }
+    }
+
     #[cfg(not(feature = "fetch"))]
-    pub fn download(&self, url: &str) -> Result<Vec<u8>> {
-        let error = Diagnostic::error(format!("cannot download {url}: {NoDownloader}"));
-        Err(error.caused_by(NoDownloader).help(WAY_OUT))
+    fn get(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        Err(failure(url, NoDownloader).caused_by(NoDownloader))
     }
 
     #[cfg(feature = "fetch")]
-    pub fn download(&self, url: &str) -> Result<Vec<u8>> {
-        super::http::get(url, self.timeout).map_err(|cause| {
-            Diagnostic::error(format!("cannot download {url}: {cause}")).help(WAY_OUT)
-        })
+    fn get(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        super::http::get(url, self.timeout).map_err(|cause| failure(url, cause))
     }
+}
+
+fn failure(url: &str, cause: impl fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot download {url}: {cause}")).help(WAY_OUT)
 }

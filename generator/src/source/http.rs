@@ -7,34 +7,31 @@ use std::time::{Duration, Instant};
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
 
-use super::{decode, read_limited};
+use super::read_limited;
 use crate::terminal::Progress;
 
-/// The error is the cause, in words.
-pub fn get(url: &str, timeout: Duration) -> Result<Vec<u8>, String> {
+const CA_ADVICE: &str = "check the CA store, SSL_CERT_FILE and SSL_CERT_DIR";
+
+/// `None` if the server has no such file. The error is the cause, in words.
+pub fn get(url: &str, timeout: Duration) -> Result<Option<Vec<u8>>, String> {
     let file = url.rsplit('/').next().unwrap_or(url);
     let progress = Progress::new(format!("downloading {file}"));
     let client = Client::builder().timeout(timeout).user_agent("nvptx-featgen").build();
-    let response = client.and_then(|client| client.get(url).send());
-    let response = response.map_err(|error| request_failure(&error, timeout))?;
+    let client = client.map_err(|error| {
+        format!(
+            "the system's CA certificates cannot be loaded; {CA_ADVICE} ({})",
+            root_cause(&error)
+        )
+    })?;
+    let response = client.get(url).send().map_err(|error| request_failure(&error, timeout))?;
     match response.status() {
         StatusCode::OK => {}
-        StatusCode::NOT_FOUND => {
-            return Err("404 Not Found; is the tag spelt right, and released?".to_owned());
-        }
+        StatusCode::NOT_FOUND => return Ok(None),
         status => return Err(format!("the server answered {status}")),
     }
     let deadline = Instant::now() + timeout * 10;
     let body = Body { response, progress, received: 0, deadline };
-    let bytes = read_limited(body).map_err(|error| body_failure(&error, timeout))?;
-    // No TableGen or C++ file starts with `<`, whatever type the server claims.
-    match decode(url, &bytes).content.trim_start().chars().next() {
-        Some('<') => {
-            Err("the server sent an HTML page, perhaps a proxy's login or error page".to_owned())
-        }
-        None => Err("the server sent an empty file".to_owned()),
-        Some(_) => Ok(bytes),
-    }
+    read_limited(body).map(Some).map_err(|error| body_failure(&error, timeout))
 }
 
 fn request_failure(error: &reqwest::Error, timeout: Duration) -> String {
@@ -43,8 +40,12 @@ fn request_failure(error: &reqwest::Error, timeout: Duration) -> String {
         timed_out(timeout)
     } else if error.is_builder() {
         format!("this is no http or https URL ({cause})")
+    } else if error.is_redirect() {
+        format!("the server's redirects lead nowhere ({cause})")
+    } else if cause.contains("certificate") {
+        format!("the server's certificate is not trusted; {CA_ADVICE} ({cause})")
     } else if error.is_connect() {
-        format!("cannot connect; is there a network? ({cause})")
+        format!("cannot connect; check the network and any proxy ({cause})")
     } else {
         format!("the connection was cut or garbled ({cause})")
     }

@@ -1,10 +1,12 @@
 //! `featgen.toml` and `vendor-td/`: the project's own files, or else the embedded copies.
 
-use std::path::PathBuf;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Sums, Tag, decode, read_text};
-use crate::diagnostic::{Diagnostic, Result, Text};
+use crate::diagnostic::{Context, Diagnostic, Result, Text};
 
 pub const EXTRACT_FILE: &str = "extract.td";
 pub const SUMS_FILE: &str = "SHA256SUMS";
@@ -23,9 +25,28 @@ fn embedded(name: &str) -> Option<Arc<Text>> {
     Some(decode(format_args!("(embedded) {name}"), bytes))
 }
 
+/// Only what is plainly missing gives way to the embedded copy. What cannot be looked at may well
+/// hold other facts, so it is an error.
+fn is_there(path: &Path) -> Result<bool> {
+    match fs::metadata(path) {
+        Ok(_) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            match path.ancestors().find(|part| part.is_symlink() && !part.exists()) {
+                Some(link) => Err(Diagnostic::error(format!(
+                    "cannot read {}: it is a link to nothing",
+                    link.display()
+                ))),
+                None => Ok(false),
+            }
+        }
+        Err(error) => Err(error).context(format_args!("cannot read {}", path.display())),
+    }
+}
+
 impl Store {
     fn required(&self, name: &str) -> Result<Arc<Text>> {
-        let text = read_text(&self.root.join(name))?.or_else(|| embedded(name));
+        let path = self.root.join(name);
+        let text = if is_there(&path)? { read_text(&path)? } else { embedded(name) };
         text.ok_or_else(|| Diagnostic::error(format!("{name} is missing")))
     }
 
@@ -47,7 +68,7 @@ impl Store {
     /// A tag's files come all from its folder or all from the binary, never one from each.
     fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Arc<Text>>> {
         let folder = self.tag_dir(tag);
-        let has_own = folder.join(EXTRACT_FILE).exists() || folder.join(SUMS_FILE).exists();
+        let has_own = is_there(&folder.join(EXTRACT_FILE))? || is_there(&folder.join(SUMS_FILE))?;
         if has_own || self.vendor_dir.is_some() {
             return read_text(&folder.join(file));
         }

@@ -94,6 +94,11 @@ impl Upstream {
             return Err(Diagnostic::error(format!("{shown} is missing")).help(help));
         };
         let hash = self.pinned.check(path, &bytes, &shown)?;
+        if self.purpose == Purpose::Pin
+            && let Some(what) = not_source(path, &bytes)
+        {
+            return Err(Diagnostic::error(format!("refusing to pin {shown}: it is {what}")));
+        }
         let text = decode(shown, &bytes);
         self.sums.0.insert(path.to_owned(), hash);
         self.files.insert(path.to_owned(), bytes);
@@ -120,8 +125,27 @@ impl Origin {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         match self {
             Origin::Checkout(root) => read_bytes(&root.join(path)),
-            Origin::Mirror(mirror, tag) => mirror.download(&mirror.url(*tag, path)).map(Some),
+            Origin::Mirror(mirror, tag) => mirror.download(*tag, path).map(Some),
         }
+    }
+}
+
+/// What a file is, if it is plainly neither TableGen nor C++. A server's word for its type counts
+/// for nothing: error pages come with status 200 too.
+pub(super) fn not_source(path: &str, bytes: &[u8]) -> Option<&'static str> {
+    let text = decode(path, bytes);
+    let content = text.content.trim();
+    let starts_as_source = ["//", "/*", "#"].iter().any(|start| content.starts_with(start));
+    let has_statement = content.lines().any(|line| {
+        line.trim_end().ends_with([';', '}']) || line.trim_start().starts_with("include")
+    });
+    match content.chars().next() {
+        None => Some("an empty file"),
+        Some('<') => Some("an HTML page, perhaps a proxy's login or error page"),
+        Some('{' | '[' | '"') => Some("JSON, perhaps an error message"),
+        _ if content.contains('\0') => Some("binary data"),
+        _ if !starts_as_source && !has_statement => Some("text that is neither TableGen nor C++"),
+        _ => None,
     }
 }
 
