@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lex::Pos;
+use super::operator::Operator;
 use super::symbol::Symbol;
 
 /// The tokens from `start` up to, and without, `end`.
@@ -12,12 +13,27 @@ pub struct Span {
     pub end: Pos,
 }
 
+impl Span {
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+}
+
 pub struct Program<'a> {
     pub statements: &'a [Statement<'a>],
     /// In the order of the text. They tell what a statement can yield without running it.
     pub uses: Vec<Use>,
     /// Every name that is somewhere a parameter, field or local variable.
     pub local_names: FxHashSet<Symbol>,
+}
+
+impl Program<'_> {
+    pub fn uses_in(&self, span: Span) -> &[Use] {
+        let first = self.uses.partition_point(|used| used.pos < span.start);
+        let later = &self.uses[first..];
+        let count = later.iter().take_while(|used| used.pos < span.end).count();
+        &later[..count]
+    }
 }
 
 /// A class or multiclass, named as a parent or instantiated in a value.
@@ -140,7 +156,14 @@ pub struct Assert<'a> {
 pub struct Call<'a> {
     pub span: Span,
     pub name: Symbol,
-    pub arguments: &'a [(Option<Symbol>, Expr<'a>)],
+    pub arguments: &'a [Labelled<'a>],
+}
+
+/// An argument of a call, `label = value`, or a node of a dag, `value:$label`.
+#[derive(Clone, Copy, Debug)]
+pub struct Labelled<'a> {
+    pub label: Option<Symbol>,
+    pub value: Expr<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -171,8 +194,8 @@ pub enum ExprKind<'a> {
     Name(Symbol),
     List(&'a [Expr<'a>]),
     Bits(&'a [Expr<'a>]),
-    /// The operator, then the arguments, each with its label.
-    Dag(&'a [(Expr<'a>, Option<Symbol>)]),
+    /// The operator, then the arguments.
+    Dag(&'a [Labelled<'a>]),
     Instance(&'a Call<'a>),
     Operation(&'a Operation<'a>),
     Field(&'a Expr<'a>, Symbol),
@@ -184,6 +207,8 @@ pub enum ExprKind<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Operation<'a> {
     pub name: Symbol,
+    /// `None` if we do not know it: it may be one of a later LLVM.
+    pub operator: Option<Operator>,
     pub ty: Option<Type<'a>>,
     /// For `!cond`, conditions and values in turn.
     pub arguments: &'a [Expr<'a>],

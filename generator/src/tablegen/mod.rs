@@ -10,6 +10,7 @@ mod ast;
 mod eval;
 mod lex;
 pub mod limits;
+mod operator;
 mod parse;
 mod symbol;
 #[cfg(test)]

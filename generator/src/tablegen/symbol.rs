@@ -20,8 +20,7 @@ predefined! {
     DEFM "defm" DEFSET "defset" DEFTYPE "deftype" DEFVAR "defvar" DUMP "dump" ELSE "else"
     FALSE "false" FIELD "field" FOREACH "foreach" IF "if" IN "in" INCLUDE "include" INT "int"
     LET "let" LIST "list" MULTICLASS "multiclass" STRING "string" THEN "then" TRUE "true"
-    NAME "NAME" APPEND "append" PREPEND "prepend" COND "cond" FILTER "filter" FOLDL "foldl"
-    PAIR "(case: value)"
+    NAME "NAME" APPEND "append" PREPEND "prepend" PAIR "(case: value)"
 }
 
 impl Symbol {
@@ -34,48 +33,66 @@ pub struct Symbols<'a> {
     texts: Vec<&'a str>,
     numbers: FxHashMap<&'a str, Symbol>,
     /// The last short name seen in each slot. Most names are short and were used just before, and
-    /// comparing two numbers is much cheaper than a look-up that follows a pointer into a file.
-    recent: Vec<((u64, u64), u32, Symbol)>,
+    /// comparing numbers is much cheaper than a look-up that follows a pointer into a file.
+    recent: Vec<(ShortName, Symbol)>,
 }
 
 const RECENT_BITS: u32 = 12;
 
-/// The first and last bytes of a name. With its length, they are all of one of up to 16 bytes.
-fn ends(name: &[u8]) -> Option<(u64, u64)> {
-    let word = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));
-    match name.len() {
-        1..4 => Some((
-            u64::from(name[0]) << 8 | u64::from(name[name.len() / 2]),
-            name[name.len() - 1].into(),
-        )),
-        4..8 => Some((word(name.first_chunk()?), word(name.last_chunk()?))),
-        8..=16 => Some((
-            u64::from_ne_bytes(*name.first_chunk()?),
-            u64::from_ne_bytes(*name.last_chunk()?),
-        )),
-        _ => None,
+/// A name of 1 to 16 bytes. Its first and last bytes, which may overlap, are all of it.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct ShortName {
+    first: u64,
+    last: u64,
+    length: usize,
+}
+
+impl ShortName {
+    fn of(name: &[u8]) -> Option<ShortName> {
+        let length = name.len();
+        let four = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));
+        let eight = |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes);
+        let (first, last) = match length {
+            1..4 => {
+                let first_and_middle = u64::from(name[0]) << 8 | u64::from(name[length / 2]);
+                (first_and_middle, u64::from(name[length - 1]))
+            }
+            4..8 => (four(name.first_chunk()?), four(name.last_chunk()?)),
+            8..=16 => (eight(name.first_chunk()?), eight(name.last_chunk()?)),
+            _ => return None,
+        };
+        Some(ShortName { first, last, length })
+    }
+
+    fn slot(self) -> usize {
+        let hash = (self.first ^ self.last.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (hash >> (64 - RECENT_BITS)) as usize
     }
 }
 
 impl<'a> Symbols<'a> {
     pub fn new() -> Symbols<'a> {
-        let numbers = PREDEFINED.iter().zip(0..).map(|(text, n)| (*text, Symbol(n))).collect();
-        Symbols {
-            texts: PREDEFINED.to_vec(),
-            numbers,
-            recent: vec![((0, 0), 0, Symbol(0)); 1 << RECENT_BITS],
+        let mut symbols = Symbols {
+            texts: Vec::new(),
+            numbers: FxHashMap::default(),
+            recent: vec![(ShortName::default(), Symbol(0)); 1 << RECENT_BITS],
+        };
+        for text in PREDEFINED {
+            symbols.intern(text);
         }
+        symbols
     }
 
     #[inline]
     pub fn intern(&mut self, text: &'a str) -> Symbol {
-        let Some(ends) = ends(text.as_bytes()) else { return self.look_up(text) };
-        let hash = (ends.0 ^ ends.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (slot, length) = ((hash >> (64 - RECENT_BITS)) as usize, text.len() as u32);
-        if (self.recent[slot].0, self.recent[slot].1) != (ends, length) {
-            self.recent[slot] = (ends, length, self.look_up(text));
+        let Some(name) = ShortName::of(text.as_bytes()) else { return self.look_up(text) };
+        let (seen, symbol) = self.recent[name.slot()];
+        if seen == name {
+            return symbol;
         }
-        self.recent[slot].2
+        let symbol = self.look_up(text);
+        self.recent[name.slot()] = (name, symbol);
+        symbol
     }
 
     fn look_up(&mut self, text: &'a str) -> Symbol {

@@ -1,6 +1,7 @@
-//! Holds evaluation to the limits on steps, depth, memory and value size.
+//! Keeps evaluation within the limits on steps, depth, memory and value size. Every new value is
+//! allocated here, so that it is counted.
 
-use super::value::Value;
+use super::value::{Node, Value};
 use super::{Cause, Evaluator, Result, fault};
 use crate::tablegen::lex::Pos;
 use crate::tablegen::limits;
@@ -12,15 +13,18 @@ pub struct Budget {
     depth: u32,
 }
 
+fn over_limit<T>(pos: Pos, message: String) -> Result<T> {
+    fault(Cause::Limit, pos, message)
+}
+
 impl Budget {
+    /// A step is about the work of one operator. A caller that scans memory divides its count by
+    /// the number of items that take as long.
     pub fn steps(&mut self, count: usize, pos: Pos) -> Result<()> {
         self.steps += count;
         if self.steps > limits::STEPS {
-            return fault(
-                Cause::Limit,
-                pos,
-                format!("evaluation is over the limit of {} steps", limits::STEPS),
-            );
+            let limit = limits::STEPS;
+            return over_limit(pos, format!("evaluation is over the limit of {limit} steps"));
         }
         Ok(())
     }
@@ -29,8 +33,7 @@ impl Budget {
         self.bytes += bytes;
         if self.bytes > limits::MEMORY {
             let limit = limits::MEMORY >> 20;
-            return fault(
-                Cause::Limit,
+            return over_limit(
                 pos,
                 format!("values and records are over the limit of {limit} MiB"),
             );
@@ -43,11 +46,8 @@ impl Budget {
 pub fn fits(size: usize, pos: Pos) -> Result<()> {
     if size > limits::VALUE_SIZE {
         let limit = limits::VALUE_SIZE;
-        return fault(
-            Cause::Limit,
-            pos,
-            format!("this value is over the limit of {limit} bytes or elements"),
-        );
+        let message = format!("this value is over the limit of {limit} bytes or elements");
+        return over_limit(pos, message);
     }
     Ok(())
 }
@@ -57,14 +57,11 @@ impl<'a> Evaluator<'a> {
     pub fn descend<T>(&mut self, pos: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.budget.steps(1, pos)?;
         if self.budget.depth >= limits::EVALUATION_DEPTH {
-            let limit = limits::EVALUATION_DEPTH;
-            return fault(
-                Cause::Limit,
-                pos,
-                format!(
-                    "evaluation is deeper than the limit of {limit}; does something instantiate itself?"
-                ),
+            let message = format!(
+                "evaluation is deeper than the limit of {}; does something instantiate itself?",
+                limits::EVALUATION_DEPTH
             );
+            return over_limit(pos, message);
         }
         self.budget.depth += 1;
         let result = work(self);
@@ -95,6 +92,14 @@ impl<'a> Evaluator<'a> {
         pos: Pos,
     ) -> Result<Value<'a>> {
         self.slice(items, pos).map(Value::List)
+    }
+
+    pub fn dag(
+        &mut self,
+        nodes: impl IntoIterator<Item = Node<'a>>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        self.slice(nodes, pos).map(Value::Dag)
     }
 
     pub fn concat<'p>(

@@ -20,19 +20,19 @@ pub struct Record<'e, 'a> {
 
 impl<'e, 'a> Record<'e, 'a> {
     pub(super) fn new(evaluator: &'e mut Evaluator<'a>, id: RecordId, class: &'static str) -> Self {
-        let asked_pos = evaluator.record(id).pos;
+        let asked_pos = evaluator.records[id].pos;
         Record { evaluator, id, asked_class: class, asked_pos }
     }
 
     /// The name of its `def`; `None` if it is anonymous.
     #[cfg_attr(not(test), expect(dead_code))]
     pub fn name(&self) -> Option<&str> {
-        let name = self.evaluator.record(self.id).name;
+        let name = self.evaluator.records[self.id].name;
         if name.contains(UNNUMBERED) { None } else { Some(name) }
     }
 
     pub fn place(&self) -> Place {
-        self.evaluator.stream.place(self.evaluator.record(self.id).pos)
+        self.evaluator.stream.place(self.evaluator.records[self.id].pos)
     }
 
     /// An error at this record.
@@ -42,8 +42,7 @@ impl<'e, 'a> Record<'e, 'a> {
 
     pub fn has(&mut self, field: &'static str) -> Result<bool> {
         let field = self.evaluator.stream.symbols.intern(field);
-        let count = self.evaluator.build(self.id)?.len() as u32;
-        Ok(self.evaluator.record(self.id).declares(field, 0..count))
+        Ok(self.evaluator.entries(self.id)?.iter().any(|entry| entry.declares(field)))
     }
 
     pub fn string(&mut self, field: &'static str) -> Result<String> {

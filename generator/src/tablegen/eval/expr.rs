@@ -2,9 +2,9 @@
 
 use super::budget::fits;
 use super::scope::Env;
-use super::value::Value;
+use super::value::{Node, Value};
 use super::{Evaluator, Result, unresolved};
-use crate::tablegen::ast::{Expr, ExprKind, Range, Selection, Type};
+use crate::tablegen::ast::{Expr, ExprKind, Labelled, Range, Selection, Type};
 use crate::tablegen::lex::Pos;
 
 impl<'a> Evaluator<'a> {
@@ -14,15 +14,20 @@ impl<'a> Evaluator<'a> {
             ExprKind::Unset => Ok(Value::Unset),
             ExprKind::Int(number) => Ok(Value::Int(number)),
             ExprKind::Binary(digits) => {
-                this.slice(digits.bytes().rev().map(|d| Some(d == b'1')), pos).map(Value::Bits)
+                let bits = digits.bytes().rev().map(|digit| Some(digit == b'1'));
+                this.slice(bits, pos).map(Value::Bits)
             }
-            ExprKind::String(text) => fits(text.len(), pos).map(|()| Value::String(text)),
+            ExprKind::String(text) => {
+                fits(text.len(), pos)?;
+                Ok(Value::String(text))
+            }
             ExprKind::Name(name) => match this.local_value(name, env, pos)? {
                 Some(value) => Ok(value),
                 None => this.global(name, env, pos),
             },
             ExprKind::List(items) => {
-                this.eval_all(items, env).and_then(|items| this.list(items, pos))
+                let items = this.eval_all(items, env)?;
+                this.list(items, pos)
             }
             ExprKind::Bits(parts) => this.bits_literal(parts, env, pos),
             ExprKind::Dag(nodes) => this.dag_literal(nodes, env, pos),
@@ -34,46 +39,81 @@ impl<'a> Evaluator<'a> {
             },
             ExprKind::Slice(selection) => this.list_slice(selection, env, pos),
             ExprKind::BitRange(selection) => this.bit_range(selection, env, pos),
-            ExprKind::Paste(parts) => this.paste(parts, env, false),
+            ExprKind::Paste(parts) => {
+                let first = this.eval(&parts[0], env)?;
+                this.paste(first, &parts[1..], env, pos)
+            }
         })
     }
 
     pub fn eval_all(&mut self, exprs: &'a [Expr<'a>], env: Env<'a>) -> Result<Vec<Value<'a>>> {
-        exprs.iter().map(|expr| self.eval(expr, env)).collect()
+        self.each(exprs, |this, expr| this.eval(expr, env))
+    }
+
+    /// `pos` is blamed if it is no list.
+    pub fn eval_list(
+        &mut self,
+        expr: &'a Expr<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<&'a [Value<'a>]> {
+        let list = self.eval(expr, env)?;
+        self.items(list, pos)
     }
 
     /// In a def's name and right of a string's `#`, a name that is not local is its own text.
     pub fn eval_as_name(&mut self, expr: &'a Expr<'a>, env: Env<'a>) -> Result<Value<'a>> {
+        let pos = expr.span.start;
         match expr.kind {
-            ExprKind::Name(name) => Ok(self
-                .local_value(name, env, expr.span.start)?
-                .unwrap_or(Value::String(self.text(name)))),
-            ExprKind::Paste(parts) => self.paste(parts, env, true),
+            ExprKind::Name(name) => {
+                let local = self.local_value(name, env, pos)?;
+                Ok(local.unwrap_or(Value::String(self.text(name))))
+            }
+            ExprKind::Paste(parts) => {
+                let first = self.eval_as_name(&parts[0], env)?;
+                self.paste(first, &parts[1..], env, pos)
+            }
             _ => self.eval(expr, env),
         }
     }
 
-    fn paste(&mut self, parts: &'a [Expr<'a>], env: Env<'a>, as_name: bool) -> Result<Value<'a>> {
-        let pos = parts[0].span.start;
-        let first =
-            if as_name { self.eval_as_name(&parts[0], env)? } else { self.eval(&parts[0], env)? };
-        self.budget.steps(parts.len(), pos)?;
+    /// `first # rest...` joins lists if `first` is a list, and else strings.
+    fn paste(
+        &mut self,
+        first: Value<'a>,
+        rest: &'a [Expr<'a>],
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        self.budget.steps(1 + rest.len(), pos)?;
         if let Value::List(first) = first {
             let mut lists = vec![first];
-            for part in &parts[1..] {
-                lists
-                    .push(self.eval(part, env).and_then(|list| self.items(list, part.span.start))?);
+            for part in rest {
+                lists.push(self.eval_list(part, env, part.span.start)?);
             }
             return self.list(lists.into_iter().flatten().copied(), pos);
         }
         let mut texts = vec![self.stringify(first, pos)?];
-        for part in &parts[1..] {
-            texts.push(
-                self.eval_as_name(part, env)
-                    .and_then(|value| self.stringify(value, part.span.start))?,
-            );
+        for part in rest {
+            let value = self.eval_as_name(part, env)?;
+            texts.push(self.stringify(value, part.span.start)?);
         }
         self.concat(texts, pos).map(Value::String)
+    }
+
+    fn dag_literal(
+        &mut self,
+        written: &'a [Labelled<'a>],
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let mut nodes = Vec::new();
+        for node in written {
+            let value = self.eval(&node.value, env)?;
+            let label = node.label.map(|label| self.text(label));
+            nodes.push(Node { value, label });
+        }
+        self.dag(nodes, pos)
     }
 
     /// The items of a `foreach`, or the indexes of a slice. A range may count down.
@@ -89,23 +129,34 @@ impl<'a> Evaluator<'a> {
             match (first, range.last) {
                 (Value::List(items), None) if ranges.len() == 1 => return Ok(items),
                 (Value::List(items), None) => all.extend(items),
-                (_, last) => {
-                    let last = last.map_or(Ok(first), |last| self.eval(last, env))?;
-                    let (first, last) = (self.int(first, pos)?, self.int(last, pos)?);
-                    if first < 0 || last < 0 {
-                        return unresolved(
-                            range.first.span.start,
-                            "a range or index cannot be negative",
-                        );
-                    }
-                    let (count, step) = (first.abs_diff(last), (last - first).signum());
-                    fits(usize::try_from(count).unwrap_or(usize::MAX), pos)?;
-                    all.extend((0..=count.cast_signed()).map(|i| Value::Int(first + i * step)));
-                }
+                _ => all.extend(self.count_from(first, range, env, pos)?),
             }
             fits(all.len(), pos)?;
         }
         self.slice(all, pos)
+    }
+
+    /// The numbers of `range`, whose first is already evaluated.
+    fn count_from(
+        &mut self,
+        first: Value<'a>,
+        range: &'a Range<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<impl Iterator<Item = Value<'a>> + use<'a>> {
+        let last = match range.last {
+            Some(last) => self.eval(last, env)?,
+            None => first,
+        };
+        let first = self.int(first, pos)?;
+        let last = self.int(last, pos)?;
+        if first < 0 || last < 0 {
+            return unresolved(range.first.span.start, "a range or index cannot be negative");
+        }
+        let distance = (last - first).abs();
+        let step = (last - first).signum();
+        fits(usize::try_from(distance).unwrap_or(usize::MAX), pos)?;
+        Ok((0..=distance).map(move |count| Value::Int(first + count * step)))
     }
 
     fn indexes(
@@ -115,14 +166,14 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Vec<usize>> {
-        let indexes = self.ranges(ranges, env, pos)?.iter().map(|index| {
-            let index = self.int(*index, pos)?;
+        let indexes = self.ranges(ranges, env, pos)?;
+        self.each(indexes, |this, index| {
+            let index = this.int(*index, pos)?;
             match usize::try_from(index) {
                 Ok(index) if index < size => Ok(index),
                 _ => unresolved(pos, format!("index {index} is out of range: the size is {size}")),
             }
-        });
-        indexes.collect()
+        })
     }
 
     fn list_slice(
@@ -131,17 +182,17 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Value<'a>> {
-        let items = self.eval(&selection.of, env).and_then(|list| self.items(list, pos))?;
+        let items = self.eval_list(&selection.of, env, pos)?;
         let indexes = self.indexes(selection.ranges, items.len(), env, pos)?;
-        match (selection.ranges, &indexes[..]) {
-            ([Range { first, last: None }], [index])
-                if !selection.trailing_comma
-                    && !matches!(self.eval(first, env)?, Value::List(_)) =>
-            {
-                Ok(items[*index])
-            }
-            _ => self.list(indexes.iter().map(|index| items[*index]), pos),
+        // Only one plain number gives an element: `list[1...1]`, `list[1,]` and `list[[1]]` do not.
+        if let [Range { first, last: None }] = selection.ranges
+            && let [index] = indexes[..]
+            && !selection.trailing_comma
+            && !matches!(self.eval(first, env)?, Value::List(_))
+        {
+            return Ok(items[index]);
         }
+        self.list(indexes.iter().map(|index| items[*index]), pos)
     }
 
     fn bits(&mut self, value: Value<'a>, width: usize, pos: Pos) -> Result<&'a [Option<bool>]> {
@@ -165,8 +216,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn bits_literal(&mut self, parts: &'a [Expr<'a>], env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
-        let parts =
-            parts.iter().map(|part| self.own_bits(part, 1, env)).collect::<Result<Vec<_>>>()?;
+        let parts = self.each(parts, |this, part| this.own_bits(part, 1, env))?;
         self.slice(parts.into_iter().rev().flatten().copied(), pos).map(Value::Bits)
     }
 
@@ -191,8 +241,9 @@ impl<'a> Evaluator<'a> {
         pos: Pos,
     ) -> Result<Value<'a>> {
         let indexes = self.indexes(ranges, old.len(), env, pos)?;
+        let new = self.bits(new, indexes.len(), pos)?;
         let mut bits = old.to_vec();
-        for (index, bit) in indexes.iter().rev().zip(self.bits(new, indexes.len(), pos)?) {
+        for (index, bit) in indexes.iter().rev().zip(new) {
             bits[*index] = *bit;
         }
         self.slice(bits, pos).map(Value::Bits)

@@ -2,30 +2,45 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::demand::{Progress, Unit};
+use super::demand::{Progress, Unit, WantedId};
 use super::record::RecordId;
 use super::scope::Thunk;
 use super::statement::Context;
 use super::{Evaluator, Result, invalid};
 use crate::tablegen::Skipped;
 use crate::tablegen::ast::{
-    Block, Call, Heading, Item, Role, Span, Statement, StatementKind, Template, Type,
+    Block, Call, Heading, Item, Role, Span, Statement, StatementKind, Template, Type, Use,
 };
 use crate::tablegen::lex::Pos;
 use crate::tablegen::parse::statement_at;
 use crate::tablegen::symbol::Symbol;
 
+#[derive(Default)]
+pub struct Index<'a> {
+    pub classes: FxHashMap<Symbol, Class<'a>>,
+    multiclasses: FxHashMap<Symbol, Multiclass<'a>>,
+    /// The names that `deftype` gives.
+    pub aliases: FxHashMap<Symbol, Type<'a>>,
+    pub globals: FxHashMap<Symbol, Global<'a>>,
+    pub units: Vec<Unit<'a>>,
+    /// The classes and multiclasses in the order of the text.
+    pub templates: Vec<(Symbol, Span)>,
+    /// Those of them that were needed, parsed in full, by where they start.
+    trees: FxHashMap<Pos, &'a Statement<'a>>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Class<'a> {
     pub context: &'a Context<'a>,
+    /// It is only `class X;`, so a definition may follow.
     is_bare: bool,
-    /// Where it was first named; before `span` if it was declared ahead as `class X;`.
-    pub declared: Pos,
+    /// Where it was first named; before `span` if it was declared ahead.
+    declared: Pos,
     pub span: Span,
-    /// The wanted classes that it is or derives from, as indexes into the caller's list.
-    pub wanted: &'a [usize],
+    /// The wanted classes that it is or derives from.
+    pub wanted: &'a [WantedId],
 }
 
 #[derive(Clone, Copy)]
@@ -44,65 +59,114 @@ pub struct Global<'a> {
 #[derive(Clone)]
 pub enum GlobalKind<'a> {
     Variable(&'a Thunk<'a>),
-    /// A `def` with a plain name, in a unit that has not run.
+    /// A `def` with a plain name, in this unit, which has not run.
     Promised(usize),
     Record(RecordId),
     /// A `defset`: the records of these units.
     Set(Range<usize>, &'a Type<'a>),
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn index(&mut self) -> Result<()> {
-        // Thunks made while indexing must already know the inline sites.
-        self.list_templates(self.program.statements);
-        self.units.reserve(self.program.statements.len());
-        self.globals.reserve(self.program.statements.len());
-        let roots = self.wanted.iter().map(|(class, _)| *class).collect();
-        self.yielding = self.users_of(roots, 0)?;
-        let inline = self.program.uses.iter().filter(|used| used.role == Role::Inline);
-        let sites = inline.filter(|used| self.yielding.contains(&used.name));
-        self.inline_sites = sites.map(|used| used.pos).collect();
-        self.index_block(self.program.statements, &mut &*self.arena.alloc(Context::default()), true)
+/// What a `defvar` in a block defines.
+#[derive(Clone, Copy, PartialEq)]
+enum Variables {
+    Global,
+    /// Inside the braces of a `let`.
+    Local,
+}
+
+impl<'a> Index<'a> {
+    /// The class of this name, if it is declared before `pos`.
+    fn class_before(&self, name: Symbol, pos: Pos) -> Option<&Class<'a>> {
+        self.classes.get(&name).filter(|class| class.declared < pos)
+    }
+
+    fn multiclass_before(&self, name: Symbol, pos: Pos) -> Option<&Multiclass<'a>> {
+        self.multiclasses.get(&name).filter(|multiclass| multiclass.span.start < pos)
+    }
+
+    pub fn class(&self, call: &Call<'a>) -> Option<Class<'a>> {
+        self.class_before(call.name, call.span.start).copied()
+    }
+
+    pub fn multiclass(&self, call: &Call<'a>) -> Option<Multiclass<'a>> {
+        self.multiclass_before(call.name, call.span.start).copied()
+    }
+
+    fn knows(&self, used: &Use) -> bool {
+        let is_class = || self.class_before(used.name, used.pos).is_some();
+        let is_multiclass = || self.multiclass_before(used.name, used.pos).is_some();
+        match used.role {
+            Role::Parent | Role::Inline => is_class(),
+            Role::Multiclass => is_multiclass(),
+            Role::Either => is_class() || is_multiclass(),
+        }
+    }
+
+    /// The wanted classes among `parents` and their ancestors.
+    pub fn wanted_ancestors(&self, parents: impl Iterator<Item = Symbol>) -> Vec<WantedId> {
+        let mut wanted = Vec::new();
+        for class in parents.filter_map(|parent| self.classes.get(&parent)) {
+            wanted.extend_from_slice(class.wanted);
+        }
+        wanted.sort();
+        wanted.dedup();
+        wanted
     }
 
     fn list_templates(&mut self, block: Block<'a>) {
         for statement in block {
             match statement.kind {
                 StatementKind::Skimmed(Heading::Class { name, .. } | Heading::Multiclass(name)) => {
-                    self.templates.push((name, statement.span))
+                    self.templates.push((name, statement.span));
                 }
                 StatementKind::Let { body, .. } | StatementKind::Defset(_, _, body) => {
-                    self.list_templates(body)
+                    self.list_templates(body);
                 }
                 _ => {}
             }
         }
     }
+}
 
+impl<'a> Evaluator<'a> {
+    pub fn index_program(&mut self) -> Result<()> {
+        let statements = self.program.statements;
+        self.index.list_templates(statements);
+        // The thunks that are made while indexing must already know the inline sites.
+        self.find_what_yields()?;
+        self.index.units.reserve(statements.len());
+        self.index.globals.reserve(statements.len());
+        let mut context: &'a Context<'a> = self.arena.alloc(Context::default());
+        self.index_block(statements, &mut context, Variables::Global)
+    }
+
+    /// A local `defvar` changes `context` for the statements after it.
     fn index_block(
         &mut self,
         block: Block<'a>,
         context: &mut &'a Context<'a>,
-        outermost: bool,
+        variables: Variables,
     ) -> Result<()> {
         for statement in block {
             let span = statement.span;
             match statement.kind {
                 StatementKind::Skimmed(Heading::Class { name, is_bare }) => {
-                    self.index_class(name, is_bare, context, span)?
+                    let class = Class { context, is_bare, declared: span.start, span, wanted: &[] };
+                    self.index_class(name, class)?;
                 }
                 StatementKind::Skimmed(Heading::Multiclass(name)) => {
                     let multiclass = Multiclass { context, span };
-                    if self.multiclasses.insert(name, multiclass).is_some() {
+                    if self.index.multiclasses.insert(name, multiclass).is_some() {
                         return self.repeated(name, span.start);
                     }
                 }
                 StatementKind::Deftype(name, ty) => {
-                    if self.aliases.insert(name, self.resolve(*ty)).is_some() {
+                    let ty = self.resolve(*ty);
+                    if self.index.aliases.insert(name, ty).is_some() {
                         return self.repeated(name, span.start);
                     }
                 }
-                StatementKind::Defvar(name, expr) if outermost => {
+                StatementKind::Defvar(name, expr) if variables == Variables::Global => {
                     let thunk = self.thunk(expr, context.env, None)?;
                     self.define(name, GlobalKind::Variable(thunk), span)?;
                 }
@@ -111,67 +175,57 @@ impl<'a> Evaluator<'a> {
                     *context = self.arena.alloc(Context { env, ..**context });
                 }
                 StatementKind::Let { lets, body, braced } => {
-                    let mut inner = &*self.arena.alloc(self.under_lets(**context, lets)?);
-                    self.index_block(body, &mut inner, outermost && !braced)?;
+                    let inner = self.under_lets(**context, lets)?;
+                    let mut inner: &'a Context<'a> = self.arena.alloc(inner);
+                    let variables = if braced { Variables::Local } else { variables };
+                    self.index_block(body, &mut inner, variables)?;
                 }
                 StatementKind::Defset(name, ty, body) => {
-                    let first = self.units.len();
-                    self.index_block(body, context, outermost)?;
-                    self.define(name, GlobalKind::Set(first..self.units.len(), ty), span)?;
+                    let first = self.index.units.len();
+                    self.index_block(body, context, variables)?;
+                    let units = first..self.index.units.len();
+                    self.define(name, GlobalKind::Set(units, ty), span)?;
                 }
                 StatementKind::Dump => {}
-                kind => {
-                    let mut promised = false;
-                    if let StatementKind::Skimmed(Heading::Def(name)) = kind
-                        && self.local(name, context.env, span.start)?.is_none()
-                    {
-                        self.define(name, GlobalKind::Promised(self.units.len()), span)?;
-                        promised = true;
-                    }
-                    let (context, progress) = (*context, Progress::Waiting);
-                    self.units.push(Unit {
-                        statement,
-                        context,
-                        promised,
-                        progress,
-                        records: Vec::new(),
-                    });
-                }
+                _ => self.index_unit(statement, context)?,
             }
         }
         Ok(())
     }
 
-    fn index_class(
-        &mut self,
-        name: Symbol,
-        is_bare: bool,
-        context: &'a Context<'a>,
-        span: Span,
-    ) -> Result<()> {
-        let declared = match self.classes.get(&name) {
-            None => span.start,
-            Some(Class { is_bare: true, declared, .. }) => *declared,
-            Some(_) => return self.repeated(name, span.start),
-        };
-        let parents = self.uses_in(span).iter().filter(|used| used.role == Role::Parent);
-        if let Some(parent) = parents.clone().find(|parent| parent.name == name) {
-            return invalid(parent.pos, "a class cannot derive from itself");
+    fn index_unit(&mut self, statement: &'a Statement<'a>, context: &'a Context<'a>) -> Result<()> {
+        let mut promised = false;
+        if let StatementKind::Skimmed(Heading::Def(name)) = statement.kind
+            && self.local(name, context.env, statement.span.start)?.is_none()
+        {
+            self.define(name, GlobalKind::Promised(self.index.units.len()), statement.span)?;
+            promised = true;
         }
-        let mut wanted = self.wanted_ancestors(parents.map(|parent| parent.name));
-        wanted.extend(self.wanted.iter().position(|(class, _)| *class == name));
-        let wanted = self.arena.alloc_slice_copy(&wanted);
-        self.classes.insert(name, Class { context, is_bare, declared, span, wanted });
+        let progress = Progress::Waiting;
+        self.index.units.push(Unit { statement, context, promised, progress, records: Vec::new() });
         Ok(())
     }
 
-    pub fn wanted_ancestors(&self, parents: impl Iterator<Item = Symbol>) -> Vec<usize> {
-        let classes = parents.filter_map(|parent| self.classes.get(&parent));
-        classes.flat_map(|class| class.wanted).copied().sorted().dedup().collect()
+    fn index_class(&mut self, name: Symbol, mut class: Class<'a>) -> Result<()> {
+        match self.index.classes.get(&name) {
+            Some(ahead) if ahead.is_bare => class.declared = ahead.declared,
+            Some(_) => return self.repeated(name, class.span.start),
+            None => {}
+        }
+        let uses = self.program.uses_in(class.span);
+        let parents = uses.iter().filter(|used| used.role == Role::Parent);
+        if let Some(parent) = parents.clone().find(|parent| parent.name == name) {
+            return invalid(parent.pos, "a class cannot derive from itself");
+        }
+        let mut wanted = self.index.wanted_ancestors(parents.map(|parent| parent.name));
+        wanted.extend(self.demand.wanted_as(name));
+        class.wanted = self.arena.alloc_slice_copy(&wanted);
+        self.index.classes.insert(name, class);
+        Ok(())
     }
 
     fn define(&mut self, name: Symbol, kind: GlobalKind<'a>, span: Span) -> Result<()> {
-        match self.globals.insert(name, Global { visible: span.end, kind }) {
+        match self.index.globals.insert(name, Global { visible: span.end, kind }) {
             Some(_) => self.repeated(name, span.start),
             None => Ok(()),
         }
@@ -181,40 +235,34 @@ impl<'a> Evaluator<'a> {
         invalid(pos, format!("`{:.60}` is already defined", self.text(name)))
     }
 
-    pub fn class(&self, call: &Call<'a>) -> Option<Class<'a>> {
-        self.classes.get(&call.name).filter(|class| class.declared < call.span.start).copied()
-    }
-
-    pub fn multiclass(&self, call: &Call<'a>) -> Option<Multiclass<'a>> {
-        self.multiclasses
-            .get(&call.name)
-            .filter(|multi| multi.span.start < call.span.start)
-            .copied()
-    }
-
     /// The whole tree of a top-level statement.
     fn tree(&mut self, span: Span) -> StatementKind<'a> {
-        self.trees
-            .entry(span.start)
-            .or_insert_with(|| statement_at(self.arena, &self.stream, span.start))
-            .kind
+        let parse = || statement_at(self.arena, &self.stream, span.start);
+        self.index.trees.entry(span.start).or_insert_with(parse).kind
     }
 
     pub fn class_template(&mut self, class: Class<'a>) -> &'a Template<'a, Item<'a>> {
-        let StatementKind::Class(template) = self.tree(class.span) else {
-            unreachable!("indexed as a class")
-        };
-        template
+        match self.tree(class.span) {
+            StatementKind::Class(template) => template,
+            _ => unreachable!("indexed as a class"),
+        }
     }
 
     pub fn multiclass_template(
         &mut self,
         multiclass: Multiclass<'a>,
     ) -> &'a Template<'a, Statement<'a>> {
-        let StatementKind::Multiclass(template) = self.tree(multiclass.span) else {
-            unreachable!("indexed as a multiclass")
-        };
-        template
+        match self.tree(multiclass.span) {
+            StatementKind::Multiclass(template) => template,
+            _ => unreachable!("indexed as a multiclass"),
+        }
+    }
+
+    pub fn require_class(&self, call: &Call<'a>) -> Result<Class<'a>> {
+        match self.index.class(call) {
+            Some(class) => Ok(class),
+            None => self.unknown(call.name, call.span.start, Role::Parent),
+        }
     }
 
     pub fn unknown<T>(&self, name: Symbol, pos: Pos, role: Role) -> Result<T> {
@@ -225,22 +273,16 @@ impl<'a> Evaluator<'a> {
     /// Checks every use, needed or not: a misspelt parent would hide a wanted record.
     pub fn unknown_uses(&self) -> Result<Vec<Skipped>> {
         let mut skipped = Vec::new();
-        let mut last = None;
+        let mut last_statement = None;
         for used in &self.program.uses {
-            let class =
-                || self.classes.get(&used.name).is_some_and(|class| class.declared < used.pos);
-            let multiclass = || {
-                self.multiclasses.get(&used.name).is_some_and(|multi| multi.span.start < used.pos)
-            };
-            let known = match used.role {
-                Role::Parent | Role::Inline => class(),
-                Role::Multiclass => multiclass(),
-                Role::Either => class() || multiclass(),
-            };
-            if !known && self.all_read() {
+            if self.index.knows(used) {
+                continue;
+            }
+            if self.all_read() {
                 return self.unknown(used.name, used.pos, used.role);
             }
-            if !known && last.replace(used.statement) != Some(used.statement) {
+            if last_statement != Some(used.statement) {
+                last_statement = Some(used.statement);
                 let unknown = self.text(used.name).to_owned();
                 skipped.push(Skipped { place: self.stream.place(used.statement), unknown });
             }

@@ -1,19 +1,24 @@
 //! Evaluation on demand.
 //!
-//! `index` first registers every class and global without evaluating anything, and cuts the rest
-//! into units: top-level statements. `demand` runs the units that can yield a wanted record, and
-//! any other when a name is looked for in it. Running a unit only names its records; their fields
-//! are thunks. Whatever the order of running, a record carries the `Time` at which llvm-tblgen
-//! would have made it, and no earlier statement sees it.
+//! 1. `index` registers every class and global without evaluating anything, and cuts the rest into
+//!    units: top-level statements.
+//! 2. `demand` runs the units that can yield a wanted record, and any other when a name is looked
+//!    for in it.
+//! 3. Running a unit (`statement`) only names its records (`record`). A record gets its `fields`
+//!    when one is first asked for, and their values are thunks (`scope`) until then too.
+//! 4. Each wanted record is shown to the caller through the `door`.
+//!
+//! Whatever the order of running, the `clock` keeps the order in which llvm-tblgen would work.
 
 mod budget;
-mod dag;
+mod call;
+mod clock;
 mod demand;
 mod door;
 mod expr;
-mod function;
+mod fields;
 mod index;
-mod operator;
+mod operators;
 mod quirk;
 mod record;
 mod scope;
@@ -21,22 +26,20 @@ mod statement;
 mod value;
 
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::budget::Budget;
-use self::demand::{Search, Unit};
+use self::clock::Clock;
+use self::demand::Demand;
 pub use self::door::Record;
-use self::index::{Class, Global, Multiclass};
-use self::record::{InstanceKey, RecordId, UNNUMBERED};
-use self::scope::Thunk;
-use self::value::Value;
-use super::ast::{Program, Span, Statement, Type};
+use self::index::Index;
+use self::record::{Records, UNNUMBERED};
+use self::value::CheckedLists;
+use super::ast::Program;
 use super::lex::{Pos, Stream};
 use super::symbol::Symbol;
 use super::{Gaps, Skipped, Wanted};
-
-/// The end of a top-level statement, then a count of the records that it has made so far.
-type Time = (Pos, u32);
+use crate::diagnostic::{self, Diagnostic};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Cause {
@@ -47,6 +50,7 @@ enum Cause {
     Limit,
 }
 
+/// An error, at a token.
 #[derive(Clone, Debug)]
 pub struct Fault {
     cause: Cause,
@@ -68,42 +72,31 @@ fn unresolved<T>(pos: Pos, message: impl Into<String>) -> Result<T> {
     fault(Cause::Unresolved, pos, message)
 }
 
+/// For a value that may never be used: keeps only an error that holds in any case.
+fn unless_unresolved<T>(result: Result<T>) -> Result<()> {
+    match result {
+        Err(fault) if fault.cause != Cause::Unresolved => Err(fault),
+        _ => Ok(()),
+    }
+}
+
 struct Evaluator<'a> {
     arena: &'a Bump,
     stream: Stream<'a>,
     program: &'a Program<'a>,
-    wanted: Vec<(Symbol, &'a dyn Wanted)>,
+
+    /// What the text declares.
+    index: Index<'a>,
+    /// What the caller wants, and what must be run to get it.
+    demand: Demand<'a>,
+    /// What has been made so far.
+    records: Records<'a>,
+    clock: Clock,
     budget: Budget,
 
-    classes: FxHashMap<Symbol, Class<'a>>,
-    multiclasses: FxHashMap<Symbol, Multiclass<'a>>,
-    aliases: FxHashMap<Symbol, Type<'a>>,
-    globals: FxHashMap<Symbol, Global<'a>>,
-    /// The classes and multiclasses in the order of the text.
-    templates: Vec<(Symbol, Span)>,
-    /// Those that were needed, parsed in full.
-    trees: FxHashMap<Pos, &'a Statement<'a>>,
-    units: Vec<Unit<'a>>,
-
-    /// The classes and multiclasses whose use can yield a wanted record.
-    yielding: FxHashSet<Symbol>,
-    /// Where one of them is instantiated inside a value, which makes a record on the side.
-    inline_sites: Vec<Pos>,
-    /// Thunks around such a site. They must be forced though nobody asks for them.
-    eager: Vec<&'a Thunk<'a>>,
-    searches: FxHashMap<Option<Symbol>, Search>,
-
-    records: Vec<record::Record<'a>>,
-
-    instances: FxHashMap<InstanceKey<'a>, RecordId>,
-    /// Long lists that were found to have a type, by address and length.
-    checked_lists: FxHashSet<(*const Value<'a>, usize, Type<'a>)>,
-    /// The variables of the `foreach` statements that have run.
+    checked_lists: CheckedLists<'a>,
+    /// The variables of the `foreach` statements that have run, for `quirk`.
     loop_variables: FxHashSet<Symbol>,
-    now: Time,
-    /// Counts the times that `!exists` said no, an answer that may change later.
-    misses: usize,
-    anonymous: usize,
 }
 
 pub fn evaluate<'a>(
@@ -111,56 +104,41 @@ pub fn evaluate<'a>(
     mut stream: Stream<'a>,
     program: &'a Program<'a>,
     wanted: &[&'a dyn Wanted],
-) -> crate::diagnostic::Result<Gaps> {
+) -> diagnostic::Result<Gaps> {
+    let demand = Demand::new(wanted, &mut stream.symbols);
     let mut evaluator = Evaluator {
-        wanted: wanted
-            .iter()
-            .map(|wanted| (stream.symbols.intern(wanted.class()), *wanted))
-            .collect(),
         arena,
         stream,
         program,
+        index: Index::default(),
+        demand,
+        records: Records::default(),
+        clock: Clock::default(),
         budget: Budget::default(),
-        classes: FxHashMap::default(),
-        multiclasses: FxHashMap::default(),
-        aliases: FxHashMap::default(),
-        globals: FxHashMap::default(),
-        templates: Vec::new(),
-        trees: FxHashMap::default(),
-        units: Vec::new(),
-        yielding: FxHashSet::default(),
-        inline_sites: Vec::new(),
-        eager: Vec::new(),
-        searches: FxHashMap::default(),
-        records: Vec::new(),
-
-        instances: FxHashMap::default(),
-        checked_lists: FxHashSet::default(),
+        checked_lists: CheckedLists::default(),
         loop_variables: FxHashSet::default(),
-        now: (0, 0),
-        misses: 0,
-        anonymous: 0,
     };
     match evaluator.run() {
         Ok(skipped) => Ok(Gaps { unread_includes: evaluator.stream.unread, skipped }),
-        Err(fault) => {
-            let error =
-                evaluator.stream.place(fault.pos).error(fault.message.replace(UNNUMBERED, ""));
-            if fault.cause == Cause::Limit || evaluator.all_read() {
-                return Err(error);
-            }
-            let unread = crate::diagnostic::list(&evaluator.stream.unread);
-            Err(error.help(format!("these includes were not read: {unread}")))
-        }
+        Err(fault) => Err(evaluator.explain(&fault)),
     }
 }
 
 impl<'a> Evaluator<'a> {
     fn run(&mut self) -> Result<Vec<Skipped>> {
-        self.index()?;
+        self.index_program()?;
         let skipped = self.unknown_uses()?;
         self.run_wanted()?;
         Ok(skipped)
+    }
+
+    fn explain(&self, fault: &Fault) -> Diagnostic {
+        let error = self.stream.place(fault.pos).error(fault.message.replace(UNNUMBERED, ""));
+        if fault.cause == Cause::Limit || self.all_read() {
+            return error;
+        }
+        let unread = diagnostic::list(&self.stream.unread);
+        error.help(format!("these includes were not read: {unread}"))
     }
 
     fn all_read(&self) -> bool {
@@ -169,5 +147,14 @@ impl<'a> Evaluator<'a> {
 
     fn text(&self, symbol: Symbol) -> &'a str {
         self.stream.symbols.text(symbol)
+    }
+
+    /// Maps `items` with the evaluator at hand, and stops at the first error.
+    fn each<T, U>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut work: impl FnMut(&mut Self, T) -> Result<U>,
+    ) -> Result<Vec<U>> {
+        items.into_iter().map(|item| work(self, item)).collect()
     }
 }

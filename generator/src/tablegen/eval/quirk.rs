@@ -1,31 +1,36 @@
-//! Where llvm-tblgen does not do what the text seems to say.
+//! Constructs that llvm-tblgen evaluates in a surprising way.
 //!
 //! It substitutes variables by name, and folds some operators before their operands have values.
 //! Evaluating such text as it reads would give a table that LLVM does not have, so it is refused.
 
 use super::record::RecordId;
-use super::scope::{Binding, Env};
+use super::scope::{Binding, Env, Thunk};
 use super::value::Value;
 use super::{Evaluator, Result, unresolved};
 use crate::tablegen::ast::{Expr, ExprKind, Span};
 use crate::tablegen::lex::Pos;
+use crate::tablegen::operator::Operator;
 use crate::tablegen::symbol::Symbol;
+
+/// How a search for a loop variable came to an expression.
+#[derive(Clone, Copy, PartialEq)]
+enum Reached {
+    Directly,
+    /// Through a parameter or a `defvar`.
+    Indirectly,
+}
 
 impl<'a> Evaluator<'a> {
     /// Whether a parameter or `defvar` that the span names was made from the loop variable `name`.
-    fn carries(&mut self, span: Span, env: Env<'a>, name: Symbol, indirect: bool) -> Result<bool> {
-        self.budget.steps((span.end - span.start) as usize / 16, span.start)?;
+    fn carries(&mut self, span: Span, env: Env<'a>, name: Symbol, how: Reached) -> Result<bool> {
+        self.budget.steps(span.len() / 16, span.start)?;
         for used in self.names_in(span) {
             let carried = match self.local(used, env, span.start)? {
-                Some(Binding::Value(bound, _)) => indirect && bound == name,
-                Some(Binding::Parameter(_, thunk) | Binding::Defvar { thunk, .. })
-                    if !thunk.env.is_global() =>
-                {
-                    self.descend(span.start, |this| {
-                        this.carries(thunk.expr.span, thunk.env, name, true)
-                    })?
+                Some(Binding::Value(bound, _)) => how == Reached::Indirectly && bound == name,
+                Some(Binding::Parameter(_, thunk) | Binding::Defvar { thunk, .. }) => {
+                    self.thunk_carries(thunk, name, span.start)?
                 }
-                _ => false,
+                Some(Binding::Fields { .. }) | None => false,
             };
             if carried {
                 return Ok(true);
@@ -34,31 +39,38 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
+    fn thunk_carries(&mut self, thunk: &Thunk<'a>, name: Symbol, pos: Pos) -> Result<bool> {
+        if thunk.env.is_global() {
+            return Ok(false);
+        }
+        self.descend(pos, |this| {
+            this.carries(thunk.expr.span, thunk.env, name, Reached::Indirectly)
+        })
+    }
+
     /// To be called where `name` is bound anew over `body`.
     pub fn refuse_capture(&mut self, name: Symbol, body: Span, env: Env<'a>) -> Result<()> {
-        if self.loop_variables.contains(&name) && self.carries(body, env, name, false)? {
-            let name = self.text(name);
-            return unresolved(
-                body.start,
-                format!(
-                    "llvm-tblgen confuses this `{name}` with the variable of an outer `foreach`; rename one"
-                ),
+        if self.loop_variables.contains(&name)
+            && self.carries(body, env, name, Reached::Directly)?
+        {
+            let message = format!(
+                "llvm-tblgen confuses this `{}` with the variable of an outer `foreach`; rename one",
+                self.text(name)
             );
+            return unresolved(body.start, message);
         }
         Ok(())
     }
 
     /// To be called where a bare name is a field of `owner`.
     pub fn refuse_captured_field(&mut self, owner: RecordId, name: Symbol, pos: Pos) -> Result<()> {
-        for env in self.record(owner).surroundings() {
+        for env in self.records[owner].origin.surroundings() {
             if let Some(Binding::Value(..)) = self.local(name, env, pos)? {
-                let name = self.text(name);
-                return unresolved(
-                    pos,
-                    format!(
-                        "llvm-tblgen confuses the field `{name}` with the variable of a `foreach`; rename one"
-                    ),
+                let message = format!(
+                    "llvm-tblgen confuses the field `{}` with the variable of a `foreach`; rename one",
+                    self.text(name)
                 );
+                return unresolved(pos, message);
             }
         }
         Ok(())
@@ -81,38 +93,59 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `!subst` of three variables, and `!listremove` of lists that are written out and hold one,
-    /// are folded too early to do anything.
+    /// are folded too early to do anything. That matters only if they should have done something.
     pub fn refuse_early_fold(
         &mut self,
-        operator: &str,
+        operator: Operator,
         operands: &'a [Expr<'a>],
         values: &[Value<'a>],
         result: Value<'a>,
         env: Env<'a>,
     ) -> Result<()> {
-        let is_early: fn(&Expr<'a>, bool) -> bool = match (operator, values, result) {
-            ("subst", [_, _, within], _) if *within != result => {
-                |operand, open| open && matches!(operand.kind, ExprKind::Name(_))
+        let is_early = match (operator, values, result) {
+            (Operator::Subst, [_, _, within], _) if *within != result => {
+                self.are_all_open_names(operands, env)?
             }
-            ("listremove", [Value::List(all), _], Value::List(kept)) if kept.len() < all.len() => {
-                |operand, open| !open || matches!(operand.kind, ExprKind::List(_))
+            (Operator::ListRemove, [Value::List(all), _], Value::List(kept))
+                if kept.len() < all.len() =>
+            {
+                self.are_open_only_inside_lists(operands, env)?
             }
-            _ => return Ok(()),
+            _ => false,
         };
-        let open = operands
-            .iter()
-            .map(|operand| self.is_open(operand, env))
-            .collect::<Result<Vec<bool>>>()?;
-        if open.contains(&true)
-            && operands.iter().zip(open).all(|(operand, open)| is_early(operand, open))
-        {
-            return unresolved(
-                operands[0].span.start,
-                format!(
-                    "llvm-tblgen folds this `!{operator}` before its variables have values, and so changes nothing"
-                ),
+        if is_early {
+            let message = format!(
+                "llvm-tblgen folds this `{operator}` before its variables have values, \
+                 and so changes nothing"
             );
+            return unresolved(operands[0].span.start, message);
         }
         Ok(())
+    }
+
+    fn open_operands(&mut self, all: &'a [Expr<'a>], env: Env<'a>) -> Result<Vec<ExprKind<'a>>> {
+        let mut open = Vec::new();
+        for operand in all {
+            if self.is_open(operand, env)? {
+                open.push(operand.kind);
+            }
+        }
+        Ok(open)
+    }
+
+    fn are_all_open_names(&mut self, operands: &'a [Expr<'a>], env: Env<'a>) -> Result<bool> {
+        let open = self.open_operands(operands, env)?;
+        let are_names = open.iter().all(|kind| matches!(kind, ExprKind::Name(_)));
+        Ok(open.len() == operands.len() && are_names)
+    }
+
+    fn are_open_only_inside_lists(
+        &mut self,
+        operands: &'a [Expr<'a>],
+        env: Env<'a>,
+    ) -> Result<bool> {
+        let open = self.open_operands(operands, env)?;
+        let are_lists = open.iter().all(|kind| matches!(kind, ExprKind::List(_)));
+        Ok(!open.is_empty() && are_lists)
     }
 }

@@ -2,10 +2,13 @@
 
 use std::cell::Cell;
 
+use itertools::Itertools;
+
+use super::clock::Time;
 use super::record::RecordId;
 use super::value::Value;
-use super::{Cause, Evaluator, Result, invalid, unresolved};
-use crate::tablegen::ast::{Call, Declaration, Expr, ExprKind, Span, Type};
+use super::{Evaluator, Result, unless_unresolved, unresolved};
+use crate::tablegen::ast::{Expr, ExprKind, Span, Type};
 use crate::tablegen::lex::{Kind, Pos};
 use crate::tablegen::symbol::Symbol;
 
@@ -48,6 +51,7 @@ pub enum Binding<'a> {
 pub struct Thunk<'a> {
     pub expr: &'a Expr<'a>,
     pub env: Env<'a>,
+    /// The type to convert the value to.
     ty: Option<&'a Type<'a>>,
     state: Cell<State<'a>>,
 }
@@ -61,7 +65,8 @@ enum State<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn bind(&mut self, env: Env<'a>, binding: Binding<'a>, pos: Pos) -> Result<Env<'a>> {
-        Ok(Env { scope: Some(self.alloc(Scope { outer: env.scope, binding }, pos)?), ..env })
+        let scope = self.alloc(Scope { outer: env.scope, binding }, pos)?;
+        Ok(Env { scope: Some(scope), ..env })
     }
 
     pub fn defvar(&mut self, env: Env<'a>, name: Symbol, expr: &'a Expr<'a>) -> Result<Env<'a>> {
@@ -70,18 +75,32 @@ impl<'a> Evaluator<'a> {
         self.bind(env, Binding::Defvar { name, thunk, mentions_name }, expr.span.start)
     }
 
+    /// The innermost binding of `name`.
     pub fn local(&mut self, name: Symbol, env: Env<'a>, pos: Pos) -> Result<Option<Binding<'a>>> {
-        let mut hops = 0;
-        let scopes = std::iter::successors(env.scope, |scope| scope.outer).inspect(|_| hops += 1);
-        let found = scopes.map(|scope| scope.binding).find(|binding| match *binding {
-            Binding::Value(bound, _) | Binding::Parameter(bound, _) => bound == name,
-            Binding::Defvar { name: bound, .. } => bound == name,
-            Binding::Fields { from } => {
-                env.owner.is_some_and(|owner| self.record(owner).declares(name, from..env.declared))
+        let mut found = None;
+        let mut scopes_tried = 0;
+        for scope in std::iter::successors(env.scope, |scope| scope.outer) {
+            scopes_tried += 1;
+            if self.binds(scope.binding, name, env) {
+                found = Some(scope.binding);
+                break;
             }
-        });
-        self.budget.steps((hops + env.declared as usize / 2) / 16, pos)?;
+        }
+        self.budget.steps((scopes_tried + env.declared as usize / 2) / 16, pos)?;
         Ok(found)
+    }
+
+    fn binds(&self, binding: Binding<'a>, name: Symbol, env: Env<'a>) -> bool {
+        match binding {
+            Binding::Value(bound, _)
+            | Binding::Parameter(bound, _)
+            | Binding::Defvar { name: bound, .. } => bound == name,
+            Binding::Fields { from } => {
+                let Some(owner) = env.owner else { return false };
+                let visible = self.records[owner].entries.get(from as usize..env.declared as usize);
+                visible.unwrap_or_default().iter().any(|entry| entry.declares(name))
+            }
+        }
     }
 
     pub fn local_value(
@@ -90,39 +109,39 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Option<Value<'a>>> {
-        match self.local(name, env, pos)? {
-            Some(Binding::Value(_, value)) => Ok(Some(value)),
-            Some(Binding::Parameter(_, thunk) | Binding::Defvar { thunk, .. }) => {
-                self.force(thunk).map(Some)
+        let Some(binding) = self.local(name, env, pos)? else { return Ok(None) };
+        let value = match binding {
+            Binding::Value(_, value) => value,
+            Binding::Parameter(_, thunk) | Binding::Defvar { thunk, .. } => self.force(thunk)?,
+            Binding::Fields { .. } => {
+                let owner = env.owner.expect("only a record's expressions see fields");
+                self.refuse_captured_field(owner, name, pos)?;
+                self.field(owner, name, pos)?
             }
-            Some(Binding::Fields { .. }) => {
-                let field = |id: RecordId| {
-                    self.refuse_captured_field(id, name, pos)?;
-                    self.field(id, name, pos)
-                };
-                env.owner.map(field).transpose()
-            }
-            None => Ok(None),
-        }
+        };
+        Ok(Some(value))
     }
 
     /// The names in a span, less those after a dot.
     pub fn names_in(&self, span: Span) -> Vec<Symbol> {
         let tokens = &self.stream.tokens[span.start as usize - 1..span.end as usize];
-        let names = tokens
-            .windows(2)
-            .filter(|pair| pair[1].kind == Kind::Word && pair[0].kind != Kind::Mark(b'.'));
-        names.map(|pair| pair[1].symbol()).filter(|name| !name.is_reserved()).collect()
+        let mut names = Vec::new();
+        for (before, token) in tokens.iter().tuple_windows() {
+            let is_name = token.kind == Kind::Word && !token.symbol().is_reserved();
+            if is_name && before.kind != Kind::Mark(b'.') {
+                names.push(token.symbol());
+            }
+        }
+        names
     }
 
     /// In a multiclass, a def's name gets `NAME` in front unless it mentions it, even by a `defvar`.
     pub fn mentions_name(&mut self, span: Span, env: Env<'a>) -> Result<bool> {
-        self.budget.steps((span.end - span.start) as usize / 16, span.start)?;
+        self.budget.steps(span.len() / 16, span.start)?;
         for name in self.names_in(span) {
             let local = self.local(name, env, span.start)?;
-            if name == Symbol::NAME
-                || matches!(local, Some(Binding::Defvar { mentions_name: true, .. }))
-            {
+            let by_defvar = matches!(local, Some(Binding::Defvar { mentions_name: true, .. }));
+            if name == Symbol::NAME || by_defvar {
                 return Ok(true);
             }
         }
@@ -135,22 +154,20 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         ty: Option<&'a Type<'a>>,
     ) -> Result<&'a Thunk<'a>> {
-        let thunk =
-            self.alloc(Thunk { expr, env, ty, state: Cell::new(State::Waiting) }, expr.span.start)?;
-        if self.has_inline_site(expr.span) {
-            self.eager.push(thunk);
+        let state = Cell::new(State::Waiting);
+        let thunk = self.alloc(Thunk { expr, env, ty, state }, expr.span.start)?;
+        if self.demand.has_inline_site(expr.span) {
+            self.demand.eager.push(thunk);
         }
         Ok(thunk)
     }
 
     /// A thunk with nothing left to do.
     pub fn known(&mut self, value: Value<'a>, pos: Pos) -> Result<&'a Thunk<'a>> {
-        let expr =
-            self.alloc(Expr { span: Span { start: pos, end: pos }, kind: ExprKind::Unset }, pos)?;
-        self.alloc(
-            Thunk { expr, env: Env::default(), ty: None, state: Cell::new(State::Done(value)) },
-            pos,
-        )
+        let span = Span { start: pos, end: pos };
+        let expr = self.alloc(Expr { span, kind: ExprKind::Unset }, pos)?;
+        let state = Cell::new(State::Done(value));
+        self.alloc(Thunk { expr, env: Env::default(), ty: None, state }, pos)
     }
 
     pub fn force(&mut self, thunk: &'a Thunk<'a>) -> Result<Value<'a>> {
@@ -160,19 +177,22 @@ impl<'a> Evaluator<'a> {
             State::Running => return unresolved(pos, "this value depends on itself"),
             State::Waiting => thunk.state.set(State::Running),
         }
+        let evaluate = |this: &mut Self| {
+            let value = this.eval(thunk.expr, thunk.env)?;
+            match thunk.ty {
+                Some(ty) => this.coerce(value, *ty, pos),
+                None => Ok(value),
+            }
+        };
+        let misses_before = self.clock.misses();
         // A record's values are settled when it is made; any other value where it is used.
-        let time = thunk.env.owner.map_or(self.now.max((pos, 0)), |owner| self.record(owner).time);
-        let (outer, misses) = (std::mem::replace(&mut self.now, time), self.misses);
-        let result = self.eval(thunk.expr, thunk.env).and_then(|value| match thunk.ty {
-            Some(ty) => self.coerce(value, *ty, pos),
-            None => Ok(value),
-        });
-        self.now = outer;
-        if thunk.env.owner.is_some() {
-            self.misses = misses;
-        }
+        let result = match thunk.env.owner {
+            Some(owner) => self.when_made(owner, evaluate),
+            None => self.at_time(self.clock.now().max(Time::reaching(pos)), evaluate),
+        };
+        let is_final = self.clock.misses() == misses_before;
         thunk.state.set(match result {
-            Ok(value) if self.misses == misses => State::Done(value),
+            Ok(value) if is_final => State::Done(value),
             _ => State::Waiting,
         });
         result
@@ -180,83 +200,6 @@ impl<'a> Evaluator<'a> {
 
     /// Checks the names and the type of a value that may never be used.
     pub fn check(&mut self, thunk: &'a Thunk<'a>) -> Result<()> {
-        match self.force(thunk) {
-            Err(fault) if fault.cause != Cause::Unresolved => Err(fault),
-            _ => Ok(()),
-        }
-    }
-
-    /// Pairs a call's arguments with the parameters, as thunks in the caller's scope.
-    pub fn arguments(
-        &mut self,
-        call: &'a Call<'a>,
-        parameters: &'a [Declaration<'a>],
-        caller: Env<'a>,
-    ) -> Result<Vec<Option<&'a Thunk<'a>>>> {
-        let callee = self.text(call.name);
-        self.budget.steps(parameters.len(), call.span.start)?;
-        let mut given = vec![None; parameters.len()];
-        for (position, (label, expr)) in call.arguments.iter().enumerate() {
-            let pos = expr.span.start;
-            let index = match *label {
-                None if position < parameters.len() => position,
-                None => {
-                    return invalid(
-                        pos,
-                        format!("too many arguments: `{callee}` takes {}", parameters.len()),
-                    );
-                }
-                Some(label) => match parameters.iter().position(|p| p.name == label) {
-                    Some(index) => index,
-                    None => {
-                        return invalid(
-                            pos,
-                            format!("`{callee}` has no parameter `{}`", self.text(label)),
-                        );
-                    }
-                },
-            };
-            if given[index]
-                .replace(self.thunk(expr, caller, Some(&parameters[index].ty))?)
-                .is_some()
-            {
-                return invalid(
-                    pos,
-                    format!("`{}` is given twice", self.text(parameters[index].name)),
-                );
-            }
-        }
-        // A default of `?` is none.
-        let required = |p: &Declaration<'a>| {
-            p.value.is_none_or(|default| matches!(default.kind, ExprKind::Unset))
-        };
-        match parameters.iter().zip(&given).find(|(p, given)| given.is_none() && required(p)) {
-            Some((missing, _)) => invalid(
-                call.span.start,
-                format!("`{callee}` needs an argument for `{}`", self.text(missing.name)),
-            ),
-            None => Ok(given),
-        }
-    }
-
-    /// The scope inside a class or multiclass. A default sees `NAME` and the earlier parameters.
-    pub fn enter(
-        &mut self,
-        outer: Env<'a>,
-        name: &'a str,
-        parameters: &'a [Declaration<'a>],
-        given: &[Option<&'a Thunk<'a>>],
-        pos: Pos,
-    ) -> Result<Env<'a>> {
-        let mut env = self.bind(outer, Binding::Value(Symbol::NAME, Value::String(name)), pos)?;
-        for (parameter, given) in parameters.iter().zip(given) {
-            let thunk = match (*given, parameter.value) {
-                (Some(thunk), _) => thunk,
-                (None, Some(default)) => self.thunk(default, env, Some(&parameter.ty))?,
-                (None, None) => unreachable!("`arguments` refuses a missing argument"),
-            };
-            env = self.bind(env, Binding::Parameter(parameter.name, thunk), pos)?;
-        }
-        Ok(env)
+        unless_unresolved(self.force(thunk))
     }
 }

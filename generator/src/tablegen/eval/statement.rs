@@ -1,13 +1,16 @@
 //! Runs statements: loops, conditions, `let`, `def` and `defm`.
 
-use super::record::{Entry, Origin, UNNUMBERED};
+use super::clock::Time;
+use super::fields::Entry;
+use super::record::Origin;
 use super::scope::{Binding, Env};
 use super::value::Value;
-use super::{Cause, Evaluator, Result, Time, invalid};
+use super::{Cause, Evaluator, Result, invalid};
 use crate::tablegen::ast::{
-    Assert, Block, Call, Def, Expr, Let, Role, Span, Statement, StatementKind,
+    Assert, Block, Call, Def, Expr, Let, Range, Role, Span, Statement, StatementKind,
 };
 use crate::tablegen::lex::Pos;
+use crate::tablegen::symbol::Symbol;
 
 /// What the surroundings of a statement add to it.
 #[derive(Clone, Copy, Default)]
@@ -16,9 +19,17 @@ pub struct Context<'a> {
     /// The enclosing `let`s, outermost first.
     pub lets: &'a [Entry<'a>],
     pub defm: Option<&'a Defm<'a>>,
+    /// The index of the top-level statement around it.
     pub unit: usize,
     /// A top-level `defm` decides all its loops and conditions before it adds any record.
     pub frozen: Option<Time>,
+}
+
+impl<'a> Context<'a> {
+    /// The `defm`s around the statement, innermost first.
+    pub fn defms(self) -> impl Iterator<Item = &'a Defm<'a>> {
+        std::iter::successors(self.defm, |defm| defm.context.defm)
+    }
 }
 
 /// A `defm` that is being expanded. Its classes and `let`s go on each record after the body.
@@ -45,62 +56,78 @@ impl<'a> Evaluator<'a> {
         match statement.kind {
             StatementKind::Def(def) => {
                 let name = self.def_name(def, *context, pos)?;
-                self.now.1 += 1;
-                self.add_record(name, Origin::Def(def, *context), statement.span).map(drop)
+                self.clock.count_record();
+                self.add_record(name, Origin::Def(def, *context), statement.span)?;
             }
             StatementKind::Defm(defm) => {
-                let top_level = self.units[context.unit].statement.span.start == pos;
-                let frozen = if top_level { Some(self.now) } else { context.frozen };
-                self.run_defm(defm, Context { frozen, ..*context }, pos)
+                let is_top_level = self.index.units[context.unit].statement.span.start == pos;
+                let frozen = if is_top_level { Some(self.clock.now()) } else { context.frozen };
+                self.run_defm(defm, Context { frozen, ..*context }, pos)?;
             }
             StatementKind::Defvar(name, expr) => {
-                self.defvar(context.env, name, expr).map(|env| context.env = env)
+                context.env = self.defvar(context.env, name, expr)?;
             }
             StatementKind::Foreach(variable, ranges, body) => {
-                if let (Some(Binding::Value(..)), [first, ..]) =
-                    (self.local(variable, context.env, pos)?, body)
-                {
-                    let span = Span { start: first.span.start, ..statement.span };
-                    self.refuse_capture(variable, span, context.env)?;
-                }
-                self.loop_variables.insert(variable);
-                for item in self.decide(*context, |this| this.ranges(ranges, context.env, pos))? {
-                    self.budget.steps(1, pos)?;
-                    let env = self.bind(context.env, Binding::Value(variable, *item), pos)?;
-                    self.run_block(body, Context { env, ..*context })?;
-                }
-                Ok(())
+                self.run_foreach(variable, ranges, body, *context, statement.span)?;
             }
             StatementKind::If(condition, then, otherwise) => {
                 let holds = self.decide(*context, |this| this.holds(condition, context.env))?;
-                self.run_block(if holds { then } else { otherwise }, *context)
+                self.run_block(if holds { then } else { otherwise }, *context)?;
             }
             StatementKind::Let { lets, body, .. } => {
                 let inner = self.under_lets(*context, lets)?;
-                self.run_block(body, inner)
+                self.run_block(body, inner)?;
             }
-            StatementKind::Defset(_, _, body) => self.run_block(body, *context),
-            StatementKind::Assert(assert) => match self.holds(&assert.condition, context.env) {
-                Ok(true) => Ok(()),
-                Ok(false) => self.assertion_failed(assert, context.env),
-                // Outside a record it may well be about something in a file that was not read.
-                Err(fault) if fault.cause != Cause::Limit && !self.all_read() => Ok(()),
-                Err(fault) => Err(fault),
-            },
-            StatementKind::Dump => Ok(()),
+            StatementKind::Defset(_, _, body) => self.run_block(body, *context)?,
+            StatementKind::Assert(assert) => self.run_assert(assert, context.env)?,
+            StatementKind::Dump => {}
             StatementKind::Skimmed(_) => unreachable!("a unit is parsed in full before it runs"),
             StatementKind::Class(_) | StatementKind::Multiclass(_) | StatementKind::Deftype(..) => {
-                invalid(pos, "this cannot be declared inside a loop, condition or multiclass")
+                let message = "this cannot be declared inside a loop, condition or multiclass";
+                return invalid(pos, message);
             }
+        }
+        Ok(())
+    }
+
+    fn run_foreach(
+        &mut self,
+        variable: Symbol,
+        ranges: &'a [Range<'a>],
+        body: Block<'a>,
+        context: Context<'a>,
+        span: Span,
+    ) -> Result<()> {
+        let pos = span.start;
+        if let Some(Binding::Value(..)) = self.local(variable, context.env, pos)?
+            && let Some(first) = body.first()
+        {
+            let body_span = Span { start: first.span.start, end: span.end };
+            self.refuse_capture(variable, body_span, context.env)?;
+        }
+        self.loop_variables.insert(variable);
+        let items = self.decide(context, |this| this.ranges(ranges, context.env, pos))?;
+        for &item in items {
+            self.budget.steps(1, pos)?;
+            let env = self.bind(context.env, Binding::Value(variable, item), pos)?;
+            self.run_block(body, Context { env, ..context })?;
+        }
+        Ok(())
+    }
+
+    fn run_assert(&mut self, assert: &'a Assert<'a>, env: Env<'a>) -> Result<()> {
+        match self.holds(&assert.condition, env) {
+            Ok(true) => Ok(()),
+            Ok(false) => self.assertion_failed(assert, env),
+            // Outside a record it may well be about something in a file that was not read.
+            Err(fault) if fault.cause != Cause::Limit && !self.all_read() => Ok(()),
+            Err(fault) => Err(fault),
         }
     }
 
+    /// Evaluates the condition of an `if`, or the items of a `foreach`.
     fn decide<T>(&mut self, context: Context<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let now = self.now;
-        self.now = context.frozen.unwrap_or(now);
-        let result = work(self);
-        self.now = now;
-        result
+        self.at_time(context.frozen.unwrap_or(self.clock.now()), work)
     }
 
     pub fn holds(&mut self, condition: &'a Expr<'a>, env: Env<'a>) -> Result<bool> {
@@ -142,53 +169,50 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn anonymous_name(&mut self, prefix: &str, pos: Pos) -> Result<&'a str> {
-        self.anonymous += 1;
-        self.concat([prefix, &format!("anonymous_{}{UNNUMBERED}", self.anonymous)], pos)
-    }
-
     fn run_defm(&mut self, defm: &'a Def<'a>, context: Context<'a>, pos: Pos) -> Result<()> {
         let name = match self.def_name(defm, context, pos)? {
             Some(name) => name,
             None => self.anonymous_name(context.defm.map_or("", |outer| outer.name), pos)?,
         };
         // From the first later parent that is no multiclass, all are classes.
-        let later = defm.parents[1..]
-            .iter()
-            .take_while(|p| self.class(p).is_none() && self.multiclass(p).is_some());
+        let is_multiclass = |parent: &Call<'a>| {
+            self.index.class(parent).is_none() && self.index.multiclass(parent).is_some()
+        };
+        let later = defm.parents[1..].iter().take_while(|parent| is_multiclass(parent));
         let (multiclasses, classes) = defm.parents.split_at(1 + later.count());
         let defm = self.alloc(Defm { name, classes, context }, pos)?;
-        multiclasses.iter().try_for_each(|call| self.expand(call, context.env, defm))
+        for call in multiclasses {
+            self.expand(call, context.env, defm)?;
+        }
+        Ok(())
     }
 
     fn expand(&mut self, call: &'a Call<'a>, caller: Env<'a>, defm: &'a Defm<'a>) -> Result<()> {
-        let Some(multiclass) = self.multiclass(call) else {
+        let pos = call.span.start;
+        let Some(multiclass) = self.index.multiclass(call) else {
             // It is listed as skipped, which is not enough if its records are known to be wanted.
-            let wanted =
-                !self.wanted_ancestors(defm.classes.iter().map(|class| class.name)).is_empty();
-            return if wanted {
-                self.unknown(call.name, call.span.start, Role::Multiclass)
-            } else {
-                Ok(())
-            };
+            let classes = defm.classes.iter().map(|class| class.name);
+            if self.index.wanted_ancestors(classes).is_empty() {
+                return Ok(());
+            }
+            return self.unknown(call.name, pos, Role::Multiclass);
         };
-        let (template, pos) = (self.multiclass_template(multiclass), call.span.start);
         if pos < multiclass.span.end {
-            return invalid(
-                pos,
-                "a multiclass cannot instantiate itself: llvm-tblgen would expand only a part of it",
-            );
+            let reason = "llvm-tblgen would expand only a part of it";
+            return invalid(pos, format!("a multiclass cannot instantiate itself: {reason}"));
         }
+        let template = self.multiclass_template(multiclass);
         let given = self.arguments(call, template.parameters, caller)?;
-        if self.yielding.contains(&call.name) {
-            given.iter().flatten().try_for_each(|thunk| self.check(thunk))?;
+        if self.demand.yielding.contains(&call.name) {
+            for argument in given.iter().flatten() {
+                self.check(argument)?;
+            }
         }
-        let env =
-            self.enter(multiclass.context.env, defm.name, template.parameters, &given, pos)?;
+        let Context { env: outer, lets, .. } = *multiclass.context;
+        let env = self.enter(outer, defm.name, template.parameters, &given, pos)?;
         for parent in template.parents {
             self.descend(pos, |this| this.expand(parent, env, defm))?;
         }
-        let lets = multiclass.context.lets;
         self.run_block(template.body, Context { env, lets, defm: Some(defm), ..defm.context })
     }
 }

@@ -1,12 +1,18 @@
 //! Values, and their conversion to declared types.
 
+use rustc_hash::FxHashSet;
+
 use super::record::RecordId;
 use super::{Evaluator, Result, invalid, unresolved};
 use crate::tablegen::ast::Type;
 use crate::tablegen::lex::Pos;
 
-/// A node of a dag, with its label.
-pub type Node<'a> = (Value<'a>, Option<&'a str>);
+/// `value:$label` in a dag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node<'a> {
+    pub value: Value<'a>,
+    pub label: Option<&'a str>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value<'a> {
@@ -27,8 +33,26 @@ impl Value<'_> {
         match self {
             Value::Int(number) => Some(number),
             Value::Bits(bits) if bits.len() <= 64 => {
-                bits.iter().rev().try_fold(0, |high, bit| Some((high << 1) | i64::from((*bit)?)))
+                let mut number = 0;
+                for &bit in bits.iter().rev() {
+                    number = (number << 1) | i64::from(bit?);
+                }
+                Some(number)
             }
+            _ => None,
+        }
+    }
+
+    pub fn from_bit(bit: Option<bool>) -> Self {
+        bit.map_or(Value::Unset, Value::from)
+    }
+
+    /// What `!size` says.
+    pub fn size(self) -> Option<usize> {
+        match self {
+            Value::String(text) => Some(text.len()),
+            Value::List(items) => Some(items.len()),
+            Value::Dag(nodes) => Some(nodes.len() - 1),
             _ => None,
         }
     }
@@ -39,6 +63,18 @@ impl From<bool> for Value<'_> {
         Value::Int(truth.into())
     }
 }
+
+/// The part of a value that does not fit a type, and the type that it lacks.
+pub struct Misfit<'a> {
+    value: Value<'a>,
+    ty: Type<'a>,
+}
+
+type Conversion<'a> = std::result::Result<Value<'a>, Misfit<'a>>;
+
+/// Long lists that were found to have an element type, by address and length. Without this, a list
+/// that is passed around in a loop would use up the limit on steps.
+pub type CheckedLists<'a> = FxHashSet<(*const Value<'a>, usize, Type<'a>)>;
 
 /// Shorter lists are checked again sooner than looked up.
 const LONG_LIST: usize = 16;
@@ -52,7 +88,7 @@ impl<'a> Evaluator<'a> {
             Value::String(text) => format!("the string \"{text:.60}\""),
             Value::List(_) => "a list".to_owned(),
             Value::Dag(_) => "a dag".to_owned(),
-            Value::Record(id) => format!("the record `{:.60}`", self.record(id).name),
+            Value::Record(id) => format!("the record `{:.60}`", self.records[id].name),
         }
     }
 
@@ -74,7 +110,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn int(&self, value: Value<'a>, pos: Pos) -> Result<i64> {
-        value.as_int().map_or_else(|| self.mismatch("an int", value, pos), Ok)
+        match value.as_int() {
+            Some(number) => Ok(number),
+            None => self.mismatch("an int", value, pos),
+        }
     }
 
     pub fn string(&self, value: Value<'a>, pos: Pos) -> Result<&'a str> {
@@ -93,16 +132,19 @@ impl<'a> Evaluator<'a> {
 
     /// What `#` and `!cast<string>` make of a value.
     pub fn stringify(&mut self, value: Value<'a>, pos: Pos) -> Result<&'a str> {
-        match (value, value.as_int()) {
-            (Value::Record(id), _) => Ok(self.record(id).name),
-            (_, Some(number)) => self.concat([&*number.to_string()], pos),
+        if let Some(number) = value.as_int() {
+            return self.concat([&*number.to_string()], pos);
+        }
+        match value {
+            Value::Record(id) => Ok(self.records[id].name),
             _ => self.string(value, pos),
         }
     }
 
+    /// Sees through a `deftype`.
     pub fn resolve(&self, ty: Type<'a>) -> Type<'a> {
         match ty {
-            Type::Named(name) => self.aliases.get(&name).copied().unwrap_or(ty),
+            Type::Named(name) => self.index.aliases.get(&name).copied().unwrap_or(ty),
             _ => ty,
         }
     }
@@ -110,15 +152,15 @@ impl<'a> Evaluator<'a> {
     pub fn coerce(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
         match self.convert(value, ty, pos)? {
             Ok(converted) => Ok(converted),
-            Err((value, ty)) => {
+            Err(Misfit { value, ty }) => {
                 self.mismatch(&format!("type `{}`", self.type_name(ty)), value, pos)
             }
         }
     }
 
-    /// The inner error is the part of the value that does not fit, and the type that it lacks.
+    /// Like `coerce`, for a caller to whom a misfit is an answer and not an error.
     pub fn convert(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Conversion<'a>> {
-        let misfit = Err((value, ty));
+        let misfit = Err(Misfit { value, ty });
         Ok(match (value, self.resolve(ty)) {
             (Value::Unset, Type::Bits(width)) => {
                 Ok(Value::Bits(self.slice(vec![None; width], pos)?))
@@ -129,12 +171,10 @@ impl<'a> Evaluator<'a> {
             | (Value::String(_), Type::String)
             | (Value::Dag(_), Type::Dag) => Ok(value),
             (Value::Bits(bits), Type::Bits(width)) if bits.len() == width => Ok(value),
-            (Value::Bits([bit]), Type::Bit) => Ok(bit.map_or(Value::Unset, Value::from)),
+            (Value::Bits([bit]), Type::Bit) => Ok(Value::from_bit(*bit)),
             (Value::Bits(_), Type::Int) => value.as_int().map_or(misfit, |n| Ok(Value::Int(n))),
-            (Value::Int(n), Type::Bits(width))
-                if width >= 64 || n >> width == 0 || (width > 0 && n >> (width - 1) == -1) =>
-            {
-                let bits = (0..width).map(|i| Some(i < 64 && (n >> i) & 1 == 1));
+            (Value::Int(number), Type::Bits(width)) if fits_in_bits(number, width) => {
+                let bits = (0..width).map(|i| Some(i < 64 && (number >> i) & 1 == 1));
                 Ok(Value::Bits(self.slice(bits, pos)?))
             }
             (Value::Record(id), Type::Named(class)) if self.is_a(id, class)? => Ok(value),
@@ -152,7 +192,8 @@ impl<'a> Evaluator<'a> {
         pos: Pos,
     ) -> Result<Conversion<'a>> {
         let key = (items.as_ptr(), items.len(), ty);
-        if items.len() >= LONG_LIST && self.checked_lists.contains(&key) {
+        let is_long = items.len() >= LONG_LIST;
+        if is_long && self.checked_lists.contains(&key) {
             return Ok(Ok(Value::List(items)));
         }
         self.budget.steps(items.len(), pos)?;
@@ -170,7 +211,9 @@ impl<'a> Evaluator<'a> {
         if changed {
             return self.list(converted, pos).map(Ok);
         }
-        self.checked_lists.extend((items.len() >= LONG_LIST).then_some(key));
+        if is_long {
+            self.checked_lists.insert(key);
+        }
         Ok(Ok(Value::List(items)))
     }
 
@@ -180,13 +223,16 @@ impl<'a> Evaluator<'a> {
             Value::String(text) => this.budget.steps(text.len() / 64, pos),
             Value::Bits(bits) => this.budget.steps(bits.len() / 8, pos),
             Value::List(items) => items.iter().try_for_each(|item| this.weigh(*item, pos)),
-            Value::Dag(nodes) => nodes.iter().try_for_each(|node| this.weigh(node.0, pos)),
+            Value::Dag(nodes) => nodes.iter().try_for_each(|node| this.weigh(node.value, pos)),
             _ => Ok(()),
         })
     }
 }
 
-type Conversion<'a> = std::result::Result<Value<'a>, (Value<'a>, Type<'a>)>;
+/// As a signed or as an unsigned number.
+fn fits_in_bits(number: i64, width: usize) -> bool {
+    width >= 64 || number >> width == 0 || (width > 0 && number >> (width - 1) == -1)
+}
 
 /// Whether a conversion gave back what it got. Only lists change without changing their kind.
 fn identical(converted: Value<'_>, original: Value<'_>) -> bool {

@@ -10,9 +10,14 @@ use super::lexeme::{Error, Lexed, block_comment, fault, rest_of_line, word};
 
 enum Directive<'a> {
     Define(&'a str),
-    If { name: &'a str, defined: bool },
+    IfDefined(&'a str),
+    IfUndefined(&'a str),
     Else,
     EndIf,
+}
+
+fn macro_name(input: &str) -> Lexed<'_, &str> {
+    preceded(space0, word).parse(input).map_err(|_| fault(input, "expected a macro name"))
 }
 
 /// `None` where the `#` is a paste operator.
@@ -20,17 +25,13 @@ fn directive(input: &str) -> Lexed<'_, Option<Directive<'_>>> {
     let Ok((rest, keyword)) = preceded(char('#'), word).parse(input) else {
         return Ok((input, None));
     };
-    let name = || {
-        let name = preceded(space0, word).parse(rest);
-        name.map_err(|_| fault(rest, "expected a macro name"))
-    };
+    if rest.starts_with(|c: char| !c.is_ascii_whitespace() && c != '/') {
+        return Ok((input, None));
+    }
     let (rest, directive) = match keyword {
-        _ if rest.starts_with(|c: char| !c.is_ascii_whitespace() && c != '/') => {
-            return Ok((input, None));
-        }
-        "define" => name().map(|(rest, name)| (rest, Directive::Define(name)))?,
-        "ifdef" | "ifndef" => name()
-            .map(|(rest, name)| (rest, Directive::If { name, defined: keyword == "ifdef" }))?,
+        "define" => macro_name.map(Directive::Define).parse(rest)?,
+        "ifdef" => macro_name.map(Directive::IfDefined).parse(rest)?,
+        "ifndef" => macro_name.map(Directive::IfUndefined).parse(rest)?,
         "else" => (rest, Directive::Else),
         "endif" => (rest, Directive::EndIf),
         _ => return Ok((input, None)),
@@ -54,8 +55,14 @@ struct Condition<'a> {
 pub struct Conditions<'a>(Vec<Condition<'a>>);
 
 impl<'a> Conditions<'a> {
+    /// Whether the text here is read, and not skipped.
     fn live(&self) -> bool {
         self.0.last().is_none_or(|open| open.outer_live && open.holds != open.in_else)
+    }
+
+    fn open(&mut self, start: &'a str, holds: bool) {
+        let outer_live = self.live();
+        self.0.push(Condition { start, outer_live, holds, in_else: false });
     }
 
     /// If `input` starts with a directive, obeys it and returns where live text resumes.
@@ -70,16 +77,10 @@ impl<'a> Conditions<'a> {
             match directive {
                 None if live => return Ok(None),
                 None => {}
-                Some(Directive::Define(name)) => macros.extend(live.then_some(name)),
-                Some(Directive::If { name, defined }) => {
-                    let holds = macros.contains(name) == defined;
-                    self.0.push(Condition {
-                        start: input,
-                        outer_live: live,
-                        holds,
-                        in_else: false,
-                    });
-                }
+                Some(Directive::Define(name)) if live => _ = macros.insert(name),
+                Some(Directive::Define(_)) => {}
+                Some(Directive::IfDefined(name)) => self.open(input, macros.contains(name)),
+                Some(Directive::IfUndefined(name)) => self.open(input, !macros.contains(name)),
                 Some(Directive::Else) => match self.0.last_mut() {
                     Some(open) if !open.in_else => open.in_else = true,
                     _ => return Err(fault(input, "`#else` without an `#ifdef` of its own")),
@@ -97,6 +98,9 @@ impl<'a> Conditions<'a> {
     }
 
     pub fn close(&self) -> Result<(), nom::Err<Error<'a>>> {
-        self.0.last().map_or(Ok(()), |open| Err(fault(open.start, "this has no `#endif`")))
+        match self.0.last() {
+            Some(open) => Err(fault(open.start, "this has no `#endif`")),
+            None => Ok(()),
+        }
     }
 }

@@ -43,13 +43,14 @@ pub struct Lexeme<'a> {
 /// nom's `take_while` over bytes, which spares the decoding of every character.
 /// `keep` must give one answer for all bytes outside ASCII.
 #[inline]
-fn run(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
-    let (run, rest) = input.split_at(input.bytes().position(|b| !keep(b)).unwrap_or(input.len()));
+fn take_while(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
+    let length = input.bytes().position(|b| !keep(b)).unwrap_or(input.len());
+    let (run, rest) = input.split_at(length);
     (rest, run)
 }
 
-fn run1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &'a str> {
-    move |input| match run(input, &keep) {
+fn take_while1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &'a str> {
+    move |input| match take_while(input, &keep) {
         (_, "") => Err(nom::Err::Error(Error::from_error_kind(input, ErrorKind::TakeWhile1))),
         found => Ok(found),
     }
@@ -57,7 +58,8 @@ fn run1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &'a str>
 
 /// Half of all bytes are in words, so this is a look-up and not three comparisons.
 const IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
         byte += 1;
@@ -67,12 +69,13 @@ const IN_WORD: [bool; 256] = {
 
 #[inline]
 pub fn word(input: &str) -> Lexed<'_, &str> {
-    run1(|b| IN_WORD[usize::from(b)])(input)
+    take_while1(|b| IN_WORD[usize::from(b)])(input)
 }
 
 /// Skips to the line break, which stays.
 pub fn rest_of_line(input: &str) -> &str {
-    &input[memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len())..]
+    let length = memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len());
+    &input[length..]
 }
 
 /// Skips `/* ... */`, which nests.
@@ -80,7 +83,7 @@ pub fn block_comment(input: &str) -> Lexed<'_, ()> {
     let (mut rest, _) = tag("/*")(input)?;
     let mut depth = 1_usize;
     while depth > 0 {
-        rest = run(rest, |b| b != b'*' && b != b'/').0;
+        (rest, _) = take_while(rest, |b| b != b'*' && b != b'/');
         (rest, depth) = match rest.as_bytes() {
             [] => return Err(fault(input, "this comment is never closed")),
             [b'*', b'/', ..] => (&rest[2..], depth - 1),
@@ -94,7 +97,8 @@ pub fn block_comment(input: &str) -> Lexed<'_, ()> {
 /// Skips blanks and comments, and tells whether a line ended among them.
 #[inline(always)]
 pub fn trivia(input: &str) -> Lexed<'_, bool> {
-    let (mut rest, mut new_line) = (input.as_bytes(), false);
+    let mut rest = input.as_bytes();
+    let mut new_line = false;
     let text = |rest: &[u8]| &input[input.len() - rest.len()..];
     loop {
         rest = match rest {
@@ -121,18 +125,21 @@ pub fn lexeme(input: &str) -> Lexed<'_, Lexeme<'_>> {
         [b'$', ..] => (Kind::Label, preceded(char('$'), word).parse(input)?),
         [b'!', ..] => (Kind::Operator, preceded(char('!'), word).parse(input)?),
         [b'.', b'.', b'.', ..] => (Kind::Ellipsis, tag("...")(input)?),
-        [
-            mark @ (b'(' | b')' | b'+'..=b'.' | b':'..=b'?' | b'[' | b']' | b'{' | b'}' | b'#'),
-            ..,
-        ] => (Kind::Mark(*mark), (&input[1..], &input[..1])),
+        [mark, ..] if is_mark(*mark) => (Kind::Mark(*mark), (&input[1..], &input[..1])),
         _ => return Err(fault(input, "unexpected character")),
     };
     Ok((rest, Lexeme { kind, text }))
 }
 
+fn is_mark(byte: u8) -> bool {
+    matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>')
+        || matches!(byte, b',' | b';' | b':' | b'.' | b'=' | b'?' | b'#' | b'+' | b'-')
+}
+
 /// `2ndGen` is a name. As in llvm-tblgen, digits before `x4` or `b1` are a number all the same.
 fn starts_a_word(input: &str) -> bool {
-    match run(input, |b| b.is_ascii_digit()).0.as_bytes() {
+    let (after_digits, _) = take_while(input, |b| b.is_ascii_digit());
+    match after_digits.as_bytes() {
         [b'x', next, ..] if next.is_ascii_hexdigit() => false,
         [b'b', b'0' | b'1', ..] | [] => false,
         [next, ..] => next.is_ascii_alphabetic() || *next == b'_',
@@ -141,9 +148,9 @@ fn starts_a_word(input: &str) -> bool {
 
 fn number(input: &str) -> Lexed<'_, &str> {
     alt((
-        recognize((tag("0x"), run1(|b| b.is_ascii_hexdigit()))),
-        recognize((tag("0b"), run1(|b| b == b'0' || b == b'1'))),
-        recognize((opt(one_of("+-")), run1(|b| b.is_ascii_digit()))),
+        recognize((tag("0x"), take_while1(|b| b.is_ascii_hexdigit()))),
+        recognize((tag("0b"), take_while1(|b| b == b'0' || b == b'1'))),
+        recognize((opt(one_of("+-")), take_while1(|b| b.is_ascii_digit()))),
     ))
     .parse(input)
 }
@@ -162,7 +169,7 @@ pub fn number_value(text: &str) -> Option<i64> {
 fn string(input: &str) -> Lexed<'_, ()> {
     let (mut rest, _) = char('"')(input)?;
     loop {
-        rest = run(rest, |b| !matches!(b, b'"' | b'\\' | b'\n' | b'\r')).0;
+        (rest, _) = take_while(rest, |b| !matches!(b, b'"' | b'\\' | b'\n' | b'\r'));
         match rest.as_bytes() {
             [b'"', ..] => return Ok((&rest[1..], ())),
             [b'\\', b'\\' | b'\'' | b'"' | b't' | b'n', ..] => rest = &rest[2..],
@@ -178,16 +185,20 @@ pub fn unescape(token: &str) -> Cow<'_, str> {
     if !inside.bytes().any(|b| b == b'\\') {
         return Cow::Borrowed(inside);
     }
+    let mut text = String::new();
     let mut chars = inside.chars();
-    std::iter::from_fn(|| match chars.next()? {
-        '\\' => chars.next().map(|c| match c {
-            't' => '\t',
-            'n' => '\n',
-            other => other,
-        }),
-        plain => Some(plain),
-    })
-    .collect()
+    while let Some(next) = chars.next() {
+        if next != '\\' {
+            text.push(next);
+            continue;
+        }
+        match chars.next() {
+            Some('t') => text.push('\t'),
+            Some('n') => text.push('\n'),
+            itself => text.extend(itself),
+        }
+    }
+    Cow::Owned(text)
 }
 
 fn code(input: &str) -> Lexed<'_, &str> {

@@ -70,8 +70,9 @@ impl<'a> Stream<'a> {
         match token.kind {
             Kind::Word | Kind::Label | Kind::Operator => self.symbols.text(token.symbol()),
             _ => {
-                &self.files[usize::from(token.file)].content[token.offset as usize..]
-                    [..token.data as usize]
+                let content = &self.files[usize::from(token.file)].content;
+                let start = token.offset as usize;
+                &content[start..start + token.data as usize]
             }
         }
     }
@@ -96,11 +97,17 @@ pub fn lex<'a>(
     // Untouched capacity costs nothing, and growing would copy every token twice.
     let tokens = Vec::with_capacity(limits::TOKENS + 1);
     let stream = Stream { tokens, symbols: Symbols::new(), unread: vec![], files: vec![] };
-    let (macros, bytes_read) = (FxHashSet::default(), root.content.len());
-    let end =
-        Token { kind: Kind::End, file: 0, offset: root.content.trim_end().len() as u32, data: 0 };
-    let mut lexer =
-        Lexer { texts, includes, stand_in, stream, macros, bytes_read, includes_seen: 0 };
+    let end_offset = root.content.trim_end().len() as u32;
+    let end = Token { kind: Kind::End, file: 0, offset: end_offset, data: 0 };
+    let mut lexer = Lexer {
+        texts,
+        includes,
+        stand_in,
+        stream,
+        macros: FxHashSet::default(),
+        bytes_read: root.content.len(),
+        includes_seen: 0,
+    };
     lexer.file(root, 0)?;
     lexer.stream.tokens.push(end);
     Ok(lexer.stream)
@@ -127,8 +134,9 @@ impl<'a> Lexer<'a, '_> {
             if start.is_empty() {
                 return conditions.close().map_err(refuse);
             }
+            let starts_line = new_line || rest.len() == content.len();
             if start.starts_with('#')
-                && (new_line || rest.len() == content.len())
+                && starts_line
                 && let Some(after) = conditions.obey(start, &mut self.macros).map_err(refuse)?
             {
                 rest = after;
@@ -148,9 +156,8 @@ impl<'a> Lexer<'a, '_> {
                 let offset = (content.len() - start.len()) as u32;
                 self.stream.tokens.push(Token { kind, file, offset, data });
             } else {
-                return Err(
-                    place(start).error(format!("over the limit of {} tokens", limits::TOKENS))
-                );
+                let message = format!("over the limit of {} tokens", limits::TOKENS);
+                return Err(place(start).error(message));
             }
         }
     }
@@ -160,31 +167,32 @@ impl<'a> Lexer<'a, '_> {
         if depth >= limits::INCLUDE_DEPTH {
             let message =
                 format!("includes nest deeper than the limit of {}", limits::INCLUDE_DEPTH);
-            return Err(place
-                .error(message)
-                .help(format!("look for an include cycle through {path:?}")));
+            let help = format!("look for an include cycle through {path:?}");
+            return Err(place.error(message).help(help));
         }
         if self.includes_seen > limits::INCLUDES {
             return Err(place.error(format!("over the limit of {} includes", limits::INCLUDES)));
         }
-        let text = match (self.includes)(path).map_err(|error| error.at(place))? {
-            Some(text) => text,
-            None if self.stream.unread.iter().any(|seen| seen == path) => return Ok(()),
-            None => {
-                self.stream.unread.push(path.to_owned());
-                if path != self.stand_in.path {
-                    return Ok(());
-                }
-                Text::new(format!("(stand-in for {path})"), self.stand_in.content)
-            }
-        };
+        let found = (self.includes)(path).map_err(|error| error.at(place))?;
+        let Some(text) = found.or_else(|| self.note_unread(path)) else { return Ok(()) };
         self.bytes_read += text.content.len();
         if self.bytes_read > limits::INPUT_BYTES {
             let limit = limits::INPUT_BYTES >> 20;
-            return Err(
-                place.error(format!("the includes add up to more than the limit of {limit} MiB"))
-            );
+            let message = format!("the includes add up to more than the limit of {limit} MiB");
+            return Err(place.error(message));
         }
         self.file(text, depth + 1)
+    }
+
+    /// Returns the stand-in, the first time that its file is missed.
+    fn note_unread(&mut self, path: &str) -> Option<Arc<Text>> {
+        if self.stream.unread.iter().any(|seen| seen == path) {
+            return None;
+        }
+        self.stream.unread.push(path.to_owned());
+        if path != self.stand_in.path {
+            return None;
+        }
+        Some(Text::new(format!("(stand-in for {path})"), self.stand_in.content))
     }
 }

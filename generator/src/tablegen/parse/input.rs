@@ -33,7 +33,9 @@ impl<'s, 'a> Context<'s, 'a> {
 /// What is tracked beside the tree.
 #[derive(Default)]
 pub struct Notes {
+    /// How many `nested` parsers are running.
     pub depth: Cell<u32>,
+    /// Where the innermost statement starts.
     pub statement: Cell<Pos>,
     pub uses: RefCell<Vec<Use>>,
     pub local_names: RefCell<FxHashSet<Symbol>>,
@@ -78,7 +80,8 @@ impl<'s, 'a> Input<'s, 'a> {
     }
 
     pub fn word(self) -> Option<Symbol> {
-        Some(self.peek()).filter(|token| token.kind == Kind::Word).map(Token::symbol)
+        let token = self.peek();
+        if token.kind == Kind::Word { Some(token.symbol()) } else { None }
     }
 
     pub fn spelling(self) -> &'a str {
@@ -99,6 +102,11 @@ impl<'s, 'a> Input<'s, 'a> {
 
     pub fn slice<T: Copy>(self, nodes: &[T]) -> &'a [T] {
         self.context.arena.alloc_slice_copy(nodes)
+    }
+
+    pub fn slice_after<T: Copy>(self, first: T, later: &[T]) -> &'a [T] {
+        let node = |index: usize| if index == 0 { first } else { later[index - 1] };
+        self.context.arena.alloc_slice_fill_with(1 + later.len(), node)
     }
 
     pub fn declare_local(self, name: Symbol) {
@@ -188,9 +196,13 @@ pub fn until<'s, 'a: 's, T: Copy + 'a>(
     close: u8,
     mut item: impl Parser<Input<'s, 'a>, Output = T, Error = Error>,
 ) -> impl FnMut(Input<'s, 'a>) -> Parsed<'s, 'a, &'a [T]> {
+    let allows_trailing_comma = matches!(close, b']' | b')');
     move |mut input| {
         let mut items = SmallVec::<[T; 8]>::new();
-        while !(input.at(close) && (items.is_empty() || matches!(close, b']' | b')'))) {
+        loop {
+            if input.at(close) && (items.is_empty() || allows_trailing_comma) {
+                break;
+            }
             let (rest, found) = item.parse(input)?;
             items.push(found);
             input = rest;
@@ -215,8 +227,13 @@ pub fn nested<'s, 'a, T>(
     if depth.get() >= limits::NESTING {
         return input.expected(Expected::LessNesting);
     }
-    depth.set(depth.get() + 1);
-    let result = parser(input);
-    depth.set(depth.get() - 1);
+    while_set(depth, depth.get() + 1, || parser(input))
+}
+
+/// Gives `cell` another value for the time of `work`.
+pub fn while_set<V: Copy, T>(cell: &Cell<V>, value: V, work: impl FnOnce() -> T) -> T {
+    let outer = cell.replace(value);
+    let result = work();
+    cell.set(outer);
     result
 }

@@ -17,7 +17,8 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// Checks the whole stream, and keeps the outline of its top-level statements.
 pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
-    let (notes, scratch) = (Notes::default(), RefCell::new(Bump::new()));
+    let scratch = RefCell::new(Bump::new());
+    let notes = Notes::default();
     notes.local_names.borrow_mut().insert(Symbol::NAME);
     let context = Context { scratch: Some(&scratch), ..Context::new(arena, stream, &notes) };
     match statement::file(Input::new(&context, 0)) {
@@ -37,14 +38,16 @@ const PARSED_BEFORE: &str = "`parse` has accepted these tokens";
 pub fn statement_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Statement<'a> {
     let notes = Notes::default();
     let context = Context::new(arena, stream, &notes);
-    arena.alloc(statement::statement(Input::new(&context, pos)).expect(PARSED_BEFORE).1)
+    let (_, statement) = statement::statement(Input::new(&context, pos)).expect(PARSED_BEFORE);
+    arena.alloc(statement)
 }
 
 /// The `Class<...>` at `pos`.
 pub fn call_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Call<'a> {
     let notes = Notes::default();
     let context = Context::new(arena, stream, &notes);
-    value::call(Role::Inline)(Input::new(&context, pos)).expect(PARSED_BEFORE).1
+    let (_, call) = value::call(Role::Inline)(Input::new(&context, pos)).expect(PARSED_BEFORE);
+    call
 }
 
 fn explain(error: &Error, stream: &Stream<'_>) -> Diagnostic {

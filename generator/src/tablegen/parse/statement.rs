@@ -4,9 +4,11 @@ use bumpalo::Bump;
 use nom::Parser;
 use nom::combinator::{cut, opt};
 use nom::multi::{many_till, many0, separated_list1};
-use nom::sequence::{preceded, separated_pair, terminated};
+use nom::sequence::{preceded, terminated};
 
-use super::input::{Context, Expected, Input, Parsed, keyword, mark, name, nested, until};
+use super::input::{
+    Context, Expected, Input, Parsed, keyword, mark, name, nested, until, while_set,
+};
 use super::value::{call, range, record_name, ty, value};
 use crate::tablegen::ast::{
     Assert, Block, Call, Declaration, Def, Expr, ExprKind, Heading, Item, Let, Role, Statement,
@@ -20,13 +22,14 @@ pub fn file<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
         Kind::End => Ok((input, ())),
         _ => input.expected(Expected::Some("the end")),
     };
-    many_till(statement, end).map(|(statements, ())| input.slice(&statements)).parse(input)
+    let (rest, (statements, ())) = many_till(statement, end).parse(input)?;
+    Ok((rest, input.slice(&statements)))
 }
 
 fn braced<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
-    preceded(mark(b'{'), many_till(statement, mark(b'}')))
-        .map(|(statements, ())| input.slice(&statements))
-        .parse(input)
+    let (rest, ()) = mark(b'{')(input)?;
+    let (rest, (statements, ())) = many_till(statement, mark(b'}')).parse(rest)?;
+    Ok((rest, input.slice(&statements)))
 }
 
 fn block<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
@@ -39,21 +42,19 @@ fn block<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
 
 pub fn statement<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Statement<'a>> {
     if let Some(scratch) = input.context.scratch
-        && let Some(
-            Symbol::DEF
-            | Symbol::DEFM
-            | Symbol::CLASS
-            | Symbol::MULTICLASS
-            | Symbol::FOREACH
-            | Symbol::IF,
-        ) = input.word()
+        && input.word().is_some_and(can_be_skimmed)
     {
         return skim(input, &mut scratch.borrow_mut());
     }
-    let outer = input.context.notes.statement.replace(input.pos);
-    let (rest, kind) = nested(input, statement_kind)?;
-    input.context.notes.statement.set(outer);
+    let innermost = &input.context.notes.statement;
+    let (rest, kind) = while_set(innermost, input.pos, || nested(input, statement_kind))?;
     Ok((rest, Statement { span: input.span_to(rest), kind }))
+}
+
+/// The index has no need to look inside a statement that starts with one of these.
+fn can_be_skimmed(keyword: Symbol) -> bool {
+    use Symbol as S;
+    matches!(keyword, S::DEF | S::DEFM | S::CLASS | S::MULTICLASS | S::FOREACH | S::IF)
 }
 
 /// Parses a statement in full, and keeps only its heading.
@@ -61,75 +62,56 @@ fn skim<'s, 'a>(input: Input<'s, 'a>, scratch: &mut Bump) -> Parsed<'s, 'a, Stat
     scratch.reset();
     let context = Context::new(scratch, input.context.stream, input.context.notes);
     let (_, Statement { span, kind }) = statement(Input::new(&context, input.pos))?;
-    let heading = match kind {
-        StatementKind::Class(&Template { name, parameters, parents, body }) => Heading::Class {
-            name,
-            is_bare: parameters.is_empty() && parents.is_empty() && body.is_empty(),
-        },
-        StatementKind::Multiclass(multiclass) => Heading::Multiclass(multiclass.name),
-        StatementKind::Def(&Def {
-            name: Some(Expr { kind: ExprKind::Name(name), .. }), ..
-        }) => Heading::Def(name),
-        _ => Heading::Other,
-    };
-    Ok((
-        Input::new(input.context, span.end),
-        Statement { span, kind: StatementKind::Skimmed(heading) },
-    ))
+    let rest = Input::new(input.context, span.end);
+    Ok((rest, Statement { span, kind: StatementKind::Skimmed(heading(kind)) }))
 }
 
-fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, StatementKind<'a>> {
+fn heading(kind: StatementKind<'_>) -> Heading {
+    match kind {
+        StatementKind::Class(&Template { name, parameters, parents, body }) => {
+            let is_bare = parameters.is_empty() && parents.is_empty() && body.is_empty();
+            Heading::Class { name, is_bare }
+        }
+        StatementKind::Multiclass(multiclass) => Heading::Multiclass(multiclass.name),
+        StatementKind::Def(def) => match def.name {
+            Some(Expr { kind: ExprKind::Name(name), .. }) => Heading::Def(name),
+            _ => Heading::Other,
+        },
+        _ => Heading::Other,
+    }
+}
+
+/// The parsers that give this start after their statement's keyword.
+type ParsedKind<'s, 'a> = Parsed<'s, 'a, StatementKind<'a>>;
+
+fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
     let rest = input.next();
     match input.word() {
-        Some(Symbol::DEF) => (record_name, parents(Role::Parent, Role::Parent), body)
-            .map(|(name, parents, body)| {
-                StatementKind::Def(input.alloc(Def { name, parents, body }))
-            })
-            .parse(rest),
-        Some(Symbol::DEFM) => {
-            let (rest, name) = record_name(rest)?;
-            mark(b':')(rest)?;
-            terminated(parents(Role::Multiclass, Role::Either), mark(b';'))
-                .map(|parents| StatementKind::Defm(input.alloc(Def { name, parents, body: &[] })))
-                .parse(rest)
+        Some(Symbol::DEF) => def(rest),
+        Some(Symbol::DEFM) => defm(rest),
+        Some(Symbol::CLASS) => {
+            let (rest, class) = template(rest, Role::Parent, body)?;
+            Ok((rest, StatementKind::Class(class)))
         }
-        Some(Symbol::CLASS) => template(rest, Role::Parent, body)
-            .map(|(rest, class)| (rest, StatementKind::Class(class))),
         Some(Symbol::MULTICLASS) => {
-            template(rest, Role::Multiclass, |i| mark(b';').map(|()| &[][..]).or(braced).parse(i))
-                .map(|(rest, multiclass)| (rest, StatementKind::Multiclass(multiclass)))
+            let (rest, multiclass) = template(rest, Role::Multiclass, multiclass_body)?;
+            Ok((rest, StatementKind::Multiclass(multiclass)))
         }
-        Some(Symbol::LET) => {
-            let lets = separated_list1(mark(b','), cut(assignment));
-            let (rest, lets) = terminated(lets, keyword(Symbol::IN)).parse(rest)?;
-            let (lets, braced) = (input.slice(&lets), rest.at(b'{'));
-            block.map(|body| StatementKind::Let { lets, body, braced }).parse(rest)
+        Some(Symbol::LET) => let_in(rest),
+        Some(Symbol::FOREACH) => foreach(rest),
+        Some(Symbol::IF) => if_then(rest),
+        Some(Symbol::DEFSET) => {
+            let (rest, (ty, name, (), body)) = (ty, name, mark(b'='), braced).parse(rest)?;
+            Ok((rest, StatementKind::Defset(name, input.alloc(ty), body)))
         }
-        Some(Symbol::FOREACH) => {
-            let (rest, (variable, ())) = (name, mark(b'=')).parse(rest)?;
-            input.declare_local(variable);
-            let ranges = preceded(mark(b'{'), cut(until(b'}', range)))
-                .or(range.map(|one| input.slice(&[one])));
-            separated_pair(ranges, keyword(Symbol::IN), block)
-                .map(|(ranges, body)| StatementKind::Foreach(variable, ranges, body))
-                .parse(rest)
+        Some(Symbol::DEFTYPE) => {
+            let (rest, (name, (), ty, ())) = (name, mark(b'='), ty, mark(b';')).parse(rest)?;
+            Ok((rest, StatementKind::Deftype(name, input.alloc(ty))))
         }
-        Some(Symbol::IF) => {
-            (value, keyword(Symbol::THEN), block, opt(preceded(keyword(Symbol::ELSE), cut(block))))
-                .map(|(condition, (), then, otherwise)| {
-                    StatementKind::If(input.alloc(condition), then, otherwise.unwrap_or_default())
-                })
-                .parse(rest)
-        }
-        Some(Symbol::DEFSET) => (ty, name, mark(b'='), braced)
-            .map(|(ty, name, (), body)| StatementKind::Defset(name, input.alloc(ty), body))
-            .parse(rest),
-        Some(Symbol::DEFTYPE) => (name, mark(b'='), ty, mark(b';'))
-            .map(|(name, (), ty, ())| StatementKind::Deftype(name, input.alloc(ty)))
-            .parse(rest),
         Some(Symbol::DEFVAR) => {
             let (rest, (name, value)) = defvar(rest)?;
-            if input.context.notes.depth.get() > 1 {
+            let is_top_level = input.context.notes.depth.get() == 1;
+            if !is_top_level {
                 input.declare_local(name);
             }
             Ok((rest, StatementKind::Defvar(name, value)))
@@ -140,46 +122,86 @@ fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, StatementKind<
     }
 }
 
+fn def<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
+    let (rest, name) = record_name(input)?;
+    let (rest, parents) = parents(rest, Role::Parent, Role::Parent)?;
+    let (rest, body) = body(rest)?;
+    Ok((rest, StatementKind::Def(input.alloc(Def { name, parents, body }))))
+}
+
+fn defm<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
+    let (rest, name) = record_name(input)?;
+    if !rest.at(b':') {
+        return rest.expected(Expected::Mark(b':'));
+    }
+    let (rest, parents) = parents(rest, Role::Multiclass, Role::Either)?;
+    let (rest, ()) = mark(b';')(rest)?;
+    Ok((rest, StatementKind::Defm(input.alloc(Def { name, parents, body: &[] }))))
+}
+
+fn let_in<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
+    let (rest, lets) = separated_list1(mark(b','), cut(assignment)).parse(input)?;
+    let (rest, ()) = keyword(Symbol::IN)(rest)?;
+    let braced = rest.at(b'{');
+    let (rest, body) = block(rest)?;
+    Ok((rest, StatementKind::Let { lets: input.slice(&lets), body, braced }))
+}
+
+fn foreach<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
+    let (rest, variable) = terminated(name, mark(b'=')).parse(input)?;
+    input.declare_local(variable);
+    let several = preceded(mark(b'{'), cut(until(b'}', range)));
+    let one = range.map(|one| input.slice(&[one]));
+    let (rest, ranges) = several.or(one).parse(rest)?;
+    let (rest, body) = preceded(keyword(Symbol::IN), block).parse(rest)?;
+    Ok((rest, StatementKind::Foreach(variable, ranges, body)))
+}
+
+fn if_then<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
+    let (rest, condition) = value(input)?;
+    let (rest, then) = preceded(keyword(Symbol::THEN), block).parse(rest)?;
+    let (rest, otherwise) = opt(preceded(keyword(Symbol::ELSE), cut(block))).parse(rest)?;
+    Ok((rest, StatementKind::If(input.alloc(condition), then, otherwise.unwrap_or_default())))
+}
+
 fn template<'s, 'a, T>(
     input: Input<'s, 'a>,
     role: Role,
     body: fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a [T]>,
 ) -> Parsed<'s, 'a, &'a Template<'a, T>> {
-    let parameters = opt(preceded(mark(b'<'), cut(until(b'>', declaration))));
-    (name, parameters, parents(role, role), body)
-        .map(|(name, parameters, parents, body)| {
-            input.alloc(Template {
-                name,
-                parameters: parameters.unwrap_or_default(),
-                parents,
-                body,
-            })
-        })
-        .parse(input)
+    let (rest, name) = name(input)?;
+    let (rest, parameters) =
+        opt(preceded(mark(b'<'), cut(until(b'>', declaration)))).parse(rest)?;
+    let parameters = parameters.unwrap_or_default();
+    let (rest, parents) = parents(rest, role, role)?;
+    let (rest, body) = body(rest)?;
+    Ok((rest, input.alloc(Template { name, parameters, parents, body })))
 }
 
-fn parents<'s, 'a: 's>(
-    first: Role,
-    later: Role,
-) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a [&'a Call<'a>]> {
-    move |input| {
-        if !input.at(b':') {
-            return Ok((input, &[]));
-        }
-        (call(first), many0(preceded(mark(b','), cut(call(later)))))
-            .map(|(first, later)| {
-                let parent = |i: usize| if i == 0 { first } else { later[i - 1] };
-                &*input.context.arena.alloc_slice_fill_with(later.len() + 1, parent)
-            })
-            .parse(input.next())
+/// `: First<...>, Later<...>`, or nothing.
+fn parents<'s, 'a>(
+    input: Input<'s, 'a>,
+    first_role: Role,
+    later_role: Role,
+) -> Parsed<'s, 'a, &'a [&'a Call<'a>]> {
+    if !input.at(b':') {
+        return Ok((input, &[]));
     }
+    let (rest, first) = call(first_role)(input.next())?;
+    let (rest, later) = many0(preceded(mark(b','), cut(call(later_role)))).parse(rest)?;
+    Ok((rest, input.slice_after(first, &later)))
+}
+
+fn multiclass_body<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Block<'a>> {
+    if input.at(b';') { Ok((input.next(), &[])) } else { braced(input) }
 }
 
 fn body<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Item<'a>]> {
     match input.peek().kind {
         Kind::Mark(b';') => Ok((input.next(), &[])),
         Kind::Mark(b'{') => {
-            many_till(item, mark(b'}')).map(|(items, ())| input.slice(&items)).parse(input.next())
+            let (rest, (items, ())) = many_till(item, mark(b'}')).parse(input.next())?;
+            Ok((rest, input.slice(&items)))
         }
         _ => input.expected(Expected::Some("`;` or `{`")),
     }
@@ -202,36 +224,41 @@ fn item<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Item<'a>> {
 }
 
 fn declaration<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Declaration<'a>> {
-    let initial = opt(preceded(mark(b'='), cut(value)));
-    let (rest, (_, ty, name, value)) =
-        (opt(keyword(Symbol::FIELD)), ty, name, initial).parse(input)?;
+    let (rest, ty) = preceded(opt(keyword(Symbol::FIELD)), ty).parse(input)?;
+    let (rest, name) = name(rest)?;
+    let (rest, value) = opt(preceded(mark(b'='), cut(value))).parse(rest)?;
+    let value = value.map(|value| input.alloc(value));
     input.declare_local(name);
-    Ok((rest, Declaration { pos: input.pos, name, ty, value: value.map(|v| input.alloc(v)) }))
+    Ok((rest, Declaration { pos: input.pos, name, ty, value }))
 }
 
 /// What follows `let`: `Field = value`, perhaps with a mode or with bit ranges.
 fn assignment<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Let<'a>> {
-    let mode = input.word().filter(|&word| {
-        matches!(word, Symbol::APPEND | Symbol::PREPEND) && input.next().word().is_some()
-    });
-    let bits = preceded(mark(b'{'), cut(until(b'}', range)))
-        .or(preceded(mark(b'<'), cut(until(b'>', range))));
-    (name, opt(bits), mark(b'='), value)
-        .map(|(name, bits, (), value)| {
-            let (bits, value) = (bits.unwrap_or_default(), input.alloc(value));
-            Let { pos: input.pos, name, mode, bits, value }
-        })
-        .parse(if mode.is_some() { input.next() } else { input })
+    let (rest, mode) = match input.word() {
+        // With no name after it, such a word is itself the field.
+        mode @ Some(Symbol::APPEND | Symbol::PREPEND) if input.next().word().is_some() => {
+            (input.next(), mode)
+        }
+        _ => (input, None),
+    };
+    let (rest, name) = name(rest)?;
+    let (rest, bits) = match rest.peek().kind {
+        Kind::Mark(b'{') => cut(until(b'}', range)).parse(rest.next())?,
+        Kind::Mark(b'<') => cut(until(b'>', range)).parse(rest.next())?,
+        _ => (rest, &[][..]),
+    };
+    let (rest, value) = preceded(mark(b'='), value).parse(rest)?;
+    Ok((rest, Let { pos: input.pos, name, mode, bits, value: input.alloc(value) }))
 }
 
 fn defvar<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Symbol, &'a Expr<'a>)> {
-    (name, mark(b'='), value, mark(b';'))
-        .map(|(name, (), value, ())| (name, input.alloc(value)))
-        .parse(input)
+    let (rest, name) = terminated(name, mark(b'=')).parse(input)?;
+    let (rest, value) = terminated(value, mark(b';')).parse(rest)?;
+    Ok((rest, (name, input.alloc(value))))
 }
 
 fn assert<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a Assert<'a>> {
-    (value, mark(b','), value, mark(b';'))
-        .map(|(condition, (), message, ())| input.alloc(Assert { condition, message }))
-        .parse(input)
+    let (rest, condition) = terminated(value, mark(b',')).parse(input)?;
+    let (rest, message) = terminated(value, mark(b';')).parse(rest)?;
+    Ok((rest, input.alloc(Assert { condition, message })))
 }

@@ -7,9 +7,12 @@ use nom::combinator::{cut, opt};
 use nom::sequence::{delimited, preceded, separated_pair};
 
 use super::input::{Expected, Input, Parsed, mark, name, nested, until};
-use crate::tablegen::ast::{Call, Expr, ExprKind, Operation, Range, Role, Selection, Type, Use};
+use crate::tablegen::ast::{
+    Call, Expr, ExprKind, Labelled, Operation, Range, Role, Selection, Type, Use,
+};
 use crate::tablegen::lex::{Kind, number_value, unescape};
 use crate::tablegen::limits;
+use crate::tablegen::operator::Operator;
 use crate::tablegen::symbol::Symbol;
 
 pub fn ty<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Type<'a>> {
@@ -31,45 +34,55 @@ pub fn ty<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Type<'a>> {
 }
 
 fn width<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, usize> {
-    let number = (input.peek().kind == Kind::Number).then(|| number_value(input.spelling()));
-    match number.flatten().and_then(|n| usize::try_from(n).ok()) {
-        Some(width) if width <= limits::VALUE_SIZE => Ok((input.next(), width)),
-        _ => input.expected(Expected::Some("a number of bits within the limit on value size")),
+    if input.peek().kind == Kind::Number
+        && let Some(number) = number_value(input.spelling())
+        && let Ok(width @ ..=limits::VALUE_SIZE) = usize::try_from(number)
+    {
+        return Ok((input.next(), width));
     }
+    input.expected(Expected::Some("a number of bits within the limit on value size"))
 }
 
 fn type_argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Type<'a>> {
     delimited(mark(b'<'), cut(ty), cut(mark(b'>'))).parse(input)
 }
 
+/// What a `{` right after a value opens.
+#[derive(Clone, Copy, PartialEq)]
+enum Brace {
+    BitRange,
+    Body,
+}
+
 #[inline(always)]
 pub fn value<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
     // Most values are one name in a list, and need none of the layers below.
-    if let Some(name) = input.word().filter(|word| !word.is_reserved())
-        && let Kind::Mark(b',' | b'>' | b']' | b')' | b':' | b';') = input.next().peek().kind
+    let rest = input.next();
+    if let Some(name) = input.word()
+        && !name.is_reserved()
+        && let Kind::Mark(b',' | b'>' | b']' | b')' | b':' | b';') = rest.peek().kind
     {
-        return Ok((
-            input.next(),
-            Expr { span: input.span_to(input.next()), kind: ExprKind::Name(name) },
-        ));
+        return Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Name(name) }));
     }
-    nested(input, |input| pasted(input, true))
+    nested(input, |input| pasted(input, Brace::BitRange))
 }
 
-/// The name of a `def` or `defm`: a value after which `{` opens the body.
+/// The name of a `def` or `defm`.
 pub fn record_name<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Option<Expr<'a>>> {
     if ends_a_name(input) {
         return Ok((input, None));
     }
-    pasted(input, false).map(|(rest, name)| (rest, Some(name)))
+    let (rest, name) = pasted(input, Brace::Body)?;
+    Ok((rest, Some(name)))
 }
 
 fn ends_a_name(input: Input<'_, '_>) -> bool {
     matches!(input.peek().kind, Kind::Mark(b':' | b';' | b'{'))
 }
 
-fn pasted<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr<'a>> {
-    let (mut rest, first) = suffixed(input, bit_ranges)?;
+/// `a # b # c`, or just `a`.
+fn pasted<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'a>> {
+    let (mut rest, first) = suffixed(input, brace)?;
     if !rest.at(b'#') {
         return Ok((rest, first));
     }
@@ -77,7 +90,7 @@ fn pasted<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr
     while rest.at(b'#') {
         rest = rest.next();
         if !ends_a_name(rest) {
-            let (after, part) = suffixed(rest, false)?;
+            let (after, part) = suffixed(rest, Brace::Body)?;
             parts.push(part);
             rest = after;
         }
@@ -85,29 +98,42 @@ fn pasted<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Paste(input.slice(&parts)) }))
 }
 
-fn suffixed<'s, 'a>(input: Input<'s, 'a>, bit_ranges: bool) -> Parsed<'s, 'a, Expr<'a>> {
+/// A simple value, and any number of `.field`, `[slice]` and `{bits}` after it.
+fn suffixed<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'a>> {
     let (mut rest, mut kind) = simple(input)?;
     loop {
         let of = Expr { span: input.span_to(rest), kind };
-        let selection = |close: u8| {
-            let (after, ranges) = until(close, range)(rest.next())?;
-            let Some(last) = ranges.last() else {
-                return rest.next().expected(Expected::Some("an index"));
-            };
-            let trailing_comma = last.last.unwrap_or(&last.first).span.end + 1 < after.pos;
-            Ok((after, input.alloc(Selection { of, ranges, trailing_comma })))
-        };
         (rest, kind) = match rest.peek().kind {
             Kind::Mark(b'.') => {
-                name.map(|field| ExprKind::Field(input.alloc(of), field)).parse(rest.next())?
+                let (rest, field) = name(rest.next())?;
+                (rest, ExprKind::Field(input.alloc(of), field))
             }
-            Kind::Mark(b'[') => selection(b']').map(|(rest, s)| (rest, ExprKind::Slice(s)))?,
-            Kind::Mark(b'{') if bit_ranges => {
-                selection(b'}').map(|(rest, s)| (rest, ExprKind::BitRange(s)))?
+            Kind::Mark(b'[') => {
+                let (rest, slice) = selection(rest.next(), of, b']')?;
+                (rest, ExprKind::Slice(slice))
+            }
+            Kind::Mark(b'{') if brace == Brace::BitRange => {
+                let (rest, bits) = selection(rest.next(), of, b'}')?;
+                (rest, ExprKind::BitRange(bits))
             }
             _ => return Ok((rest, of)),
         };
     }
+}
+
+/// One or more ranges, up to and with the mark `close`.
+fn selection<'s, 'a>(
+    input: Input<'s, 'a>,
+    of: Expr<'a>,
+    close: u8,
+) -> Parsed<'s, 'a, &'a Selection<'a>> {
+    let (rest, ranges) = until(close, range)(input)?;
+    let Some(last_range) = ranges.last() else {
+        return input.expected(Expected::Some("an index"));
+    };
+    let last_index = last_range.last.unwrap_or(&last_range.first);
+    let trailing_comma = last_index.span.end + 1 < rest.pos;
+    Ok((rest, input.alloc(Selection { of, ranges, trailing_comma })))
 }
 
 fn simple<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
@@ -120,109 +146,128 @@ fn simple<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
             _ if rest.at(b'<') => call(Role::Inline).map(ExprKind::Instance).parse(input),
             word => Ok((rest, ExprKind::Name(word))),
         },
-        Kind::Number => match (input.spelling().strip_prefix("0b"), number_value(input.spelling()))
-        {
-            (_, None) => input.expected(Expected::Some("a number that does not overflow 64 bits")),
-            (Some(digits), _) => Ok((rest, ExprKind::Binary(digits))),
-            (None, Some(number)) => Ok((rest, ExprKind::Int(number))),
-        },
-        Kind::String | Kind::Code => text.map(ExprKind::String).parse(input),
+        Kind::Number => number(input),
+        Kind::Code => Ok((rest, ExprKind::String(keep(input, code(input.spelling()))))),
+        Kind::String => strings.map(ExprKind::String).parse(input),
         Kind::Operator => operation.map(ExprKind::Operation).parse(input),
         Kind::Mark(b'?') => Ok((rest, ExprKind::Unset)),
         Kind::Mark(b'{') => until(b'}', value).map(ExprKind::Bits).parse(rest),
-        Kind::Mark(b'[') => (until(b']', value), opt(type_argument))
-            .map(|(items, _)| ExprKind::List(items))
-            .parse(rest),
+        Kind::Mark(b'[') => {
+            let (rest, items) = until(b']', value)(rest)?;
+            let (rest, _element_type) = opt(type_argument).parse(rest)?;
+            Ok((rest, ExprKind::List(items)))
+        }
         Kind::Mark(b'(') => {
-            let (rest, (operator, arguments)) = (labelled, until(b')', labelled)).parse(rest)?;
-            let node = |i: usize| if i == 0 { operator } else { arguments[i - 1] };
-            let nodes = input.context.arena.alloc_slice_fill_with(arguments.len() + 1, node);
-            Ok((rest, ExprKind::Dag(nodes)))
+            let (rest, operator) = dag_node(rest)?;
+            let (rest, arguments) = until(b')', dag_node)(rest)?;
+            Ok((rest, ExprKind::Dag(input.slice_after(operator, arguments))))
         }
         _ => input.expected(Expected::Some("a value")),
     }
 }
 
-/// A code block, or strings that follow one another.
-fn text<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
-    let (mut rest, spelling) = (input.next(), input.spelling());
-    let text = if input.peek().kind == Kind::Code {
-        let code = &spelling[2..spelling.len() - 2];
-        if code.contains('\r') {
-            Cow::Owned(code.replace("\r\n", "\n").replace('\r', "\n"))
-        } else {
-            Cow::Borrowed(code)
-        }
-    } else {
-        let mut text = unescape(spelling);
-        while rest.peek().kind == Kind::String {
-            text.to_mut().push_str(&unescape(rest.spelling()));
-            rest = rest.next();
-        }
-        text
+fn number<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
+    let spelling = input.spelling();
+    let Some(number) = number_value(spelling) else {
+        return input.expected(Expected::Some("a number that does not overflow 64 bits"));
     };
-    match text {
-        Cow::Borrowed(text) => Ok((rest, text)),
-        Cow::Owned(text) => Ok((rest, input.context.arena.alloc_str(&text))),
+    match spelling.strip_prefix("0b") {
+        Some(digits) => Ok((input.next(), ExprKind::Binary(digits))),
+        None => Ok((input.next(), ExprKind::Int(number))),
     }
 }
 
-/// One node of a dag: `value`, `value:$label` or `$label`.
+/// What is inside `[{...}]`, with each line break as `\n`.
+fn code(spelling: &str) -> Cow<'_, str> {
+    let inside = &spelling[2..spelling.len() - 2];
+    if inside.contains('\r') {
+        Cow::Owned(inside.replace("\r\n", "\n").replace('\r', "\n"))
+    } else {
+        Cow::Borrowed(inside)
+    }
+}
+
+/// Strings that follow one another are one.
+fn strings<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
+    let mut text = unescape(input.spelling());
+    let mut rest = input.next();
+    while rest.peek().kind == Kind::String {
+        text.to_mut().push_str(&unescape(rest.spelling()));
+        rest = rest.next();
+    }
+    Ok((rest, keep(input, text)))
+}
+
+/// Makes `text` live as long as the tree.
+fn keep<'a>(input: Input<'_, 'a>, text: Cow<'a, str>) -> &'a str {
+    match text {
+        Cow::Borrowed(text) => text,
+        Cow::Owned(text) => input.context.arena.alloc_str(&text),
+    }
+}
+
+/// `value`, `value:$label` or `$label`.
 #[inline(always)]
-fn labelled<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Expr<'a>, Option<Symbol>)> {
-    let label = |input: Input<'s, 'a>| match input.peek().kind {
-        Kind::Label => Ok((input.next(), input.peek().symbol())),
-        _ => input.expected(Expected::Some("a label such as `$x`")),
-    };
+fn dag_node<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     if let Ok((rest, label)) = label(input) {
-        return Ok((
-            rest,
-            (Expr { span: input.span_to(rest), kind: ExprKind::Unset }, Some(label)),
-        ));
+        let value = Expr { span: input.span_to(rest), kind: ExprKind::Unset };
+        return Ok((rest, Labelled { label: Some(label), value }));
     }
     let (rest, value) = value(input)?;
     if !rest.at(b':') {
-        return Ok((rest, (value, None)));
+        return Ok((rest, Labelled { label: None, value }));
     }
-    label.map(|label| (value, Some(label))).parse(rest.next())
+    let (rest, label) = label(rest.next())?;
+    Ok((rest, Labelled { label: Some(label), value }))
+}
+
+fn label<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Symbol> {
+    match input.peek().kind {
+        Kind::Label => Ok((input.next(), input.peek().symbol())),
+        _ => input.expected(Expected::Some("a label such as `$x`")),
+    }
 }
 
 /// Any `!name(...)` parses, so that an operator of a later LLVM matters only if it is needed.
 fn operation<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a Operation<'a>> {
     let name = input.peek().symbol();
-    let (rest, (ty, ())) = (opt(type_argument), mark(b'(')).parse(input.next())?;
-    let (rest, arguments) = if name == Symbol::COND {
-        let (rest, pairs) = until(b')', separated_pair(value, mark(b':'), value))(rest)?;
-        (rest, input.slice(&pairs.iter().flat_map(|&(a, b)| [a, b]).collect::<Vec<_>>()))
-    } else {
-        until(b')', operand)(rest)?
+    let operator = Operator::named(input.spelling());
+    let (rest, ty) = opt(type_argument).parse(input.next())?;
+    let (rest, ()) = mark(b'(')(rest)?;
+    let (rest, arguments) = match operator {
+        Some(Operator::Cond) => clauses(rest)?,
+        _ => until(b')', operand)(rest)?,
     };
-    let bound = match name {
-        Symbol::FOREACH | Symbol::FILTER => arguments.get(..1),
-        Symbol::FOLDL => arguments.get(2..4),
+    let variables = match operator {
+        Some(Operator::Foreach | Operator::Filter) => arguments.get(..1),
+        Some(Operator::Foldl) => arguments.get(2..4),
         _ => None,
     };
-    for variable in bound.unwrap_or_default() {
+    for variable in variables.unwrap_or_default() {
         if let ExprKind::Name(variable) = variable.kind {
             input.declare_local(variable);
         }
     }
-    Ok((rest, input.alloc(Operation { name, ty, arguments })))
+    Ok((rest, input.alloc(Operation { name, operator, ty, arguments })))
+}
+
+/// The conditions and values of a `!cond`, in turn.
+fn clauses<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Expr<'a>]> {
+    let clause = separated_pair(value, mark(b':'), value).map(<[Expr<'a>; 2]>::from);
+    let (rest, clauses) = until(b')', clause)(input)?;
+    Ok((rest, clauses.as_flattened()))
 }
 
 /// `case: value` outside `!cond` belongs to no operator that we know; it becomes one that none has.
 fn operand<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
-    match (value, opt(preceded(mark(b':'), cut(value)))).parse(input)? {
-        (rest, (operand, None)) => Ok((rest, operand)),
-        (rest, (case, Some(result))) => {
-            let pair =
-                Operation { name: Symbol::PAIR, ty: None, arguments: input.slice(&[case, result]) };
-            Ok((
-                rest,
-                Expr { span: input.span_to(rest), kind: ExprKind::Operation(input.alloc(pair)) },
-            ))
-        }
+    let (rest, first) = value(input)?;
+    if !rest.at(b':') {
+        return Ok((rest, first));
     }
+    let (rest, second) = cut(value).parse(rest.next())?;
+    let arguments = input.slice(&[first, second]);
+    let pair = input.alloc(Operation { name: Symbol::PAIR, operator: None, ty: None, arguments });
+    Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Operation(pair) }))
 }
 
 /// `a`, `a...b`, `a - b`, or `a-b`, where the minus went into the second number.
@@ -230,42 +275,43 @@ pub fn range<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Range<'a>> {
     let (rest, first) = value(input)?;
     let (rest, last) = match rest.peek().kind {
         Kind::Ellipsis | Kind::Mark(b'-') => value(rest.next())?,
-        Kind::Number => match rest.spelling().strip_prefix('-').and_then(number_value) {
-            Some(last) => {
-                (rest.next(), Expr { span: rest.span_to(rest.next()), kind: ExprKind::Int(last) })
-            }
-            None => return rest.expected(Expected::Some("`,` or `...`")),
-        },
+        Kind::Number => number_after_minus(rest)?,
         _ => return Ok((rest, Range { first, last: None })),
     };
     Ok((rest, Range { first, last: Some(input.alloc(last)) }))
 }
 
+fn number_after_minus<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
+    let Some(number) = input.spelling().strip_prefix('-').and_then(number_value) else {
+        return input.expected(Expected::Some("`,` or `...`"));
+    };
+    let rest = input.next();
+    Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Int(number) }))
+}
+
 /// `Name` or `Name<arguments>`, entered in the list of uses.
 pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a Call<'a>> {
     move |input| {
-        let index = input.context.notes.uses.borrow().len();
-        let arguments = opt(preceded(mark(b'<'), cut(until(b'>', argument))));
-        let (rest, (name, arguments)) = (name, arguments).parse(input)?;
+        let (rest, name) = name(input)?;
+        let notes = input.context.notes;
+        let used = Use { pos: input.pos, name, role, statement: notes.statement.get() };
+        notes.uses.borrow_mut().push(used);
+        let (rest, arguments) =
+            opt(preceded(mark(b'<'), cut(until(b'>', argument)))).parse(rest)?;
         let arguments = arguments.unwrap_or_default();
-        let call = input.alloc(Call { span: input.span_to(rest), name, arguments });
-        let statement = input.context.notes.statement.get();
-        // Before the uses among its arguments, which were finished first.
-        input
-            .context
-            .notes
-            .uses
-            .borrow_mut()
-            .insert(index, Use { pos: input.pos, name, role, statement });
-        Ok((rest, call))
+        Ok((rest, input.alloc(Call { span: input.span_to(rest), name, arguments })))
     }
 }
 
+/// `value` or `label = value`.
 #[inline(always)]
-fn argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, (Option<Symbol>, Expr<'a>)> {
+fn argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     let (rest, first) = value(input)?;
-    match first.kind {
-        ExprKind::Name(name) if rest.at(b'=') => value.map(|v| (Some(name), v)).parse(rest.next()),
-        _ => Ok((rest, (None, first))),
+    if let ExprKind::Name(label) = first.kind
+        && rest.at(b'=')
+    {
+        let (rest, value) = value(rest.next())?;
+        return Ok((rest, Labelled { label: Some(label), value }));
     }
+    Ok((rest, Labelled { label: None, value: first }))
 }

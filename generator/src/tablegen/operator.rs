@@ -1,0 +1,80 @@
+//! The bang operators that the reader knows.
+
+/// Operators that are evaluated alike.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    /// They decide which operands are evaluated, and in which scope.
+    Control,
+    /// They take a type in angle brackets.
+    Typed,
+    /// They look at one value, and at once have the answer or a part of it.
+    Inspection,
+    Comparison,
+    Arithmetic,
+    Strings,
+    Lists,
+    Dags,
+}
+
+macro_rules! operators {
+    ($($family:ident { $($operator:ident = $name:literal),* $(,)? })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Operator { $($($operator,)*)* }
+
+        impl Operator {
+            /// `name` is without the `!`.
+            pub fn named(name: &str) -> Option<Operator> {
+                match name {
+                    $($($name => Some(Operator::$operator),)*)*
+                    _ => None,
+                }
+            }
+
+            pub fn family(self) -> Family {
+                match self { $($(Operator::$operator)|* => Family::$family,)* }
+            }
+        }
+
+        /// `!name`
+        impl std::fmt::Display for Operator {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(match self { $($(Operator::$operator => concat!("!", $name),)*)* })
+            }
+        }
+    };
+}
+
+operators! {
+    Control {
+        If = "if", Cond = "cond", And = "and", Or = "or",
+        Foreach = "foreach", Filter = "filter", Foldl = "foldl", Instances = "instances",
+    }
+    Typed {
+        Cast = "cast", Isa = "isa", Exists = "exists", GetDagArg = "getdagarg",
+    }
+    Inspection {
+        Initialized = "initialized", Size = "size", Empty = "empty",
+        Head = "head", Tail = "tail", Repr = "repr",
+    }
+    Comparison {
+        Eq = "eq", Ne = "ne", Lt = "lt", Le = "le", Gt = "gt", Ge = "ge",
+    }
+    Arithmetic {
+        Add = "add", Sub = "sub", Mul = "mul", Div = "div", LogTwo = "logtwo",
+        Not = "not", Xor = "xor", Shl = "shl", Sra = "sra", Srl = "srl",
+    }
+    Strings {
+        StrConcat = "strconcat", ToLower = "tolower", ToUpper = "toupper",
+        Subst = "subst", Substr = "substr", Find = "find", Match = "match",
+    }
+    Lists {
+        ListConcat = "listconcat", ListFlatten = "listflatten", ListRemove = "listremove",
+        ListSplat = "listsplat", Range = "range", Interleave = "interleave",
+    }
+    Dags {
+        Con = "con", Dag = "dag",
+        GetDagOp = "getdagop", GetOp = "getop", SetDagOp = "setdagop", SetOp = "setop",
+        GetDagOpName = "getdagopname", SetDagOpName = "setdagopname",
+        GetDagName = "getdagname", SetDagName = "setdagname", SetDagArg = "setdagarg",
+    }
+}
