@@ -7,114 +7,178 @@
 
 use std::error::Error;
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const USAGE: &str = "usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT";
 const OURS: &str = env!("CARGO_BIN_EXE_nvptx-featgen");
 const ROUNDS: usize = 7;
 
-/// Milliseconds and peak MiB.
-type Cost = [f64; 2];
+fn main() -> Result<()> {
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
+    arguments.retain(|argument| argument != "--bench");
+    let [tblgen, llvm] = &arguments[..] else { return Err(USAGE.into()) };
+    let scratch = tempfile::tempdir()?;
+    dump_against_tblgen(tblgen, llvm)?;
+    regen(scratch.path())?;
+    growth(scratch.path())
+}
 
-fn run(command: &[&str]) -> Result<Cost> {
+fn dump_against_tblgen(tblgen: &str, llvm: &str) -> Result<()> {
+    print_head(["Target, backend", "`dump`", "llvm-tblgen"]);
+    let rows = [("NVPTX", "--dump-json"), ("NVPTX", "--null-backend"), ("X86", "--null-backend")];
+    for (target, backend) in rows {
+        let ours = on_target([OURS, "dump"], llvm, target);
+        let theirs = on_target([tblgen, backend], llvm, target);
+        compare(&format!("{target}, `{backend}`"), &ours, &theirs)?;
+    }
+    Ok(())
+}
+
+/// `command`, then the target's top file and its include folders.
+fn on_target(command: [&str; 2], llvm: &str, target: &str) -> Vec<String> {
+    let folder = format!("{llvm}/llvm/lib/Target/{target}");
+    let top = format!("{folder}/{target}.td");
+    let include = format!("{llvm}/llvm/include");
+    words(&[command[0], command[1], &top, "-I", &folder, "-I", &include])
+}
+
+fn regen(scratch: &Path) -> Result<()> {
+    let mut costs = Vec::new();
+    for round in 0..ROUNDS {
+        let out = scratch.join(round.to_string()).display().to_string();
+        costs.push(run(&words(&[OURS, "regen", "--out", &out]))?);
+    }
+    println!("\n`regen` into an empty folder: {:.0} ms", Cost::median(&costs).milliseconds);
+    Ok(())
+}
+
+fn growth(scratch: &Path) -> Result<()> {
+    print_head(["Input", "Once", "Ten times"]);
+    let least = Synthetic::default();
+    let rows = [
+        ("dump", "5,000 archs and PTX versions", Synthetic { features: 5000, ..least }),
+        ("dump", "a list of 50,000", Synthetic { list: 50_000, ..least }),
+        ("dump", "50,000 unrelated records", Synthetic { unrelated: 50_000, ..least }),
+        ("regen", "500 archs and PTX versions", Synthetic { features: 500, ..least }),
+    ];
+    for (command, title, input) in rows {
+        let prepare = |times: usize| -> Result<Vec<String>> {
+            let out = scratch.join(format!("times-{times}")).display().to_string();
+            let file = format!("{out}.td");
+            fs::write(&file, input.text(times))?;
+            Ok(match command {
+                "dump" => words(&[OURS, command, &file]),
+                _ => words(&[OURS, command, "--llvm", &file, "--out", &out]),
+            })
+        };
+        compare(&format!("`{command}`, {title}"), &prepare(1)?, &prepare(10)?)?;
+    }
+    Ok(())
+}
+
+/// The size of a made-up target.
+#[derive(Clone, Copy, Default)]
+struct Synthetic {
+    /// Archs, and as many PTX versions. There is always one of each.
+    features: usize,
+    /// Elements in one list.
+    list: usize,
+    /// Records that are no feature or processor.
+    unrelated: usize,
+}
+
+impl Synthetic {
+    fn text(self, times: usize) -> String {
+        let mut text = "include \"llvm/Target/Target.td\"\n".to_owned();
+        text += "class Other<int n> { int N = n; }\n";
+        let features = (self.features * times).max(1);
+        for n in 70..70 + features {
+            text += &format!("def P{n} : SubtargetFeature<\"ptx{n}\", \"\", \"\", \"\">;\n");
+            text += &format!("def S{n} : SubtargetFeature<\"sm_{n}\", \"\", \"\", \"\">;\n");
+            text += &format!("def : Processor<\"sm_{n}\", NoItineraries, [S{n}, P{n}]>;\n");
+        }
+        let list = format!("!foreach(i, !range({}), S70)", self.list * times);
+        text += &format!("def : Processor<\"long\", NoItineraries, {list}>;\n");
+        for n in 0..self.unrelated * times {
+            text += &format!("def O{n} : Other<{n}>;\n");
+        }
+        text
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    milliseconds: f64,
+    peak_mib: f64,
+}
+
+impl Cost {
+    fn median(costs: &[Cost]) -> Cost {
+        let median_of = |figure: fn(&Cost) -> f64| {
+            let mut figures: Vec<f64> = costs.iter().map(figure).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[figures.len() / 2]
+        };
+        Cost {
+            milliseconds: median_of(|cost| cost.milliseconds),
+            peak_mib: median_of(|cost| cost.peak_mib),
+        }
+    }
+
+    fn divided_by(self, other: Cost) -> Cost {
+        Cost {
+            milliseconds: self.milliseconds / other.milliseconds,
+            peak_mib: self.peak_mib / other.peak_mib,
+        }
+    }
+
+    fn cell(self) -> String {
+        format!("{:.0} ms, {:.0} MiB", self.milliseconds, self.peak_mib)
+    }
+}
+
+fn words(command: &[&str]) -> Vec<String> {
+    command.iter().copied().map(str::to_owned).collect()
+}
+
+fn run(command: &[String]) -> Result<Cost> {
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%M"]).args(command).stdout(Stdio::null());
     let start = Instant::now();
-    let output =
-        Command::new("time").args(["-f", "%M"]).args(command).stdout(Stdio::null()).output();
-    let (output, elapsed) =
-        (output.map_err(|cause| format!("cannot run GNU time: {cause}"))?, start.elapsed());
+    let output = timed.output().map_err(|cause| format!("cannot run GNU time: {cause}"))?;
+    let elapsed = start.elapsed();
     let stderr = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
         return Err(format!("{command:?} failed: {stderr}").into());
     }
-    Ok([
-        elapsed.as_secs_f64() * 1e3,
-        stderr.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0,
-    ])
+    let peak_kib: f64 = stderr.lines().last().unwrap_or_default().parse()?;
+    Ok(Cost { milliseconds: elapsed.as_secs_f64() * 1e3, peak_mib: peak_kib / 1024.0 })
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+fn print_head(titles: [&str; 3]) {
+    println!("\n| {} | Time | Memory |\n|---|---|---|---|---|", titles.join(" | "));
 }
 
 /// Prints a row with the cost of each command, and the second's as a multiple of the first's.
-fn compare(title: &str, first: &[&str], second: &[&str]) -> Result<()> {
-    let rounds =
-        (0..=ROUNDS).map(|_| Ok([run(first)?, run(second)?])).collect::<Result<Vec<_>>>()?;
-    // The first round only warms the caches.
-    let of = |figure: &dyn Fn(&[Cost; 2]) -> f64| median(rounds[1..].iter().map(figure));
-    let [first, second] =
-        [0, 1].map(|side| format!("{:.0} ms, {:.0} MiB", of(&|r| r[side][0]), of(&|r| r[side][1])));
-    let [time, memory] = [0, 1].map(|kind| of(&|r| r[1][kind] / r[0][kind]));
+fn compare(title: &str, first: &[String], second: &[String]) -> Result<()> {
+    // These only warm the caches.
+    run(first)?;
+    run(second)?;
+    let mut firsts = Vec::new();
+    let mut seconds = Vec::new();
+    let mut ratios = Vec::new();
+    for round in 0..ROUNDS {
+        firsts.push(run(first)?);
+        seconds.push(run(second)?);
+        ratios.push(seconds[round].divided_by(firsts[round]));
+    }
+    let first = Cost::median(&firsts).cell();
+    let second = Cost::median(&seconds).cell();
+    let Cost { milliseconds: time, peak_mib: memory } = Cost::median(&ratios);
     println!("| {title} | {first} | {second} | {time:.1}x | {memory:.1}x |");
-    Ok(())
-}
-
-/// A target with that many archs and PTX versions, elements in one list, and other records.
-fn synthetic(features: usize, list: usize, unrelated: usize) -> String {
-    let mut text =
-        "include \"llvm/Target/Target.td\"\nclass Other<int n> { int N = n; }\n".to_owned();
-    for n in 70..70 + features {
-        text += &format!("def P{n} : SubtargetFeature<\"ptx{n}\", \"\", \"\", \"\">;\n");
-        text += &format!("def S{n} : SubtargetFeature<\"sm_{n}\", \"\", \"\", \"\">;\n");
-        text += &format!("def : Processor<\"sm_{n}\", NoItineraries, [S{n}, P{n}]>;\n");
-    }
-    text +=
-        &format!("def : Processor<\"long\", NoItineraries, !foreach(i, !range({list}), S70)>;\n");
-    text.extend((0..unrelated).map(|n| format!("def O{n} : Other<{n}>;\n")));
-    text
-}
-
-fn main() -> Result<()> {
-    let arguments: Vec<String> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [tblgen, tree] = &arguments[..] else {
-        return Err("usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT".into());
-    };
-    println!("| Target, backend | `dump` | llvm-tblgen | Time | Memory |\n|---|---|---|---|---|");
-    for (target, backend) in
-        [("NVPTX", "--dump-json"), ("NVPTX", "--null-backend"), ("X86", "--null-backend")]
-    {
-        let (folder, include) =
-            (format!("{tree}/llvm/lib/Target/{target}"), format!("{tree}/llvm/include"));
-        let input = [&format!("{folder}/{target}.td"), "-I", &folder, "-I", &include];
-        compare(
-            &format!("{target}, `{backend}`"),
-            &[&[OURS, "dump"], &input[..]].concat(),
-            &[&[tblgen, backend], &input[..]].concat(),
-        )?;
-    }
-
-    let scratch = tempfile::tempdir()?;
-    let path = |name: &str| scratch.path().join(name).display().to_string();
-    let fresh = (0..ROUNDS).map(|round| run(&[OURS, "regen", "--out", &path(&round.to_string())]));
-    println!(
-        "\n`regen` into an empty folder: {:.0} ms\n",
-        median(fresh.collect::<Result<Vec<_>>>()?.iter().map(|cost| cost[0]))
-    );
-
-    println!("| Input | Once | Ten times | Time | Memory |\n|---|---|---|---|---|");
-    let (small, large) = (path("small.td"), path("large.td"));
-    for (title, [features, list, unrelated], command) in [
-        ("`dump`, 5,000 archs and PTX versions", [5000, 0, 0], "dump"),
-        ("`dump`, a list of 50,000", [0, 50_000, 0], "dump"),
-        ("`dump`, 50,000 unrelated records", [0, 0, 50_000], "dump"),
-        ("`regen`, 500 archs and PTX versions", [500, 0, 0], "regen"),
-    ] {
-        fs::write(&small, synthetic(features.max(1), list, unrelated))?;
-        fs::write(&large, synthetic((features * 10).max(1), list * 10, unrelated * 10))?;
-        let (small_out, large_out) = (path("small"), path("large"));
-        match command {
-            "dump" => compare(title, &[OURS, command, &small], &[OURS, command, &large])?,
-            _ => compare(
-                title,
-                &[OURS, command, "--llvm", &small, "--out", &small_out],
-                &[OURS, command, "--llvm", &large, "--out", &large_out],
-            )?,
-        }
-    }
     Ok(())
 }

@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use crate::support::*;
 
 pub fn cases(folder: &str) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(fixture("tablegen").join(folder))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let cases: Vec<PathBuf> =
-        paths.filter(|path| path.extension().is_some_and(|ending| ending == "td")).collect();
+    let entries = std::fs::read_dir(fixture("tablegen").join(folder)).unwrap();
+    let mut cases: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    cases.retain(|path| path.extension().is_some_and(|ending| ending == "td"));
     assert!(cases.len() >= 5);
     cases
 }
@@ -35,13 +33,11 @@ fn good_files_give_the_answer_of_tblgen() {
 fn bad_files_are_refused_at_the_line_that_tblgen_blames() {
     for case in cases("bad") {
         let text = read(&case);
-        let line: usize =
-            text.lines().next().unwrap().strip_prefix("// error-line: ").unwrap().parse().unwrap();
-        let run = Scratch::new()
-            .run_on("dump", &case)
-            .code(2)
-            .says(&format!("{}:{line}:", case.display()));
-        assert_eq!(run.says(text.lines().nth(line - 1).unwrap().trim()).stdout, "");
+        let lines: Vec<&str> = text.lines().collect();
+        let line: usize = lines[0].strip_prefix("// error-line: ").unwrap().parse().unwrap();
+        let place = format!("{}:{line}:", case.display());
+        let run = Scratch::new().run_on("dump", &case);
+        assert_eq!(run.code(2).says(&place).says(lines[line - 1].trim()).stdout, "");
     }
 }
 
@@ -80,9 +76,18 @@ fn what_cannot_be_known_without_every_record_is_refused() {
     dump(&format!("{TARGET_TD}{FEATURE}{hidden}")).code(2).says("cannot list every `K`");
 }
 
+#[test]
+fn let_append_is_refused_only_on_a_field_that_is_needed() {
+    let features = format!("{TARGET_TD}{FEATURE}def A : F<\"a\">;\n");
+    let needed = "def B : F<\"b\"> { let append Implies = [A]; }";
+    dump(&format!("{features}{needed}")).code(2).says("a.td:4:").says("`let append` is not");
+    let unneeded = "def B : F<\"b\"> { list<int> L = []; let append L = [1]; }";
+    dump(&format!("{features}{unneeded}")).code(0).prints("\"b\"");
+}
+
 /// llvm-tblgen 22 accepts each of these, and gives the name in the comment.
 #[test]
-fn text_that_tblgen_reads_otherwise_than_it_seems_is_refused() {
+fn what_tblgen_evaluates_in_a_surprising_way_is_refused() {
     let cases = [
         // a,b
         "class G<string x> : F<!interleave(!listremove([\"a\", \"b\"], [x]), \",\")>; def A : G<\"a\">;",
