@@ -131,6 +131,10 @@ impl Diagnostic {
         Diagnostic { place: place.into().cloned(), ..self }
     }
 
+    pub fn is_warning(&self) -> bool {
+        self.severity == Severity::Warning
+    }
+
     /// Adds the way out.
     pub fn help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }

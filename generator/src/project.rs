@@ -84,10 +84,11 @@ impl Project {
     }
 
     fn pinned(&self, tag: Tag) -> Result<Release> {
-        match pins::read(&self.store, tag)? {
-            Some(listing) => noting(|notes| Release::validate(&listing, "", notes)),
-            None => self.download(tag),
-        }
+        let stored = noting(|notes| {
+            let Some(listing) = pins::read(&self.store, tag, notes)? else { return Ok(None) };
+            Release::validate(&listing, "", notes).map(Some)
+        })?;
+        stored.map_or_else(|| self.download(tag), Ok)
     }
 
     fn download(&self, tag: Tag) -> Result<Release> {

@@ -123,3 +123,23 @@ fn arithmetic_faults_have_a_position() {
         refused(&needing(overflow), "overflow");
     }
 }
+
+#[test]
+fn archs_in_a_release() {
+    let regen = |rows: &str| {
+        let scratch = Scratch::new();
+        let ptx = "def P : SubtargetFeature<\"ptx70\", \"\", \"\", \"\">;";
+        scratch.write("a.td", format!("{TARGET_TD}{ptx}\n{rows}"));
+        scratch.exec("sh", ["-c", "ulimit -v 1000000 && exec \"$0\" regen --llvm a.td", PROGRAM])
+    };
+    let feature = "def : SubtargetFeature<\"sm_\" # i, \"\", \"\", \"\">;";
+    for (row, what) in [
+        (feature, "features"),
+        ("def : Processor<\"sm_\" # i, ?, []>;", "processors"),
+        ("def : ProcessorAlias<\"sm_\" # i, \"sm_70\">;", "aliases"),
+    ] {
+        let run = regen(&format!("foreach i = 100...20099 in {row}"));
+        run.code(2).says(&format!("limit of 500 {what}")).says("a.td:3:");
+    }
+    regen(&format!("foreach i = 100...598 in {feature}")).code(0);
+}

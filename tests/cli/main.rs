@@ -10,6 +10,7 @@ mod limits;
 mod measure;
 mod outputs;
 mod patch;
+mod pins;
 mod query;
 mod real_tools;
 mod regen;

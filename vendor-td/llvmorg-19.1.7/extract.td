@@ -1,5 +1,6 @@
 // The NVPTX facts of llvmorg-19.1.7. Do not edit: `cargo xtask vendor llvmorg-19.1.7` writes this file.
 // Read from the files whose hashes are at the end.
+// Seal: 44ffbcf8b2291d2e4974430bce64ba1985173ad916a7a89917733221038bab9c
 
 class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
@@ -10,6 +11,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 

@@ -1,5 +1,6 @@
 // The NVPTX facts of llvmorg-20.1.2. Do not edit: `cargo xtask vendor llvmorg-20.1.2` writes this file.
 // Read from the files whose hashes are at the end.
+// Seal: 56aa29f372ba625faeb3fff5b6b686e3441dc291d7e0834b2f1744bca526d40c
 
 class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
@@ -10,6 +11,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 

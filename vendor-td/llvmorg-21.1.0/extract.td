@@ -1,5 +1,6 @@
 // The NVPTX facts of llvmorg-21.1.0. Do not edit: `cargo xtask vendor llvmorg-21.1.0` writes this file.
 // Read from the files whose hashes are at the end.
+// Seal: 72409e947f446296044b8d829cbbbb07c3dd53b43f0895d57962ddef1b526c83
 
 class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
@@ -10,6 +11,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 

@@ -1,5 +1,6 @@
 // The NVPTX facts of llvmorg-22.1.2. Do not edit: `cargo xtask vendor llvmorg-22.1.2` writes this file.
 // Measured with that release's llc.
+// Seal: b6e69747370ed4bbd533aa0919a05e8b69dd776035f8d5c978c4089e6d633b75
 
 class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
@@ -10,6 +11,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 

@@ -1,5 +1,6 @@
 // The NVPTX facts of llvmorg-23.1.3. Do not edit: `cargo xtask vendor llvmorg-23.1.3` writes this file.
 // Measured with that release's clang.
+// Seal: 9d93a63a6594f939920aff3a6c7c944b8586c5811333d7c3cd97dee290185ea7
 
 class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
@@ -10,6 +11,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::diagnostic::list;
-use crate::extract::{FeatureRow, Listing};
+use crate::extract::{FeatureRow, Listing, seal};
 use crate::runtime::Feature;
 use crate::source::{Compiler, Tag};
 
@@ -22,6 +22,7 @@ class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
 class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
 class FeatgenTooOldPtx<string e> { string Effect = e; }
 class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
 class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
 class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
 "#;
@@ -36,18 +37,19 @@ pub fn render(listing: &Listing, tag: Tag) -> String {
     let older_toolkits = listing.clang.older.map(|ptx| ("older", ptx));
     let origin = listing.measured.map_or("source", Compiler::name);
     let sections = [
-        header(listing, tag),
         CLASSES.to_owned(),
         defs.text.clone(),
         processors(listing, &defs),
         pairs("ProcessorAlias", aliases.map(|row| (&row.name, &row.alias_of))),
         pairs("FeatgenMinimumPtx", &listing.minimums) + &too_old_ptx.unwrap_or_default(),
         pairs("FeatgenClangPtx", older_toolkits) + &pairs("FeatgenClangPtx", &listing.clang.rows),
+        warnings(listing),
         pairs("FeatgenFile", &listing.sums.0),
         // Last, so that a file that was cut short is refused.
         pairs("FeatgenRelease", [(tag, origin)]),
     ];
-    sections.iter().filter(|section| !section.is_empty()).join("\n")
+    let records = sections.iter().filter(|section| !section.is_empty()).join("\n");
+    format!("{}{}\n{records}", header(listing, tag), seal::line_for(&records))
 }
 
 fn header(listing: &Listing, tag: Tag) -> String {
@@ -130,6 +132,11 @@ fn processors(listing: &Listing, defs: &Defs<'_>) -> String {
         text += &format!("def : Processor<{}, [{features}]>;\n", quoted(&row.name));
     }
     text
+}
+
+fn warnings(listing: &Listing) -> String {
+    let record = |message| format!("def : FeatgenWarning<{}>;\n", quoted(message));
+    listing.warnings.iter().map(record).collect()
 }
 
 fn pairs<A: ToString, B: ToString>(class: &str, rows: impl IntoIterator<Item = (A, B)>) -> String {

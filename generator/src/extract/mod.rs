@@ -6,6 +6,7 @@ mod cpp;
 pub mod measure;
 mod minimums;
 mod records;
+pub mod seal;
 mod too_old;
 mod unpinned;
 mod validate;
@@ -38,6 +39,8 @@ pub struct Listing {
     /// `None` if it is unknown, or follows from processors that turn on their PTX feature.
     pub too_old_ptx: Option<TooOldPtx>,
     pub clang: ClangRows,
+    /// What was not understood in its source. An extract keeps these, so that each use repeats them.
+    pub warnings: Vec<String>,
 }
 
 pub struct FeatureRow {
@@ -73,6 +76,7 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
         }
         upstream.get(&format!("{NVPTX_DIR}/{name}"))
     };
+    let earlier_notes = notes.len();
     let mut listing = read_records(root, &mut siblings, Skips::Most, notes)?;
     if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
         listing.minimums = minimums::read(&subtarget, &listing.features, notes)?;
@@ -81,9 +85,18 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
     if let Some(cuda) = upstream.get(CLANG_CUDA)? {
         listing.clang = clang::read(&cuda, notes)?;
     }
+    let warnings = notes[earlier_notes..].iter().filter(|note| note.is_warning());
+    listing.warnings = warnings.map(without_folders).collect();
     listing.sums = upstream.sums.clone();
     listing.tag = upstream.version_files()?.iter().find_map(cmake_version);
     Ok(listing)
+}
+
+/// `Cuda.cpp:12: message`: the same words from any checkout or mirror.
+fn without_folders(warning: &Diagnostic) -> String {
+    let Some(place) = &warning.place else { return warning.message.clone() };
+    let file = place.text.name.rsplit(['/', '\\']).next().unwrap_or_default();
+    format!("{file}:{}: {}", place.line(), warning.message)
 }
 
 fn cmake_version(text: &Arc<Text>) -> Option<Tag> {

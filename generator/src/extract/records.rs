@@ -1,11 +1,13 @@
 //! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
 
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow, TooOldPtx};
-use crate::diagnostic::{Diagnostic, Result, Text, list};
+use crate::diagnostic::{Diagnostic, Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, PtxVersion};
 use crate::source::{Compiler, Sums, Tag};
 use crate::tablegen::{self, Evaluated, Gaps, Includes, Record, RecordsOf, StandIn, Wanted};
@@ -38,34 +40,70 @@ pub fn read_records(
     let clang_choices = RecordsOf::new("FeatgenClangPtx", clang_choice);
     let files = RecordsOf::new("FeatgenFile", file);
     let releases = RecordsOf::new("FeatgenRelease", release);
-    let wanted: &[&dyn Wanted] =
-        &[&features, &processors, &aliases, &minimums, &too_old, &clang_choices, &files, &releases];
+    let warnings = RecordsOf::new("FeatgenWarning", warning);
+    let wanted: &[&dyn Wanted] = &[
+        &features,
+        &processors,
+        &aliases,
+        &minimums,
+        &too_old,
+        &clang_choices,
+        &files,
+        &releases,
+        &warnings,
+    ];
 
     let gaps = tablegen::read(Arc::clone(&root), includes, &STAND_IN, wanted)?;
-    if !gaps.unread_includes.is_empty() {
-        notes.push(unread_note(&gaps, &root, skips));
-    }
+    report_gaps(&gaps, &root, skips, notes);
 
     let mut listing = Listing {
         features: features.into_rows(),
         processors: processors.into_rows(),
         aliases: aliases.into_rows(),
-        too_old_ptx: too_old.into_rows().pop(),
+        minimums: by_key(minimums.into_rows(), "the minimum PTX of")?,
+        too_old_ptx: only_one(too_old.into_rows())?,
+        sums: Sums(by_key(files.into_rows(), "the hash of")?),
+        warnings: warnings.into_rows(),
         ..Listing::default()
     };
-    listing.minimums.extend(minimums.into_rows());
-    listing.sums.0.extend(files.into_rows());
-    for choice in clang_choices.into_rows() {
-        match choice {
-            ClangChoice::Older(ptx) => listing.clang.older = Some(ptx),
-            ClangChoice::For(cuda, ptx) => _ = listing.clang.rows.insert(cuda, ptx),
+    for (toolkit, ptx) in by_key(clang_choices.into_rows(), "clang's PTX for")? {
+        match toolkit {
+            Toolkit::Older => listing.clang.older = Some(ptx),
+            Toolkit::Cuda(cuda) => _ = listing.clang.rows.insert(cuda, ptx),
         }
     }
-    if let Some(release) = releases.into_rows().pop() {
+    if let Some(release) = only_one(releases.into_rows())? {
         listing.tag = Some(release.tag);
         listing.measured = release.measured;
     }
+    let name = listing.tag.map_or(root.name.clone(), |tag| tag.to_string());
+    for message in &listing.warnings {
+        notes.push(Diagnostic::warning(format!("{name}, when it was pinned: {message}")));
+    }
     Ok(listing)
+}
+
+/// A record of one of the classes that only an extract has.
+struct Row<K, V> {
+    key: K,
+    value: V,
+    place: Place,
+}
+
+fn by_key<K: Ord + Display, V>(rows: Vec<Row<K, V>>, what: &str) -> Result<BTreeMap<K, V>> {
+    let mut values = BTreeMap::new();
+    for Row { key, value, place } in rows {
+        if values.contains_key(&key) {
+            return Err(place.error(format!("{what} {key} has two rows")));
+        }
+        values.insert(key, value);
+    }
+    Ok(values)
+}
+
+/// For a class that has one record at most. Its key is its name.
+fn only_one<V>(rows: Vec<Row<&str, V>>) -> Result<Option<V>> {
+    Ok(by_key(rows, "the class")?.into_values().next())
 }
 
 fn name(record: &mut Record<'_, '_>) -> Evaluated<String> {
@@ -101,38 +139,46 @@ fn alias(record: &mut Record<'_, '_>) -> Evaluated<AliasRow> {
     })
 }
 
-fn minimum(record: &mut Record<'_, '_>) -> Evaluated<(Arch, PtxVersion)> {
-    let arch = record.parse("Arch")?;
-    let ptx = record.parse("Ptx")?;
-    Ok((arch, ptx))
+fn minimum(record: &mut Record<'_, '_>) -> Evaluated<Row<Arch, PtxVersion>> {
+    Ok(Row { key: record.parse("Arch")?, value: record.parse("Ptx")?, place: record.place() })
 }
 
-fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<TooOldPtx> {
-    record.parse("Effect")
+fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<Row<&'static str, TooOldPtx>> {
+    Ok(Row { key: "FeatgenTooOldPtx", value: record.parse("Effect")?, place: record.place() })
 }
 
-/// The PTX version that clang asks for.
-enum ClangChoice {
-    For(CudaVersion, PtxVersion),
-    /// For a toolkit before all that are listed.
-    Older(PtxVersion),
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Toolkit {
+    /// Any before all that are listed.
+    Older,
+    Cuda(CudaVersion),
 }
 
-fn clang_choice(record: &mut Record<'_, '_>) -> Evaluated<ClangChoice> {
-    if record.string("Cuda")? == "older" {
-        return Ok(ClangChoice::Older(record.parse("Ptx")?));
+impl Display for Toolkit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Toolkit::Older => write!(f, "older toolkits"),
+            Toolkit::Cuda(version) => write!(f, "CUDA {version}"),
+        }
     }
-    Ok(ClangChoice::For(record.parse("Cuda")?, record.parse("Ptx")?))
+}
+
+fn clang_choice(record: &mut Record<'_, '_>) -> Evaluated<Row<Toolkit, PtxVersion>> {
+    let key = match record.string("Cuda")?.as_str() {
+        "older" => Toolkit::Older,
+        _ => Toolkit::Cuda(record.parse("Cuda")?),
+    };
+    Ok(Row { key, value: record.parse("Ptx")?, place: record.place() })
 }
 
 /// A file's path and its hash.
-fn file(record: &mut Record<'_, '_>) -> Evaluated<(String, String)> {
+fn file(record: &mut Record<'_, '_>) -> Evaluated<Row<String, String>> {
     let path = record.string("Path")?;
     let hash = record.string("Sha256")?;
     if !Sums::is_hash(&hash) {
         return record.refuse("expected a SHA-256 hash");
     }
-    Ok((path, hash))
+    Ok(Row { key: path, value: hash, place: record.place() })
 }
 
 struct ReleaseRow {
@@ -140,14 +186,33 @@ struct ReleaseRow {
     measured: Option<Compiler>,
 }
 
-fn release(record: &mut Record<'_, '_>) -> Evaluated<ReleaseRow> {
+fn release(record: &mut Record<'_, '_>) -> Evaluated<Row<&'static str, ReleaseRow>> {
     let measured = match record.string("Origin")?.as_str() {
         "source" => None,
         "llc" => Some(Compiler::Llc),
         "clang" => Some(Compiler::Clang),
         _ => return record.refuse("expected the origin \"source\", \"llc\" or \"clang\""),
     };
-    Ok(ReleaseRow { tag: record.parse("Tag")?, measured })
+    let value = ReleaseRow { tag: record.parse("Tag")?, measured };
+    Ok(Row { key: "FeatgenRelease", value, place: record.place() })
+}
+
+fn warning(record: &mut Record<'_, '_>) -> Evaluated<String> {
+    record.string("Message")
+}
+
+fn report_gaps(gaps: &Gaps, root: &Arc<Text>, skips: Skips, notes: &mut Vec<Diagnostic>) {
+    if gaps.unread_includes.is_empty() {
+        return;
+    }
+    notes.push(unread_note(gaps, root, skips));
+    // Target.td defines no feature and no processor; any other file may.
+    let doubtful = list(gaps.unread_includes.iter().filter(|path| *path != STAND_IN.path));
+    if !doubtful.is_empty() {
+        notes.push(Diagnostic::warning(format!(
+            "any feature or processor in these includes is missing, as they were not read: {doubtful}"
+        )));
+    }
 }
 
 fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Listing, Skips, from_upstream, read_records};
+use super::{Listing, Skips, from_upstream, read_records, seal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{self, CLANG_CUDA, Upstream};
 
@@ -29,6 +29,7 @@ fn checkout(folder: &Path, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
 fn lone_file(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
     let help = "a SOURCE is a tag (llvmorg-21.1.0, 21.1.0, 21), a .td file or a checkout";
     let text = source::require_text(path).map_err(|error| error.help(help))?;
+    seal::check(&text)?;
     let no_folders: &[&Path] = &[];
     let mut siblings = |name: &str| source::include(path, no_folders, name);
     let listing = read_records(text, &mut siblings, Skips::Most, notes)?;

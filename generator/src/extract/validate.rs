@@ -8,6 +8,10 @@ use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::source::{Compiler, NVPTX_DIR, Tag};
 
+/// The most features, processors or aliases of one release. LLVM 23 has 74 features. The order of
+/// the features takes room that grows with the square of their number.
+const MAX_ROWS: usize = 500;
+
 #[derive(Clone, Debug)]
 pub struct Release {
     /// The tag, or else the path that it was read from. Only for messages.
@@ -49,6 +53,9 @@ impl Release {
             let message = format!("{name} defines no features called `sm_*` or `ptx*`");
             return Err(Diagnostic::error(message).help("is this LLVM's NVPTX.td?"));
         }
+        check_size(&name, "features", listing.features.iter().map(|row| &row.place))?;
+        check_size(&name, "processors", listing.processors.iter().map(|row| &row.place))?;
+        check_size(&name, "aliases", listing.aliases.iter().map(|row| &row.place))?;
         // The first measured extracts recorded neither fact. Later ones record at least one.
         let shows_cpu_features = listing.measured.is_none() || listing.too_old_ptx.is_some();
         let release = Release {
@@ -79,6 +86,15 @@ impl Release {
         let is_alias = feature.arch().is_some_and(|arch| self.aliases.contains_key(&arch));
         is_alias || self.features.contains_key(&feature)
     }
+}
+
+fn check_size<'l>(
+    release: &str,
+    what: &str,
+    mut places: impl Iterator<Item = &'l Option<Place>>,
+) -> Result<()> {
+    let Some(place) = places.nth(MAX_ROWS) else { return Ok(()) };
+    Err(Diagnostic::error(format!("{release} is over the limit of {MAX_ROWS} {what}")).at(place))
 }
 
 /// What turning on a feature comes to.

@@ -30,6 +30,7 @@ impl Model {
     pub(super) fn minimum(&self, arch: Arch, notes: &mut Vec<Diagnostic>) -> Option<PtxVersion> {
         if let Some(stated) = self.stated_minimum(arch) {
             self.warn_of_other_minimums(arch, stated, notes);
+            self.warn_if_from_older_release(arch, stated, notes);
             return Some(stated);
         }
         if !self.in_llvm(Feature::Arch(arch)) {
@@ -52,6 +53,26 @@ impl Model {
         let subject = format!("{arch} ({usable})");
         notes.push(Diagnostic::warning(message).about("no minimum in LLVM", subject));
         Some(usable)
+    }
+
+    fn warn_if_from_older_release(
+        &self,
+        arch: Arch,
+        used: PtxVersion,
+        notes: &mut Vec<Diagnostic>,
+    ) {
+        let newest = self.releases.iter().rfind(|release| release.cpus.contains(&arch));
+        let Some(newest) = newest.filter(|release| !release.minimums.contains_key(&arch)) else {
+            return;
+        };
+        if self.settings.baseline.keeps(Feature::Arch(arch)) {
+            let name = &newest.name;
+            let message = format!(
+                "{name} states no minimum PTX for {arch}; another release's {used} is used"
+            );
+            let subject = format!("{arch} ({used})");
+            notes.push(Diagnostic::warning(message).about("minimum of another release", subject));
+        }
     }
 
     fn warn_of_other_minimums(&self, arch: Arch, used: PtxVersion, notes: &mut Vec<Diagnostic>) {

@@ -2,6 +2,7 @@
 //!
 //! [`read`] opens a stored pin and checks it. [`NewPin`] makes one, checks it, and stores it.
 
+mod compare;
 mod new;
 mod stored;
 

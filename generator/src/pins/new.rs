@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::{compare, read};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::extract::{self, Listing, Release};
 use crate::source::{EXTRACT_FILE, Files, Origin, SUMS_FILE, Store, Tag, Upstream};
@@ -24,6 +25,7 @@ impl NewPin {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<NewPin> {
         let pinned = store.sums(tag)?;
+        let is_checkout = matches!(origin, Origin::Checkout(_));
         let mut upstream = Upstream::to_pin(origin, pinned.clone());
         let listing = extract::from_upstream(&mut upstream, notes)?;
         if let Some(unread) = pinned.0.keys().find(|path| !upstream.files.contains_key(*path)) {
@@ -33,6 +35,10 @@ impl NewPin {
         }
         if pinned.0.is_empty() {
             warn_of_crlf(&upstream.files, notes);
+            // A mirror's URL names the tag, and hashes prove it.
+            if is_checkout && listing.tag.is_none() {
+                notes.push(unchecked_version(tag));
+            }
         }
         Ok(NewPin { tag, listing, upstream: upstream.files })
     }
@@ -59,6 +65,7 @@ impl NewPin {
         self.check_version()?;
         self.listing.tag = Some(self.tag);
         let release = Release::validate(&self.listing, "", notes)?;
+        self.check_against_old_pin(store, &release, notes)?;
         self.write(store)?;
         Ok(release)
     }
@@ -70,6 +77,32 @@ impl NewPin {
                 Err(error.help(format!("vendor it as {actual}")))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// A pin from source needs no such check: the same hashes give the same facts, and where they
+    /// do not, the reader has been corrected.
+    fn check_against_old_pin(
+        &self,
+        store: &Store,
+        new: &Release,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        if !store.sums(self.tag)?.0.is_empty() || store.extract(self.tag)?.is_none() {
+            return Ok(());
+        }
+        let mut old_notes = Vec::new();
+        let old = read(store, self.tag, &mut old_notes).and_then(|listing| {
+            Release::validate(&listing.unwrap_or_default(), "", &mut old_notes)
+        });
+        match old {
+            Ok(old) => compare::check(&old, new, notes),
+            // To vendor a tag again is how such a pin is mended.
+            Err(damage) => {
+                let message = format!("the old pin is damaged, so it was not compared: {damage}");
+                notes.push(Diagnostic::warning(message));
+                Ok(())
+            }
         }
     }
 
@@ -91,6 +124,15 @@ impl NewPin {
         output::sweep(files.iter().map(|(path, _)| path));
         output::write_all(&files)
     }
+}
+
+fn unchecked_version(tag: Tag) -> Diagnostic {
+    let message = format!(
+        "the checkout's version could not be checked: no CMake file states it, \
+         so it is taken to be {tag}"
+    );
+    let help = "the version is in cmake/Modules/LLVMVersion.cmake or llvm/CMakeLists.txt";
+    Diagnostic::warning(message).help(help)
 }
 
 fn warn_of_crlf(files: &Files, notes: &mut Vec<Diagnostic>) {

@@ -2,21 +2,21 @@
 
 use super::vendor_advice;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::extract::{self, Listing, Skips};
+use crate::extract::{self, Listing, Skips, seal};
 use crate::source::{Store, Tag};
 
 /// `None` if the tag has no extract.
-pub fn read(store: &Store, tag: Tag) -> Result<Option<Listing>> {
+pub fn read(store: &Store, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<Option<Listing>> {
     let Some(text) = store.extract(tag)? else { return Ok(None) };
     let damaged =
         |fault: &str| Diagnostic::error(format!("{} {fault}", text.name)).help(vendor_advice(tag));
 
     let mut no_includes = |_: &str| Ok(None);
-    let listing =
-        extract::read_records(text.clone(), &mut no_includes, Skips::All, &mut Vec::new())?;
+    let listing = extract::read_records(text.clone(), &mut no_includes, Skips::All, notes)?;
     let Some(stated) = listing.tag else {
         return Err(damaged("is cut short: its last record, which names the tag, is missing"));
     };
+    seal::check(&text)?;
     if stated != tag {
         return Err(damaged(&format!("is the extract of {stated}")));
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow};
 pub use self::download::{DEFAULT_MIRROR, Mirror, NoDownloader};
 pub use self::store::{EXTRACT_FILE, SUMS_FILE, Store};
-pub use self::sums::Sums;
+pub use self::sums::{Sums, sha256};
 pub use self::tag::{Source, Tag};
 pub use self::tool::Program;
 pub use self::upstream::{CLANG_CUDA, Files, NVPTX_DIR, Origin, Upstream, checkout_root};

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, Text};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sums(pub BTreeMap<String, String>);
 
-fn sha256(bytes: &[u8]) -> String {
+pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -36,7 +36,9 @@ impl Sums {
             };
             // `sha256sum --binary` puts a `*` before the path.
             let path = path.trim_start_matches([' ', '*']);
-            sums.0.insert(path.to_owned(), hash.to_ascii_lowercase());
+            if sums.0.insert(path.to_owned(), hash.to_ascii_lowercase()).is_some() {
+                return Err(place.error(format!("{path} has two rows")));
+            }
         }
         Ok(sums)
     }
