@@ -74,8 +74,8 @@ pub fn word(input: &str) -> Lexed<'_, &str> {
 
 /// Skips to the line break, which stays.
 pub fn rest_of_line(input: &str) -> &str {
-    let length = memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len());
-    &input[length..]
+    let (rest, _) = take_while(input, |b| b != b'\n' && b != b'\r');
+    rest
 }
 
 /// Skips `/* ... */`, which nests.

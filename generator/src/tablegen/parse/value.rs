@@ -54,7 +54,6 @@ enum Brace {
     Body,
 }
 
-#[inline(always)]
 pub fn value<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
     // Most values are one name in a list, and need none of the layers below.
     let rest = input.next();
@@ -207,7 +206,6 @@ fn keep<'a>(input: Input<'_, 'a>, text: Cow<'a, str>) -> &'a str {
 }
 
 /// `value`, `value:$label` or `$label`.
-#[inline(always)]
 fn dag_node<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     if let Ok((rest, label)) = label(input) {
         let value = Expr { span: input.span_to(rest), kind: ExprKind::Unset };
@@ -304,7 +302,6 @@ pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, 
 }
 
 /// `value` or `label = value`.
-#[inline(always)]
 fn argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     let (rest, first) = value(input)?;
     if let ExprKind::Name(label) = first.kind
