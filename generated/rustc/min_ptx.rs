@@ -8,13 +8,13 @@
 //   llvmorg-22.1.2 (no hash: measured from its llc)
 //   llvmorg-23.1.3 (no hash: measured from its clang)
 
-/// The oldest PTX version that LLVM accepts for a CPU. Since LLVM 22 the CPU no longer turns it on.
-/// It may be older than the table's oldest PTX feature; then use that one.
+/// The PTX feature to turn on for a CPU, which LLVM 22 and newer no longer do: the oldest version that
+/// both LLVM and the table's baseline allow.
 fn nvptx_min_ptx(cpu: &str) -> Option<&'static str> {
     match cpu {
-        "sm_70" => Some("ptx60"),
-        "sm_72" => Some("ptx61"),
-        "sm_75" => Some("ptx63"),
+        "sm_70" => Some("ptx70"),
+        "sm_72" => Some("ptx70"),
+        "sm_75" => Some("ptx70"),
         "sm_80" => Some("ptx70"),
         "sm_86" => Some("ptx71"),
         "sm_87" => Some("ptx74"),

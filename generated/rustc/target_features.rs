@@ -8,8 +8,32 @@
 //   llvmorg-22.1.2 (no hash: measured from its llc)
 //   llvmorg-23.1.3 (no hash: measured from its clang)
 
+const NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY: Stability = Stability::InternalOnly {
+    reason: "unsupported compute capability",
+    hard_error: true,
+    target_modifier: false,
+};
+
+const NVPTX_UNSUPPORTED_PTX_VERSION: Stability = Stability::InternalOnly {
+    reason: "unsupported PTX version",
+    hard_error: true,
+    target_modifier: false,
+};
+
 const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &[
     // tidy-alphabetical-start
+    ("sm_20", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_21", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_30", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_32", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_35", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_37", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_50", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_52", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_53", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_60", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_61", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
+    ("sm_62", NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY, &[]),
     ("sm_70", Unstable(sym::nvptx_target_feature), &[]),
     ("sm_72", Unstable(sym::nvptx_target_feature), &["sm_70"]),
     ("sm_75", Unstable(sym::nvptx_target_feature), &["sm_72"]),
@@ -28,7 +52,7 @@ const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &[
     ("sm_101", Unstable(sym::nvptx_target_feature), &["sm_100"]),
     ("sm_101a", Unstable(sym::nvptx_target_feature), &["sm_101f"]),
     ("sm_101f", Unstable(sym::nvptx_target_feature), &["sm_101"]),
-    ("sm_103", Unstable(sym::nvptx_target_feature), &["sm_101"]),
+    ("sm_103", Unstable(sym::nvptx_target_feature), &["sm_100"]),
     ("sm_103a", Unstable(sym::nvptx_target_feature), &["sm_103f"]),
     ("sm_103f", Unstable(sym::nvptx_target_feature), &["sm_103", "sm_100f"]),
     ("sm_110", Unstable(sym::nvptx_target_feature), &["sm_103"]),
@@ -42,6 +66,18 @@ const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &[
     ("sm_121f", Unstable(sym::nvptx_target_feature), &["sm_121", "sm_120f"]),
     // tidy-alphabetical-end
     // tidy-alphabetical-start
+    ("ptx32", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx40", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx41", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx42", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx43", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx50", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx60", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx61", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx62", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx63", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx64", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
+    ("ptx65", NVPTX_UNSUPPORTED_PTX_VERSION, &[]),
     ("ptx70", Unstable(sym::nvptx_target_feature), &[]),
     ("ptx71", Unstable(sym::nvptx_target_feature), &["ptx70"]),
     ("ptx72", Unstable(sym::nvptx_target_feature), &["ptx71"]),

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::diagnostic::{Place, Result, Text};
 use crate::runtime::{Arch, PtxVersion, Suffix};
-use crate::rustc::{Baseline, Stability};
+use crate::rustc::{Baseline, BelowBaseline, Stability};
 use crate::source::{DEFAULT_MIRROR, Tag};
 use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
@@ -18,6 +18,7 @@ pub struct Settings {
     pub baseline: Baseline,
     /// `None` if the baseline is not from the file.
     pub baseline_place: Option<Place>,
+    pub below_baseline: BelowBaseline,
     pub stability: Stability,
     pub oldest_llvm: u16,
     pub mirror: String,
@@ -29,6 +30,8 @@ pub struct Settings {
 struct SettingsFile {
     llvm: Spanned<Vec<Spanned<String>>>,
     baseline: Option<Spanned<String>>,
+    #[serde(default)]
+    below_baseline: BelowBaseline,
     #[serde(default)]
     stability: Stability,
     oldest_llvm: Option<u16>,
@@ -69,6 +72,7 @@ impl Settings {
         Ok(Settings {
             baseline: baseline.unwrap_or(Baseline::DEFAULT),
             baseline_place,
+            below_baseline: file.below_baseline,
             stability: file.stability,
             oldest_llvm: file.oldest_llvm.unwrap_or(oldest.major),
             mirror: file.mirror.unwrap_or_else(|| DEFAULT_MIRROR.to_owned()),

@@ -30,7 +30,7 @@ fn a_bump_is_one_tag_and_regen() {
     let (table, facts) = (scratch.read(TABLE), scratch.facts());
     let edges =
         ["sm_101", "sm_103", "sm_107f", "sm_110", "ptx91"].map(|feature| implied(&table, feature));
-    assert_eq!(edges, ["sm_100", "sm_101", "sm_107 sm_103f", "sm_107", "ptx90"]);
+    assert_eq!(edges, ["sm_100", "sm_100", "sm_107 sm_103f", "sm_107", "ptx90"]);
     assert_eq!(
         (&row(&facts, "archs", "sm_107a")["llvm"], &row(&facts, "archs", "sm_101f")["alias_of"]),
         (&json!([24]), &json!("sm_110f"))
@@ -40,7 +40,7 @@ fn a_bump_is_one_tag_and_regen() {
     assert_eq!(json!(clang), json!(["4.2", "6.1", null, "8.8", "9.0"]));
     let arms = scratch.read("generated/rustc/to_llvm_features.rs");
     assert!(
-        arms.contains("\"sm_101\" if major > 23 => None")
+        arms.contains("\"sm_101\" if major >= 24 => Some(LLVMFeature::new(\"sm_110\"))")
             && arms.contains("\"sm_107\" if major < 24 => None")
     );
     scratch.run("query --arch sm_107 --llvm 24").code(0);
@@ -65,7 +65,7 @@ fn a_release_that_disagrees_with_our_order_wins_with_a_warning() {
     // The way through sm_101, which the release lacks, must not bring the denied edge back.
     let edges = ["sm_110f", "sm_121f", "sm_103", "sm_101", "sm_107"]
         .map(|feature| implied(&table, feature));
-    assert_eq!(edges, ["sm_110 sm_107f", "sm_121", "sm_90", "sm_100", "sm_103 sm_101"]);
+    assert_eq!(edges, ["sm_110 sm_107f", "sm_121", "sm_90", "sm_100", "sm_103 sm_100"]);
     scratch.run("diff 22 next").code(0).prints("sm_121f no longer implies sm_120f");
 }
 

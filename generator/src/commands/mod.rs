@@ -5,6 +5,7 @@ mod dump;
 mod patch;
 mod query;
 mod regen;
+mod table_flags;
 mod vendor;
 mod verify;
 
@@ -14,11 +15,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
+use self::table_flags::TableFlags;
 use crate::diagnostic::Result;
-use crate::model::Model;
 use crate::project::{DEFAULT_TIMEOUT, Project};
-use crate::rustc::{Baseline, Stability};
-use crate::source::Source;
 
 /// Derives rustc's NVPTX feature table and CUDA-to-PTX tables from LLVM's NVPTX.td.
 #[derive(Parser)]
@@ -71,34 +70,6 @@ impl Cli {
             Command::Patch(patch) => patch.run(Project::open(root)?),
             Command::Verify(verify) => verify.run(&Project::open(root)?),
         }
-    }
-}
-
-/// What `regen` and `patch` build rustc's table from.
-#[derive(Args)]
-struct TableFlags {
-    /// Read this instead of the pinned tags: a tag, a .td file, or a checkout of llvm-project or rust
-    #[arg(long, value_name = "SOURCE")]
-    llvm: Vec<Source>,
-    /// Where rustc's table starts, as in `sm_70,ptx70`, or `none`
-    #[arg(long, value_name = "ARCH,PTX")]
-    baseline: Option<Baseline>,
-    /// The stability of rustc's rows
-    #[arg(long, value_enum, ignore_case = true)]
-    stability: Option<Stability>,
-    /// Write nothing; print a diff and exit with 1 if anything is out of date
-    #[arg(long)]
-    check: bool,
-}
-
-impl TableFlags {
-    fn model(&self, project: &mut Project) -> Result<Model> {
-        project.may_vendor = !self.check;
-        if let Some(baseline) = self.baseline {
-            (project.settings.baseline, project.settings.baseline_place) = (baseline, None);
-        }
-        project.settings.stability = self.stability.unwrap_or(project.settings.stability);
-        project.model(&self.llvm)
     }
 }
 

@@ -5,25 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{TableFlags, Verdict};
-use crate::diagnostic::{Context, Diagnostic, Result, Text, list};
+use crate::diagnostic::Result;
 use crate::output::{sweep, unified_diff, write_all};
-use crate::project::Project;
-use crate::rustc::Stability;
-use crate::rustc::patch::RustcFile;
-use crate::rustc::table as rustc_table;
-use crate::source::read_bytes;
-use crate::terminal::{print, report};
+use crate::project::{Project, noting};
+use crate::rustc::patch::{Checkout, FileChange};
+use crate::terminal::print;
 
-const TABLE_FILE: &str = "compiler/rustc_target/src/target_features.rs";
-
-const OTHER_PLACES: &str = "
-These places in rustc need the change too; `regen` writes the pieces to generated/rustc/:
-  compiler/rustc_codegen_llvm/src/llvm_util.rs               the arms in to_llvm_features.rs
-  src/doc/rustc/src/platform-support/nvptx64-nvidia-cuda.md  the table in platform-support.md
-  tests/ui/check-cfg/target_feature.stderr                   run `./x test tests/ui/check-cfg --bless`
-";
-
-/// Replace the rows of NVPTX_FEATURES in a checkout of rust, and no other byte
+/// Update the NVPTX features in a checkout of rust, and list what is left to do by hand
+///
+/// The checkout's own baseline, guard rows, stabilities and oldest LLVM are kept unless a flag says otherwise.
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen patch ../rust --check")]
 pub struct Patch {
@@ -35,67 +25,46 @@ pub struct Patch {
 
 impl Patch {
     pub fn run(self, mut project: Project) -> Result<Verdict> {
-        let path = self.rust_checkout.join(TABLE_FILE);
-        let name = path.display();
-        let missing = || {
-            Diagnostic::error(format!("there is no {name}"))
-                .help("name the root of a checkout of rust")
-        };
-        let old = String::from_utf8(read_bytes(&path)?.ok_or_else(missing)?)
-            .context(format_args!("{name} is not UTF-8, as Rust must be"))?;
-        let file = RustcFile::parse(Text::new(name.to_string(), &old))?;
-        let model = self.table.model(&mut project)?;
-        let new = file.with_rows(&rustc_table::rows(&model)?);
-        if new == old {
-            print(format_args!("{name} is up to date\n"))?;
-            return Ok(Verdict::Fine);
-        }
+        let checkout = noting(|notes| Checkout::open(&self.rust_checkout, notes))?;
+        let mut model = self.table.model(&mut project)?;
+        // The checkout overrules featgen.toml, and the flags overrule both.
+        checkout.fit(&mut model);
+        self.table.apply(&mut model.settings);
+        let patch = noting(|notes| checkout.patch(&model, self.table.asked(), notes))?;
 
-        warn_of_stability(&file, model.settings.stability);
-        let verb = if self.table.check { "would drop" } else { "drops" };
-        let kept = model.rustc_rows()?;
-        let dropped = list(
-            file.names
-                .iter()
-                .filter(|name| !name.parse().is_ok_and(|feature| kept.contains_key(&feature))),
-        );
-        if !dropped.is_empty() {
-            report(
-                &Diagnostic::warning(format!("the new table {verb} the rows of {dropped}"))
-                    .help("they are below the baseline, or in none of these LLVM releases"),
-            );
+        if !self.table.check {
+            write(&patch.files)?;
         }
-        for (place, comment) in &file.comments {
-            report(&Diagnostic::warning(format!(
-                "{place}: the new table {verb} this comment: {comment}"
-            )));
+        for file in &patch.files {
+            print(self.describe(file))?;
         }
+        if patch.files.is_empty() {
+            print(format_args!("{} is up to date\n", self.rust_checkout.display()))?;
+        }
+        if !patch.by_hand.is_empty() {
+            print("\nLeft to do by hand:\n")?;
+        }
+        for task in &patch.by_hand {
+            print(format_args!("\n{task}"))?;
+        }
+        let is_stale = self.table.check && !patch.files.is_empty();
+        Ok(if is_stale { Verdict::No } else { Verdict::Fine })
+    }
+
+    fn describe(&self, file: &FileChange) -> String {
+        let name = file.path.display();
+        let summary: String = file.summary.iter().map(|line| format!("  {line}\n")).collect();
         if self.table.check {
-            print(format_args!(
-                "stale: {name}\n{}{OTHER_PLACES}",
-                unified_diff(&path, &old, &new)
-            ))?;
-            return Ok(Verdict::No);
+            let diff = unified_diff(&file.path, &file.old, &file.new);
+            return format!("stale: {name}\n{summary}{diff}");
         }
-        // Through a link to the file itself, so that the link stays one.
-        let real = path.canonicalize().context(format_args!("cannot find {name}"))?;
-        sweep([&real]);
-        write_all(&[(real, new.as_bytes())])?;
-        print(format_args!("patched {name}\n{OTHER_PLACES}"))?;
-        Ok(Verdict::Fine)
+        format!("patched {name}\n{summary}")
     }
 }
 
-fn warn_of_stability(file: &RustcFile, stability: Stability) {
-    let (variant, fields) = rustc_table::variant(stability);
-    if file
-        .stabilities
-        .as_ref()
-        .is_some_and(|all| !all.iter().any(|(name, own)| name == variant && own == fields))
-    {
-        let warning = Diagnostic::warning(format!(
-            "this rustc has no `Stability::{variant}` of the shape that the rows use, so they will not compile"
-        ));
-        report(&warning.help("choose another `--stability`"));
-    }
+fn write(files: &[FileChange]) -> Result<()> {
+    let contents: Vec<(PathBuf, &[u8])> =
+        files.iter().map(|file| (file.path.clone(), file.new.as_bytes())).collect();
+    sweep(files.iter().map(|file| &file.path));
+    write_all(&contents)
 }

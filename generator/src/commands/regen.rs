@@ -2,19 +2,21 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{TableFlags, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{self, FACTS_PATH};
+use crate::model::Model;
 use crate::model::changes::Changes;
 use crate::model::facts::Facts;
 use crate::output::tree::Tree;
 use crate::project::Project;
+use crate::rustc;
 use crate::source::{Source, read_bytes};
 use crate::terminal::{print, report};
 
-/// Write every output, or check that they are up to date
+/// Generate rustc's table, the crate, the JSON, the CMake module and the docs
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen regen --llvm 21 --baseline none --out tables")]
 pub struct Regen {
@@ -27,40 +29,22 @@ pub struct Regen {
 
 impl Regen {
     pub fn run(self, mut project: Project) -> Result<Verdict> {
-        let command = self.command(&project)?;
+        let command = format!("cargo xtask regen{}", self.table.effective(&project)?);
         let model = self.table.model(&mut project)?;
-        if model.clang().is_none() {
-            report(&Diagnostic::warning(
-                "clang's PTX version for each toolkit is unknown: none of these releases has its rows",
-            ));
-        }
-        if !model.knows_oldest_llvm() {
-            let oldest = model.settings.oldest_llvm;
-            let warning = Diagnostic::warning(format!(
-                "what LLVM {oldest} lacks is unknown, so rustc/to_llvm_features.rs may lack arms"
-            ));
-            report(&warning.help(
-                "`oldest_llvm` in featgen.toml names a version that is not among these releases",
-            ));
-        }
-        let outputs = emit::all(&model, &command)?;
+        warn_of_gaps(&model);
+        let facts = model.facts();
+        let outputs = emit::all(&model, &facts, &command)?;
         let folder = self.out.clone().unwrap_or_else(|| project.store.root.join("generated"));
         let tree = Tree::compare(&folder, &outputs)?;
-
-        // A missing or broken file only means that there is nothing to compare with.
-        let old = read_bytes(&folder.join(FACTS_PATH))?
-            .and_then(|bytes| serde_json::from_slice::<Facts>(&bytes).ok());
-        let changed = old.map(|old| (old, model.facts())).filter(|(old, new)| old != new);
-        let summary = changed
-            .map(|(old, new)| emit::changes::short(&Changes::between(&old, &new)))
-            .unwrap_or_default();
+        let summary = summary(&folder, &facts)?;
         if self.table.check {
             return check(&tree, &summary, &self.with_paths(&command));
         }
 
         // A project's own `generated/` is ours, however broken its files are.
         let is_project = project.store.root.join("featgen.toml").exists();
-        if self.out.is_some() || !(is_project || tree.has_any_of_ours()) {
+        let is_ours = self.out.is_none() && (is_project || tree.has_any_of_ours());
+        if !is_ours {
             tree.refuse_foreign()?;
         }
         tree.write()?;
@@ -68,41 +52,11 @@ impl Regen {
             let verb = if difference.is_stray() { "removed" } else { "wrote" };
             print(format_args!("{verb} {}\n", difference.path.display()))?;
         }
-        print(if tree.differences.is_empty() {
-            format!("{} is up to date\n", folder.display())
-        } else {
-            summary
-        })?;
-        Ok(Verdict::Fine)
-    }
-
-    /// The command for the headers: the flags that change the result, and no local path.
-    fn command(&self, project: &Project) -> Result<String> {
-        let (flags, settings) = (&self.table, &project.settings);
-        let mut tags =
-            flags.llvm.iter().map(|source| project.tag(source)).collect::<Result<Vec<_>>>()?;
-        tags.sort();
-        tags.dedup();
-        let mut command = "cargo xtask regen".to_owned();
-        if !tags.iter().copied().eq(settings.llvm.iter().copied().map(Some)) {
-            command.extend(
-                tags.iter().map(|tag| {
-                    tag.map_or(" --llvm PATH".to_owned(), |tag| format!(" --llvm {tag}"))
-                }),
-            );
+        if tree.differences.is_empty() {
+            print(format_args!("{} is up to date\n", folder.display()))?;
         }
-        command.extend(
-            flags
-                .baseline
-                .filter(|given| *given != settings.baseline)
-                .map(|given| format!(" --baseline {given}")),
-        );
-        let stability = flags
-            .stability
-            .filter(|given| *given != settings.stability)
-            .and_then(|given| given.to_possible_value());
-        command.extend(stability.map(|given| format!(" --stability {}", given.get_name())));
-        Ok(command)
+        print(summary)?;
+        Ok(Verdict::Fine)
     }
 
     /// The command for this user to run: that of the headers, with the paths that they leave out.
@@ -120,6 +74,26 @@ impl Regen {
     }
 }
 
+fn warn_of_gaps(model: &Model) {
+    if model.clang().is_none() {
+        report(&Diagnostic::warning(
+            "clang's PTX version for each toolkit is unknown: none of these releases has its rows",
+        ));
+    }
+    if let Some(warning) = rustc::warning_of_unknown_llvm(model) {
+        report(&warning);
+    }
+}
+
+/// How the facts differ from those in `folder`. Empty if they do not, or if it has none that open.
+fn summary(folder: &Path, new: &Facts) -> Result<String> {
+    let stored = read_bytes(&folder.join(FACTS_PATH))?.unwrap_or_default();
+    match serde_json::from_slice::<Facts>(&stored) {
+        Ok(old) if old != *new => Ok(emit::changes::short(&Changes::between(&old, new))),
+        _ => Ok(String::new()),
+    }
+}
+
 fn shell_word(path: &Path) -> String {
     let text = path.display().to_string();
     let is_plain = |c: char| c.is_alphanumeric() || "._-/:".contains(c) || c == MAIN_SEPARATOR;
@@ -132,17 +106,11 @@ fn check(tree: &Tree<'_>, summary: &str, command: &str) -> Result<Verdict> {
         return Ok(Verdict::Fine);
     }
     for difference in &tree.differences {
-        print(format_args!(
-            "{}: {}\n{}",
-            difference.state(),
-            difference.path.display(),
-            difference.diff()
-        ))?;
+        let path = difference.path.display();
+        print(format_args!("{}: {path}\n{}", difference.state(), difference.diff()))?;
     }
     print(summary)?;
-    report(
-        &Diagnostic::error(format!("outputs out of date: {}", tree.differences.len()))
-            .help(format!("run `{command}`")),
-    );
+    let error = Diagnostic::error(format!("outputs out of date: {}", tree.differences.len()));
+    report(&error.help(format!("run `{command}`")));
     Ok(Verdict::No)
 }

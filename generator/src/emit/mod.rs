@@ -16,7 +16,8 @@ use self::header::{Syntax, header};
 use crate::diagnostic::Result;
 use crate::extract::Release;
 use crate::model::Model;
-use crate::rustc::{self, snippets};
+use crate::model::facts::Facts;
+use crate::rustc::snippets;
 
 pub const FACTS_PATH: &str = "nvptx-features.json";
 
@@ -26,21 +27,21 @@ pub struct Output {
 }
 
 /// `command` remakes these outputs; it holds no local path.
-pub fn all(model: &Model, command: &str) -> Result<Vec<Output>> {
+pub fn all(model: &Model, facts: &Facts, command: &str) -> Result<Vec<Output>> {
     let header = |syntax: Syntax| header(syntax, command, &model.releases);
     let file = |path: &'static str, syntax: Syntax, body: String| Output {
         path,
         text: header(syntax) + &body,
     };
     Ok(vec![
-        file("rustc/target_features.rs", Syntax::Rust, rustc::table::item(model)?),
+        file("rustc/target_features.rs", Syntax::Rust, snippets::target_features(model)?),
         file("rustc/to_llvm_features.rs", Syntax::Rust, snippets::to_llvm_features(model)?),
         file("rustc/min_ptx.rs", Syntax::Rust, snippets::min_ptx(model)),
         file("rustc/unsupported_cpus.rs", Syntax::Rust, snippets::unsupported_cpus(model)),
         file("rustc/platform-support.md", Syntax::Markdown, snippets::platform_support(model)),
         file("Cargo.toml", Syntax::Hash, rust_crate::manifest()),
         file("src/lib.rs", Syntax::Rust, rust_crate::library(model)),
-        Output { path: FACTS_PATH, text: json::facts(&model.facts(), &header(Syntax::Json)) },
+        Output { path: FACTS_PATH, text: json::facts(facts, &header(Syntax::Json)) },
         file("cmake/NVPTXFeatures.cmake", Syntax::Hash, cmake::module(model)),
         file("docs/archs.md", Syntax::Markdown, docs::archs(model)),
         file("docs/toolkits.md", Syntax::Markdown, docs::toolkits(model)),

@@ -61,6 +61,11 @@ impl Model {
         newest.aliases.get(&arch).copied()
     }
 
+    /// An alias is a CPU name, but no feature.
+    pub fn is_llvm_feature(&self, feature: Feature) -> bool {
+        self.releases.iter().any(|release| release.features.contains_key(&feature))
+    }
+
     /// Whether any release has it, be its version known or not.
     pub fn in_llvm(&self, feature: Feature) -> bool {
         self.releases.iter().any(|release| release.has(feature))

@@ -1,12 +1,31 @@
-//! All that we know of rustc: what its NVPTX table should hold, how it is written, and how to
-//! read, patch and check a real one.
+//! All that we know of rustc.
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | What rustc should say | `settings`, `rows`, `gates` |
+//! | What a checkout says | `source`, `declarations`, `stability`, `llvm_features` |
+//! | From the one to the other | `table`, `update`, `layout` |
+//! | The commands | `snippets` (`regen`), `patch`, `verify` |
 
+mod declarations;
+mod gates;
+mod layout;
+mod llvm_features;
 pub mod patch;
 mod rows;
 mod settings;
 pub mod snippets;
-pub mod table;
+mod source;
+mod stability;
+mod table;
+mod update;
 mod verify;
 
-pub use self::settings::{Baseline, Stability};
+pub use self::gates::warning_of_unknown_llvm;
+pub use self::settings::{Baseline, BelowBaseline, Stability};
+pub use self::update::Asked;
 pub use self::verify::verify;
+
+/// The files of a checkout of rust that we read.
+const TABLES_FILE: &str = "compiler/rustc_target/src/target_features.rs";
+const LLVM_UTIL_FILE: &str = "compiler/rustc_codegen_llvm/src/llvm_util.rs";

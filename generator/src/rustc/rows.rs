@@ -1,82 +1,53 @@
-//! The facts as rustc needs them.
+//! What rustc's table and target should say, by the model.
 
-use crate::diagnostic::{Diagnostic, Result};
+use std::collections::BTreeSet;
+
 use crate::model::{Edges, Model};
-use crate::runtime::{ArchInfo, Feature};
+use crate::runtime::{Arch, ArchInfo, Feature, PtxVersion};
 
-/// LLVM versions that rustc supports and that lack a feature.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lack {
-    Before(u16),
-    In(u16),
-    After(u16),
-    Always,
+/// The direct implications among `features`, in a table that has rows for the features `in_table`.
+///
+/// Where the table has both names of a renamed GPU, no other GPU's arch implies the old name. LLVM
+/// makes that an alias of the new one, so sm_103 would turn on sm_110 by way of sm_101.
+pub fn implications(
+    model: &Model,
+    features: &BTreeSet<Feature>,
+    in_table: &BTreeSet<Feature>,
+) -> Edges {
+    let is_old_name = |feature: Feature| {
+        let new = feature.arch().and_then(|arch| model.cuda.renames.get(&arch.plain()));
+        new.is_some_and(|new| in_table.contains(&Feature::Arch(*new)))
+    };
+    let mut edges = model.order.edges(|feature| features.contains(&feature));
+    edges.extend(model.order.edges(|feature| features.contains(&feature) && !is_old_name(feature)));
+    edges
 }
 
-impl Model {
-    /// An alias is a CPU name, but no feature.
-    pub fn is_llvm_feature(&self, feature: Feature) -> bool {
-        self.releases.iter().any(|release| release.features.contains_key(&feature))
-    }
+/// What `-Ctarget-cpu` can name.
+pub fn supported_cpus(model: &Model) -> impl Iterator<Item = &'static ArchInfo> {
+    cpus(model).filter(|info| model.settings.baseline.keeps(Feature::Arch(info.arch)))
+}
 
-    /// The union of the releases' features, from the baseline up.
-    pub fn rustc_rows(&self) -> Result<Edges> {
-        let baseline = self.settings.baseline;
-        let rows =
-            self.order.edges(|feature| self.is_llvm_feature(feature) && baseline.keeps(feature));
-        if rows.is_empty() {
-            let error = Diagnostic::error(format!(
-                "the baseline {baseline} leaves no feature for rustc's table"
-            ));
-            return Err(error.at(self.settings.baseline_place.as_ref()));
-        }
-        Ok(rows)
-    }
+/// The CPUs that LLVM has below the baseline.
+pub fn unsupported_cpus(model: &Model) -> Vec<Arch> {
+    let archs = cpus(model).map(|info| info.arch);
+    archs.filter(|arch| !model.settings.baseline.keeps(Feature::Arch(*arch))).collect()
+}
 
-    /// What `-Ctarget-cpu` could name, from the baseline up or else below it.
-    pub fn rustc_cpus(&self, kept: bool) -> impl Iterator<Item = &'static ArchInfo> {
-        self.table.archs.iter().filter(move |info| {
-            self.settings.baseline.keeps(Feature::Arch(info.arch)) == kept
-                && self
-                    .releases
-                    .iter()
-                    .any(|r| r.cpus.contains(&info.arch) || r.aliases.contains_key(&info.arch))
+fn cpus(model: &Model) -> impl Iterator<Item = &'static ArchInfo> {
+    model.table.archs.iter().filter(|info| {
+        let mut releases = model.releases.iter();
+        releases.any(|release| {
+            release.cpus.contains(&info.arch) || release.aliases.contains_key(&info.arch)
         })
-    }
+    })
+}
 
-    /// Whether the oldest LLVM that rustc supports is among the releases.
-    pub fn knows_oldest_llvm(&self) -> bool {
-        self.table.llvm.contains(&self.settings.oldest_llvm)
-    }
-
-    /// Where the supported releases lack `feature`. `None` if that is unknown.
-    pub fn lacking(&self, feature: Feature) -> Option<Vec<Lack>> {
-        let supported: Vec<u16> = self
-            .table
-            .llvm
-            .iter()
-            .copied()
-            .filter(|major| *major >= self.settings.oldest_llvm)
-            .collect();
-        let defining =
-            || self.releases.iter().filter(|release| release.features.contains_key(&feature));
-        let having: Vec<u16> = supported
-            .iter()
-            .copied()
-            .filter(|major| defining().any(|r| r.tag.is_some_and(|tag| tag.major == *major)))
-            .collect();
-        let (Some(&first), Some(&last)) = (having.first(), having.last()) else {
-            return (!supported.is_empty() && defining().all(|release| release.tag.is_some()))
-                .then(|| vec![Lack::Always]);
-        };
-        let mut lacks: Vec<Lack> = (supported.iter().filter(|major| !having.contains(major)))
-            .map(|&major| match major {
-                _ if major < first => Lack::Before(first),
-                _ if major > last => Lack::After(last),
-                _ => Lack::In(major),
-            })
-            .collect();
-        lacks.dedup();
-        Some(lacks)
+/// The version that rustc emits for a CPU by default. It is never below the baseline's.
+pub fn default_ptx(model: &Model, cpu: &ArchInfo) -> Option<PtxVersion> {
+    let minimum = cpu.min_ptx?;
+    match model.settings.baseline.0 {
+        Some((_, floor)) => Some(minimum.max(floor)),
+        None => Some(minimum),
     }
 }

@@ -62,3 +62,14 @@ pub enum Stability {
     Forbidden,
     InternalOnly,
 }
+
+/// What becomes of the features below the baseline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum BelowBaseline {
+    /// They have no rows
+    #[default]
+    Omit,
+    /// They have guard rows, which make their use a hard error
+    Unsupported,
+}

@@ -1,36 +1,51 @@
-//! What rustc needs besides the table, as pieces to paste.
+//! What `regen` writes to `generated/rustc/`: the table, and the other pieces that rustc needs.
 
-use super::rows::Lack;
-use super::table::string_slice;
-use crate::diagnostic::Result;
+use super::gates::{gates, unknown_majors};
+use super::layout::{constant, string_slice};
+use super::rows::{self, default_ptx, supported_cpus};
+use super::stability::StabilityEnum;
+use super::table::{Row, Table};
+use super::update::{Asked, guard_consts, update};
+use crate::diagnostic::{Result, list};
 use crate::emit::markdown::table;
 use crate::emit::or_unknown;
 use crate::model::Model;
-use crate::runtime::Feature;
+use crate::runtime::{ArchInfo, Feature, Query};
+
+pub(super) fn new_table(model: &Model) -> Result<Table> {
+    let mut table = Table::default();
+    update(&mut table, model, &StabilityEnum::default(), Asked::default())?;
+    Ok(table)
+}
+
+pub fn target_features(model: &Model) -> Result<String> {
+    let table = new_table(model)?;
+    let mut text = String::new();
+    for guard in guard_consts(&table) {
+        text += &StabilityEnum::default().declare(guard)?;
+        text += "\n";
+    }
+    Ok(format!("{text}const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &{table};\n"))
+}
 
 pub fn to_llvm_features(model: &Model) -> Result<String> {
-    let oldest = model.settings.oldest_llvm;
     let mut arms = String::new();
-    if !model.knows_oldest_llvm() {
-        arms += &format!(
-            "        // What LLVM {oldest} lacks is unknown: it is not among the releases that were read.\n"
-        );
+    let unknown = list(unknown_majors(model));
+    if !unknown.is_empty() {
+        arms += &format!("        // What LLVM {unknown} lacks is unknown: it was not read.\n");
     }
-    for feature in model.rustc_rows()?.into_keys() {
-        let Some(lacks) = model.lacking(feature) else { continue };
-        arms.extend(lacks.iter().map(|lack| match lack {
-            Lack::Before(first) => format!("        \"{feature}\" if major < {first} => None,\n"),
-            Lack::In(major) => format!("        \"{feature}\" if major == {major} => None,\n"),
-            Lack::After(last) => format!("        \"{feature}\" if major > {last} => None,\n"),
-            Lack::Always => format!("        \"{feature}\" => None,\n"),
-        }));
+    for feature in new_table(model)?.rows().filter_map(Row::feature) {
+        for gate in gates(model, feature) {
+            arms += &format!("        {gate}\n");
+        }
     }
-    let unused = if arms.contains(" if major ") { "" } else { "_" };
+    let oldest = model.settings.oldest_llvm;
+    let major = if arms.contains(" if major ") { "major" } else { "_major" };
     Ok(format!(
         "\
 /// The NVPTX arms of `to_llvm_features` in compiler/rustc_codegen_llvm/src/llvm_util.rs, for
 /// LLVM {oldest} and newer. `major` is `get_version().0`.
-fn nvptx_to_llvm_features<'a>(s: &'a str, {unused}major: u32) -> Option<LLVMFeature<'a>> {{
+fn nvptx_to_llvm_features<'a>(s: &'a str, {major}: u32) -> Option<LLVMFeature<'a>> {{
     match s {{
 {arms}        s => Some(LLVMFeature::new(s)),
     }}
@@ -40,48 +55,50 @@ fn nvptx_to_llvm_features<'a>(s: &'a str, {unused}major: u32) -> Option<LLVMFeat
 }
 
 pub fn min_ptx(model: &Model) -> String {
-    let arms = model.rustc_cpus(true).map(|info| match info.min_ptx {
-        Some(ptx) => format!("        \"{}\" => Some(\"{}\"),\n", info.arch, Feature::Ptx(ptx)),
-        None => format!("        // The minimum of {} is unknown.\n", info.arch),
-    });
+    let arms: String =
+        supported_cpus(model).map(|cpu| format!("        {}\n", min_ptx_arm(model, cpu))).collect();
     format!(
         "\
-/// The oldest PTX version that LLVM accepts for a CPU. Since LLVM 22 the CPU no longer turns it on.
-/// It may be older than the table's oldest PTX feature; then use that one.
+/// The PTX feature to turn on for a CPU, which LLVM 22 and newer no longer do: the oldest version that
+/// both LLVM and the table's baseline allow.
 fn nvptx_min_ptx(cpu: &str) -> Option<&'static str> {{
     match cpu {{
-{}        _ => None,
+{arms}        _ => None,
     }}
 }}
-",
-        arms.collect::<String>()
+"
     )
+}
+
+pub(super) fn min_ptx_arm(model: &Model, cpu: &ArchInfo) -> String {
+    match default_ptx(model, cpu) {
+        Some(ptx) => format!("\"{}\" => Some(\"{}\"),", cpu.arch, Feature::Ptx(ptx)),
+        None => format!("// The minimum of {} is unknown.", cpu.arch),
+    }
 }
 
 pub fn unsupported_cpus(model: &Model) -> String {
-    let cpus: Vec<Feature> = model.rustc_cpus(false).map(|info| Feature::Arch(info.arch)).collect();
-    let start = "const NVPTX_UNSUPPORTED_CPUS: &[&str] =";
-    // rustfmt takes the next line for a list that fits there whole, and only then fills lines.
-    let value = match (string_slice(&cpus, 0, start.len() + 1), string_slice(&cpus, 0, 4)) {
-        (filled, below) if filled.contains('\n') && !below.contains('\n') => {
-            format!("\n    {below}")
-        }
-        (beside, _) => format!(" {beside}"),
-    };
-    format!("/// The CPUs that LLVM knows and that are below the baseline.\n{start}{value};\n")
+    let cpus = rows::unsupported_cpus(model);
+    let item =
+        constant("const NVPTX_UNSUPPORTED_CPUS: &[&str] =", |indent| string_slice(&cpus, indent));
+    format!("/// The CPUs that LLVM knows and that are below the baseline.\n{item}")
 }
 
 pub fn platform_support(model: &Model) -> String {
-    let rows = model.rustc_cpus(true).map(|info| {
+    format!("\n{}", cpu_table(model, supported_cpus(model)))
+}
+
+/// What the PTX that rustc emits for each CPU needs.
+pub(super) fn cpu_table<'c>(model: &Model, cpus: impl IntoIterator<Item = &'c ArchInfo>) -> String {
+    let rows = cpus.into_iter().map(|cpu| {
+        let ptx = default_ptx(model, cpu);
+        let target = model.table.resolve(cpu.arch, &Query::default().ptx(ptx));
         [
-            format!("`{}`", info.arch),
-            or_unknown(info.min_ptx),
-            or_unknown(info.min_cuda),
-            or_unknown(info.min_driver),
+            format!("`{}`", cpu.arch),
+            or_unknown(ptx),
+            or_unknown(target.min_cuda),
+            or_unknown(target.min_driver),
         ]
     });
-    format!(
-        "\n{}",
-        table(["`-Ctarget-cpu`", "Minimum PTX", "Minimum CUDA", "Minimum Linux driver"], rows)
-    )
+    table(["`-Ctarget-cpu`", "Minimum PTX", "Minimum CUDA", "Minimum Linux driver"], rows)
 }

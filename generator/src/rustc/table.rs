@@ -1,85 +1,266 @@
-//! rustc's `NVPTX_FEATURES`, laid out as rustc's rustfmt and tidy want it.
-//!
-//! It is printed as text: prettyplease drops the tidy comments and wraps at another width.
+//! The text of `NVPTX_FEATURES` as a list of lines, so that rows can change while the rest stays.
 
-use super::Stability;
-use crate::diagnostic::{Context, Result, list};
-use crate::model::Model;
+use std::fmt;
+
+use super::declarations::{Declaration, TableRow};
+use super::layout;
+use super::source::RustSource;
+use super::stability::Access;
+use crate::diagnostic::Result;
 use crate::runtime::Feature;
 
-const MAX_WIDTH: usize = 100;
+const BLOCK_START: &str = "// tidy-alphabetical-start";
+const BLOCK_END: &str = "// tidy-alphabetical-end";
 
-pub fn item(model: &Model) -> Result<String> {
-    let item = format!(
-        "const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = {};\n",
-        rows(model)?
-    );
-    syn::parse_file(&item).context("the generated table is not Rust")?;
-    Ok(item)
+#[derive(Clone)]
+pub struct Row {
+    pub name: String,
+    /// As code.
+    pub stability: String,
+    pub implies: Vec<String>,
+    pub role: Role,
 }
 
-/// The expression `&[...]`.
-pub fn rows(model: &Model) -> Result<String> {
-    let rows: Vec<(Feature, Vec<Feature>)> = model.rustc_rows()?.into_iter().collect();
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It only makes the use of an unsupported feature an error.
+    Guard,
+    Ordinary,
+}
+
+pub fn feature_named(name: &str) -> Option<Feature> {
+    name.parse().ok().filter(|feature: &Feature| feature.to_string() == name)
+}
+
+impl Row {
+    /// `None` for a name that is neither an arch nor a PTX version.
+    pub fn feature(&self) -> Option<Feature> {
+        feature_named(&self.name)
+    }
+}
+
+/// It displays as `[...]`, with LF line ends.
+#[derive(Default)]
+pub struct Table {
+    lines: Vec<Line>,
+}
+
+enum Line {
+    Row(WrittenRow),
+    /// A comment, one of tidy's markers or a blank line, with its indentation.
+    Other(String),
+}
+
+struct WrittenRow {
+    row: Row,
+    /// From its `(` to its comma.
+    code: String,
+    /// Those within `code`.
+    comments: Vec<String>,
+    /// What follows on its last line.
+    beside: String,
+}
+
+impl Line {
+    fn new_row(row: Row) -> Line {
+        let code = layout::row(&row.name, &row.stability, &row.implies);
+        Line::Row(WrittenRow { row, code, comments: Vec::new(), beside: String::new() })
+    }
+
+    fn comment(text: &str) -> Line {
+        Line::Other(format!("    {text}"))
+    }
+
+    fn row(&self) -> Option<&Row> {
+        match self {
+            Line::Row(written) => Some(&written.row),
+            Line::Other(_) => None,
+        }
+    }
+
+    fn feature(&self) -> Option<Feature> {
+        self.row()?.feature()
+    }
+
+    fn is(&self, text: &str) -> bool {
+        matches!(self, Line::Other(line) if line.trim() == text)
+    }
+
+    fn is_comment(&self) -> bool {
+        self.row().is_none() && !self.is("") && !self.is(BLOCK_START) && !self.is(BLOCK_END)
+    }
+}
+
+/// rustc's tidy sorts within a block. There is one for archs below 100, one for the rest, and one for PTX.
+fn same_block(a: Feature, b: Feature) -> bool {
     let block = |feature: Feature| feature.arch().map(|arch| arch.number >= 100);
-    let blocks = rows.chunk_by(|a, b| block(a.0) == block(b.0)).map(|rows| {
-        let rows: String = rows
-            .iter()
-            .map(|(feature, implies)| row(*feature, model.settings.stability, implies))
-            .collect();
-        format!("    // tidy-alphabetical-start\n{rows}    // tidy-alphabetical-end\n")
-    });
-    Ok(format!("&[\n{}]", blocks.collect::<String>()))
+    block(a) == block(b)
 }
 
-/// The variant of rustc's `Stability`, and the names of its fields.
-pub fn variant(stability: Stability) -> (&'static str, &'static [&'static str]) {
-    match stability {
-        Stability::Unstable => ("Unstable", &[]),
-        Stability::Forbidden => ("Forbidden", &["reason"]),
-        Stability::InternalOnly => ("InternalOnly", &["reason", "hard_error"]),
-    }
-}
-
-fn row(feature: Feature, stability: Stability, implies: &[Feature]) -> String {
-    let reason = match feature {
-        Feature::Arch(_) => "use `-Ctarget-cpu` instead",
-        Feature::Ptx(_) => "a module has one PTX version",
-    };
-    let name = variant(stability).0;
-    let stability = match stability {
-        Stability::Unstable => format!("{name}(sym::nvptx_target_feature)"),
-        Stability::Forbidden => format!("Stability::{name} {{ reason: {reason:?} }}"),
-        Stability::InternalOnly => {
-            format!("Stability::{name} {{ reason: {reason:?}, hard_error: false }}")
+impl Table {
+    /// `consts` are all the declarations of the file.
+    pub fn read(
+        source: &RustSource,
+        declared: &Declaration<'_>,
+        consts: &[Declaration<'_>],
+    ) -> Result<Table> {
+        let rows = declared.rows(source)?;
+        let brackets = source.range(declared.array(source)?);
+        let text = |start: usize, end: usize| source.text.content[start..end].replace("\r\n", "\n");
+        let mut table = Table::default();
+        let mut read_to = brackets.start + 1;
+        for row in &rows {
+            table.add_gap(&text(read_to, row.range.start));
+            read_to = row.range.end;
+            let mut code = text(row.range.start, row.range.end);
+            if !code.ends_with(',') {
+                code.push(',');
+            }
+            let comments = source.comments_in(row.range.clone());
+            let stability = source.range(row.stability);
+            table.lines.push(Line::Row(WrittenRow {
+                row: Row {
+                    name: row.name.clone(),
+                    stability: text(stability.start, stability.end),
+                    implies: row.implies.clone(),
+                    role: role(row, &rows, consts),
+                },
+                code,
+                comments: comments.iter().map(|comment| comment.replace("\r\n", "\n")).collect(),
+                beside: String::new(),
+            }));
         }
-    };
-    let one_line = format!(
-        "    (\"{feature}\", {stability}, &[{}]),",
-        list(implies.iter().map(|f| format!("\"{f}\"")))
-    );
-    if one_line.len() <= MAX_WIDTH {
-        return one_line + "\n";
+        table.add_gap(&text(read_to, brackets.end - 1));
+        Ok(table)
     }
-    format!(
-        "    (\n        \"{feature}\",\n        {stability},\n        {},\n    ),\n",
-        string_slice(implies, 8, 8)
-    )
+
+    /// Takes what stands between two rows, or between a row and a bracket.
+    fn add_gap(&mut self, gap: &str) {
+        let lines = comment_lines(gap);
+        for (index, line) in lines.iter().enumerate() {
+            let is_shared = index == 0 || index + 1 == lines.len();
+            match self.lines.last_mut() {
+                _ if is_shared && line.trim().is_empty() => {}
+                Some(Line::Row(written)) if index == 0 => {
+                    written.beside = line.trim_end().to_owned()
+                }
+                _ if is_shared => self.lines.push(Line::comment(line.trim())),
+                _ => self.lines.push(Line::Other(line.clone())),
+            }
+        }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.lines.iter().filter_map(Line::row)
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.lines.iter().position(|line| line.row().is_some_and(|row| row.name == name))
+    }
+
+    /// The first of the comment lines directly above `index`, or else `index`.
+    fn start_of_comments(&self, index: usize) -> usize {
+        index - self.lines[..index].iter().rev().take_while(|line| line.is_comment()).count()
+    }
+
+    /// Puts a row for `feature` in its sorted place, in a new block if there is none for it.
+    pub fn insert(&mut self, feature: Feature, row: Row) {
+        let neighbour = |line: &Line| line.feature().filter(|other| same_block(*other, feature));
+        let is_lower = |line: &Line| neighbour(line).is_some_and(|other| other < feature);
+        let line = Line::new_row(row);
+        if let Some(lower) = self.lines.iter().rposition(is_lower) {
+            self.lines.insert(lower + 1, line);
+        } else if let Some(higher) = self.lines.iter().position(|line| neighbour(line).is_some()) {
+            self.lines.insert(self.start_of_comments(higher), line);
+        } else {
+            let index = self.start_of_block_after(feature);
+            let block = [Line::comment(BLOCK_START), line, Line::comment(BLOCK_END)];
+            self.lines.splice(index..index, block);
+        }
+    }
+
+    fn start_of_block_after(&self, feature: Feature) -> usize {
+        let Some(higher) = self.lines.iter().position(|line| line.feature() > Some(feature)) else {
+            return self.lines.len();
+        };
+        let marker = self.lines[..higher].iter().rposition(|line| line.is(BLOCK_START));
+        self.start_of_comments(marker.unwrap_or(higher))
+    }
+
+    /// Rewrites the row of that name. Comments within it move to the lines above.
+    pub fn replace(&mut self, row: Row) {
+        let Some(index) = self.index_of(&row.name) else { return };
+        let Line::Row(written) = &mut self.lines[index] else { return };
+        written.code = layout::row(&row.name, &row.stability, &row.implies);
+        written.row = row;
+        let mut comments = std::mem::take(&mut written.comments);
+        comments.retain(|comment| !written.code.contains(comment));
+        self.lines.splice(index..index, comments.iter().map(|comment| Line::comment(comment)));
+    }
+
+    /// Removes a row, and its block if it was the last. Returns the comments that went with it.
+    pub fn remove(&mut self, name: &str) -> Vec<String> {
+        let Some(index) = self.index_of(name) else { return Vec::new() };
+        let start = self.start_of_comments(index);
+        let mut comments: Vec<String> = Vec::new();
+        for line in self.lines.drain(start..=index) {
+            match line {
+                Line::Other(comment) => comments.push(comment),
+                Line::Row(written) => {
+                    comments.extend(written.comments);
+                    comments.push(written.beside);
+                }
+            }
+        }
+        if let Some(above) = start.checked_sub(1)
+            && self.lines[above].is(BLOCK_START)
+            && self.lines.get(start).is_some_and(|line| line.is(BLOCK_END))
+        {
+            self.lines.drain(above..=start);
+        }
+        let trimmed = comments.iter().map(|comment| comment.trim().to_owned());
+        trimmed.filter(|comment| !comment.is_empty()).collect()
+    }
 }
 
-/// `&["a", "b"]` at `column` of a line that is indented by `indent`, filled over lines if too long.
-pub fn string_slice(features: &[Feature], indent: usize, column: usize) -> String {
-    let items: Vec<String> = features.iter().map(|feature| format!("\"{feature}\"")).collect();
-    let one_line = format!("&[{}]", items.join(", "));
-    if column + one_line.len() < MAX_WIDTH {
-        return one_line;
-    }
+/// A guard implies nothing. It is a hard error or, where rustc has none, closed and implied by no row.
+fn role(row: &TableRow<'_>, all: &[TableRow<'_>], consts: &[Declaration<'_>]) -> Role {
+    let is_guard = match Access::of(row.stability, consts) {
+        _ if !row.implies.is_empty() => false,
+        Access::HardError => true,
+        Access::Closed | Access::Unknown => {
+            all.iter().all(|other| !other.implies.contains(&row.name))
+        }
+        Access::Stable | Access::Unstable => false,
+    };
+    if is_guard { Role::Guard } else { Role::Ordinary }
+}
+
+/// The lines of blanks and comments. A `/* */` over several lines is one, so nothing is put inside it.
+fn comment_lines(gap: &str) -> Vec<String> {
+    let is_open = |line: &String| {
+        !line.trim_start().starts_with("//")
+            && line.matches("/*").count() > line.matches("*/").count()
+    };
     let mut lines: Vec<String> = Vec::new();
-    for item in items {
+    for line in gap.split('\n') {
         match lines.last_mut() {
-            Some(line) if line.len() + item.len() + 2 < MAX_WIDTH => *line += &format!(" {item},"),
-            _ => lines.push(format!("{:indent$}    {item},", "")),
+            Some(last) if is_open(last) => *last += &format!("\n{line}"),
+            _ => lines.push(line.to_owned()),
         }
     }
-    format!("&[\n{}\n{:indent$}]", lines.join("\n"), "")
+    lines
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "[")?;
+        for line in &self.lines {
+            match line {
+                Line::Row(written) => writeln!(f, "    {}{}", written.code, written.beside)?,
+                Line::Other(text) => writeln!(f, "{text}")?,
+            }
+        }
+        write!(f, "]")
+    }
 }

@@ -1,87 +1,103 @@
-//! Our table for rustc against the one that a rustc was built with.
+//! Checks our table against the one that a rustc was built with.
 
 use std::collections::BTreeSet;
 
+use super::rows;
+use super::snippets::new_table;
+use super::table::{Role, Row};
 use crate::diagnostic::{Result, list};
-use crate::model::Model;
+use crate::model::{Model, Order};
 use crate::runtime::Feature;
 use crate::source::Program;
 use crate::threads::in_parallel;
 use crate::verify::Findings;
 
-fn print(rustc: &Program, what: &str, flag: Option<&str>) -> Result<String> {
-    rustc.ask(
-        &["--target", "nvptx64-nvidia-cuda", "--print", what]
-            .into_iter()
-            .chain(flag)
-            .collect::<Vec<_>>(),
-    )
-}
-
-fn enabled(rustc: &Program, flag: Option<&str>) -> Result<BTreeSet<Feature>> {
-    let cfg = print(rustc, "cfg", flag)?;
-    Ok(cfg
-        .lines()
-        .filter_map(|line| line.strip_prefix("target_feature=")?.trim_matches('"').parse().ok())
-        .collect())
-}
+type Features = BTreeSet<Feature>;
 
 pub fn verify(rustc: &Program, model: &Model) -> Result<Findings> {
     let banner = rustc.ask(&["--version"])?;
-    let version = banner.lines().find(|line| line.starts_with("rustc 1."));
-    let mut findings = Findings::new(
-        version
-            .ok_or_else(|| rustc.error("is of an unknown version: `--version` names no rustc"))?
-            .to_owned(),
-    );
-
-    let listing = print(rustc, "target-features", None)?;
-    let section = |title: &str| -> BTreeSet<Feature> {
-        let lines = listing
-            .lines()
-            .skip_while(|line| !line.starts_with(title))
-            .skip(1)
-            .take_while(|line| line.starts_with(' '));
-        lines.filter_map(|line| line.split_whitespace().next()?.parse().ok()).collect()
+    let Some(version) = banner.lines().find(|line| line.starts_with("rustc 1.")) else {
+        return Err(rustc.error("is of an unknown version: `--version` names no rustc"));
     };
-    let (table, llvm_only) =
-        (section("Features supported by rustc"), section("Code-generation features"));
-    if table.is_empty() && llvm_only.is_empty() {
+    let mut findings = Findings::new(version.to_owned());
+
+    let listing = print(rustc, &["target-features"])?;
+    let in_table = section(&listing, "Features supported by rustc");
+    let only_in_llvm = section(&listing, "Code-generation features");
+    if in_table.is_empty() && only_in_llvm.is_empty() {
         return Err(rustc.error("lists no NVPTX features"));
     }
-    // rustc lists no feature that its own LLVM lacks, whatever its table holds.
-    let (ours, hidden): (BTreeSet<_>, BTreeSet<_>) =
-        model.rustc_rows()?.into_keys().partition(|f| table.contains(f) || llvm_only.contains(f));
-    let (theirs, older): (BTreeSet<_>, BTreeSet<_>) =
-        table.into_iter().partition(|feature| model.settings.baseline.keeps(*feature));
-    for (what, is_arch) in [("archs", true), ("PTX versions", false)] {
-        let kind = |set: &BTreeSet<Feature>| {
-            set.iter().copied().filter(|f| matches!(f, Feature::Arch(_)) == is_arch).collect()
-        };
-        findings.compare_sets(what, &kind(&ours), &kind(&theirs));
-    }
 
-    let (common, always) =
-        (Vec::from_iter(ours.intersection(&theirs).copied()), enabled(rustc, None)?);
-    let actual = in_parallel(&common, |feature| {
-        enabled(rustc, Some(&format!("-Ctarget-feature=+{feature}")))
-    })?;
-    let rows = common.iter().zip(actual).map(|(&feature, actual)| {
-        let expected =
-            |other: &Feature| always.contains(other) || model.order.includes(feature, *other);
-        let differing = || common.iter().filter(|other| expected(other) != actual.contains(other));
-        let words = |on: &dyn Fn(&Feature) -> bool| {
-            list(differing().map(|other| {
-                format!("{} {other}", if on(other) { "implies" } else { "does not imply" })
-            }))
-        };
-        (feature, words(&expected), words(&|other| actual.contains(other)))
-    });
-    findings.compare("implications", rows);
+    // rustc lists no feature that its own LLVM lacks, whatever its table holds.
+    let is_listed =
+        |feature: &Feature| in_table.contains(feature) || only_in_llvm.contains(feature);
+    let table = new_table(model)?;
+    let ordinary = table.rows().filter(|row| row.role == Role::Ordinary);
+    let (ours, hidden): (Features, Features) =
+        ordinary.filter_map(Row::feature).partition(is_listed);
+    let (theirs, older): (Features, Features) =
+        in_table.iter().partition(|feature| model.settings.baseline.keeps(**feature));
+
+    let (our_archs, our_ptx) = archs_and_ptx(&ours);
+    let (their_archs, their_ptx) = archs_and_ptx(&theirs);
+    findings.compare_sets("archs", &our_archs, &their_archs);
+    findings.compare_sets("PTX versions", &our_ptx, &their_ptx);
+    compare_implications(&mut findings, rustc, model, &(&ours & &theirs))?;
+
     for (features, why) in [(older, "below our baseline"), (hidden, "not in this rustc's LLVM")] {
-        findings.remarks.extend(
-            (!features.is_empty()).then(|| format!("  not compared, as {why}: {}", list(features))),
-        );
+        if !features.is_empty() {
+            findings.remarks.push(format!("  not compared, as {why}: {}", list(features)));
+        }
     }
     Ok(findings)
+}
+
+fn compare_implications(
+    findings: &mut Findings,
+    rustc: &Program,
+    model: &Model,
+    common: &Features,
+) -> Result<()> {
+    let order = Order::from_edges(&rows::implications(model, common, common));
+    let always_on = enabled(rustc, &[])?;
+    let features: Vec<Feature> = common.iter().copied().collect();
+    let rows = in_parallel(&features, |&feature| {
+        let actual = enabled(rustc, &[&format!("-Ctarget-feature=+{feature}")])?;
+        let mut expected = always_on.clone();
+        expected.extend(common.iter().filter(|other| order.includes(feature, **other)));
+        let differing = &(&expected ^ &actual) & common;
+        Ok((feature, claims(&expected, &differing), claims(&actual, &differing)))
+    })?;
+    findings.compare("implications", rows);
+    Ok(())
+}
+
+/// Says of each of `features` whether it is `implied`.
+fn claims(implied: &Features, features: &Features) -> String {
+    list(features.iter().map(|feature| {
+        let verb = if implied.contains(feature) { "implies" } else { "does not imply" };
+        format!("{verb} {feature}")
+    }))
+}
+
+fn archs_and_ptx(features: &Features) -> (Features, Features) {
+    features.iter().partition(|feature| feature.arch().is_some())
+}
+
+fn print(rustc: &Program, arguments: &[&str]) -> Result<String> {
+    rustc.ask(&[&["--target", "nvptx64-nvidia-cuda", "--print"], arguments].concat())
+}
+
+/// The features under a title of `--print target-features`.
+fn section(listing: &str, title: &str) -> Features {
+    let below = listing.lines().skip_while(|line| !line.starts_with(title)).skip(1);
+    let rows = below.take_while(|line| line.starts_with(' '));
+    rows.filter_map(|row| row.split_whitespace().next()?.parse().ok()).collect()
+}
+
+/// The features that are on with these flags.
+fn enabled(rustc: &Program, flags: &[&str]) -> Result<Features> {
+    let cfg = print(rustc, &[&["cfg"], flags].concat())?;
+    let values = cfg.lines().filter_map(|line| line.strip_prefix("target_feature="));
+    Ok(values.filter_map(|value| value.trim_matches('"').parse().ok()).collect())
 }

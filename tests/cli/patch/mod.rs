@@ -1,5 +1,9 @@
 //! `patch`, on a file of our own with the table that rustc 1.97 has.
 
+mod arms;
+mod real_rustc;
+mod rows;
+
 use crate::support::*;
 
 pub const FILE: &str = "rust/compiler/rustc_target/src/target_features.rs";
@@ -41,7 +45,9 @@ fn llvm_20_leaves_the_file_of_rustc_1_97_as_it_was() {
 
 #[test]
 fn only_the_table_changes_however_the_file_is_saved_and_twice_is_once() {
-    let table = read(repo(TABLE));
+    let without_guards = Scratch::new();
+    without_guards.run("regen --below-baseline omit").code(0);
+    let table = without_guards.read(TABLE);
     let expected =
         [&before(), table.split_once(HEAD).unwrap().1.trim_end_matches(";\n"), AFTER].concat();
     let savings: [fn(&str) -> String; 5] = [
@@ -74,17 +80,16 @@ fn only_the_table_changes_however_the_file_is_saved_and_twice_is_once() {
 }
 
 #[test]
-fn it_names_the_comments_that_it_drops_and_a_stability_that_rustc_lacks() {
+fn it_names_the_comments_that_go_with_a_dropped_row() {
     let scratch = Scratch::new();
     scratch.write(FILE, rustc_file());
     scratch.edit(FILE, "    (\"sm_72\",", "    // FIXME: Xavier\n    (\"sm_72\", /* inline */");
-    scratch.edit(FILE, "    Forbidden { reason: &'static str },\n", "");
     let run = scratch
-        .run("patch rust --check --stability forbidden")
+        .run("patch rust --check --baseline sm_75,ptx70")
         .code(1)
         .says("// FIXME: Xavier")
         .says("/* inline */");
-    assert!(!run.says("no `Stability::Forbidden`").stderr.contains("tidy"));
+    assert!(!run.stderr.contains("tidy"));
 }
 
 #[test]
@@ -104,6 +109,7 @@ fn any_other_file_is_refused_and_left_alone() {
         (whole.replace("ImpliedFeatures)]", "ImpliedFeatures, bool)]"), "another shape"),
         (whole.replace("&[\"sm_70\"])", "&[\"sm_70\"], false)"), "another shape"),
         (whole.replace("    (\"sm_72\"", "    #[cfg(old)] (\"sm_72\""), "another shape"),
+        (whole.replace("(\"sm_72\",", "(\"sm_70\","), "a second row"),
         (format!("{HEAD}rows!();"), "another shape"),
         (format!("{whole}fn broken( {{"), "does not parse"),
         (format!("{whole}const = 1;"), "does not parse"),

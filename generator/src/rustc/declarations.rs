@@ -1,0 +1,115 @@
+//! The consts and statics of a file of rustc's, and the rows of those that are feature tables.
+
+use std::ops::Range;
+
+use quote::ToTokens;
+use syn::punctuated::Pair;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprArray, ExprLit, Ident, Item, Lit, Type};
+
+use super::source::RustSource;
+use crate::diagnostic::{Diagnostic, Result};
+
+const TABLE_TYPE: &str = "&[(&str, Stability, ImpliedFeatures)]";
+
+pub struct Declaration<'s> {
+    pub item: &'s Item,
+    pub name: &'s Ident,
+    ty: &'s Type,
+    pub value: &'s Expr,
+}
+
+/// `("sm_72", Unstable(...), &["sm_70"]),`
+pub struct TableRow<'s> {
+    pub name: String,
+    pub stability: &'s Expr,
+    pub implies: Vec<String>,
+    /// With its comma, if it has one.
+    pub range: Range<usize>,
+}
+
+/// All of them, in modules and functions too.
+pub fn declarations(source: &RustSource) -> Vec<Declaration<'_>> {
+    struct Found<'s>(Vec<Declaration<'s>>);
+
+    impl<'s> Visit<'s> for Found<'s> {
+        fn visit_item(&mut self, item: &'s Item) {
+            let (name, ty, value) = match item {
+                Item::Const(found) => (&found.ident, &found.ty, &found.expr),
+                Item::Static(found) => (&found.ident, &found.ty, &found.expr),
+                _ => return visit::visit_item(self, item),
+            };
+            self.0.push(Declaration { item, name, ty, value });
+        }
+    }
+
+    let mut found = Found(Vec::new());
+    found.visit_file(&source.syntax);
+    found.0
+}
+
+impl<'s> Declaration<'s> {
+    /// Whether its type is that of a feature table, however that is spelt.
+    pub fn is_table(&self) -> bool {
+        let spelt = self.ty.to_token_stream().to_string().replace("'static", "").replace(' ', "");
+        let usual = spelt.replace(",)", ")").replace("&[&str]", "ImpliedFeatures");
+        usual == TABLE_TYPE.replace(' ', "")
+    }
+
+    /// The `[...]` of a feature table.
+    pub fn array(&self, source: &RustSource) -> Result<&'s ExprArray> {
+        if !self.is_table() {
+            return Err(self.other_shape(source, self.ty));
+        }
+        slice(self.value).ok_or_else(|| self.other_shape(source, self.value))
+    }
+
+    pub fn rows(&self, source: &RustSource) -> Result<Vec<TableRow<'s>>> {
+        let mut rows: Vec<TableRow<'s>> = Vec::new();
+        for pair in self.array(source)?.elems.pairs() {
+            let mut range = source.range(pair.value());
+            if let Pair::Punctuated(_, comma) = pair {
+                range.end = source.range(comma).end;
+            }
+            let expr = pair.into_value();
+            let row = table_row(expr, range).ok_or_else(|| self.other_shape(source, expr))?;
+            if rows.iter().any(|earlier| earlier.name == row.name) {
+                return Err(source.error(expr, format!("a second row for {:?}", row.name)));
+            }
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+
+    fn other_shape(&self, source: &RustSource, node: &impl ToTokens) -> Diagnostic {
+        let name = self.name;
+        source
+            .error(node, format!("`{name}` has another shape than `{TABLE_TYPE}` with plain rows"))
+    }
+}
+
+fn table_row(expr: &Expr, range: Range<usize>) -> Option<TableRow<'_>> {
+    let Expr::Tuple(tuple) = expr else { return None };
+    let parts: Vec<&Expr> = tuple.elems.iter().collect();
+    let [name, stability, implies] = parts[..] else { return None };
+    if !tuple.attrs.is_empty() {
+        return None;
+    }
+    let implies = slice(implies)?.elems.iter().map(string).collect::<Option<_>>()?;
+    Some(TableRow { name: string(name)?, stability, implies, range })
+}
+
+/// The array of `&[...]`.
+fn slice(expr: &Expr) -> Option<&ExprArray> {
+    let Expr::Reference(reference) = expr else { return None };
+    let Expr::Array(array) = &*reference.expr else { return None };
+    Some(array)
+}
+
+/// The value of a string literal that no attribute can take away.
+pub fn string(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Lit(ExprLit { attrs, lit: Lit::Str(text) }) if attrs.is_empty() => Some(text.value()),
+        _ => None,
+    }
+}

@@ -1,0 +1,101 @@
+//! The arms that `to_llvm_features` needs for features that a supported LLVM lacks or has renamed.
+
+use std::fmt;
+
+use crate::diagnostic::{Diagnostic, list};
+use crate::model::Model;
+use crate::runtime::Feature;
+
+/// One arm. It displays as code, with its comma.
+pub struct Gate {
+    pub feature: Feature,
+    /// The first major version that it is for; `None` from the oldest on.
+    from: Option<u16>,
+    /// The last; `None` up to the newest and beyond.
+    to: Option<u16>,
+    /// The name to pass to LLVM in its place, if any.
+    instead: Option<Feature>,
+}
+
+impl Gate {
+    pub fn covers(&self, major: u16) -> bool {
+        self.from.is_none_or(|from| from <= major) && self.to.is_none_or(|to| major <= to)
+    }
+}
+
+impl fmt::Display for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.feature)?;
+        match (self.from, self.to) {
+            (None, None) => {}
+            (None, Some(to)) => write!(f, " if major < {}", u32::from(to) + 1)?,
+            (Some(from), None) => write!(f, " if major >= {from}")?,
+            (Some(from), Some(to)) if from == to => write!(f, " if major == {from}")?,
+            (Some(from), Some(to)) => write!(f, " if major >= {from} && major <= {to}")?,
+        }
+        match self.instead {
+            Some(other) => write!(f, " => Some(LLVMFeature::new(\"{other}\")),"),
+            None => write!(f, " => None,"),
+        }
+    }
+}
+
+/// The major versions that rustc supports and that were read.
+pub fn known_majors(model: &Model) -> &'static [u16] {
+    let majors = model.table.llvm;
+    &majors[majors.partition_point(|major| *major < model.settings.oldest_llvm)..]
+}
+
+/// Those that it supports, up to the newest that was read, and that were not read.
+pub fn unknown_majors(model: &Model) -> Vec<u16> {
+    let oldest = model.settings.oldest_llvm;
+    let known = known_majors(model);
+    let newest = known.last().copied().unwrap_or(oldest);
+    (oldest..=newest).filter(|major| !known.contains(major)).collect()
+}
+
+pub fn warning_of_unknown_llvm(model: &Model) -> Option<Diagnostic> {
+    let unknown = list(unknown_majors(model));
+    if unknown.is_empty() {
+        return None;
+    }
+    let oldest = model.settings.oldest_llvm;
+    let message =
+        format!("what LLVM {unknown} lacks is unknown, so `to_llvm_features` may lack arms");
+    let help = format!("rustc supports LLVM {oldest} and newer (`oldest_llvm`); pin a tag of each");
+    Some(Diagnostic::warning(message).help(help))
+}
+
+/// What to pass to that LLVM for `feature`: itself, the arch that it is an alias of, or nothing.
+/// Of several tags of one major version, the newest decides.
+pub fn name_in(model: &Model, feature: Feature, major: u16) -> Option<Feature> {
+    let mut releases = model.releases.iter();
+    let release = releases.rfind(|release| release.tag.is_some_and(|tag| tag.major == major))?;
+    if release.features.contains_key(&feature) {
+        return Some(feature);
+    }
+    release.aliases.get(&feature.arch()?).copied().map(Feature::Arch)
+}
+
+/// One for each run of releases that need the same other answer than the feature's own name.
+pub fn gates(model: &Model, feature: Feature) -> Vec<Gate> {
+    let majors = known_majors(model);
+    let name = |major: u16| name_in(model, feature, major);
+    // A checkout of unknown version is taken to be newer than the tags, so it ends the last run.
+    let mut untagged = model.releases.iter().filter(|release| release.tag.is_none());
+    let comes_later = untagged.any(|release| release.features.contains_key(&feature));
+
+    let mut gates: Vec<Gate> = Vec::new();
+    for run in majors.chunk_by(|a, b| name(*a) == name(*b)) {
+        let instead = name(run[0]);
+        if instead == Some(feature) {
+            continue;
+        }
+        let is_first = run.first() == majors.first();
+        let is_last = run.last() == majors.last() && !comes_later;
+        let from = if is_first { None } else { run.first().copied() };
+        let to = if is_last { None } else { run.last().copied() };
+        gates.push(Gate { feature, from, to, instead });
+    }
+    gates
+}

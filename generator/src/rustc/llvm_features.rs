@@ -1,0 +1,221 @@
+//! Reads `to_llvm_features`: a `match` on the arch, whose arms each `match` on the feature's name.
+
+use quote::ToTokens;
+use syn::{BinOp, Block, Expr, ExprLit, ExprMatch, Item, ItemFn, Lit, Pat, Stmt, UnOp};
+
+use super::declarations::string;
+use super::source::RustSource;
+use crate::diagnostic::{Diagnostic, Result};
+
+pub struct ToLlvmFeatures<'s> {
+    pub function: &'s ItemFn,
+    pub arch_arms: Vec<ArchArm<'s>>,
+}
+
+/// `Arch::X86 | Arch::X86_64 => match s { ... }`
+pub struct ArchArm<'s> {
+    pub syntax: &'s syn::Arm,
+    /// Variants of rustc's `Arch`. Empty for `_`.
+    pub archs: Vec<String>,
+    /// `None` if its body is anything but one `match s`.
+    pub by_name: Option<&'s ExprMatch>,
+}
+
+impl<'s> ToLlvmFeatures<'s> {
+    pub fn read(source: &'s RustSource) -> Result<ToLlvmFeatures<'s>> {
+        let function = source.syntax.items.iter().find_map(|item| match item {
+            Item::Fn(function) if function.sig.ident == "to_llvm_features" => Some(function),
+            _ => None,
+        });
+        let Some(function) = function else {
+            return Err(Diagnostic::error(format!(
+                "{} has no `to_llvm_features`",
+                source.text.name
+            )));
+        };
+        let by_arch = match function.block.stmts.last() {
+            Some(Stmt::Expr(Expr::Match(last), None))
+                if spelt(&last.expr).ends_with("target.arch") =>
+            {
+                last
+            }
+            _ => {
+                let message = "`to_llvm_features` does not end with `match sess.target.arch`";
+                return Err(source.error(&function.sig.ident, message));
+            }
+        };
+        let mut arch_arms: Vec<ArchArm<'s>> = Vec::new();
+        for syntax in &by_arch.arms {
+            let Some(archs) = archs(&syntax.pat).filter(|_| syntax.attrs.is_empty()) else {
+                return Err(
+                    source.error(syntax, "expected a pattern such as `Arch::X86 | Arch::X86_64`")
+                );
+            };
+            let by_name = match unbraced(&syntax.body) {
+                Expr::Match(inner) if spelt(&inner.expr) == "s" => Some(inner),
+                _ => None,
+            };
+            arch_arms.push(ArchArm { syntax, archs, by_name });
+        }
+        Ok(ToLlvmFeatures { function, arch_arms })
+    }
+}
+
+fn archs(pattern: &Pat) -> Option<Vec<String>> {
+    if let Pat::Wild(_) = pattern {
+        return Some(Vec::new());
+    }
+    let variant = |case: &Pat| Some(spelt(case).strip_prefix("Arch::")?.to_owned());
+    let is_path = |case: &Pat| matches!(case, Pat::Path(_));
+    cases(pattern).into_iter().map(|case| variant(case).filter(|_| is_path(case))).collect()
+}
+
+/// The names that an arm of `match s` is for. `None` if it is not a list of names, as `s if ...` is not.
+pub fn names(arm: &syn::Arm) -> Option<Vec<String>> {
+    let pattern = match &arm.pat {
+        Pat::Guard(guarded) => &guarded.pat,
+        pattern => pattern,
+    };
+    let name = |case: &Pat| match case {
+        Pat::Lit(ExprLit { lit: Lit::Str(name), .. }) => Some(name.value()),
+        _ => None,
+    };
+    cases(pattern).into_iter().map(name).collect()
+}
+
+/// An arm of `match s`, less its pattern.
+pub struct NameArm {
+    pub guard: Option<Guard>,
+    pub answer: Answer,
+}
+
+#[derive(PartialEq)]
+pub enum Answer {
+    /// `None`
+    Hidden,
+    /// `Some(LLVMFeature::new(s))`
+    SameName,
+    /// `Some(LLVMFeature::new("name"))`
+    Named(String),
+}
+
+impl NameArm {
+    /// `None` if any part of it is not understood.
+    pub fn read(arm: &syn::Arm) -> Option<NameArm> {
+        if !arm.attrs.is_empty() {
+            return None;
+        }
+        let guard = match &arm.pat {
+            Pat::Guard(guarded) => Some(Guard::read(&guarded.guard)?),
+            _ => None,
+        };
+        Some(NameArm { guard, answer: answer(unbraced(&arm.body))? })
+    }
+
+    /// Whether its guard lets it answer for `name` with that LLVM.
+    pub fn applies(&self, name: &str, major: u16) -> bool {
+        self.guard.as_ref().is_none_or(|guard| guard.holds(name, major))
+    }
+}
+
+fn answer(body: &Expr) -> Option<Answer> {
+    if spelt(body) == "None" {
+        return Some(Answer::Hidden);
+    }
+    let [feature] = arguments(body, "Some")?[..] else { return None };
+    let [name] = arguments(feature, "LLVMFeature::new")?[..] else { return None };
+    if spelt(name) == "s" {
+        return Some(Answer::SameName);
+    }
+    string(name).map(Answer::Named)
+}
+
+/// The `if` of an arm.
+pub enum Guard {
+    /// `major < 22`, with the comparison as a function.
+    Major(fn(&u16, &u16) -> bool, u16),
+    /// `s.starts_with("avx512")`
+    Prefix(String),
+    Not(Box<Guard>),
+    Both(Box<Guard>, Box<Guard>),
+    Either(Box<Guard>, Box<Guard>),
+}
+
+impl Guard {
+    fn read(expr: &Expr) -> Option<Guard> {
+        let boxed = |part: &Expr| Guard::read(part).map(Box::new);
+        match expr {
+            Expr::Paren(inner) => Guard::read(&inner.expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
+                Some(Guard::Not(boxed(&unary.expr)?))
+            }
+            Expr::Binary(binary) => match binary.op {
+                BinOp::And(_) => Some(Guard::Both(boxed(&binary.left)?, boxed(&binary.right)?)),
+                BinOp::Or(_) => Some(Guard::Either(boxed(&binary.left)?, boxed(&binary.right)?)),
+                _ if ["major", "get_version().0"].contains(&spelt(&binary.left).as_str()) => {
+                    Some(Guard::Major(comparison(&binary.op)?, spelt(&binary.right).parse().ok()?))
+                }
+                _ => None,
+            },
+            Expr::MethodCall(call)
+                if spelt(&call.receiver) == "s" && call.method == "starts_with" =>
+            {
+                string(call.args.first()?).map(Guard::Prefix)
+            }
+            _ => None,
+        }
+    }
+
+    fn holds(&self, name: &str, major: u16) -> bool {
+        match self {
+            Guard::Major(compare, version) => compare(&major, version),
+            Guard::Prefix(prefix) => name.starts_with(prefix),
+            Guard::Not(guard) => !guard.holds(name, major),
+            Guard::Both(a, b) => a.holds(name, major) && b.holds(name, major),
+            Guard::Either(a, b) => a.holds(name, major) || b.holds(name, major),
+        }
+    }
+}
+
+fn comparison(operator: &BinOp) -> Option<fn(&u16, &u16) -> bool> {
+    match operator {
+        BinOp::Lt(_) => Some(u16::lt),
+        BinOp::Le(_) => Some(u16::le),
+        BinOp::Eq(_) => Some(u16::eq),
+        BinOp::Ne(_) => Some(u16::ne),
+        BinOp::Ge(_) => Some(u16::ge),
+        BinOp::Gt(_) => Some(u16::gt),
+        _ => None,
+    }
+}
+
+/// Its tokens with no blanks or comments between them.
+pub fn spelt(node: &impl ToTokens) -> String {
+    node.to_token_stream().to_string().replace(' ', "")
+}
+
+/// The sides of `a | b`, or the one pattern.
+fn cases(pattern: &Pat) -> Vec<&Pat> {
+    match pattern {
+        Pat::Or(either) => either.cases.iter().collect(),
+        _ => vec![pattern],
+    }
+}
+
+/// The `x` of `{ x }`.
+fn unbraced(expr: &Expr) -> &Expr {
+    let Expr::Block(braced) = expr else { return expr };
+    let Block { stmts, .. } = &braced.block;
+    match &stmts[..] {
+        [Stmt::Expr(only, None)] => unbraced(only),
+        _ => expr,
+    }
+}
+
+/// Those of a call of `function`.
+fn arguments<'e>(expr: &'e Expr, function: &str) -> Option<Vec<&'e Expr>> {
+    match expr {
+        Expr::Call(call) if spelt(&call.func) == function => Some(call.args.iter().collect()),
+        _ => None,
+    }
+}

@@ -1,0 +1,240 @@
+//! Brings a table up to date with the model. `regen` does so to an empty one, and `patch` to rustc's.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::stability::{GuardConst, StabilityEnum};
+use super::table::{Role, Row, Table, feature_named};
+use super::{BelowBaseline, rows};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::extract::same_kind;
+use crate::model::{Edges, Model};
+use crate::runtime::Feature;
+
+/// The settings that a flag gave. Only those overrule what an existing row says.
+#[derive(Clone, Copy, Default)]
+pub struct Asked {
+    pub baseline: bool,
+    pub stability: bool,
+}
+
+/// What an update did, in the table's order.
+#[derive(Default)]
+pub struct Changes {
+    pub added: Vec<Feature>,
+    pub removed: Vec<Feature>,
+    /// Those that went with the removed rows.
+    pub removed_comments: Vec<String>,
+    /// The rows that have another stability now.
+    pub restabilised: Vec<String>,
+    pub edges: Vec<EdgeChange>,
+}
+
+/// Of a row that was there before.
+pub struct EdgeChange {
+    pub row: String,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        let same_rows = self.added.is_empty() && self.removed.is_empty();
+        same_rows && self.restabilised.is_empty() && self.edges.is_empty()
+    }
+
+    fn note_difference(&mut self, old: &Row, new: &Row) {
+        let only_in = |these: &Row, those: &Row| -> Vec<String> {
+            these.implies.iter().filter(|name| !those.implies.contains(name)).cloned().collect()
+        };
+        if old.stability != new.stability {
+            self.restabilised.push(old.name.clone());
+        }
+        if old.implies != new.implies {
+            let added = only_in(new, old);
+            let removed = only_in(old, new);
+            self.edges.push(EdgeChange { row: old.name.clone(), added, removed });
+        }
+    }
+}
+
+pub fn update(
+    table: &mut Table,
+    model: &Model,
+    stabilities: &StabilityEnum,
+    asked: Asked,
+) -> Result<Changes> {
+    let old_rows: Vec<Row> = table.rows().cloned().collect();
+    let plan = Plan::new(&old_rows, model, stabilities, asked)?;
+    let mut changes = Changes::default();
+    for old in &old_rows {
+        if let Some(feature) = old.feature()
+            && !plan.roles.contains_key(&feature)
+        {
+            changes.removed.push(feature);
+            changes.removed_comments.extend(table.remove(&old.name));
+            continue;
+        }
+        let new = plan.existing_row(old)?;
+        if new.stability != old.stability || new.implies != old.implies {
+            changes.note_difference(old, &new);
+            table.replace(new);
+        }
+    }
+    for (&feature, &role) in &plan.roles {
+        if !plan.old.contains_key(feature.to_string().as_str()) {
+            changes.added.push(feature);
+            table.insert(feature, plan.new_row(feature, role)?);
+        }
+    }
+    Ok(changes)
+}
+
+/// The consts that the guard rows of `table` name.
+pub fn guard_consts(table: &Table) -> impl Iterator<Item = GuardConst> {
+    let is_used = |guard: &GuardConst| table.rows().any(|row| row.stability == guard.name);
+    GuardConst::ALL.into_iter().filter(is_used)
+}
+
+/// What the table should become.
+struct Plan<'p> {
+    model: &'p Model,
+    stabilities: &'p StabilityEnum,
+    asked: Asked,
+    /// The rows that it has now, by name.
+    old: BTreeMap<&'p str, &'p Row>,
+    /// The archs and PTX versions that are to have a row.
+    roles: BTreeMap<Feature, Role>,
+    /// Among those that are no guards and that a release has.
+    edges: Edges,
+}
+
+impl<'p> Plan<'p> {
+    fn new(
+        old_rows: &'p [Row],
+        model: &'p Model,
+        stabilities: &'p StabilityEnum,
+        asked: Asked,
+    ) -> Result<Plan<'p>> {
+        let old = old_rows.iter().map(|row| (row.name.as_str(), row)).collect();
+        let mut plan =
+            Plan { model, stabilities, asked, old, roles: BTreeMap::new(), edges: Edges::new() };
+        let in_llvm = model.releases.iter().flat_map(|release| release.features.keys().copied());
+        for feature in in_llvm.chain(old_rows.iter().filter_map(Row::feature)) {
+            if let Some(role) = plan.role(feature) {
+                plan.roles.insert(feature, role);
+            }
+        }
+        let in_table: BTreeSet<Feature> = plan.roles.keys().copied().collect();
+        let mut ordered = in_table.clone();
+        ordered.retain(|feature| {
+            plan.roles[feature] != Role::Guard && model.is_llvm_feature(*feature)
+        });
+        if ordered.is_empty() {
+            let baseline = model.settings.baseline;
+            let message = format!("the baseline {baseline} leaves no feature for rustc's table");
+            return Err(Diagnostic::error(message).at(&model.settings.baseline_place));
+        }
+        plan.edges = rows::implications(model, &ordered, &in_table);
+        Ok(plan)
+    }
+
+    /// `None` if it is to have no row.
+    fn role(&self, feature: Feature) -> Option<Role> {
+        let settings = &self.model.settings;
+        let by_settings = match settings.below_baseline {
+            _ if settings.baseline.keeps(feature) => Some(Role::Ordinary),
+            BelowBaseline::Unsupported => Some(Role::Guard),
+            BelowBaseline::Omit => None,
+        };
+        match self.old.get(feature.to_string().as_str()) {
+            _ if self.asked.baseline => by_settings,
+            // `--below-baseline omit` may still take a guard away.
+            Some(old) if old.role == Role::Guard => by_settings.and(Some(Role::Guard)),
+            Some(old) => Some(old.role),
+            None => by_settings,
+        }
+    }
+
+    /// Whether `name` is to have a row that other rows may imply.
+    fn is_ordinary(&self, name: &str) -> bool {
+        match feature_named(name) {
+            Some(feature) => self.roles.get(&feature) == Some(&Role::Ordinary),
+            None => self.old.contains_key(name),
+        }
+    }
+
+    fn our_implications(&self, name: &str) -> Option<Vec<String>> {
+        let implied = self.edges.get(&feature_named(name)?)?;
+        Some(implied.iter().map(ToString::to_string).collect())
+    }
+
+    fn new_row(&self, feature: Feature, role: Role) -> Result<Row> {
+        let name = feature.to_string();
+        let implies = self.our_implications(&name).unwrap_or_default();
+        Ok(Row { name, stability: self.new_stability(feature, role)?, implies, role })
+    }
+
+    fn existing_row(&self, old: &Row) -> Result<Row> {
+        let mut new = old.clone();
+        if let Some(feature) = old.feature() {
+            new.role = self.roles[&feature];
+            let is_asked = self.asked.stability && new.role == Role::Ordinary;
+            if is_asked || new.role != old.role {
+                new.stability = self.new_stability(feature, new.role)?;
+            }
+        }
+        let implies = match new.role {
+            Role::Guard => Vec::new(),
+            Role::Ordinary => self.corrected_implications(old),
+        };
+        if implies.iter().sorted().ne(old.implies.iter().sorted()) {
+            new.implies = implies;
+        }
+        Ok(new)
+    }
+
+    /// That of most rows of the same kind and role. To stabilise a feature is never our decision.
+    fn new_stability(&self, feature: Feature, role: Role) -> Result<String> {
+        let is_peer = |row: &&&Row| {
+            let is_stable = row.stability.rsplit("::").next() == Some("Stable");
+            !is_stable
+                && row.role == role
+                && row.feature().is_some_and(|own| same_kind(own, feature))
+        };
+        let counts = self.old.values().filter(is_peer).counts_by(|row| &row.stability);
+        let usual = counts.into_iter().max_by_key(|(code, count)| (*count, *code));
+        match (usual, role) {
+            (Some((code, _)), Role::Guard) => Ok(code.clone()),
+            (None, Role::Guard) => Ok(GuardConst::of(feature).name.to_owned()),
+            (Some((code, _)), Role::Ordinary) if !self.asked.stability => Ok(code.clone()),
+            (_, Role::Ordinary) => self.stabilities.write(self.model.settings.stability, feature),
+        }
+    }
+
+    /// An edge to or from a row that no release has is someone else's knowledge, and stays.
+    fn corrected_implications(&self, old: &Row) -> Vec<String> {
+        let mut implies = old.implies.clone();
+        implies.retain(|name| self.is_ordinary(name));
+        let Some(ours) = self.our_implications(&old.name) else { return implies };
+        implies.retain(|name| self.our_implications(name).is_none());
+        let reached = self.reached_from(&implies);
+        implies.extend(ours.into_iter().filter(|name| !reached.contains(name)));
+        implies.sort_by_key(|name| Reverse(feature_named(name)));
+        implies
+    }
+
+    fn reached_from(&self, start: &[String]) -> BTreeSet<String> {
+        let mut reached: BTreeSet<String> = BTreeSet::new();
+        let mut pending = start.to_vec();
+        while let Some(name) = pending.pop() {
+            if self.is_ordinary(&name) && reached.insert(name.clone()) {
+                let theirs = || self.old[name.as_str()].implies.clone();
+                pending.extend(self.our_implications(&name).unwrap_or_else(theirs));
+            }
+        }
+        reached
+    }
+}
