@@ -22,6 +22,8 @@ pub struct Project {
     pub cuda: Cuda,
     /// Whether a tag that has no extract may be downloaded and stored.
     pub may_vendor: bool,
+    /// Whether the user has forbidden every download.
+    pub offline: bool,
 }
 
 /// Runs a stage and shows its notes, be it a success or not.
@@ -37,7 +39,7 @@ impl Project {
         let store = Store { root: root.to_owned(), vendor_dir: None };
         let settings = Settings::parse(&store.settings()?)?;
         let cuda = Cuda::parse(&store.cuda()?)?;
-        Ok(Project { store, settings, cuda, may_vendor: true })
+        Ok(Project { store, settings, cuda, may_vendor: true, offline: false })
     }
 
     /// The model of these sources, or of the pinned tags if there are none.
@@ -92,6 +94,10 @@ impl Project {
     }
 
     fn download(&self, tag: Tag) -> Result<Release> {
+        if self.offline {
+            let message = format!("{tag} has no extract, and `--offline` forbids its download");
+            return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
+        }
         if !self.may_vendor {
             let error =
                 Diagnostic::error(format!("{tag} has no extract, and `--check` writes none"));

@@ -89,3 +89,23 @@ fn no_message_or_pin_holds_a_mirrors_password() {
         assert!(!String::from_utf8_lossy(bytes).contains("s3c"));
     }
 }
+
+#[test]
+fn offline_every_command_says_what_to_run_and_downloads_nothing() {
+    let scratch = Scratch::project();
+    scratch.run("regen --offline").code(0);
+    scratch.run(&format!("dump --offline next/{NVPTX}/NVPTX.td")).code(0);
+    scratch.run("vendor 24.1.1 --offline --from next").code(0);
+    scratch.edit(
+        "featgen.toml",
+        "llvm = [",
+        &format!("mirror = \"{}\"\nllvm = [\"24.1.0\",", mirror()),
+    );
+    for command in ["regen", "query", "diff 22 24.1.0", "verify --llc none", "vendor 24.1.0"] {
+        for arguments in [format!("{command} --offline"), format!("--offline {command}")] {
+            scratch.run(&arguments).code(2).says("`--offline`").says("vendor llvmorg-24.1.0");
+        }
+    }
+    assert!(!scratch.path("vendor-td/llvmorg-24.1.0").exists());
+    scratch.run("query").code(0).says("downloading");
+}

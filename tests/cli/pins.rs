@@ -76,6 +76,16 @@ fn a_seal_survives_git_and_editors_and_may_be_absent() {
 }
 
 #[test]
+fn the_hashes_open_with_any_line_end() {
+    let sums = "vendor-td/llvmorg-21.1.0/SHA256SUMS";
+    for line_end in ["\r\n", "\r", " \n\n"] {
+        let scratch = with_own_pin();
+        scratch.write(sums, scratch.read(sums).replace('\n', line_end));
+        scratch.run("query").code(0).no_warning();
+    }
+}
+
+#[test]
 fn two_rows_for_one_key_are_an_error_at_the_second() {
     let scratch = Scratch::project();
     scratch.edit(

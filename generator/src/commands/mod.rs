@@ -31,6 +31,9 @@ Example:
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Download nothing: a tag that is not in vendor-td is an error
+    #[arg(long, global = true)]
+    offline: bool,
 }
 
 #[derive(Subcommand)]
@@ -61,14 +64,19 @@ impl From<Verdict> for ExitCode {
 
 impl Cli {
     pub fn run(self, root: &Path) -> Result<Verdict> {
+        let open = || -> Result<Project> {
+            let mut project = Project::open(root)?;
+            project.offline = self.offline;
+            Ok(project)
+        };
         match self.command {
-            Command::Regen(regen) => regen.run(Project::open(root)?),
-            Command::Vendor(vendor) => vendor.run(Project::open(root)?),
+            Command::Regen(regen) => regen.run(open()?),
+            Command::Vendor(vendor) => vendor.run(open()?),
             Command::Dump(dump) => dump.run(),
-            Command::Query(query) => query.run(&Project::open(root)?),
-            Command::Diff(diff) => diff.run(&Project::open(root)?),
-            Command::Patch(patch) => patch.run(Project::open(root)?),
-            Command::Verify(verify) => verify.run(&Project::open(root)?),
+            Command::Query(query) => query.run(&open()?),
+            Command::Diff(diff) => diff.run(&open()?),
+            Command::Patch(patch) => patch.run(open()?),
+            Command::Verify(verify) => verify.run(&open()?),
         }
     }
 }

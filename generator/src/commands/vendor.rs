@@ -7,14 +7,14 @@ use clap::Args;
 use super::{Timeout, Verdict};
 use crate::diagnostic::{Diagnostic, Result, list};
 use crate::extract::{Release, measure};
-use crate::pins::NewPin;
+use crate::pins::{self, NewPin};
 use crate::project::{Project, noting};
 use crate::runtime::{CudaVersion, Feature};
 use crate::rustc::Baseline;
 use crate::source::{Backend, Compiler, Mirror, Origin, Program, Source, Tag, checkout_root};
 use crate::terminal::{print, report};
 
-/// Pin an LLVM release: write its facts and hashes to vendor-td/TAG
+/// Record what an LLVM release knows about NVPTX in vendor-td/TAG, for use without a network
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen vendor llvmorg-21.1.0 --from ../llvm-project")]
 pub struct Vendor {
@@ -76,6 +76,10 @@ impl Vendor {
         }
         let origin = match &self.from {
             Some(checkout) => Origin::Checkout(checkout_root(checkout)?),
+            None if project.offline => {
+                let message = format!("`--offline` forbids the download of {tag}");
+                return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
+            }
             None => {
                 let base = self.mirror.as_ref().unwrap_or(&project.settings.mirror).clone();
                 Origin::Mirror(Mirror { base, timeout }, tag)

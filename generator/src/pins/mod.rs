@@ -14,3 +14,11 @@ use crate::source::Tag;
 pub fn vendor_advice(tag: Tag) -> String {
     format!("run `cargo xtask vendor {tag}`")
 }
+
+/// The ways to a pin that needs a download, where `--offline` forbids one.
+pub fn offline_advice(tag: Tag) -> String {
+    format!(
+        "{} without `--offline`, or with `--from CHECKOUT`, `--llc PATH` or `--clang PATH`",
+        vendor_advice(tag)
+    )
+}

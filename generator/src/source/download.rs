@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostic, Result};
 
 pub const DEFAULT_MIRROR: &str = "https://raw.githubusercontent.com/llvm/llvm-project";
 
-const WAY_OUT: &str =
-    "try again, or run `vendor TAG` with `--from CHECKOUT`, `--llc PATH` or `--mirror URL`";
+const WAY_OUT: &str = "try again, or run `vendor TAG` with `--from CHECKOUT`, `--llc PATH`, \
+                       `--clang PATH` or `--mirror URL`";
 
 /// The cause of a failure that a build with the feature `fetch` would not have.
 #[derive(Debug)]

@@ -24,7 +24,7 @@ impl Sums {
     pub fn parse(text: &Arc<Text>) -> Result<Sums> {
         let mut sums = Sums::default();
         let mut offset = 0;
-        for line in text.content.split_inclusive('\n') {
+        for line in text.content.split_inclusive(['\r', '\n']) {
             let place = text.place(offset);
             offset += line.len();
             if line.trim().is_empty() {
