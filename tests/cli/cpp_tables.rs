@@ -83,3 +83,14 @@ fn what_is_not_read_of_the_minimums_is_reported() {
         scratch.run("regen --llvm next").code(0).says(message).says(&position);
     }
 }
+
+#[test]
+fn a_check_for_too_old_a_ptx_version_counts_only_if_it_is_compiled() {
+    let scratch = Scratch::project();
+    scratch.run("vendor 24.1.0 --from next").code(0);
+    scratch.edit(SUBTARGET, "void settle", "#if 0\nvoid settle");
+    scratch.run("vendor 24.1.1 --from next").code(0);
+    let record = "def : FeatgenTooOldPtx<\"fatal\">";
+    assert!(scratch.read("vendor-td/llvmorg-24.1.0/extract.td").contains(record));
+    assert!(!scratch.read("vendor-td/llvmorg-24.1.1/extract.td").contains(record));
+}

@@ -88,11 +88,6 @@ fn the_hashes_open_with_any_line_end() {
 #[test]
 fn two_rows_for_one_key_are_an_error_at_the_second() {
     let scratch = Scratch::project();
-    scratch.edit(
-        SUBTARGET,
-        "unsigned early",
-        "void f() { if (PTXVersion < Min) report_fatal_error(); }\nunsigned early",
-    );
     scratch.run("vendor 24.1.0 --from next").code(0);
     let rows = [
         ("SHA256SUMS", "  clang/"),
@@ -178,7 +173,7 @@ fn what_vendor_did_not_understand_is_a_warning_of_every_later_run() {
             TOP,
             "def Backend",
             "include \"llvm/TargetParser/New.td\"\ndef Backend",
-            "not read: llvm/TargetParser/New.td",
+            "NVPTX.td:35: llvm/TargetParser/New.td was not read",
         ),
     ];
     for (file, from, to, message) in edits {
@@ -197,11 +192,11 @@ fn what_vendor_did_not_understand_is_a_warning_of_every_later_run() {
 #[test]
 fn a_missing_sibling_include_is_a_warning_and_target_td_is_none() {
     let scratch = Scratch::project();
-    let warning = "warning: any feature or processor in these includes is missing";
+    let warning = "warning: NVPTXInstrInfo.td was not read";
     scratch.run(&format!("dump {TOP}")).code(0).no_warning();
     fs::remove_file(scratch.path(&format!("next/{NVPTX}/NVPTXInstrInfo.td"))).unwrap();
     for command in ["regen --llvm next", &format!("regen --llvm {TOP}"), &format!("dump {TOP}")] {
-        scratch.run(command).code(0).says(warning).says("not read: NVPTXInstrInfo.td");
+        scratch.run(command).code(0).says(warning).says("NVPTX.td:33:");
     }
     scratch.run("vendor 24.1.0 --from next").code(2).says("NVPTXInstrInfo.td is missing");
 }

@@ -207,16 +207,15 @@ fn report_gaps(gaps: &Gaps, root: &Arc<Text>, skips: Skips, notes: &mut Vec<Diag
     }
     notes.push(unread_note(gaps, root, skips));
     // Target.td defines no feature and no processor; any other file may.
-    let doubtful = list(gaps.unread_includes.iter().filter(|path| *path != STAND_IN.path));
-    if !doubtful.is_empty() {
-        notes.push(Diagnostic::warning(format!(
-            "any feature or processor in these includes is missing, as they were not read: {doubtful}"
-        )));
+    for include in gaps.unread_includes.iter().filter(|include| include.path != STAND_IN.path) {
+        let path = &include.path;
+        let message = format!("{path} was not read, so any feature or processor in it is missing");
+        notes.push(Diagnostic::warning(message).at(&include.place).about("unread include", path));
     }
 }
 
 fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {
-    let unread = list(&gaps.unread_includes);
+    let unread = list(gaps.unread_includes.iter().map(|include| &include.path));
     let mut note = format!("includes of {} that were not read: {unread}", root.name);
     let skips_by_file = gaps.skipped.iter().counts_by(|skipped| &skipped.place.text.name);
     let mut unlisted = 0;

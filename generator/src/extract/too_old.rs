@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cpp::{texts, tokens};
+use super::cpp::{interference, texts, tokens};
 use crate::diagnostic::{Result, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,8 +36,9 @@ impl FromStr for TooOldPtx {
 
 /// `Fatal` if NVPTXSubtarget.cpp stops as soon as `PTXVersion` is below some variable. Else unknown.
 pub fn read(subtarget: &Arc<Text>) -> Result<Option<TooOldPtx>> {
-    let words = texts(&tokens(subtarget)?);
-    let is_fatal = words.windows(8).any(|window| match window {
+    let tokens = tokens(subtarget)?;
+    let words = texts(&tokens);
+    let check = words.windows(8).position(|window| match window {
         ["if", "(", "PTXVersion", "<", minimum, ")", "{", call]
         | ["if", "(", "PTXVersion", "<", minimum, ")", call, "("] => {
             let is_variable = minimum.starts_with(char::is_alphabetic);
@@ -45,5 +46,7 @@ pub fn read(subtarget: &Arc<Text>) -> Result<Option<TooOldPtx>> {
         }
         _ => false,
     });
+    let is_fatal =
+        check.is_some_and(|start| interference(&tokens, start..start + 8, &[]).is_none());
     Ok(is_fatal.then_some(TooOldPtx::Fatal))
 }

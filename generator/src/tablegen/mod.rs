@@ -76,9 +76,16 @@ impl<Row> Wanted for RecordsOf<Row> {
 /// What a reading had to leave out.
 #[derive(Debug)]
 pub struct Gaps {
-    pub unread_includes: Vec<String>,
+    pub unread_includes: Vec<Unread>,
     /// Empty unless an include is unread: with all of them read, an unknown class is an error.
     pub skipped: Vec<Skipped>,
+}
+
+/// The first `include` of a file that was not found.
+#[derive(Debug)]
+pub struct Unread {
+    pub path: String,
+    pub place: Place,
 }
 
 /// A statement that names a class or multiclass that was not read.

@@ -137,7 +137,7 @@ impl<'a> Evaluator<'a> {
         if fault.cause == Cause::Limit || self.all_read() {
             return error;
         }
-        let unread = diagnostic::list(&self.stream.unread);
+        let unread = diagnostic::list(self.stream.unread.iter().map(|include| &include.path));
         error.help(format!("these includes were not read: {unread}"))
     }
 

@@ -12,7 +12,7 @@ use self::directive::Conditions;
 use self::lexeme::{Lexeme, lexeme, trivia};
 pub use self::lexeme::{number_value, unescape};
 use super::symbol::{Symbol, Symbols};
-use super::{Includes, StandIn, limits};
+use super::{Includes, StandIn, Unread, limits};
 use crate::diagnostic::{Place, Result, Text};
 
 /// The index of a token. It names a place, and orders places across files.
@@ -55,7 +55,7 @@ pub struct Stream<'a> {
     pub tokens: Vec<Token>,
     pub symbols: Symbols<'a>,
     /// The includes that were not found, each once.
-    pub unread: Vec<String>,
+    pub unread: Vec<Unread>,
     files: Vec<&'a Arc<Text>>,
 }
 
@@ -172,7 +172,7 @@ impl<'a> Lexer<'a, '_> {
             return Err(place.error(format!("over the limit of {} includes", limits::INCLUDES)));
         }
         let found = (self.includes)(path).map_err(|error| error.at(place))?;
-        let Some(text) = found.or_else(|| self.note_unread(path)) else { return Ok(()) };
+        let Some(text) = found.or_else(|| self.note_unread(path, place)) else { return Ok(()) };
         self.bytes_read += text.content.len();
         if self.bytes_read > limits::INPUT_BYTES {
             let limit = limits::INPUT_BYTES >> 20;
@@ -183,11 +183,11 @@ impl<'a> Lexer<'a, '_> {
     }
 
     /// Returns the stand-in, the first time that its file is missed.
-    fn note_unread(&mut self, path: &str) -> Option<Arc<Text>> {
-        if self.stream.unread.iter().any(|seen| seen == path) {
+    fn note_unread(&mut self, path: &str, place: &Place) -> Option<Arc<Text>> {
+        if self.stream.unread.iter().any(|seen| seen.path == path) {
             return None;
         }
-        self.stream.unread.push(path.to_owned());
+        self.stream.unread.push(Unread { path: path.to_owned(), place: place.clone() });
         if path != self.stand_in.path {
             return None;
         }
