@@ -37,7 +37,7 @@ fn llvm_20_gives_the_rows_that_rustc_kept_by_hand() {
 #[test]
 fn the_default_table_adds_what_rustc_lacks_and_names_its_sources() {
     let table = read(repo(TABLE));
-    let by_hand = rustc_rows("1.97");
+    let by_hand = rustc_rows("1.95");
     let names = rows(&table).into_iter().map(|[_, name, _]| name);
     let added = names.filter(|name| by_hand.iter().all(|row| row[1] != *name));
     let expected = "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f sm_121 sm_121a sm_121f ptx88 ptx90 ptx91 ptx92 ptx93";
@@ -65,7 +65,9 @@ fn the_snippets_compile_in_each_stability_and_give_the_right_answers() {
             .map(|name| scratch.read(&format!("generated/rustc/{name}.rs")));
         let main = format!(
             "fn main() {{
-                assert!(NVPTX_FEATURES.iter().all(|row| matches!(row.1, {variant})));
+                let (guards, rest) = NVPTX_FEATURES.iter().partition::<Vec<_>, _>(|row| matches!(row.1, InternalOnly {{ hard_error: true, .. }}));
+                assert_eq!((guards.len(), rest.len()), (24, 50));
+                assert!(rest.iter().all(|row| matches!(row.1, {variant})));
                 assert!(nvptx_to_llvm_features(\"sm_110\", 21).is_none() && nvptx_to_llvm_features(\"sm_110\", 22).is_some());
                 assert!(nvptx_to_llvm_features(\"sm_103\", 21).is_some());
                 assert_eq!([nvptx_min_ptx(\"sm_88\"), nvptx_min_ptx(\"sm_89\")], [Some(\"ptx90\"), Some(\"ptx78\")]);

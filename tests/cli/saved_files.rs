@@ -49,7 +49,9 @@ fn settings_that_are_left_out_have_the_documented_defaults() {
     let scratch = Scratch::new();
     scratch.write(
         "featgen.toml",
-        "llvm = ['22.1.2', '23.1.3', '18.1.8', '19.1.7', '20.1.2', ' 21.1.0']\noldest_llvm = 21",
+        "llvm = ['22.1.2', '23.1.3', '18.1.8', '19.1.7', '20.1.2', ' 21.1.0']
+        oldest_llvm = 21
+        below_baseline = 'unsupported'",
     );
     scratch.run("regen").code(0);
     assert!(files(&scratch.path("generated")) == files(&repo("generated")));
@@ -62,7 +64,7 @@ fn a_mistyped_or_contradictory_entry_is_an_error_at_its_line() {
             "featgen.toml",
             "stability = ",
             "stabilty = ",
-            "expected one of `llvm`, `baseline`, `stability`",
+            "expected one of `llvm`, `baseline`, `below_baseline`, `stability`",
         ),
         (
             "featgen.toml",
