@@ -68,6 +68,45 @@ use core::str::FromStr;
 /// let flags = target.arch.flags(Tool::Llc, target.max_ptx.unwrap());
 /// assert_eq!(flags.to_string(), "-mcpu=sm_89 -mattr=+ptx85");
 /// ```
+///
+/// `try_pick` and `most_specific` give a `Result`, and a reason has its version as a value:
+///
+/// ```rust
+/// use nvptx_features::{Arch, CudaVersion, Query, TABLE, Tool, Version};
+///
+/// // The numbers that CUDA's API reports.
+/// let gpu = Arch::from_capability(12, 0).unwrap();
+/// let query = Query::default().cuda(CudaVersion::from_number(12080).unwrap());
+/// assert_eq!(TABLE.try_pick(&query.gpu(gpu))?.arch, Arch::SM_120);
+///
+/// let target = TABLE.most_specific(gpu, &query)?;
+/// TABLE.check_flags(Tool::Llc, &target, &query)?;
+/// let arguments = target.arch.arguments(Tool::Llc, target.ptx.unwrap());
+/// let arguments: Vec<String> = arguments.map(|argument| argument.to_string()).collect();
+/// assert_eq!(arguments, ["-mcpu=sm_120a", "-mattr=+ptx87"]);
+///
+/// let reason = TABLE.try_pick(&query.gpu(Arch::SM_121)).unwrap_err();
+/// assert_eq!(reason.needs_at_least(), Some(Version::Cuda(CudaVersion::new(12, 9))));
+/// # Ok::<(), nvptx_features::Reason>(())
+/// ```
+///
+/// A `CodeList` is what a binary holds. The rules of loading are NVIDIA's published ones:
+///
+/// ```rust
+/// use nvptx_features::{Arch, Code, CudaVersion, Driver, ListSpelling, Query, TABLE};
+///
+/// let cuda: CudaVersion = "Cuda compilation tools, release 13.2, V13.2.86".parse()?;
+/// let list = TABLE.parse_code("7.0;8.0;9.0+PTX", None)?;
+/// let list = TABLE.buildable(&list, cuda);
+/// assert_eq!(list.spelled(ListSpelling::Cmake).to_string(), "80-real;90");
+///
+/// let driver: Driver = "| Driver Version: 580.126.09   CUDA Version: 13.0 |".parse()?;
+/// let query = Query::default().cuda(cuda).installed_driver(driver);
+/// assert_eq!(TABLE.loads(&list, Arch::SM_89, &query), Ok(Code::cubin(Arch::SM_80)));
+/// // GPU 12.0 needs the PTX, and this nvcc's is too new for the driver.
+/// assert_eq!(TABLE.loads(&list, Arch::SM_120, &query).unwrap_err().kind(), "driver-too-old");
+/// # Ok::<(), nvptx_features::ParseError>(())
+/// ```
 #[cfg(feature = "nvptx-features-docs")]
 pub mod guide {}
 
@@ -97,7 +136,7 @@ pub struct Arch {
 }
 
 /// A way to write an [`Arch`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Spelling {
     /// `sm_90a`: rustc, llc, clang, and nvcc's real architectures.
@@ -116,6 +155,20 @@ impl Arch {
         Arch { number, suffix }
     }
 
+    /// The GPU of a compute capability, as CUDA reports it: `sm_86` for 8 and 6.
+    /// `None` if the two cannot be one.
+    pub const fn from_capability(major: u32, minor: u32) -> Option<Self> {
+        match join_tenths(major, minor) {
+            Some(number) => Some(Arch::new(number, Suffix::Plain)),
+            None => None,
+        }
+    }
+
+    /// 8 for `sm_86`.
+    pub(crate) const fn major(self) -> u16 {
+        self.number / 10
+    }
+
     /// The same number with no suffix.
     pub const fn plain(self) -> Self {
         Arch::new(self.number, Suffix::Plain)
@@ -127,10 +180,14 @@ impl Arch {
 
     /// Parses each arch of a list that is split by `;`, `,` or spaces.
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
+        Self::list_items(text).map(str::parse)
+    }
+
+    pub(crate) fn list_items(text: &str) -> impl Iterator<Item = &str> {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
         // What stray spaces make of the `+PTX` in `7.0 + PTX`.
         let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
-        items.filter(move |item| !is_stray(item)).map(str::parse)
+        items.filter(move |item| !is_stray(item))
     }
 
     /// This arch, written that way.
@@ -141,7 +198,7 @@ impl Arch {
             Suffix::A => "a",
             Suffix::F => "f",
         };
-        Show(move |f: &mut fmt::Formatter<'_>| match spelling {
+        show(move |f| match spelling {
             Spelling::Sm => write!(f, "sm_{number}{suffix}"),
             Spelling::Compute => write!(f, "compute_{number}{suffix}"),
             Spelling::Cmake => write!(f, "{number}{suffix}"),
@@ -171,7 +228,7 @@ impl FromStr for Arch {
             (text, Suffix::Plain)
         };
         let arch = tenths(number).map(|number| Arch::new(number, suffix));
-        arch.ok_or(ParseError("an architecture such as sm_90a, compute_90, 90 or 9.0"))
+        arch.ok_or(ParseError::expected("an architecture such as sm_90a, compute_90, 90 or 9.0"))
     }
 }
 
@@ -186,6 +243,14 @@ impl PtxVersion {
         PtxVersion(number)
     }
 
+    /// PTX 8.7 for 8 and 7. `None` if the two cannot be a version.
+    pub const fn from_parts(major: u32, minor: u32) -> Option<Self> {
+        match join_tenths(major, minor) {
+            Some(number) => Some(PtxVersion(number)),
+            None => None,
+        }
+    }
+
     /// 87 for PTX 8.7.
     pub const fn number(self) -> u16 {
         self.0
@@ -194,7 +259,7 @@ impl PtxVersion {
 
 impl fmt::Display for PtxVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0 / 10, self.0 % 10)
+        pad(f, format_args!("{}.{}", self.0 / 10, self.0 % 10))
     }
 }
 
@@ -204,12 +269,12 @@ impl FromStr for PtxVersion {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
         let number = tenths(after(text, &["+ptx", "ptx"]).unwrap_or(text));
-        number.map(PtxVersion).ok_or(ParseError("a PTX version such as 8.7, 87 or ptx87"))
+        number.map(PtxVersion).ok_or(ParseError::expected("a PTX version such as 8.7, 87 or ptx87"))
     }
 }
 
 /// A CUDA toolkit. It displays as `12.4`, and parses from that, `12.4.1`, `V12.4.131`,
-/// `12.4 Update 1`, `12040` and `cu124`.
+/// `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output of `nvcc --version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CudaVersion {
     /// 12 for CUDA 12.4.
@@ -224,18 +289,37 @@ impl CudaVersion {
         CudaVersion { major, minor }
     }
 
+    /// CUDA 12.8 for 12080: the value of `CUDA_VERSION`, or of `cuDriverGetVersion`.
+    /// `None` if the number cannot be one.
+    pub const fn from_number(number: u32) -> Option<Self> {
+        let major = number / 1000;
+        let minor = number % 1000 / 10;
+        let last_digit = number % 10;
+        if major == 0 || major > 65 || minor >= 50 || last_digit != 0 {
+            return None;
+        }
+        Some(Self::new(major as u8, minor as u8))
+    }
+
     pub(crate) const fn key(self) -> u16 {
         u16::from_be_bytes([self.major, self.minor])
     }
 
     fn parse(text: &str) -> Option<Self> {
+        if let Some(release) = labelled(text, "release ") {
+            return Self::parse_dotted(release);
+        }
+        if let Some(build) = labelled(text, "Build cuda_") {
+            let (release, _) = build.split_once(".r")?;
+            return Self::parse_dotted(release);
+        }
         let text = after(text, &["cuda-", "cuda"]).unwrap_or(text);
         if let Some(tag) = after(text, &["+cu", "cu"]) {
             return Self::parse_wheel_tag(tag);
         }
-        match digits::<u16>(text) {
-            Some(number) => Self::from_macro(number),
-            None => Self::parse_dotted(text),
+        match digits(text) {
+            Some(number) => Self::from_number(number),
+            None => Self::parse_dotted(without_package_revision(text)),
         }
     }
 
@@ -245,16 +329,6 @@ impl CudaVersion {
         let (major, minor) = tag.split_at_checked(major_length)?;
         let major = digits(major).filter(|major| *major >= 7)?;
         Some(Self::new(major, digits(minor)?))
-    }
-
-    /// The value of `CUDA_VERSION`: 12040.
-    fn from_macro(number: u16) -> Option<Self> {
-        let major = u8::try_from(number / 1000).ok()?;
-        let minor = u8::try_from(number % 1000 / 10).ok()?;
-        if major == 0 || minor >= 50 || number % 10 > 0 {
-            return None;
-        }
-        Some(Self::new(major, minor))
     }
 
     /// `12.4`, `V12.4.131` or `12.4 Update 1`.
@@ -277,7 +351,7 @@ impl CudaVersion {
 
 impl fmt::Display for CudaVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
+        pad(f, format_args!("{}.{}", self.major, self.minor))
     }
 }
 
@@ -285,12 +359,49 @@ impl FromStr for CudaVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text.trim())
-            .ok_or(ParseError("a CUDA version with its minor number, such as 12.4, 12040 or cu124"))
+        if CUDA_LABELS.iter().any(|label| labelled(text, label).is_some()) {
+            return Err(ParseError::expected(
+                "a toolkit, as `nvcc --version` prints it; nvidia-smi's CUDA Version is the driver's",
+            ));
+        }
+        let expected = "a CUDA version with its minor number, such as 12.4, 12040 or cu124";
+        Self::parse(text.trim()).ok_or(ParseError::expected(expected))
     }
 }
 
-/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550` and `r550`.
+/// The major version of an LLVM, for [`Query::llvm`]. It reads `21`, `21.1.0`, `llvmorg-21.1.0`,
+/// `22.0.0git`, and the output of `llc --version`, `clang --version` and `rustc -vV`.
+pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
+    let error = ParseError::expected(
+        "an LLVM version such as 21 or 21.1.0, or what `llc --version` or `rustc -vV` prints",
+    );
+    // Apple numbers its compilers by its own releases.
+    if labelled(text, "Apple clang").or(labelled(text, "Apple LLVM")).is_some() {
+        return Err(error);
+    }
+    let text = text.trim();
+    let version = labelled(text, "LLVM version")
+        .or(labelled(text, "clang version"))
+        .or(after(text, &["llvmorg-", "llvm-", "llvm", "v"]))
+        .unwrap_or(text);
+
+    // What follows a `-` or `+` is a candidate, or a distribution's mark.
+    let version = version.split(['-', '+']).next().unwrap_or(version);
+    let version = before(version, &["git"]).unwrap_or(version);
+    let mut parts = version.splitn(3, '.').map(digits::<u16>);
+    let major = parts.next().flatten().ok_or(error)?;
+    if parts.any(|part| part.is_none()) {
+        return Err(error);
+    }
+    Ok(major)
+}
+
+/// What nvidia-smi calls its two versions. The second of each pair came with the branch 610.
+const NUMBER_LABELS: [&str; 2] = ["Driver Version", "KMD Version"];
+pub(crate) const CUDA_LABELS: [&str; 2] = ["CUDA UMD Version", "CUDA Version"];
+
+/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550`, `r550`,
+/// `535.104.05-0ubuntu1`, Windows' `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DriverVersion {
     /// 550 for 550.54.15.
@@ -322,10 +433,31 @@ impl DriverVersion {
         }
     }
 
+    pub(crate) const fn of_branch(branch: u16) -> Self {
+        Self::new(branch, None, None)
+    }
+
     fn parse(text: &str) -> Option<Self> {
+        Self::parse_dotted(text).or_else(|| Self::parse_device_manager(text))
+    }
+
+    /// The last five digits of `32.0.15.6094` are the driver 560.94.
+    fn parse_device_manager(text: &str) -> Option<Self> {
+        let mut parts = text.splitn(4, '.').map(digits::<u16>);
+        let (Some(6..=99), Some(_), Some(high @ 11..=19), Some(low @ 0..=9999)) =
+            (parts.next()?, parts.next()?, parts.next()?, parts.next()?)
+        else {
+            return None;
+        };
+        let branch = high % 10 * 100 + low / 100;
+        Some(Self::new(branch, Some(low % 100), None))
+    }
+
+    fn parse_dotted(text: &str) -> Option<Self> {
         let text = after(text, &["r"]).unwrap_or(text);
+        let text = without_package_revision(text);
         let mut parts = text.splitn(3, '.');
-        // A CUDA version, which nvidia-smi prints beside the driver's, must not pass for one.
+        // A CUDA version, which nvidia-smi prints beside the number, must not pass for one.
         let branch = digits(parts.next()?).filter(|branch| (100..5000).contains(branch))?;
         let mut version = Self::new(branch, None, None);
         if let Some(minor) = parts.next() {
@@ -340,11 +472,14 @@ impl DriverVersion {
 
 impl fmt::Display for DriverVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.branch)?;
-        for part in [self.minor, self.patch].into_iter().flatten() {
-            write!(f, ".{part:02}")?;
-        }
-        Ok(())
+        let text = show(|f| {
+            write!(f, "{}", self.branch)?;
+            for part in [self.minor, self.patch].into_iter().flatten() {
+                write!(f, ".{part:02}")?;
+            }
+            Ok(())
+        });
+        pad(f, text)
     }
 }
 
@@ -352,8 +487,111 @@ impl FromStr for DriverVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text.trim())
-            .ok_or(ParseError("a driver version such as 550.54.15, 550 or r550"))
+        let number = number_in_output(text).unwrap_or(text.trim());
+        Self::parse(number)
+            .ok_or(ParseError::expected("a driver version such as 550.54.15, 550 or r550"))
+    }
+}
+
+fn number_in_output(output: &str) -> Option<&str> {
+    NUMBER_LABELS.iter().find_map(|label| labelled(output, label))
+}
+
+fn cuda_in_output(output: &str) -> Option<&str> {
+    CUDA_LABELS.iter().find_map(|label| labelled(output, label))
+}
+
+/// A driver as a user knows it: by its number, by the CUDA Version that nvidia-smi shows, or both.
+///
+/// It parses from all that [`DriverVersion`] does, and from `12.4` and `12040`. It displays as it
+/// was typed; the spelling plays no part in comparisons.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    number: Option<DriverVersion>,
+    cuda: Option<CudaVersion>,
+    typed: Option<Excerpt>,
+}
+
+impl Driver {
+    /// Its number, if that was given.
+    pub const fn number(self) -> Option<DriverVersion> {
+        self.number
+    }
+
+    /// The CUDA version that it reports, if that was given. It counts for more than the number,
+    /// as it is also right on a Jetson.
+    pub const fn cuda(self) -> Option<CudaVersion> {
+        self.cuda
+    }
+
+    pub(crate) const fn of_number(number: DriverVersion) -> Self {
+        Driver { number: Some(number), cuda: None, typed: None }
+    }
+
+    /// Either text may be missing, or be nvidia-smi's `N/A`.
+    fn parse(number_text: Option<&str>, cuda_text: Option<&str>) -> Option<Self> {
+        let number = number_text.and_then(DriverVersion::parse);
+        let cuda = cuda_text.and_then(|text| text.parse::<CudaVersion>().ok());
+        // Jetson Linux releases, such as 36.4, look like CUDA versions.
+        let cuda = cuda.filter(|cuda| cuda.major < 20);
+        let typed = if number.is_some() { number_text? } else { cuda.and(cuda_text)? };
+        Some(Driver { number, cuda, typed: Some(Excerpt::new(typed)) })
+    }
+}
+
+impl From<DriverVersion> for Driver {
+    fn from(number: DriverVersion) -> Self {
+        Driver::of_number(number)
+    }
+}
+
+/// The driver that reports this version, in nvidia-smi or through `cuDriverGetVersion`.
+impl From<CudaVersion> for Driver {
+    fn from(cuda: CudaVersion) -> Self {
+        Driver { number: None, cuda: Some(cuda), typed: None }
+    }
+}
+
+impl PartialEq for Driver {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number && self.cuda == other.cuda
+    }
+}
+
+impl Eq for Driver {}
+
+impl core::hash::Hash for Driver {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+        self.cuda.hash(state);
+    }
+}
+
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Driver { typed: Some(typed), .. } => pad(f, typed),
+            Driver { number: Some(number), .. } => pad(f, number),
+            Driver { cuda: Some(cuda), .. } => pad(f, cuda),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl FromStr for Driver {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
+        let driver = match (number_in_output(text), cuda_in_output(text)) {
+            // nvcc's output names a toolkit, which says nothing of the driver.
+            (None, None) if labelled(text, "release ").is_some() => None,
+            (None, None) => Self::parse(Some(text), Some(text)),
+            (number, cuda) => Self::parse(number, cuda),
+        };
+        driver.ok_or(ParseError::expected(
+            "a driver such as 550.54.15 or r550, or the CUDA Version that nvidia-smi shows, such as 12.4",
+        ))
     }
 }
 
@@ -386,8 +624,8 @@ impl Feature {
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Feature::Arch(arch) => write!(f, "{arch}"),
-            Feature::Ptx(version) => write!(f, "ptx{}", version.number()),
+            Feature::Arch(arch) => pad(f, arch),
+            Feature::Ptx(version) => pad(f, format_args!("ptx{}", version.number())),
         }
     }
 }
@@ -405,12 +643,12 @@ impl FromStr for Feature {
         } else {
             None
         };
-        feature.ok_or(ParseError("a feature such as sm_90 or ptx80"))
+        feature.ok_or(ParseError::expected("a feature such as sm_90 or ptx80"))
     }
 }
 
 /// One item of `-Ctarget-feature` or `-mattr`: `+ptx80` or `-sm_90`. No sign means `+`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FeatureFlag {
     /// What is turned on or off.
     pub feature: Feature,
@@ -421,7 +659,7 @@ pub struct FeatureFlag {
 impl fmt::Display for FeatureFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.enabled { '+' } else { '-' };
-        write!(f, "{sign}{}", self.feature)
+        pad(f, format_args!("{sign}{}", self.feature))
     }
 }
 
@@ -436,7 +674,7 @@ impl FromStr for FeatureFlag {
 }
 
 /// A program that is told what to compile for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tool {
     /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
@@ -451,29 +689,100 @@ pub enum Tool {
     Cmake,
 }
 
-impl Arch {
-    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest.
-    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
-        let ptx = Feature::Ptx(ptx);
-        let compute = self.spelled(Spelling::Compute);
-        Show(move |f: &mut fmt::Formatter<'_>| match tool {
-            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
-            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
-            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
-            Tool::Nvcc => write!(
-                f,
-                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
-            ),
-            Tool::Cmake => {
-                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
+/// One argument of a command line.
+#[derive(Clone, Copy)]
+pub(crate) enum Argument {
+    Arch { flag: &'static str, arch: Arch, spelling: Spelling },
+    Ptx { flag: &'static str, ptx: PtxVersion },
+    Gencode(Entry),
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Argument::Arch { flag, arch, spelling } => {
+                pad(f, format_args!("{flag}={}", arch.spelled(spelling)))
             }
-        })
+            Argument::Ptx { flag, ptx } => pad(f, format_args!("{flag}=+{}", Feature::Ptx(ptx))),
+            Argument::Gencode(Entry { code, source }) => {
+                let source = source.spelled(Spelling::Compute);
+                pad(f, format_args!("-gencode=arch={source},code={code}"))
+            }
+        }
     }
 }
 
+impl Arch {
+    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
+    /// they use their toolkit's newest. [`Table::check_flags`] tells whether they would work.
+    pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
+        show(move |f| write_joined(f, self.arguments(tool, ptx), " "))
+    }
+
+    /// The same flags one by one, as `Command::args` wants them.
+    pub fn arguments(self, tool: Tool, ptx: PtxVersion) -> impl Iterator<Item = impl fmt::Display> {
+        let arch = |flag, spelling| Some(Argument::Arch { flag, arch: self, spelling });
+        let ptx = |flag| Some(Argument::Ptx { flag, ptx });
+        let gencode = |code: Code| Some(Argument::Gencode(code.into()));
+        let arguments = match tool {
+            Tool::Rustc => [arch("-Ctarget-cpu", Spelling::Sm), ptx("-Ctarget-feature")],
+            Tool::Llc => [arch("-mcpu", Spelling::Sm), ptx("-mattr")],
+            Tool::Clang => [arch("--offload-arch", Spelling::Sm), ptx("--cuda-feature")],
+            Tool::Nvcc => [gencode(Code::cubin(self)), gencode(Code::ptx(self))],
+            Tool::Cmake => [arch("-DCMAKE_CUDA_ARCHITECTURES", Spelling::Cmake), None],
+        };
+        arguments.into_iter().flatten()
+    }
+}
+
+impl Table {
+    /// Why [`Arch::flags`] for `target` would fail in `tool`, or give code that the driver cannot
+    /// load. A target can be fine for llc and not for nvcc, which refuses a dropped arch and always
+    /// writes its toolkit's newest PTX.
+    pub fn check_flags(
+        &self,
+        tool: Tool,
+        target: &Target,
+        query: &Query<'_>,
+    ) -> Result<(), Reason> {
+        if let Some(problem) = target.problems().next() {
+            return Err(problem);
+        }
+        let why = match tool {
+            Tool::Rustc | Tool::Llc => llvm_refuses(target),
+            // `--offload-arch` also runs ptxas for that GPU.
+            Tool::Clang => {
+                llvm_refuses(target).or(self.toolkit_refuses(target, query)).or(target.warning)
+            }
+            Tool::Nvcc | Tool::Cmake => self.nvcc_refuses(target, query),
+        };
+        why.map(Reason).map_or(Ok(()), Err)
+    }
+
+    fn toolkit_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        let info = self.arch(target.arch)?;
+        self.toolkit_lacks(query.cuda?, info, Subject::Arch(info.arch))
+    }
+
+    fn nvcc_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        if target.min_cuda.is_none() {
+            return Some(Why::InNoToolkit { arch: target.arch, ptx: target.ptx });
+        }
+        if let Some(why) = self.toolkit_refuses(target, query) {
+            return Some(why);
+        }
+        let cuda = query.cuda.or(self.arch(target.arch)?.min_cuda)?;
+        self.driver_refuses(target.kind, cuda, query.driver?)
+    }
+}
+
+fn llvm_refuses(target: &Target) -> Option<Why> {
+    let why = Why::InNoLlvm { arch: target.arch, ptx: target.ptx };
+    target.min_llvm.is_none().then_some(why)
+}
+
 /// What is known of an architecture. `None` is unknown, unless the field says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ArchInfo {
     /// The architecture.
@@ -486,6 +795,8 @@ pub struct ArchInfo {
     pub max_cuda: Option<CudaVersion>,
     /// The Linux driver that shipped with `min_cuda`.
     pub min_driver: Option<DriverVersion>,
+    /// The last driver branch for this GPU; `None` while it is supported.
+    pub last_driver: Option<u16>,
     /// The first GPU of its family; `None` if it is in no known family.
     pub family: Option<Arch>,
     /// What the toolkits after `max_cuda` call it; `None` if it was not renamed.
@@ -508,7 +819,7 @@ impl ArchInfo {
 }
 
 /// What is known of a PTX version. `None` is unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct PtxInfo {
     /// The version.
@@ -522,7 +833,7 @@ pub struct PtxInfo {
 }
 
 /// What is known of a toolkit. `None` is unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct CudaInfo {
     /// The toolkit.
@@ -531,12 +842,42 @@ pub struct CudaInfo {
     pub max_ptx: PtxVersion,
     /// The PTX version that clang chooses for it.
     pub clang_ptx: Option<PtxVersion>,
-    /// The Linux driver that shipped with it.
+    /// The Linux driver that shipped with it, or its branch where only that is known.
     pub driver: Option<DriverVersion>,
+    /// The oldest driver that loads its cubins.
+    pub cubin_driver: Option<DriverVersion>,
+}
+
+/// What is published of a branch of drivers. `None` is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DriverInfo {
+    /// 550 for Linux's 550.54.15 and for Windows' 551.61.
+    pub branch: u16,
+    /// The CUDA Version that nvidia-smi shows. It need not be a toolkit: 12.7 never was one.
+    pub cuda: CudaVersion,
+    /// The newest PTX that it compiles.
+    pub max_ptx: PtxVersion,
+    /// The Linux driver that shipped with the toolkit.
+    pub linux: Option<DriverVersion>,
+    /// The Windows driver that shipped with the toolkit.
+    pub windows: Option<DriverVersion>,
+}
+
+impl DriverInfo {
+    /// Windows numbers a branch's drivers upwards from it: 550 has 551.61 and 553.24.
+    pub(crate) const fn has_number(&self, number: u16) -> bool {
+        self.branch <= number && number - self.branch < 5
+    }
+
+    /// The driver to ask a user for.
+    pub(crate) fn version(&self) -> DriverVersion {
+        self.linux.unwrap_or(DriverVersion::of_branch(self.branch))
+    }
 }
 
 /// All the facts. Every list is sorted, oldest first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Table {
     /// The architectures that LLVM or CUDA knows.
@@ -545,6 +886,10 @@ pub struct Table {
     pub ptx: &'static [PtxInfo],
     /// The toolkits.
     pub cuda: &'static [CudaInfo],
+    /// The driver branches.
+    pub drivers: &'static [DriverInfo],
+    /// The first numbers of Jetson's drivers that belong to no branch.
+    pub jetson_drivers: &'static [u16],
     /// The major versions of the LLVM releases that were read.
     pub llvm: &'static [u16],
 }
@@ -589,17 +934,48 @@ impl Table {
         last_where!(self.cuda, row => row.version.key() <= version.key())
     }
 
-    /// The newest toolkit whose driver is known and not newer than `driver`: its `max_ptx` is what
-    /// the driver compiles. `None` if all known drivers are newer.
+    /// The newest toolkit that is not newer than the driver's branch. [`Table::branch`] is more
+    /// exact about PTX, as one branch has no toolkit. `None` where that gives `None`.
     pub const fn driver(&self, driver: DriverVersion) -> Option<&'static CudaInfo> {
-        let mut rest = self.cuda;
-        while let [older @ .., row] = rest {
-            if matches!(row.driver, Some(shipped) if driver.is_at_least(shipped)) {
-                return Some(row);
-            }
-            rest = older;
+        match self.branch(Driver::of_number(driver)) {
+            Some(branch) => self.cuda(branch.cuda),
+            None => None,
         }
-        None
+    }
+
+    /// The newest known branch that is not newer than `driver`: the branch decides, not the build.
+    /// `None` if all are newer, and for a Jetson's number with no CUDA version.
+    pub const fn branch(&self, driver: Driver) -> Option<&'static DriverInfo> {
+        match (driver.cuda(), driver.number()) {
+            (Some(cuda), _) => last_where!(self.drivers, row => row.cuda.key() <= cuda.key()),
+            (None, Some(number)) if !self.is_jetson(number) => {
+                last_where!(self.drivers, row => row.branch <= number.branch)
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn is_jetson(&self, driver: DriverVersion) -> bool {
+        let nearest = last_where!(self.jetson_drivers, row => *row <= driver.branch);
+        matches!(nearest, Some(number) if *number == driver.branch)
+    }
+
+    /// The last PTX version that has `arch` under this name: 8.8 for `sm_101a`.
+    /// `None` if it was not renamed.
+    pub const fn last_ptx(&self, arch: Arch) -> Option<PtxVersion> {
+        let Some(ArchInfo { renamed_to: Some(_), max_cuda: Some(last), .. }) = self.arch(arch)
+        else {
+            return None;
+        };
+        match self.cuda(*last) {
+            Some(toolkit) => Some(toolkit.max_ptx),
+            None => None,
+        }
+    }
+
+    /// The plain archs, each of which names a GPU.
+    pub(crate) fn gpus(&self) -> impl Iterator<Item = &'static ArchInfo> {
+        self.archs.iter().filter(|info| info.arch.suffix == Suffix::Plain)
     }
 
     /// The release that answers for `major`: itself, or the newest for a future one.
@@ -669,6 +1045,22 @@ impl Table {
         }
     }
 
+    /// Whether a cubin for `arch` runs on `gpu`, by NVIDIA's published rule: within one major
+    /// version, from its own minor up, and never to or from a Tegra GPU.
+    pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
+        if self.arch(arch).is_none() || arch.major() != gpu.major() {
+            return false;
+        }
+        if self.is_tegra(arch) || self.is_tegra(gpu.plain()) {
+            return arch.number == gpu.number;
+        }
+        self.reaches(arch, gpu)
+    }
+
+    const fn is_tegra(&self, arch: Arch) -> bool {
+        matches!(self.arch(arch), Some(ArchInfo { tegra: true, .. }))
+    }
+
     /// The rule of each suffix, which knows nothing of renames.
     const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
         if arch.number >= gpu.number {
@@ -734,13 +1126,13 @@ impl Table {
 }
 
 /// The limits that a build must meet. Each is optional: start from `Query::default()`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Query<'a> {
     pub(crate) ptx: Option<PtxVersion>,
     pub(crate) features: &'a [FeatureFlag],
     pub(crate) cuda: Option<CudaVersion>,
-    pub(crate) driver: Option<DriverVersion>,
+    pub(crate) driver: Option<Driver>,
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
 }
@@ -756,13 +1148,18 @@ impl<'a> Query<'a> {
         Query { features, ..self }
     }
 
-    /// The toolkit whose ptxas assembles the PTX.
+    /// The toolkit whose ptxas assembles the PTX, or whose nvcc builds a [`CodeList`].
     pub fn cuda(self, cuda: impl Into<Option<CudaVersion>>) -> Self {
         Query { cuda: cuda.into(), ..self }
     }
 
     /// The driver that compiles the PTX at load time.
     pub fn driver(self, driver: impl Into<Option<DriverVersion>>) -> Self {
+        self.installed_driver(driver.into().map(Driver::from))
+    }
+
+    /// The same, for a driver that may be known only by the CUDA version that it reports.
+    pub fn installed_driver(self, driver: impl Into<Option<Driver>>) -> Self {
         Query { driver: driver.into(), ..self }
     }
 
@@ -799,7 +1196,7 @@ impl<'a> Query<'a> {
 }
 
 /// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[must_use]
 pub struct Target {
@@ -809,15 +1206,18 @@ pub struct Target {
     pub ptx: Option<PtxVersion>,
     /// The oldest PTX version for the arch.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the toolkit, driver and LLVM all allow.
+    /// The newest PTX version that the arch, toolkit, driver and LLVM all allow.
     pub max_ptx: Option<PtxVersion>,
-    /// The first toolkit that has both `arch` and `ptx`.
+    /// The first toolkit that accepts both `arch` and `ptx`.
     pub min_cuda: Option<CudaVersion>,
     /// The Linux driver that shipped with `min_cuda`.
     pub min_driver: Option<DriverVersion>,
-    /// The first of [`Table::llvm`] that has both `arch` and `ptx`; `None` if none has.
+    /// The first of [`Table::llvm`] that has `arch`, `ptx` and the features; `None` if none has.
     pub min_llvm: Option<u16>,
-    problems: Problems,
+    pub(crate) kind: CodeKind,
+    pub(crate) problems: Problems,
+    /// That no toolkit has both its GPU and its PTX version.
+    pub(crate) warning: Option<Why>,
 }
 
 impl Target {
@@ -829,6 +1229,16 @@ impl Target {
     /// Each reason why it does not. What the tables cannot tell is a problem of kind `unknown`.
     pub fn problems(&self) -> impl Iterator<Item = Reason> {
         self.problems.in_order().map(Reason)
+    }
+
+    /// What is odd about it, but no failure. [`Table::warnings`] has those of the query itself.
+    pub fn warnings(&self) -> impl Iterator<Item = Reason> {
+        self.warning.into_iter().map(Reason)
+    }
+
+    /// Itself, or its first problem.
+    pub(crate) fn into_result(self) -> Result<Target, Reason> {
+        self.problems().next().map_or(Ok(self), Err)
     }
 }
 
@@ -853,17 +1263,24 @@ impl fmt::Display for NoCommonArch<'_> {
 }
 
 impl Table {
-    /// Checks `arch` against the limits.
+    /// Checks PTX for `arch` against the limits.
     pub fn resolve(&self, arch: Arch, query: &Query<'_>) -> Target {
+        self.resolve_code(Code::ptx(arch), query)
+    }
+
+    pub(crate) fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
+        let Code { arch, kind } = code;
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),
             min_ptx: None,
-            max_ptx: self.max_ptx(query),
+            max_ptx: self.max_ptx(code, query),
             min_cuda: None,
             min_driver: None,
             min_llvm: None,
+            kind,
             problems: Problems::default(),
+            warning: None,
         };
         let Some(info) = self.arch(arch) else {
             target.problems.arch = Some(Why::NoSuch(Subject::Arch(arch)));
@@ -875,10 +1292,14 @@ impl Table {
         // A version that is too old is its own problem, and asks nothing of the other tools.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
-        target.min_cuda = first_toolkit(info, ptx);
+        let check = Check { table: self, query, info, kind, ptx };
+        target.min_cuda = check.first_toolkit();
         target.min_driver = target.min_cuda.and_then(|cuda| self.cuda(cuda)?.driver);
-        target.min_llvm = first_llvm(info, ptx);
-        target.problems = Check { table: self, query, info, ptx }.problems();
+        target.min_llvm = check.first_llvm();
+        target.problems = check.problems();
+        if target.is_ok() {
+            target.warning = ptx.and_then(|ptx| dropped_before(info, ptx));
+        }
         target
     }
 
@@ -896,30 +1317,13 @@ impl Table {
         Err(NoCommonArch { archs, without_suffixes: plain().find(includes_the_rest) })
     }
 
-    /// The newest plain arch that meets the limits; a Tegra arch only for that very GPU. If none
-    /// does, the oldest with the fewest problems. `None` only for an empty table.
-    pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
-        let targets = || self.candidates(query.gpu).map(|arch| self.resolve(arch, query));
-        let best = targets().filter(Target::is_ok).max_by_key(|target| target.arch);
-        best.or_else(|| targets().min_by_key(|target| target.problems().count()))
-    }
-
-    /// The archs that [`Table::pick`] chooses among, oldest first.
-    pub(crate) fn candidates(&self, gpu: Option<Arch>) -> impl Iterator<Item = Arch> {
-        let fits = move |info: &&ArchInfo| {
-            let this_gpu = gpu.is_some_and(|gpu| gpu == info.arch || Some(gpu) == info.renamed_to);
-            info.arch.suffix == Suffix::Plain && (!info.tegra || this_gpu)
-        };
-        self.archs.iter().filter(fits).map(|info| info.arch)
-    }
-
-    fn max_ptx(&self, query: &Query<'_>) -> Option<PtxVersion> {
-        let mut limit = self.ptx.last()?.version;
+    fn max_ptx(&self, code: Code, query: &Query<'_>) -> Option<PtxVersion> {
+        let mut limit = self.last_ptx(code.arch).unwrap_or(self.ptx.last()?.version);
         if let Some(cuda) = query.cuda {
             limit = limit.min(self.cuda(cuda)?.max_ptx);
         }
-        if let Some(driver) = query.driver {
-            limit = limit.min(self.driver(driver)?.max_ptx);
+        if let (Some(driver), CodeKind::Ptx) = (query.driver, code.kind) {
+            limit = limit.min(self.branch(driver)?.max_ptx);
         }
         if let Some(major) = query.llvm {
             let major = self.known_llvm(major)?;
@@ -930,37 +1334,142 @@ impl Table {
     }
 }
 
-fn first_toolkit(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<CudaVersion> {
-    let for_arch = arch.min_cuda?;
-    match ptx {
-        Some(ptx) => Some(for_arch.max(ptx.min_cuda?)),
-        None => Some(for_arch),
+/// The warning for a GPU that CUDA dropped before the PTX version came.
+fn dropped_before(info: &ArchInfo, ptx: &PtxInfo) -> Option<Why> {
+    let last = info.max_cuda?;
+    let first = ptx.min_cuda?;
+    let gpu = info.arch.plain();
+    (first > last).then_some(Why::NoToolkitHasBoth { gpu, last, ptx: ptx.version, first })
+}
+
+impl Table {
+    /// The newest plain arch that meets the limits; if no plain one does, the newest `f`, and then
+    /// the newest `a`. A Tegra arch is picked only for that very GPU, or if a feature names it.
+    /// If none meets them, the nearest miss, with its problems. `None` only for an empty table.
+    pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
+        let portable_then_new = |target: &Target| {
+            (core::cmp::Reverse(specificity(target.arch.suffix)), target.arch.number)
+        };
+        let best = self.candidates(query).filter(Target::is_ok).max_by_key(portable_then_new);
+        best.or_else(|| self.nearest_miss(query))
+    }
+
+    /// What [`Table::pick`] picks, or the first reason why no arch meets the limits.
+    pub fn try_pick(&self, query: &Query<'_>) -> Result<Target, Reason> {
+        self.pick(query).ok_or(Reason(Why::EmptyTable))?.into_result()
+    }
+
+    /// The arch with the most instructions for `gpu` that meets the limits: its `a`, else its `f`,
+    /// else the newest plain one. The code may run on no other GPU.
+    pub fn most_specific(&self, gpu: Arch, query: &Query<'_>) -> Result<Target, Reason> {
+        let query = query.gpu(gpu);
+        let specific_then_new =
+            |target: &Target| (specificity(target.arch.suffix), target.arch.number);
+        let best = self.candidates(&query).filter(Target::is_ok).max_by_key(specific_then_new);
+        best.map_or_else(|| self.try_pick(&query), Ok)
+    }
+
+    /// The `f` and `a` archs of `gpu`, in that order.
+    pub(crate) fn specific_archs(&self, gpu: Arch) -> impl Iterator<Item = Arch> + '_ {
+        let archs = [Suffix::F, Suffix::A].map(|suffix| Arch::new(gpu.number, suffix));
+        archs.into_iter().filter(|arch| self.arch(*arch).is_some())
+    }
+
+    /// The plain archs that may be proposed for `gpu`, oldest first.
+    pub(crate) fn plain_archs_for(&self, gpu: Arch) -> impl Iterator<Item = Arch> {
+        self.gpus().filter(move |info| !info.tegra || is_of_gpu(info, gpu)).map(|info| info.arch)
+    }
+
+    fn candidates<'q>(&'q self, query: &'q Query<'_>) -> impl Iterator<Item = Target> + 'q {
+        let is_asked_for = |info: &ArchInfo| {
+            let is_named = query.enabled().any(|feature| feature == Feature::Arch(info.arch));
+            is_named || query.gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
+        };
+        let archs = self.archs.iter().filter(move |info| !info.tegra || is_asked_for(info));
+        archs.map(|info| self.resolve(info.arch, query))
+    }
+
+    fn nearest_miss(&self, query: &Query<'_>) -> Option<Target> {
+        let named = query.enabled().filter_map(Feature::arch).max();
+        let aim = named.or(query.gpu).map_or(0, |arch| arch.number);
+        let mut nearest = self.candidates(query).min_by_key(|target| Miss::of(target, aim))?;
+
+        // No arch is to blame for what would rule out any.
+        let of_limits = self.check_limits_alone(query);
+        if of_limits != Problems::default() {
+            nearest.problems = of_limits;
+        }
+        Some(nearest)
     }
 }
 
-fn first_llvm(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<u16> {
-    let has_ptx = |major: &u16| ptx.is_none_or(|ptx| ptx.llvm.contains(major));
-    arch.llvm.iter().copied().find(has_ptx)
+fn is_of_gpu(info: &ArchInfo, gpu: Arch) -> bool {
+    info.arch.plain() == gpu || info.renamed_to.map(Arch::plain) == Some(gpu)
+}
+
+/// Higher for code that has more instructions, and runs on fewer GPUs.
+pub(crate) const fn specificity(suffix: Suffix) -> u8 {
+    match suffix {
+        Suffix::Plain => 0,
+        Suffix::F => 1,
+        Suffix::A => 2,
+    }
+}
+
+/// How far an arch is from the one that the user means. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Miss {
+    contradicts_a_feature: bool,
+    is_for_another_gpu: bool,
+    was_dropped: bool,
+    problems: usize,
+    specificity: u8,
+    distance: u16,
+}
+
+impl Miss {
+    /// `aim` is the number of the arch that the features, or else the GPU, point to.
+    fn of(target: &Target, aim: u16) -> Miss {
+        Miss {
+            contradicts_a_feature: target.problems.features.is_some(),
+            is_for_another_gpu: target.problems.gpu.is_some(),
+            was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
+            problems: target.problems().count(),
+            specificity: specificity(target.arch.suffix),
+            distance: target.arch.number.abs_diff(aim),
+        }
+    }
 }
 
 /// What each check found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Problems {
     pub(crate) arch: Option<Why>,
     ptx: Option<Why>,
-    features: Option<Why>,
-    cuda: Option<Why>,
+    pub(crate) features: Option<Why>,
+    pub(crate) cuda: Option<Why>,
     cuda_for_gpu: Option<Why>,
     driver: Option<Why>,
+    driver_for_gpu: Option<Why>,
     llvm: Option<Why>,
-    gpu: Option<Why>,
+    pub(crate) gpu: Option<Why>,
 }
 
 impl Problems {
     /// In the order in which they are reported.
     pub(crate) fn in_order(self) -> impl Iterator<Item = Why> {
-        let Problems { arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu } = self;
-        [arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu].into_iter().flatten()
+        let all = [
+            self.arch,
+            self.ptx,
+            self.features,
+            self.cuda,
+            self.cuda_for_gpu,
+            self.driver,
+            self.driver_for_gpu,
+            self.llvm,
+            self.gpu,
+        ];
+        all.into_iter().flatten()
     }
 }
 
@@ -969,6 +1478,8 @@ pub(crate) struct Check<'c> {
     pub(crate) table: &'c Table,
     pub(crate) query: &'c Query<'c>,
     pub(crate) info: &'static ArchInfo,
+    /// What the driver is given.
+    pub(crate) kind: CodeKind,
     /// The PTX version that the tools must support, if the table has it.
     pub(crate) ptx: Option<&'static PtxInfo>,
 }
@@ -982,9 +1493,18 @@ impl Check<'_> {
             cuda: self.cuda(),
             cuda_for_gpu: self.cuda_for_gpu(),
             driver: self.driver(),
+            driver_for_gpu: self.table.check_driver_for_gpu(self.query),
             llvm: self.llvm(),
             gpu: self.gpu(),
         }
+    }
+
+    /// The features that LLVM is asked for.
+    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> + '_ {
+        let arch = Feature::Arch(self.info.arch);
+        let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
+        let known = |feature: &Feature| self.table.releases_with(*feature).is_some();
+        [arch].into_iter().chain(ptx).chain(self.query.enabled().filter(known))
     }
 
     fn chosen_ptx(&self) -> Option<Why> {
@@ -992,10 +1512,17 @@ impl Check<'_> {
         let arch = self.info.arch;
         match self.info.min_ptx {
             Some(needs) if have < needs => Some(Why::PtxTooOld { arch, have, needs }),
-            _ if self.table.ptx(have).is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
-            Some(_) => None,
-            None => Some(Why::Unknown(Subject::Ptx(have), Subject::Arch(arch))),
+            _ if self.ptx.is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
+            Some(_) => self.renamed_in(have),
+            None => Some(Why::Unknown(Limit::Ptx(have), Subject::Arch(arch))),
         }
+    }
+
+    fn renamed_in(&self, have: PtxVersion) -> Option<Why> {
+        let arch = self.info.arch;
+        let last = self.table.last_ptx(arch)?;
+        let new = self.info.renamed_to?;
+        (have > last).then_some(Why::RenamedInPtx { arch, have, last, new })
     }
 
     /// A feature must be on exactly if the module's one arch, or one PTX version, includes it.
@@ -1016,95 +1543,125 @@ impl Check<'_> {
     fn cuda(&self) -> Option<Why> {
         let cuda = self.query.cuda?;
         let mut info = *self.info;
-        if self.query.gpu.is_some() {
+        if self.query.gpu.is_some() && self.kind == CodeKind::Ptx {
             // For a named GPU, an arch that was dropped is still good as a `.target`.
             info.max_cuda = None;
         }
         let for_arch = self.table.toolkit_lacks(cuda, &info, Subject::Arch(info.arch));
-        for_arch.or_else(|| self.cuda_for_ptx(cuda))
-    }
-
-    fn cuda_for_ptx(&self, cuda: CudaVersion) -> Option<Why> {
-        let have = *self.table.cuda(cuda)?;
-        let ptx = self.ptx?;
-        if ptx.version <= have.max_ptx {
-            return None;
-        }
-        Some(Why::CudaTooOld { subject: Subject::Ptx(ptx.version), have, needs: ptx.min_cuda })
+        for_arch.or_else(|| self.table.toolkit_lacks_ptx(cuda, self.ptx?))
     }
 
     fn cuda_for_gpu(&self) -> Option<Why> {
-        let cuda = self.query.cuda?;
-        let gpu = self.query.gpu?;
-        let subject = Subject::Gpu(gpu);
-        if let Some(info) = self.table.arch(gpu) {
-            return self.table.toolkit_lacks(cuda, info, subject);
+        match self.kind {
+            CodeKind::Ptx => self.table.check_cuda_for_gpu(self.query),
+            // It is assembled for its own arch, not for the GPU.
+            CodeKind::Cubin => None,
         }
-        // A toolkit that is newer than the table may well have a GPU that the table lacks.
-        if cuda > self.table.cuda.last()?.version {
-            return None;
+    }
+
+    fn driver(&self) -> Option<Why> {
+        let have = self.query.driver?;
+        match self.kind {
+            CodeKind::Ptx => self.driver_for_ptx(have),
+            CodeKind::Cubin => self.driver_for_cubin(have),
         }
-        Some(Why::CudaTooOld { subject, have: *self.table.cuda(cuda)?, needs: None })
     }
 
     /// Of the arch and the PTX version, the one that needs the newer driver is blamed.
-    fn driver(&self) -> Option<Why> {
-        let info = self.info;
-        let for_arch = self.driver_lacks(Subject::Arch(info.arch), info.min_cuda);
+    fn driver_for_ptx(&self, have: Driver) -> Option<Why> {
+        let first = self.info.min_cuda;
+        let for_arch = self.table.driver_lacks(have, Subject::Arch(self.info.arch), first);
         match self.ptx {
-            Some(ptx) if ptx.min_cuda.is_none() || ptx.min_cuda > info.min_cuda => {
-                self.driver_lacks(Subject::Ptx(ptx.version), ptx.min_cuda).or(for_arch)
+            Some(ptx) if ptx.min_cuda.is_none() || ptx.min_cuda > first => {
+                self.table.driver_lacks_ptx(have, ptx).or(for_arch)
             }
             _ => for_arch,
         }
     }
 
-    /// `first` is the toolkit that brought `subject`.
-    fn driver_lacks(&self, subject: Subject, first: Option<CudaVersion>) -> Option<Why> {
-        let have = self.query.driver?;
-        let unknown = Why::Unknown(Subject::Driver(have), subject);
-        let Some(cuda) = first else {
-            return Some(unknown);
-        };
-        let needs = self.table.cuda(cuda).and_then(|toolkit| toolkit.driver);
-        match self.table.driver(have) {
-            Some(toolkit) if toolkit.version >= cuda => None,
-            None if needs.is_none() => Some(unknown),
-            _ => Some(Why::DriverTooOld { subject, have, cuda, needs }),
+    fn driver_for_cubin(&self, have: Driver) -> Option<Why> {
+        match self.query.cuda.or(self.first_toolkit()) {
+            Some(cuda) => self.table.driver_refuses(CodeKind::Cubin, cuda, have),
+            None => Some(Why::Unknown(Limit::Driver(have), Subject::Arch(self.info.arch))),
         }
     }
 
     fn llvm(&self) -> Option<Why> {
-        let for_arch = self.llvm_lacks(Subject::Arch(self.info.arch), self.info.llvm);
-        let for_ptx = self.ptx.and_then(|ptx| self.llvm_lacks(Subject::Ptx(ptx.version), ptx.llvm));
-        for_arch.or(for_ptx)
-    }
-
-    /// `known_to` holds the releases that have `subject`.
-    fn llvm_lacks(&self, subject: Subject, known_to: &'static [u16]) -> Option<Why> {
         let have = self.query.llvm?;
-        let lacks = Why::LlvmLacks { subject, have, known_to };
-        if let Some(major) = self.table.known_llvm(have) {
-            return (!known_to.contains(&major)).then_some(lacks);
-        }
-        // A release that was not read lacks what only came after the next one that was read.
-        let next = self.table.llvm.iter().find(|major| **major > have);
-        let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
-        if came_later {
-            return Some(lacks);
-        }
-        Some(Why::Unknown(Subject::Llvm(have), subject))
+        self.features().find_map(|feature| self.table.llvm_lacks(have, feature))
     }
 
     fn gpu(&self) -> Option<Why> {
         let gpu = self.query.gpu?;
-        let arch = self.info.arch;
-        if self.table.runs_on(arch, gpu) {
+        let code = Code { arch: self.info.arch, kind: self.kind };
+        if self.table.code_runs_on(code, gpu) {
             return None;
         }
-        let candidates = self.table.candidates(Some(gpu));
-        let instead = candidates.filter(|other| self.table.runs_on(*other, gpu)).last();
-        Some(Why::WrongGpu { arch, gpu, instead })
+        let runs = |arch: &Arch| self.table.code_runs_on(Code { arch: *arch, ..code }, gpu);
+        let instead = self.table.plain_archs_for(gpu).filter(runs).last();
+        Some(Why::WrongGpu { code, gpu, instead })
+    }
+
+    /// The first toolkit that accepts both the arch and the PTX version.
+    pub(crate) fn first_toolkit(&self) -> Option<CudaVersion> {
+        let for_arch = self.info.min_cuda?;
+        match self.ptx {
+            Some(ptx) => Some(for_arch.max(ptx.min_cuda?)),
+            None => Some(for_arch),
+        }
+    }
+
+    pub(crate) fn first_llvm(&self) -> Option<u16> {
+        let has = |major: u16, feature: Feature| self.table.llvm_lacks(major, feature).is_none();
+        let has_all = |major: &u16| self.features().all(|feature| has(*major, feature));
+        self.table.llvm.iter().copied().find(has_all)
+    }
+}
+
+/// The checks that need no arch.
+impl Table {
+    /// What rules out every arch alike.
+    pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
+        let mut problems = Problems {
+            cuda_for_gpu: self.check_cuda_for_gpu(query),
+            driver_for_gpu: self.check_driver_for_gpu(query),
+            ..Problems::default()
+        };
+        let ptx = query.chosen_ptx().and_then(|version| self.ptx(version));
+        if let (Some(version), None) = (query.chosen_ptx(), ptx) {
+            problems.ptx = Some(Why::NoSuch(Subject::Ptx(version)));
+        }
+        if let Some(cuda) = query.cuda {
+            problems.cuda = match self.cuda(cuda) {
+                Some(_) => ptx.and_then(|ptx| self.toolkit_lacks_ptx(cuda, ptx)),
+                None => Some(Why::NotCovered(Limit::Cuda(cuda))),
+            };
+        }
+        if let Some(have) = query.driver {
+            let not_covered = self.driver_not_covered(have);
+            problems.driver = not_covered.or_else(|| self.driver_lacks_ptx(have, ptx?));
+        }
+        if let Some(have) = query.llvm {
+            problems.llvm = match self.known_llvm(have) {
+                Some(_) => ptx.and_then(|ptx| self.llvm_lacks(have, Feature::Ptx(ptx.version))),
+                None => Some(Why::NotCovered(Limit::Llvm(have))),
+            };
+        }
+        problems
+    }
+
+    /// ptxas cannot assemble for a GPU that came after it, but an older arch's code may load there.
+    fn check_cuda_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let gpu = query.gpu?;
+        let mut why = self.toolkit_lacks_gpu(query.cuda?, gpu)?;
+        if let Why::CudaTooOld { instead, .. } = &mut why {
+            *instead = self.code_for_gpu(gpu, query).ok();
+        }
+        Some(why)
+    }
+
+    fn check_driver_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        self.driver_dropped(query.driver?, query.gpu?)
     }
 }
 
@@ -1116,32 +1673,193 @@ impl Table {
         info: &ArchInfo,
         subject: Subject,
     ) -> Option<Why> {
-        let unknown = Why::Unknown(Subject::Cuda(cuda), subject);
-        let (Some(first), Some(oldest)) = (info.min_cuda, self.cuda.first()) else {
+        let unknown = Why::Unknown(Limit::Cuda(cuda), subject);
+        let Some(first) = info.min_cuda else {
             return Some(unknown);
         };
-        // The oldest toolkit of the table stands for "or earlier".
-        if cuda < oldest.version && first == oldest.version {
+        if cuda < first && self.may_be_earlier(first) {
             return Some(unknown);
         }
-        let have = *self.cuda(cuda).unwrap_or(oldest);
         if cuda < first {
-            return Some(Why::CudaTooOld { subject, have, needs: Some(first) });
+            return Some(Why::CudaTooOld { subject, needs: Some(first), instead: None });
         }
         let last = info.max_cuda?;
-        if have.version <= last {
+        if self.cuda(cuda)?.version <= last {
             return None;
         }
         Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
     }
+
+    /// The oldest toolkit of the table stands for "or earlier".
+    fn may_be_earlier(&self, first: CudaVersion) -> bool {
+        self.cuda.first().is_none_or(|oldest| oldest.version == first)
+    }
+
+    pub(crate) fn toolkit_lacks_ptx(&self, cuda: CudaVersion, ptx: &PtxInfo) -> Option<Why> {
+        let toolkit = self.cuda(cuda)?;
+        if ptx.version <= toolkit.max_ptx {
+            return None;
+        }
+        Some(Why::CudaBeforePtx {
+            ptx: ptx.version,
+            needs: ptx.min_cuda,
+            have: toolkit.version,
+            newest: toolkit.max_ptx,
+        })
+    }
+
+    pub(crate) fn toolkit_lacks_gpu(&self, cuda: CudaVersion, gpu: Arch) -> Option<Why> {
+        let subject = Subject::Gpu(gpu);
+        if let Some(info) = self.arch(gpu) {
+            return self.toolkit_lacks(cuda, info, subject);
+        }
+        // A toolkit that is newer than the table may well have a GPU that the table lacks.
+        if cuda > self.cuda.last()?.version {
+            return None;
+        }
+        Some(Why::CudaTooOld { subject, needs: None, instead: None })
+    }
+
+    /// For a driver that has no branch in the table.
+    pub(crate) fn driver_not_covered(&self, have: Driver) -> Option<Why> {
+        if self.branch(have).is_some() {
+            return None;
+        }
+        if have.cuda().is_none() && have.number().is_some_and(|number| self.is_jetson(number)) {
+            return Some(Why::JetsonDriver(have));
+        }
+        Some(Why::NotCovered(Limit::Driver(have)))
+    }
+
+    /// Why the driver does not know `subject`, which came with the CUDA version `first`.
+    pub(crate) fn driver_lacks(
+        &self,
+        have: Driver,
+        subject: Subject,
+        first: Option<CudaVersion>,
+    ) -> Option<Why> {
+        if let jetson @ Some(Why::JetsonDriver(_)) = self.driver_not_covered(have) {
+            return jetson;
+        }
+        let unknown = Why::Unknown(Limit::Driver(have), subject);
+        let Some(cuda) = first else {
+            return Some(unknown);
+        };
+        let needs = self.driver_of(cuda);
+        match self.branch(have) {
+            Some(branch) if branch.cuda >= cuda => None,
+            None if needs.is_none() || self.may_be_earlier(cuda) => Some(unknown),
+            _ => Some(Why::DriverTooOld { subject, have, cuda, needs }),
+        }
+    }
+
+    pub(crate) fn driver_lacks_ptx(&self, have: Driver, ptx: &PtxInfo) -> Option<Why> {
+        self.driver_lacks(have, Subject::Ptx(ptx.version), self.first_to_compile(ptx))
+    }
+
+    /// The CUDA version of the first driver that compiles `ptx`. It may come before any toolkit.
+    pub(crate) fn first_to_compile(&self, ptx: &PtxInfo) -> Option<CudaVersion> {
+        let branch = self.drivers.iter().find(|branch| branch.max_ptx >= ptx.version);
+        let first_driver = branch.map(|branch| branch.cuda);
+        first_driver.into_iter().chain(ptx.min_cuda).min()
+    }
+
+    pub(crate) fn driver_of(&self, cuda: CudaVersion) -> Option<DriverVersion> {
+        let branch = self.drivers.iter().find(|branch| branch.cuda == cuda)?;
+        Some(branch.version())
+    }
+
+    pub(crate) fn driver_dropped(&self, have: Driver, gpu: Arch) -> Option<Why> {
+        let last = self.arch(gpu)?.last_driver?;
+        let is_later = self.branch(have)?.branch > last;
+        is_later.then_some(Why::DriverTooNew { gpu, have, last })
+    }
+
+    /// Why the driver does not load code of this kind from the nvcc of `cuda`.
+    pub(crate) fn driver_refuses(
+        &self,
+        kind: CodeKind,
+        cuda: CudaVersion,
+        have: Driver,
+    ) -> Option<Why> {
+        let Some(toolkit) = self.cuda(cuda) else {
+            return Some(Why::NotCovered(Limit::Cuda(cuda)));
+        };
+        let Some(branch) = self.branch(have) else {
+            return self.driver_not_covered(have);
+        };
+        // Of a future toolkit, this much is known: it needs a driver of its own major version.
+        let is_future_driver =
+            self.drivers.last() == Some(branch) && self.unlisted_driver(have).is_some();
+        if cuda.major > toolkit.version.major && !is_future_driver {
+            return Some(Why::DriverBeforeToolkit { cuda, have });
+        }
+        match kind {
+            CodeKind::Ptx if toolkit.max_ptx > branch.max_ptx => Some(Why::NvccPtxTooNew {
+                cuda,
+                writes: toolkit.max_ptx,
+                have,
+                newest: branch.max_ptx,
+                needs: toolkit.driver,
+                instead: None,
+            }),
+            CodeKind::Cubin if !loads_cubins_of(toolkit, branch, have) => {
+                Some(Why::CubinTooNew { cuda, have, needs: toolkit.cubin_driver })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn llvm_lacks(&self, have: u16, feature: Feature) -> Option<Why> {
+        let subject = Subject::from(feature);
+        let Some(known_to) = self.releases_with(feature) else {
+            return Some(Why::NoSuch(subject));
+        };
+        let lacks = Why::LlvmLacks { subject, have, known_to };
+        if let Some(major) = self.known_llvm(have) {
+            return (!known_to.contains(&major)).then_some(lacks);
+        }
+        // A release that was not read lacks what only came after the next one that was read.
+        let next = self.llvm.iter().find(|major| **major > have);
+        let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
+        if came_later {
+            return Some(lacks);
+        }
+        Some(Why::Unknown(Limit::Llvm(have), subject))
+    }
+
+    /// `None` if there is no such feature.
+    pub(crate) fn releases_with(&self, feature: Feature) -> Option<&'static [u16]> {
+        match feature {
+            Feature::Arch(arch) => Some(self.arch(arch)?.llvm),
+            Feature::Ptx(version) => Some(self.ptx(version)?.llvm),
+        }
+    }
+}
+
+fn loads_cubins_of(toolkit: &CudaInfo, branch: &DriverInfo, have: Driver) -> bool {
+    if branch.cuda >= toolkit.version {
+        return true;
+    }
+    let number = match have.number() {
+        Some(number) if branch.has_number(number.branch) => number,
+        _ => DriverVersion::of_branch(branch.branch),
+    };
+    toolkit.cubin_driver.is_some_and(|oldest| number.is_at_least(oldest))
 }
 
 impl Table {
-    /// What was assumed about limits that the tables do not have. None of it is a failure.
+    /// What was assumed about limits that the tables do not have, and limits that fit badly
+    /// together. None of it is a failure.
     pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
+        self.assumptions(query).chain(self.toolkit_after_driver(query).map(Reason))
+    }
+
+    /// The warnings that hold whatever is built, be it PTX or a cubin.
+    pub(crate) fn assumptions(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         let warnings = [
             self.unlisted_toolkit(query),
-            self.unlisted_driver(query),
+            query.driver.and_then(|driver| self.unlisted_driver(driver)),
             self.unlisted_llvm(query),
             self.unlisted_gpu(query),
             self.driver_before_gpu(query),
@@ -1155,16 +1873,18 @@ impl Table {
         if known == given {
             return None;
         }
-        Some(Why::CountsAs(Subject::Cuda(given), Subject::Cuda(known)))
+        Some(Why::CountsAs(Limit::Cuda(given), Limit::Cuda(known)))
     }
 
-    fn unlisted_driver(&self, query: &Query<'_>) -> Option<Why> {
-        let given = query.driver?;
-        let newest = self.cuda.iter().rev().find_map(|info| info.driver)?;
-        if newest.is_at_least(given) {
-            return None;
-        }
-        Some(Why::CountsAs(Subject::Driver(given), Subject::Driver(newest)))
+    pub(crate) fn unlisted_driver(&self, given: Driver) -> Option<Why> {
+        let branch = self.branch(given)?;
+        let known = match given.cuda() {
+            Some(cuda) if cuda == branch.cuda => return None,
+            Some(_) => Driver::from(branch.cuda),
+            None if branch.has_number(given.number()?.branch) => return None,
+            None => Driver::from(DriverVersion::of_branch(branch.branch)),
+        };
+        Some(Why::CountsAs(Limit::Driver(given), Limit::Driver(known)))
     }
 
     fn unlisted_llvm(&self, query: &Query<'_>) -> Option<Why> {
@@ -1173,7 +1893,7 @@ impl Table {
         if given <= newest {
             return None;
         }
-        Some(Why::CountsAs(Subject::Llvm(given), Subject::Llvm(newest)))
+        Some(Why::CountsAs(Limit::Llvm(given), Limit::Llvm(newest)))
     }
 
     fn unlisted_gpu(&self, query: &Query<'_>) -> Option<Why> {
@@ -1181,28 +1901,815 @@ impl Table {
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
     }
 
-    fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        let have = query.driver?;
+    /// Only a warning, since a GPU is often sold before the first toolkit that has it.
+    pub(crate) fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = self.arch(query.gpu?)?;
-        if have.is_at_least(gpu.min_driver?) {
-            return None;
+        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
+        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
+    }
+
+    /// PTX from LLVM can have any version, but what this toolkit makes may not load.
+    fn toolkit_after_driver(&self, query: &Query<'_>) -> Option<Why> {
+        let cuda = query.cuda?;
+        let have = query.driver?;
+        // A limit that the tables do not cover is a problem already.
+        self.cuda(cuda)?;
+        self.branch(have)?;
+        let mut why = self.driver_refuses(CodeKind::Ptx, cuda, have)?;
+        if let (Why::NvccPtxTooNew { instead, .. }, Some(gpu)) = (&mut why, query.gpu) {
+            *instead = self.code_for_gpu(gpu, query).ok();
         }
-        let subject = Subject::Gpu(gpu.arch);
-        Some(Why::DriverTooOld { subject, have, cuda: gpu.min_cuda?, needs: gpu.min_driver })
+        Some(why)
     }
 }
 
+/// What a driver is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum CodeKind {
+    /// Machine code. It displays as `cubin`.
+    Cubin,
+    /// PTX, which the driver compiles at load time. It displays as `ptx`.
+    Ptx,
+}
+
+impl fmt::Display for CodeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            CodeKind::Cubin => pad(f, "cubin"),
+            CodeKind::Ptx => pad(f, "ptx"),
+        }
+    }
+}
+
+/// One entry of a binary. It displays as nvcc names it: `sm_80` or `compute_80`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Code {
+    /// What it was compiled for.
+    pub arch: Arch,
+    /// Whether it is a cubin or PTX.
+    pub kind: CodeKind,
+}
+
+impl Code {
+    /// Machine code for `arch`.
+    pub const fn cubin(arch: Arch) -> Self {
+        Code { arch, kind: CodeKind::Cubin }
+    }
+
+    /// PTX for `arch`.
+    pub const fn ptx(arch: Arch) -> Self {
+        Code { arch, kind: CodeKind::Ptx }
+    }
+
+    /// `80-real` or `80-virtual`: the one spelling that cannot be mistaken for the other kind.
+    pub(crate) fn for_cmake(self) -> impl fmt::Display {
+        let suffix = match self.kind {
+            CodeKind::Cubin => "real",
+            CodeKind::Ptx => "virtual",
+        };
+        show(move |f| write!(f, "{}-{suffix}", self.arch.spelled(Spelling::Cmake)))
+    }
+
+    /// `sm_80 cubin` or `sm_80 PTX`.
+    pub(crate) fn in_words(self) -> impl fmt::Display {
+        show(move |f| match self.kind {
+            CodeKind::Cubin => write!(f, "{} cubin", self.arch),
+            CodeKind::Ptx => write!(f, "{} PTX", self.arch),
+        })
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            CodeKind::Cubin => pad(f, self.arch),
+            CodeKind::Ptx => pad(f, self.arch.spelled(Spelling::Compute)),
+        }
+    }
+}
+
+/// An entry, and the arch that nvcc first compiles it for: the `arch=` of a `-gencode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Entry {
+    pub(crate) code: Code,
+    pub(crate) source: Arch,
+}
+
+impl From<Code> for Entry {
+    fn from(code: Code) -> Self {
+        Entry { code, source: code.arch }
+    }
+}
+
+/// A way to write a [`CodeList`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ListSpelling {
+    /// `-gencode=arch=compute_80,code=sm_80`, once for each entry.
+    Nvcc,
+    /// `80-real;90`: the value of `CMAKE_CUDA_ARCHITECTURES`.
+    Cmake,
+    /// `8.0;9.0+PTX`: the value of `TORCH_CUDA_ARCH_LIST`. It cannot ask for PTX alone, so it adds
+    /// the cubin of each PTX entry.
+    PyTorch,
+}
+
+/// The cubins and PTX of a binary, sorted and each once. [`Table::parse_code`] reads one in any
+/// tool's spelling. It displays as `sm_80 sm_90 compute_90`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct CodeList {
+    /// The entries, and then the free slots.
+    slots: [Option<Entry>; CodeList::CAPACITY],
+}
+
+impl CodeList {
+    /// The most entries that a list holds. That is more than a cubin and PTX for every arch.
+    pub const CAPACITY: usize = 192;
+
+    /// A list with no entries.
+    pub const fn new() -> Self {
+        CodeList { slots: [None; Self::CAPACITY] }
+    }
+
+    /// Adds `code` if it is not there. `false` if there is no room for it.
+    #[must_use]
+    pub fn insert(&mut self, code: Code) -> bool {
+        self.insert_entry(code.into())
+    }
+
+    pub(crate) fn insert_entry(&mut self, entry: Entry) -> bool {
+        if self.contains(entry.code) {
+            return true;
+        }
+        let Some(free) = self.slots.iter_mut().find(|slot| slot.is_none()) else {
+            return false;
+        };
+        *free = Some(entry);
+        self.slots.sort_unstable_by_key(|slot| (slot.is_none(), *slot));
+        true
+    }
+
+    /// The entries, oldest arch first, and a cubin before its PTX.
+    pub fn iter(&self) -> impl Iterator<Item = Code> + '_ {
+        self.entries().map(|entry| entry.code)
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> + '_ {
+        self.slots.iter().map_while(|slot| *slot)
+    }
+
+    /// Whether `code` is an entry.
+    pub fn contains(&self, code: Code) -> bool {
+        self.iter().any(|entry| entry == code)
+    }
+
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    pub(crate) fn filtered(&self, keep: impl Fn(Entry) -> bool) -> CodeList {
+        let mut list = CodeList::new();
+        for (slot, entry) in list.slots.iter_mut().zip(self.entries().filter(|entry| keep(*entry)))
+        {
+            *slot = Some(entry);
+        }
+        list
+    }
+
+    /// nvcc's flags one by one, as `Command::args` wants them.
+    pub fn nvcc_arguments(&self) -> impl Iterator<Item = impl fmt::Display> + '_ {
+        self.entries().map(Argument::Gencode)
+    }
+
+    /// This list, written that way.
+    pub fn spelled(&self, spelling: ListSpelling) -> impl fmt::Display + '_ {
+        show(move |f| match spelling {
+            ListSpelling::Nvcc => write_joined(f, self.nvcc_arguments(), " "),
+            ListSpelling::Cmake => {
+                write_joined(f, self.one_for_each_arch().map(|code| self.cmake_item(code)), ";")
+            }
+            ListSpelling::PyTorch => {
+                write_joined(f, self.one_for_each_arch().map(pytorch_item), ";")
+            }
+        })
+    }
+
+    /// Of an arch that has both kinds, the PTX.
+    fn one_for_each_arch(&self) -> impl Iterator<Item = Code> + '_ {
+        self.iter()
+            .filter(|code| code.kind == CodeKind::Ptx || !self.contains(Code::ptx(code.arch)))
+    }
+
+    fn cmake_item(&self, code: Code) -> impl fmt::Display {
+        let has_both = code.kind == CodeKind::Ptx && self.contains(Code::cubin(code.arch));
+        show(move |f| {
+            if has_both {
+                write!(f, "{}", code.arch.spelled(Spelling::Cmake))
+            } else {
+                write!(f, "{}", code.for_cmake())
+            }
+        })
+    }
+}
+
+fn pytorch_item(code: Code) -> impl fmt::Display {
+    let capability = code.arch.spelled(Spelling::Capability);
+    show(move |f| match code.kind {
+        CodeKind::Cubin => write!(f, "{capability}"),
+        CodeKind::Ptx => write!(f, "{capability}+PTX"),
+    })
+}
+
+impl Default for CodeList {
+    fn default() -> Self {
+        CodeList::new()
+    }
+}
+
+impl fmt::Debug for CodeList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.entries()).finish()
+    }
+}
+
+impl fmt::Display for CodeList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        pad(f, show(|f| write_joined(f, self.iter(), " ")))
+    }
+}
+
+/// What each name stands for in `TORCH_CUDA_ARCH_LIST`.
+const PYTORCH_NAMES: [(&str, &str); 15] = [
+    ("Kepler", "3.5+PTX"),
+    ("Kepler+Tesla", "3.7"),
+    ("Maxwell", "5.0;5.2+PTX"),
+    ("Maxwell+Tegra", "5.3"),
+    ("Pascal", "6.0;6.1+PTX"),
+    ("Volta", "7.0+PTX"),
+    ("Volta+Tegra", "7.2"),
+    ("Turing", "7.5+PTX"),
+    ("Ampere", "8.0;8.6+PTX"),
+    ("Ampere+Tegra", "8.7"),
+    ("Ada", "8.9+PTX"),
+    ("Hopper", "9.0+PTX"),
+    ("Blackwell", "10.0;10.3;12.0;12.1+PTX"),
+    ("Blackwell+Tegra", "11.0"),
+    ("Rubin", "10.7+PTX"),
+];
+
+/// What stands before a list that is pasted from a command line.
+const VARIABLES: [&str; 4] =
+    ["-DCMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST"];
+
+const AN_ENTRY: ParseError = ParseError::expected(
+    "an entry such as sm_80, compute_80, 80-real, 8.0+PTX, Ampere, all or -gencode arch=compute_80,code=sm_80",
+);
+
+impl Table {
+    /// Reads what a binary holds. `cuda` is the nvcc that builds it; only `all` and `all-major` need it.
+    ///
+    /// | From | Cubin | PTX | Both |
+    /// |---|---|---|---|
+    /// | nvcc, cuobjdump | `sm_80` | `compute_80` | `-arch=sm_80` |
+    /// | nvcc's `-gencode arch=compute_80,` | `code=sm_86` | `code=compute_80` | `code=[sm_80,compute_80]` |
+    /// | CMake | `80-real` | `80-virtual` | `80` |
+    /// | PyTorch | `8.0` | | `8.0+PTX`, and names such as `Ampere` |
+    pub fn parse_code(
+        &self,
+        text: &str,
+        cuda: Option<CudaVersion>,
+    ) -> Result<CodeList, ParseError> {
+        let mut reader = ListReader {
+            table: self,
+            cuda,
+            words: Words { rest: text },
+            list: CodeList::new(),
+            arch_option: None,
+            code_option: None,
+        };
+        while let Some(word) = reader.words.next() {
+            reader.read(word)?;
+        }
+        reader.finish()
+    }
+}
+
+/// A word, and what a `+` joins to it: `8.0` and `PTX`.
+#[derive(Clone, Copy)]
+struct Word<'t> {
+    text: &'t str,
+    after_plus: Option<&'t str>,
+}
+
+impl Word<'_> {
+    fn is(self, words: &[&str]) -> bool {
+        self.after_plus.is_none() && is_one_of(self.text, words)
+    }
+
+    /// Whether it is `name`, which may hold a `+`.
+    fn spells(self, name: &str) -> bool {
+        match (name.split_once('+'), self.after_plus) {
+            (Some((head, tail)), Some(own)) => {
+                is_one_of(self.text, &[head]) && is_one_of(own, &[tail])
+            }
+            _ => self.is(&[name]),
+        }
+    }
+
+    /// Whether it is a name that nvcc takes as `code`.
+    fn is_nvcc_name(self) -> bool {
+        self.after_plus.is_none() && after(self.text, &["sm_", "compute_", "lto_"]).is_some()
+    }
+
+    /// The arch in it. It has no suffix that gives a kind, and no `lto_`.
+    fn arch(self) -> Result<Arch, ParseError> {
+        if after(self.text, &["lto_"]).is_some() {
+            let expected = "a cubin or PTX; no driver loads LTO code, so leave it out";
+            return Err(ParseError::expected(expected).at(self.text));
+        }
+        self.text.parse().map_err(|_| AN_ENTRY.at(self.text))
+    }
+
+    fn is_virtual(self) -> bool {
+        after(self.text, &["compute_"]).or(before(self.text, &["-virtual"])).is_some()
+    }
+
+    /// Whether it is a bare number, which to CMake is both kinds.
+    fn is_bare_number(self) -> bool {
+        let number = before(self.text, &["a", "f"]).unwrap_or(self.text);
+        digits::<u16>(number).is_some()
+    }
+}
+
+/// The words of a list, past the punctuation of shells, CMake and Python.
+#[derive(Clone, Copy)]
+struct Words<'t> {
+    rest: &'t str,
+}
+
+impl<'t> Words<'t> {
+    fn is_separator(c: char) -> bool {
+        c.is_whitespace() || ";,=[]()'\"\\\u{feff}".contains(c)
+    }
+
+    fn take_text(&mut self) -> &'t str {
+        let end = self.rest.find(|c| Self::is_separator(c) || c == '+');
+        let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        text
+    }
+
+    fn next_if(&mut self, wanted: impl Fn(Word<'t>) -> bool) -> Option<Word<'t>> {
+        let mut ahead = *self;
+        let word = ahead.next().filter(|word| wanted(*word))?;
+        *self = ahead;
+        Some(word)
+    }
+
+    /// Passes over the names after `code=`, and gives them to be read later.
+    fn take_nvcc_names(&mut self) -> Words<'t> {
+        let start = self.rest;
+        while self.next_if(Word::is_nvcc_name).is_some() {}
+        Words { rest: start.strip_suffix(self.rest).unwrap_or(start) }
+    }
+}
+
+impl<'t> Iterator for Words<'t> {
+    type Item = Word<'t>;
+
+    fn next(&mut self) -> Option<Word<'t>> {
+        self.rest = self.rest.trim_start_matches(Self::is_separator);
+        if self.rest.is_empty() {
+            return None;
+        }
+        let mut word = Word { text: self.take_text(), after_plus: None };
+        if let Some(rest) = after(self.rest.trim_start(), &["+"]) {
+            self.rest = rest;
+            word.after_plus = Some(self.take_text());
+        }
+        Some(word)
+    }
+}
+
+struct ListReader<'r> {
+    table: &'r Table,
+    cuda: Option<CudaVersion>,
+    words: Words<'r>,
+    list: CodeList,
+    /// nvcc's `-arch` and `-code` go together, wherever they stand.
+    arch_option: Option<Word<'r>>,
+    code_option: Option<Words<'r>>,
+}
+
+impl<'r> ListReader<'r> {
+    /// Reads what starts with `word`.
+    fn read(&mut self, word: Word<'r>) -> Result<(), ParseError> {
+        let once = ParseError::expected("this flag once; for several archs nvcc needs -gencode");
+        if word.is(&["-gencode", "--generate-code"]) {
+            let key = self.words.next_if(|key| key.is(&["arch", "code"]));
+            self.read_gencode(key.ok_or(AN_ENTRY.at(word.text))?)?;
+        } else if word.is(&["arch", "code"]) {
+            self.read_gencode(word)?;
+        } else if word.is(&["-arch", "--gpu-architecture"]) {
+            let value = self.words.next().ok_or(AN_ENTRY.at(word.text))?;
+            if self.arch_option.replace(value).is_some() {
+                return Err(once.at(word.text));
+            }
+        } else if word.is(&["-code", "--gpu-code"]) {
+            if self.code_option.replace(self.words.take_nvcc_names()).is_some() {
+                return Err(once.at(word.text));
+            }
+        } else if !word.is(&VARIABLES) {
+            self.add_item(word)?;
+        }
+        Ok(())
+    }
+
+    /// `arch=...,code=...` in either order, or `code=...` alone. `key` is the first of them.
+    fn read_gencode(&mut self, key: Word<'r>) -> Result<(), ParseError> {
+        if key.is(&["code"]) {
+            let names = self.words.take_nvcc_names();
+            let source =
+                self.words.next_if(|key| key.is(&["arch"])).and_then(|_| self.words.next());
+            return self.add_names(source, names);
+        }
+        let source = self.words.next();
+        if self.words.next_if(|key| key.is(&["code"])).is_none() {
+            return Err(ParseError::expected("`code=` after `arch=`").at(key.text));
+        }
+        let names = self.words.take_nvcc_names();
+        self.add_names(source, names)
+    }
+
+    fn finish(mut self) -> Result<CodeList, ParseError> {
+        match (self.arch_option, self.code_option) {
+            (source, Some(names)) => self.add_names(source, names)?,
+            (Some(value), None) => self.add_arch_option(value)?,
+            (None, None) => {}
+        }
+        if self.list.is_empty() {
+            return Err(AN_ENTRY);
+        }
+        Ok(self.list)
+    }
+
+    fn add_item(&mut self, word: Word<'_>) -> Result<(), ParseError> {
+        if word.is(&["all", "all-major"]) {
+            return self.add_all(word);
+        }
+        if let Some((_, items)) = PYTORCH_NAMES.iter().find(|(name, _)| word.spells(name)) {
+            return Words { rest: items }.try_for_each(|item| self.add_item(item));
+        }
+        let arch = word.arch()?;
+        if word.after_plus.is_some_and(|tail| !is_one_of(tail, &["ptx"])) {
+            return Err(ParseError::expected("PTX after the +").at(word.text));
+        }
+        if !word.is_virtual() {
+            self.add(Code::cubin(arch))?;
+        }
+        if word.is_virtual() || word.is_bare_number() || word.after_plus.is_some() {
+            self.add(Code::ptx(arch))?;
+        }
+        Ok(())
+    }
+
+    /// `-arch=sm_90a` is short for its cubin, its PTX, and the PTX of `sm_90`.
+    fn add_arch_option(&mut self, value: Word<'_>) -> Result<(), ParseError> {
+        self.add_item(value)?;
+        if value.is(&["all", "all-major"]) {
+            return Ok(());
+        }
+        if !value.is_nvcc_name() {
+            let expected = "sm_80, compute_80, all or all-major after -arch";
+            return Err(ParseError::expected(expected).at(value.text));
+        }
+        let arch = value.arch()?;
+        self.add(Code::ptx(arch))?;
+        self.add(Code::ptx(arch.plain()))
+    }
+
+    /// A cubin for each GPU of the toolkit, or for its oldest and each later `sm_N0`. Both add PTX
+    /// for the newest `sm_N0`.
+    fn add_all(&mut self, word: Word<'_>) -> Result<(), ParseError> {
+        let no_toolkit =
+            ParseError::expected("a known CUDA toolkit, as this is the toolkit's list");
+        let toolkit = self.cuda.and_then(|cuda| self.table.cuda(cuda));
+        let cuda = toolkit.ok_or(no_toolkit.at(word.text))?.version;
+        let gpus = self.table.gpus().filter(|info| info.is_in(cuda)).map(|info| info.arch);
+        let mut newest_major = None;
+        for (index, gpu) in gpus.enumerate() {
+            let starts_major = gpu.number == gpu.major() * 10;
+            if starts_major {
+                newest_major = Some(gpu);
+            }
+            if index == 0 || starts_major || word.is(&["all"]) {
+                self.add(Code::cubin(gpu))?;
+            }
+        }
+        self.add(Code::ptx(newest_major.ok_or(no_toolkit.at(word.text))?))
+    }
+
+    /// The `code` of a `-gencode`, compiled for its `arch`.
+    fn add_names(
+        &mut self,
+        source: Option<Word<'_>>,
+        mut names: Words<'_>,
+    ) -> Result<(), ParseError> {
+        if names.rest.is_empty() {
+            return Err(ParseError::expected("sm_80 or compute_80 after `code=`"));
+        }
+        let Some(source) = source else {
+            return names.try_for_each(|name| self.add_item(name));
+        };
+        if !source.is_nvcc_name() || !source.is_virtual() {
+            let expected = "a virtual arch such as compute_80 to go with `code=`";
+            return Err(ParseError::expected(expected).at(source.text));
+        }
+        let source = source.arch()?;
+        for name in names {
+            let kind = if name.is_virtual() { CodeKind::Ptx } else { CodeKind::Cubin };
+            let asked = Code { arch: name.arch()?, kind };
+            let incompatible = ParseError::expected("code that nvcc can make from its `arch=`");
+            let code = self.compiled(source, asked).ok_or(incompatible.at(name.text))?;
+            self.add_entry(Entry { code, source })?;
+        }
+        Ok(())
+    }
+
+    /// What nvcc makes when it is asked for that code from `source`. `None` if it refuses.
+    fn compiled(&self, source: Arch, asked: Code) -> Option<Code> {
+        if asked.arch == source {
+            return Some(asked);
+        }
+        if asked.kind == CodeKind::Ptx || !self.table.runs_on(source, asked.arch) {
+            return None;
+        }
+        match (source.suffix, asked.arch.suffix) {
+            (Suffix::A, _) => None,
+            (Suffix::F, Suffix::Plain) => {
+                Some(Code::cubin(Arch::new(asked.arch.number, Suffix::F)))
+            }
+            _ => Some(asked),
+        }
+    }
+
+    fn add(&mut self, code: Code) -> Result<(), ParseError> {
+        self.add_entry(code.into())
+    }
+
+    fn add_entry(&mut self, entry: Entry) -> Result<(), ParseError> {
+        if !self.list.insert_entry(entry) {
+            return Err(ParseError::expected("a list of at most 192 entries"));
+        }
+        Ok(())
+    }
+}
+
+impl Table {
+    /// Each entry that the nvcc of `cuda` refuses, with the reason. One is enough to stop a build.
+    pub fn cannot_build<'l>(
+        &'l self,
+        list: &'l CodeList,
+        cuda: CudaVersion,
+    ) -> impl Iterator<Item = (Code, Reason)> + 'l {
+        list.entries().filter_map(move |entry| {
+            let why = self.nvcc_refuses_entry(entry, list, cuda)?;
+            Some((entry.code, Reason(why)))
+        })
+    }
+
+    /// The list without the entries of [`Table::cannot_build`].
+    pub fn buildable(&self, list: &CodeList, cuda: CudaVersion) -> CodeList {
+        list.filtered(|entry| self.nvcc_refuses_entry(entry, list, cuda).is_none())
+    }
+
+    fn nvcc_refuses_entry(&self, entry: Entry, list: &CodeList, cuda: CudaVersion) -> Option<Why> {
+        let lacks = |arch: Arch| match self.arch(arch) {
+            Some(info) => self.toolkit_lacks(cuda, info, Subject::Arch(arch)),
+            None => Some(Why::NoSuch(Subject::Arch(arch))),
+        };
+        let arch = entry.code.arch;
+        if let Some(why) = lacks(arch).or(lacks(entry.source)) {
+            return Some(why);
+        }
+        let family = Arch::new(arch.number, Suffix::F);
+        let is_plain_cubin = entry.code == Code::cubin(arch.plain());
+        if is_plain_cubin && list.contains(Code::cubin(family)) && lacks(family).is_none() {
+            return Some(Why::CubinsClash { plain: arch, family });
+        }
+        None
+    }
+
+    /// The entry that the driver takes on `gpu`, or why there is none and what to add. A cubin
+    /// comes before PTX, and then the newest arch. The rules are published ones, not measured.
+    ///
+    /// Of `query`, only the toolkit and the driver count. With no toolkit, the oldest that has
+    /// every entry is assumed.
+    pub fn loads(&self, list: &CodeList, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
+        let gpu = gpu.plain();
+        if let Some(why) = query.driver.and_then(|have| self.driver_dropped(have, gpu)) {
+            return Err(Reason(why));
+        }
+        let cuda = query.cuda.or(self.first_with_all(list));
+        let built = query.cuda.map_or(*list, |cuda| self.buildable(list, cuda));
+        let fitting = built.filtered(|entry| self.code_runs_on(entry.code, gpu));
+        let refusal = |code: Code| self.driver_refuses_code(code, cuda, query);
+        let loadable = fitting.iter().filter(|code| refusal(*code).is_none());
+        if let Some(best) = loadable.max_by_key(preference) {
+            return Ok(best);
+        }
+
+        let add = self.code_to_add(list, gpu, query).ok();
+        let why = match fitting.iter().max_by_key(preference).and_then(refusal) {
+            Some(mut why) => {
+                if let Why::NvccPtxTooNew { instead, .. } = &mut why {
+                    *instead = add;
+                }
+                why
+            }
+            None => Why::NothingLoads { gpu, nearest: nearest_entry(&built, gpu), add },
+        };
+        Err(Reason(why))
+    }
+
+    /// The GPUs of the table on which an entry loads, each with that entry. A GPU that came after
+    /// the query's driver is left out.
+    pub fn covers<'l>(
+        &'l self,
+        list: &'l CodeList,
+        query: &'l Query<'_>,
+    ) -> impl Iterator<Item = (Arch, Code)> + 'l {
+        let is_known_to_driver = |gpu: &Arch| self.driver_before_gpu(&query.gpu(*gpu)).is_none();
+        let gpus = self.gpus().map(|info| info.arch).filter(is_known_to_driver);
+        gpus.filter_map(|gpu| Some((gpu, self.loads(list, gpu, query).ok()?)))
+    }
+
+    /// The entry that would make `list` load on `gpu`, or why none would.
+    pub(crate) fn code_to_add(
+        &self,
+        list: &CodeList,
+        gpu: Arch,
+        query: &Query<'_>,
+    ) -> Result<Code, Reason> {
+        let newest = self.cuda.last().map(|toolkit| toolkit.version);
+        let for_gpu = self.arch(gpu).and_then(|info| info.min_cuda).or(newest);
+        let cuda = query.cuda.or(self.first_with_all(list).max(for_gpu));
+        self.code_for_gpu(gpu, &query.cuda(cuda))
+    }
+
+    /// The best portable entry that the query's toolkit builds and its driver loads on `gpu`.
+    pub(crate) fn code_for_gpu(&self, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
+        let is_built = |arch: &Arch| match (query.cuda, self.arch(*arch)) {
+            (Some(cuda), Some(info)) => {
+                self.toolkit_lacks(cuda, info, Subject::Arch(*arch)).is_none()
+            }
+            _ => false,
+        };
+        let fitting = || {
+            let archs = self.plain_archs_for(gpu).filter(is_built);
+            let codes = archs.flat_map(|arch| [Code::cubin(arch), Code::ptx(arch)]);
+            codes.filter(|code| self.code_runs_on(*code, gpu))
+        };
+        let Some(best) = fitting().max_by_key(preference) else {
+            let lacks = query.cuda.and_then(|cuda| self.toolkit_lacks_gpu(cuda, gpu));
+            return Err(Reason(lacks.unwrap_or(Why::NoSuch(Subject::Gpu(gpu)))));
+        };
+        // If the driver refuses this one, it refuses all: PTX never needs less than a cubin.
+        let dropped = query.driver.and_then(|have| self.driver_dropped(have, gpu));
+        match dropped.or(self.driver_refuses_code(best, query.cuda, query)) {
+            Some(why) => Err(Reason(why)),
+            None => Ok(best),
+        }
+    }
+
+    /// The toolkits that build all of `list`, and whose code the query's driver loads.
+    pub(crate) fn toolkits_for<'l>(
+        &'l self,
+        list: &'l CodeList,
+        query: &'l Query<'_>,
+    ) -> impl Iterator<Item = CudaVersion> + 'l {
+        self.cuda.iter().map(|toolkit| toolkit.version).filter(|cuda| {
+            let loads = |code: Code| self.driver_refuses_code(code, Some(*cuda), query).is_none();
+            self.cannot_build(list, *cuda).next().is_none() && list.iter().all(loads)
+        })
+    }
+
+    /// Why the query's driver loads that entry of `list` on no GPU at all.
+    pub(crate) fn driver_refuses_entry(
+        &self,
+        code: Code,
+        list: &CodeList,
+        query: &Query<'_>,
+    ) -> Option<Reason> {
+        let cuda = query.cuda.or(self.first_with_all(list));
+        self.driver_refuses_code(code, cuda, query).map(Reason)
+    }
+
+    /// The warning that `code` loads only if an old enough toolkit built it, when none was named.
+    pub(crate) fn depends_on_toolkit(&self, code: Code, query: &Query<'_>) -> Option<Reason> {
+        if query.cuda.is_some() {
+            return None;
+        }
+        let have = query.driver?;
+        let info = self.arch(code.arch)?;
+        let loads = |cuda: &CudaVersion| self.driver_refuses(code.kind, *cuda, have).is_none();
+        let with_arch =
+            self.cuda.iter().map(|toolkit| toolkit.version).filter(|cuda| info.is_in(*cuda));
+        if with_arch.clone().all(|cuda| loads(&cuda)) {
+            return None;
+        }
+        let newest = with_arch.filter(loads).max()?;
+        Some(Reason(Why::DependsOnToolkit { kind: code.kind, have, newest }))
+    }
+
+    pub(crate) const fn code_runs_on(&self, code: Code, gpu: Arch) -> bool {
+        match code.kind {
+            CodeKind::Cubin => self.cubin_runs_on(code.arch, gpu),
+            CodeKind::Ptx => self.runs_on(code.arch, gpu),
+        }
+    }
+
+    fn driver_refuses_code(
+        &self,
+        code: Code,
+        cuda: Option<CudaVersion>,
+        query: &Query<'_>,
+    ) -> Option<Why> {
+        let have = query.driver?;
+        match cuda {
+            Some(cuda) => self.driver_refuses(code.kind, cuda, have),
+            None => Some(Why::Unknown(Limit::Driver(have), Subject::Arch(code.arch))),
+        }
+    }
+
+    /// No older toolkit can have built the list. `None` if an arch's toolkits are unknown.
+    pub(crate) fn first_with_all(&self, list: &CodeList) -> Option<CudaVersion> {
+        let mut first = None;
+        for code in list.iter() {
+            first = first.max(Some(self.arch(code.arch)?.min_cuda?));
+        }
+        first
+    }
+}
+
+/// The driver takes the entry for which this is highest. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Preference {
+    is_cubin: bool,
+    number: u16,
+    specificity: u8,
+}
+
+fn preference(code: &Code) -> Preference {
+    Preference {
+        is_cubin: code.kind == CodeKind::Cubin,
+        number: code.arch.number,
+        specificity: specificity(code.arch.suffix),
+    }
+}
+
+/// The entry that a user would have expected to load: the last that is not above the GPU.
+fn nearest_entry(list: &CodeList, gpu: Arch) -> Option<Code> {
+    let below = list.iter().filter(|code| code.arch.number <= gpu.number).last();
+    below.or(list.iter().next())
+}
+
 /// A problem or a warning. It displays a sentence, with the nearest thing that would work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reason(pub(crate) Why);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A version that a [`Reason`] asks for. It displays as `CUDA 12.8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Version {
+    /// A PTX version.
+    Ptx(PtxVersion),
+    /// A toolkit.
+    Cuda(CudaVersion),
+    /// A driver, or a branch of them.
+    Driver(DriverVersion),
+    /// The major version of an LLVM.
+    Llvm(u16),
+}
+
+/// In each, `have` is what the query gave, and `needs` is the oldest that would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Why {
     NoSuch(Subject),
+    EmptyTable,
     PtxTooOld {
         arch: Arch,
         have: PtxVersion,
         needs: PtxVersion,
+    },
+    RenamedInPtx {
+        arch: Arch,
+        have: PtxVersion,
+        last: PtxVersion,
+        new: Arch,
     },
     Contradicts {
         flag: FeatureFlag,
@@ -1210,8 +2717,14 @@ pub(crate) enum Why {
     },
     CudaTooOld {
         subject: Subject,
-        have: CudaInfo,
         needs: Option<CudaVersion>,
+        instead: Option<Code>,
+    },
+    CudaBeforePtx {
+        ptx: PtxVersion,
+        needs: Option<CudaVersion>,
+        have: CudaVersion,
+        newest: PtxVersion,
     },
     CudaTooNew {
         subject: Subject,
@@ -1219,38 +2732,171 @@ pub(crate) enum Why {
         last: CudaVersion,
         renamed_to: Option<Arch>,
     },
+    NoToolkitHasBoth {
+        gpu: Arch,
+        last: CudaVersion,
+        ptx: PtxVersion,
+        first: CudaVersion,
+    },
+    InNoToolkit {
+        arch: Arch,
+        ptx: Option<PtxVersion>,
+    },
+    CubinsClash {
+        plain: Arch,
+        family: Arch,
+    },
     DriverTooOld {
         subject: Subject,
-        have: DriverVersion,
+        have: Driver,
         cuda: CudaVersion,
         needs: Option<DriverVersion>,
     },
+    DriverTooNew {
+        gpu: Arch,
+        have: Driver,
+        last: u16,
+    },
+    DriverBeforeToolkit {
+        cuda: CudaVersion,
+        have: Driver,
+    },
+    NvccPtxTooNew {
+        cuda: CudaVersion,
+        writes: PtxVersion,
+        have: Driver,
+        newest: PtxVersion,
+        needs: Option<DriverVersion>,
+        instead: Option<Code>,
+    },
+    CubinTooNew {
+        cuda: CudaVersion,
+        have: Driver,
+        needs: Option<DriverVersion>,
+    },
+    DependsOnToolkit {
+        kind: CodeKind,
+        have: Driver,
+        newest: CudaVersion,
+    },
+    JetsonDriver(Driver),
     LlvmLacks {
         subject: Subject,
         have: u16,
         known_to: &'static [u16],
     },
-    WrongGpu {
+    InNoLlvm {
         arch: Arch,
+        ptx: Option<PtxVersion>,
+    },
+    WrongGpu {
+        code: Code,
         gpu: Arch,
         instead: Option<Arch>,
     },
-    /// The tables cannot tell whether the first supports the second.
-    Unknown(Subject, Subject),
+    NothingLoads {
+        gpu: Arch,
+        nearest: Option<Code>,
+        add: Option<Code>,
+    },
+    /// The tables cannot tell whether the limit supports the subject.
+    Unknown(Limit, Subject),
+    /// The tables can tell nothing of it.
+    NotCovered(Limit),
     /// The first is not in the tables, and is taken for the second.
-    CountsAs(Subject, Subject),
+    CountsAs(Limit, Limit),
     UnknownGpu(Arch),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is asked of a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     Arch(Arch),
     Gpu(Arch),
     Ptx(PtxVersion),
+}
+
+impl From<Feature> for Subject {
+    fn from(feature: Feature) -> Self {
+        match feature {
+            Feature::Arch(arch) => Subject::Arch(arch),
+            Feature::Ptx(version) => Subject::Ptx(version),
+        }
+    }
+}
+
+/// A version that the query gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Limit {
+    Ptx(PtxVersion),
     Cuda(CudaVersion),
-    Driver(DriverVersion),
+    Driver(Driver),
     Llvm(u16),
 }
+
+impl Reason {
+    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `feature-conflict`,
+    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`, `driver-too-old`,
+    /// `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `unknown`, `not-in-tables`, `unknown-toolkit`
+    /// or `unknown-gpu`. More may come.
+    pub const fn kind(&self) -> &'static str {
+        match self.0 {
+            Why::NoSuch(Subject::Ptx(_)) => "no-such-ptx",
+            Why::NoSuch(_) | Why::EmptyTable => "no-such-arch",
+            Why::PtxTooOld { .. } => "ptx-too-old",
+            Why::Contradicts { .. } => "feature-conflict",
+            Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => "cuda-too-old",
+            Why::CudaTooNew { renamed_to: None, .. } => "cuda-too-new",
+            Why::CudaTooNew { .. } | Why::RenamedInPtx { .. } => "renamed",
+            Why::NoToolkitHasBoth { .. } | Why::InNoToolkit { .. } => "no-toolkit",
+            Why::CubinsClash { .. } => "code-conflict",
+            Why::DriverTooOld { .. }
+            | Why::DriverBeforeToolkit { .. }
+            | Why::NvccPtxTooNew { .. }
+            | Why::CubinTooNew { .. } => "driver-too-old",
+            Why::DriverTooNew { .. } => "driver-too-new",
+            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } => "llvm-lacks",
+            Why::WrongGpu { .. } | Why::NothingLoads { .. } => "wrong-gpu",
+            Why::Unknown(..) | Why::NotCovered(_) | Why::JetsonDriver(_) => "unknown",
+            Why::CountsAs(..) => "not-in-tables",
+            Why::DependsOnToolkit { .. } => "unknown-toolkit",
+            Why::UnknownGpu(_) => "unknown-gpu",
+        }
+    }
+
+    /// The oldest version that would do, where one is too old and that is known.
+    pub fn needs_at_least(&self) -> Option<Version> {
+        match self.0 {
+            Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
+            Why::CudaTooOld { needs, .. } | Why::CudaBeforePtx { needs, .. } => {
+                needs.map(Version::Cuda)
+            }
+            Why::DriverTooOld { needs, .. }
+            | Why::NvccPtxTooNew { needs, .. }
+            | Why::CubinTooNew { needs, .. } => needs.map(Version::Driver),
+            Why::LlvmLacks { have, known_to, .. } => {
+                known_to.iter().copied().find(|major| *major > have).map(Version::Llvm)
+            }
+            _ => None,
+        }
+    }
+
+    /// The newest version that would do, where one is too new.
+    pub fn needs_at_most(&self) -> Option<Version> {
+        match self.0 {
+            Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
+            Why::CudaTooNew { last, .. } => Some(Version::Cuda(last)),
+            Why::DependsOnToolkit { newest, .. } => Some(Version::Cuda(newest)),
+            Why::DriverTooNew { last, .. } => Some(Version::Driver(DriverVersion::of_branch(last))),
+            Why::LlvmLacks { have, known_to, .. } => {
+                known_to.last().copied().filter(|last| *last < have).map(Version::Llvm)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl core::error::Error for Reason {}
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -1258,42 +2904,54 @@ impl fmt::Display for Subject {
             Subject::Arch(arch) => write!(f, "{arch}"),
             Subject::Gpu(gpu) => write!(f, "GPU {} ({gpu})", gpu.spelled(Spelling::Capability)),
             Subject::Ptx(version) => write!(f, "PTX {version}"),
-            Subject::Cuda(version) => write!(f, "CUDA {version}"),
-            Subject::Driver(version) => write!(f, "driver {version}"),
-            Subject::Llvm(major) => write!(f, "LLVM {major}"),
         }
     }
 }
 
-impl Reason {
-    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `feature-conflict`,
-    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `driver-too-old`, `llvm-lacks`, `wrong-gpu`,
-    /// `unknown`, `not-in-tables` or `unknown-gpu`. More may come.
-    pub const fn kind(&self) -> &'static str {
-        match self.0 {
-            Why::NoSuch(Subject::Ptx(_)) => "no-such-ptx",
-            Why::NoSuch(_) => "no-such-arch",
-            Why::PtxTooOld { .. } => "ptx-too-old",
-            Why::Contradicts { .. } => "feature-conflict",
-            Why::CudaTooOld { .. } => "cuda-too-old",
-            Why::CudaTooNew { renamed_to: None, .. } => "cuda-too-new",
-            Why::CudaTooNew { .. } => "renamed",
-            Why::DriverTooOld { .. } => "driver-too-old",
-            Why::LlvmLacks { .. } => "llvm-lacks",
-            Why::WrongGpu { .. } => "wrong-gpu",
-            Why::Unknown(..) => "unknown",
-            Why::CountsAs(..) => "not-in-tables",
-            Why::UnknownGpu(_) => "unknown-gpu",
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = match *self {
+            Version::Ptx(version) => Limit::Ptx(version),
+            Version::Cuda(version) => Limit::Cuda(version),
+            Version::Driver(version) => Limit::Driver(version.into()),
+            Version::Llvm(major) => Limit::Llvm(major),
+        };
+        pad(f, limit)
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::Ptx(version) => write!(f, "PTX {version}"),
+            Limit::Cuda(version) => write!(f, "CUDA {version}"),
+            Limit::Llvm(major) => write!(f, "LLVM {major}"),
+            Limit::Driver(driver) => match (driver.number(), driver.cuda()) {
+                (Some(_), Some(cuda)) => write!(f, "driver {driver} (CUDA {cuda})"),
+                (None, Some(cuda)) => write!(f, "a driver for CUDA {cuda}"),
+                (_, None) => write!(f, "driver {driver}"),
+            },
         }
     }
 }
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
+        pad(f, self.0)
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
             Why::NoSuch(subject) => write!(f, "no known LLVM or toolkit has {subject}"),
+            Why::EmptyTable => write!(f, "the table has no archs"),
             Why::PtxTooOld { arch, have, needs } => {
                 write!(f, "{arch} needs PTX {needs} or newer, not {have}")
+            }
+            Why::RenamedInPtx { arch, have, last, new } => {
+                write!(f, "{arch} is called {new} in PTX {have}; ")?;
+                write!(f, "the old name needs PTX {last} or older")
             }
             Why::Contradicts { flag, chosen } => {
                 write!(f, "the feature {flag} contradicts {chosen}; drop it")?;
@@ -1302,80 +2960,265 @@ impl fmt::Display for Reason {
                 }
                 Ok(())
             }
-            Why::CudaTooOld { subject, have, needs } => {
-                match needs {
-                    Some(needs) => write!(f, "{subject} needs CUDA {needs} or newer")?,
-                    None => write!(f, "no known toolkit has {subject}")?,
-                }
-                if let Subject::Ptx(_) = subject {
-                    write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)?;
-                }
-                Ok(())
+            Why::CudaTooOld { subject, needs, instead } => {
+                write_needs_cuda(f, subject, needs)?;
+                write_instead(f, instead)
             }
-            Why::CudaTooNew { subject, have, last, renamed_to } => match renamed_to {
-                Some(new) => write!(
+            Why::CudaBeforePtx { ptx, needs, have, newest } => {
+                write_needs_cuda(f, Subject::Ptx(ptx), needs)?;
+                write!(f, "; CUDA {have} goes up to PTX {newest}")
+            }
+            Why::CudaTooNew { subject, have, last, renamed_to: Some(new) } => {
+                write!(f, "{subject} is called {new} in CUDA {have}; ")?;
+                write!(f, "the old name needs CUDA {last} or older")
+            }
+            Why::CudaTooNew { subject, have, last, renamed_to: None } => {
+                write!(f, "CUDA {have} no longer assembles for {subject}, which was dropped; ")?;
+                write!(f, "it needs CUDA {last} or older")
+            }
+            Why::NoToolkitHasBoth { gpu, last, ptx, first } => {
+                write!(f, "no toolkit has both {} and PTX {ptx}: ", Subject::Gpu(gpu))?;
+                write!(f, "the GPU ends with CUDA {last}, and the version starts with {first}")
+            }
+            Why::InNoToolkit { arch, ptx } => {
+                write!(f, "no known toolkit has {}", with_ptx(arch, ptx))
+            }
+            Why::InNoLlvm { arch, ptx } => write!(f, "no pinned LLVM has {}", with_ptx(arch, ptx)),
+            Why::CubinsClash { plain, family } => {
+                write!(f, "nvcc refuses the {plain} cubin beside the {family} cubin, ")?;
+                write!(f, "which runs on the same GPUs")
+            }
+            Why::DriverTooOld { subject, have, cuda, needs: Some(needs) } => {
+                write!(
                     f,
-                    "{subject} is called {new} in CUDA {have}; the old name needs CUDA {last} or older"
-                ),
-                None => write!(
-                    f,
-                    "CUDA {have} no longer assembles for {subject}; it needs CUDA {last} or older"
-                ),
-            },
-            Why::DriverTooOld { subject, have, cuda, needs } => match needs {
-                Some(needs) => {
-                    write!(f, "{subject} needs driver {needs} (CUDA {cuda}) or newer, not {have}")
+                    "{subject} needs driver {needs} (CUDA {cuda}) or newer, not {}",
+                    bare(have)
+                )
+            }
+            Why::DriverTooOld { subject, have, cuda, needs: None } => {
+                write!(f, "{subject} needs the driver of CUDA {cuda} or newer, ")?;
+                write!(f, "and {} is not known to be that", bare(have))
+            }
+            Why::DriverTooNew { gpu, have, last } => {
+                write!(f, "{} no longer supports {}; ", Limit::Driver(have), Subject::Gpu(gpu))?;
+                write!(f, "{last} is the last branch that does")
+            }
+            Why::DriverBeforeToolkit { cuda, have } => {
+                write!(f, "code from CUDA {cuda} needs a driver for CUDA {} ", cuda.major)?;
+                write!(f, "or newer, not {}", bare(have))
+            }
+            Why::NvccPtxTooNew { cuda, writes, have, newest, needs, instead } => {
+                write!(f, "the nvcc of CUDA {cuda} writes PTX {writes}, ")?;
+                write!(f, "and {} loads only up to PTX {newest}", Limit::Driver(have))?;
+                if let Some(needs) = needs {
+                    write!(f, "; that PTX needs driver {} or newer", needs.branch)?;
                 }
-                None => write!(
+                write_instead(f, instead)
+            }
+            Why::CubinTooNew { cuda, have, needs } => {
+                write!(f, "a cubin from CUDA {cuda} needs ")?;
+                match needs {
+                    Some(needs) => write!(f, "driver {needs}")?,
+                    None => write!(f, "that toolkit's driver")?,
+                }
+                write!(f, " or newer, not {}", bare(have))
+            }
+            Why::DependsOnToolkit { kind, have, newest } => {
+                let code = match kind {
+                    CodeKind::Cubin => "a cubin",
+                    CodeKind::Ptx => "nvcc's PTX",
+                };
+                write!(
                     f,
-                    "{subject} needs the driver of CUDA {cuda} or newer, and {have} is not known to be that"
-                ),
-            },
-            Why::LlvmLacks { subject, have, known_to } => {
-                if let Some(needs) = known_to.iter().find(|major| **major > have) {
-                    write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
-                } else if let Some(last) = known_to.last() {
-                    write!(f, "{subject} needs LLVM {last} or older, not {have}")
+                    "{} loads {code} only from CUDA {newest} or older, ",
+                    Limit::Driver(have)
+                )?;
+                write!(f, "and the toolkit was not given")
+            }
+            Why::JetsonDriver(have) => {
+                write!(
+                    f,
+                    "it is unknown what driver {have} supports: that is a Jetson's number; "
+                )?;
+                write!(f, "give the CUDA Version that nvidia-smi shows instead")
+            }
+            Why::LlvmLacks { subject, have, .. } => {
+                let reason = Reason(*self);
+                if let Some(first) = reason.needs_at_least() {
+                    write!(f, "{subject} needs {first} or newer, not {have}")
+                } else if let Some(last) = reason.needs_at_most() {
+                    write!(f, "{subject} needs {last} or older, not {have}")
                 } else {
                     write!(f, "no known LLVM release has {subject}")
                 }
             }
-            Why::WrongGpu { arch, gpu, instead } => {
-                write!(f, "{arch} does not run on {}", Subject::Gpu(gpu))?;
-                if let Some(instead) = instead {
-                    write!(f, "; {instead} does")?;
+            Why::WrongGpu { code, gpu, instead } => write_wrong_gpu(f, code, gpu, instead),
+            Why::NothingLoads { gpu, nearest, add } => {
+                write!(f, "no entry loads on {}", Subject::Gpu(gpu))?;
+                if let Some(code) = nearest {
+                    write!(f, ": the {} {}", code.in_words(), misfit(code, gpu))?;
+                }
+                if let Some(code) = add {
+                    write!(f, "; add the {} (`{}`)", code.in_words(), code.for_cmake())?;
                 }
                 Ok(())
             }
-            Why::Unknown(limit, subject) => write!(
-                f,
-                "it is unknown whether {limit} supports {subject}: the tables do not cover that"
-            ),
+            Why::Unknown(limit, subject) => {
+                write!(f, "it is unknown whether {limit} supports {subject}: ")?;
+                write!(f, "the tables do not cover that")
+            }
+            Why::NotCovered(limit) => {
+                write!(f, "it is unknown what {limit} supports: the tables do not cover it")
+            }
             Why::CountsAs(given, known) => {
                 write!(f, "{given} is not in the tables, and counts as {known}")
             }
-            Why::UnknownGpu(gpu) => write!(
-                f,
-                "{} is not in the tables; only plain archs are known to run on it",
-                Subject::Gpu(gpu)
-            ),
+            Why::UnknownGpu(gpu) => {
+                write!(f, "{} is not in the tables; ", Subject::Gpu(gpu))?;
+                write!(f, "only plain archs are known to run on it")
+            }
         }
     }
 }
 
-impl core::error::Error for Reason {}
+fn write_needs_cuda(
+    f: &mut fmt::Formatter<'_>,
+    subject: Subject,
+    needs: Option<CudaVersion>,
+) -> fmt::Result {
+    match needs {
+        Some(needs) => write!(f, "{subject} needs CUDA {needs} or newer"),
+        None => write!(f, "no known toolkit has {subject}"),
+    }
+}
+
+fn write_instead(f: &mut fmt::Formatter<'_>, instead: Option<Code>) -> fmt::Result {
+    let Some(code) = instead else {
+        return Ok(());
+    };
+    write!(
+        f,
+        "; this toolkit can build the {} (`--code {}`), ",
+        code.in_words(),
+        code.for_cmake()
+    )?;
+    write!(f, "which loads there")
+}
+
+fn write_wrong_gpu(
+    f: &mut fmt::Formatter<'_>,
+    code: Code,
+    gpu: Arch,
+    instead: Option<Arch>,
+) -> fmt::Result {
+    match code.kind {
+        CodeKind::Ptx => write!(f, "{} does not run on {}", code.arch, Subject::Gpu(gpu))?,
+        CodeKind::Cubin => {
+            write!(f, "the {} does not run on {}: ", code.in_words(), Subject::Gpu(gpu))?;
+            write!(f, "it {}", misfit(code, gpu))?;
+        }
+    }
+    if let Some(instead) = instead {
+        write!(f, "; {instead} does")?;
+    }
+    Ok(())
+}
+
+/// Why `code` does not run on `gpu`, as the end of a sentence about it.
+fn misfit(code: Code, gpu: Arch) -> impl fmt::Display {
+    let arch = code.arch;
+    let own_gpu = arch.plain().spelled(Spelling::Capability);
+    show(move |f| match arch.suffix {
+        Suffix::A => write!(f, "is only for GPU {own_gpu}"),
+        _ if arch.number > gpu.number => write!(f, "is for a newer GPU"),
+        Suffix::F => write!(f, "is only for the family of GPU {own_gpu}"),
+        Suffix::Plain if arch.major() != gpu.major() => {
+            write!(f, "is only for GPUs {}.x", arch.major())
+        }
+        Suffix::Plain => write!(f, "is for another GPU, and Tegra GPUs share no cubins"),
+    })
+}
+
+/// A driver, in a sentence that has already said "driver".
+fn bare(driver: Driver) -> impl fmt::Display {
+    show(move |f| match (driver.number(), driver.cuda()) {
+        (Some(_), Some(cuda)) => write!(f, "{driver} (CUDA {cuda})"),
+        (None, Some(cuda)) => write!(f, "one for CUDA {cuda}"),
+        (_, None) => write!(f, "{driver}"),
+    })
+}
+
+fn with_ptx(arch: Arch, ptx: Option<PtxVersion>) -> impl fmt::Display {
+    show(move |f| match ptx {
+        Some(ptx) => write!(f, "{arch} with PTX {ptx}"),
+        None => write!(f, "{arch}"),
+    })
+}
 
 /// A text that is no known spelling. It displays the spellings that would do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ParseError(pub(crate) &'static str);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ParseError {
+    expected: &'static str,
+    /// The item to blame, if the text was a list.
+    item: Option<Excerpt>,
+}
+
+impl ParseError {
+    pub(crate) const fn expected(expected: &'static str) -> Self {
+        ParseError { expected, item: None }
+    }
+
+    pub(crate) fn at(self, item: &str) -> Self {
+        ParseError { item: Some(Excerpt::new(item)), ..self }
+    }
+}
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "expected {}", self.0)
+        match self.item {
+            Some(item) => pad(f, format_args!("at `{item}`: expected {}", self.expected)),
+            None => pad(f, format_args!("expected {}", self.expected)),
+        }
     }
 }
 
 impl core::error::Error for ParseError {}
+
+/// The start of a user's text, kept without allocating.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Excerpt {
+    bytes: [u8; 32],
+    length: u8,
+}
+
+impl Excerpt {
+    pub(crate) fn new(text: &str) -> Self {
+        let mut excerpt = Excerpt { bytes: [0; 32], length: 0 };
+        for (slot, byte) in excerpt.bytes.iter_mut().zip(text.bytes()) {
+            *slot = byte;
+            excerpt.length += 1;
+        }
+        excerpt
+    }
+
+    fn as_str(&self) -> &str {
+        let bytes = self.bytes.get(..self.length.into()).unwrap_or_default();
+        // The cut may have split the last character.
+        bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+    }
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.as_str())
+    }
+}
 
 /// Digits and nothing else; `str::parse` would also take a sign.
 pub(crate) fn digits<T: FromStr>(text: &str) -> Option<T> {
@@ -1407,6 +3250,14 @@ pub(crate) fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
     })
 }
 
+/// 87 for 8 and 7.
+pub(crate) const fn join_tenths(major: u32, minor: u32) -> Option<u16> {
+    match (major, minor) {
+        (1..=99, 0..=9) => Some((major * 10 + minor) as u16),
+        _ => None,
+    }
+}
+
 /// 87 for `8.7` or `87`. One digit alone could mean either half, so it is refused.
 pub(crate) fn tenths(text: &str) -> Option<u16> {
     let number = match text.split_once('.') {
@@ -1419,13 +3270,90 @@ pub(crate) fn tenths(text: &str) -> Option<u16> {
     (number >= 10 && !text.starts_with('0')).then_some(number)
 }
 
-/// Displays what its closure writes.
-pub(crate) struct Show<F>(pub(crate) F);
+/// The word that follows `label` in a tool's output, past any colon: `12.4` in `release 12.4, V12`.
+pub(crate) fn labelled<'t>(output: &'t str, label: &str) -> Option<&'t str> {
+    let mut tails = output.char_indices().filter_map(|(index, _)| output.get(index..));
+    let rest = tails.find_map(|tail| after(tail, &[label]))?;
+    let rest = after(rest, &[":"]).unwrap_or(rest);
+    rest.split(|c: char| c.is_whitespace() || c == ',' || c == '|').next()
+}
+
+/// Drops the `-1` of `11.8.0-1` and the `-0ubuntu1` of `535.104.05-0ubuntu1`.
+pub(crate) fn without_package_revision(text: &str) -> &str {
+    let Some((version, revision)) = text.split_once('-') else {
+        return text;
+    };
+    // `12.4-12.6` is a range, and must not pass for its first half.
+    let number = revision.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    let is_range = version.split('.').next().is_some_and(|major| number.len() >= major.len());
+    if number.is_empty() || is_range || !version.contains('.') {
+        return text;
+    }
+    version
+}
+
+/// Writes `text` with the width, fill and alignment that `f` asks for.
+pub(crate) fn pad(f: &mut fmt::Formatter<'_>, text: impl fmt::Display) -> fmt::Result {
+    use fmt::Write;
+
+    let mut length = CharCount(0);
+    if f.width().is_some() {
+        write!(length, "{text}")?;
+    }
+    let spare = f.width().unwrap_or(0).saturating_sub(length.0);
+    let leading = match f.align() {
+        Some(fmt::Alignment::Right) => spare,
+        Some(fmt::Alignment::Center) => spare / 2,
+        Some(fmt::Alignment::Left) | None => 0,
+    };
+    for _ in 0..leading {
+        f.write_char(f.fill())?;
+    }
+    write!(f, "{text}")?;
+    for _ in leading..spare {
+        f.write_char(f.fill())?;
+    }
+    Ok(())
+}
+
+struct CharCount(usize);
+
+impl fmt::Write for CharCount {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 += text.chars().count();
+        Ok(())
+    }
+}
+
+/// Displays what `write` writes, padded.
+pub(crate) fn show(write: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) -> impl fmt::Display {
+    Show(write)
+}
+
+struct Show<F>(F);
 
 impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0(f)
+        match f.width() {
+            // `pad` comes back here with no width.
+            Some(_) => pad(f, self),
+            None => self.0(f),
+        }
     }
+}
+
+pub(crate) fn write_joined(
+    f: &mut fmt::Formatter<'_>,
+    items: impl Iterator<Item = impl fmt::Display>,
+    separator: &str,
+) -> fmt::Result {
+    for (index, item) in items.enumerate() {
+        if index > 0 {
+            f.write_str(separator)?;
+        }
+        write!(f, "{item}")?;
+    }
+    Ok(())
 }
 
 impl Arch {
@@ -1519,7 +3447,7 @@ impl Arch {
 
 /// All the facts. clang's choices are those of llvmorg-23.1.3.
 #[rustfmt::skip]
-pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: LLVM };
+pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM };
 
 const LLVM: &[u16] = &[18, 19, 20, 21, 22, 23];
 const LLVM_18_AND_NEWER: &[u16] = releases_from(LLVM, 18);
@@ -1531,65 +3459,65 @@ const LLVM_23_AND_NEWER: &[u16] = releases_from(LLVM, 23);
 
 #[rustfmt::skip]
 const ARCHS: &[ArchInfo] = &[
-    ArchInfo { arch: Arch::SM_20, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_21, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_20], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_30, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_21], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_32, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_30], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_35, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_32], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_37, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_35], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_50, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_37], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_52, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_50], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_53, min_ptx: Some(PtxVersion::new(42)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_52], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_60, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_53], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_61, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_60], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_62, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_61], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_70, min_ptx: Some(PtxVersion::new(60)), min_cuda: Some(CudaVersion::new(9, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_62], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_72, min_ptx: Some(PtxVersion::new(61)), min_cuda: Some(CudaVersion::new(9, 1)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_70], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_75, min_ptx: Some(PtxVersion::new(63)), min_cuda: Some(CudaVersion::new(10, 0)), max_cuda: None, min_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_72], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_80, min_ptx: Some(PtxVersion::new(70)), min_cuda: Some(CudaVersion::new(11, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_75], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_86, min_ptx: Some(PtxVersion::new(71)), min_cuda: Some(CudaVersion::new(11, 1)), max_cuda: None, min_driver: Some(DriverVersion::new(455, Some(23), None)), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_80], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_87, min_ptx: Some(PtxVersion::new(74)), min_cuda: Some(CudaVersion::new(11, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_86], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_88, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_87], llvm: LLVM_22_AND_NEWER },
-    ArchInfo { arch: Arch::SM_89, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_88], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_90, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_89], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_90A, min_ptx: Some(PtxVersion::new(80)), min_cuda: Some(CudaVersion::new(12, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_18_AND_NEWER },
-    ArchInfo { arch: Arch::SM_100, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_100A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100F], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_100F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_101, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110), tegra: true, includes: &[Arch::SM_100], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_101A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110A), tegra: true, includes: &[Arch::SM_101F], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_101F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110F), tegra: true, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_103, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_103A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103F], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_103F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103, Arch::SM_100F], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_107, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103], llvm: &[] },
-    ArchInfo { arch: Arch::SM_107A, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107F], llvm: &[] },
-    ArchInfo { arch: Arch::SM_107F, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107, Arch::SM_103F], llvm: &[] },
-    ArchInfo { arch: Arch::SM_110, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_107], llvm: LLVM_22_AND_NEWER },
-    ArchInfo { arch: Arch::SM_110A, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110F], llvm: LLVM_22_AND_NEWER },
-    ArchInfo { arch: Arch::SM_110F, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110], llvm: LLVM_22_AND_NEWER },
-    ArchInfo { arch: Arch::SM_120, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_110], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_120A, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120F], llvm: LLVM_20_AND_NEWER },
-    ArchInfo { arch: Arch::SM_120F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_121, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_121A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121F], llvm: LLVM_21_AND_NEWER },
-    ArchInfo { arch: Arch::SM_121F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121, Arch::SM_120F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_20, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(390), family: None, renamed_to: None, tegra: false, includes: &[], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_21, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(8, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(390), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_20], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_30, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(470), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_21], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_32, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(10, 2)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(470), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_30], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_35, min_ptx: Some(PtxVersion::new(32)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(470), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_32], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_37, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(11, 8)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(470), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_35], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_50, min_ptx: Some(PtxVersion::new(40)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_37], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_52, min_ptx: Some(PtxVersion::new(41)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_50], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_53, min_ptx: Some(PtxVersion::new(42)), min_cuda: Some(CudaVersion::new(7, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(346, Some(46), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_52], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_60, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(367, Some(48), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_53], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_61, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(367, Some(48), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_60], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_62, min_ptx: Some(PtxVersion::new(50)), min_cuda: Some(CudaVersion::new(8, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(367, Some(48), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_61], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_70, min_ptx: Some(PtxVersion::new(60)), min_cuda: Some(CudaVersion::new(9, 0)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(384, Some(81), None)), last_driver: Some(580), family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_62], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_72, min_ptx: Some(PtxVersion::new(61)), min_cuda: Some(CudaVersion::new(9, 1)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(390, Some(46), None)), last_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_70], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_75, min_ptx: Some(PtxVersion::new(63)), min_cuda: Some(CudaVersion::new(10, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(410, Some(48), None)), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_72], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_80, min_ptx: Some(PtxVersion::new(70)), min_cuda: Some(CudaVersion::new(11, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_75], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_86, min_ptx: Some(PtxVersion::new(71)), min_cuda: Some(CudaVersion::new(11, 1)), max_cuda: None, min_driver: Some(DriverVersion::new(455, Some(23), None)), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_80], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_87, min_ptx: Some(PtxVersion::new(74)), min_cuda: Some(CudaVersion::new(11, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(470, Some(42), Some(1))), last_driver: None, family: None, renamed_to: None, tegra: true, includes: &[Arch::SM_86], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_88, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_87], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_89, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_88], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_90, min_ptx: Some(PtxVersion::new(78)), min_cuda: Some(CudaVersion::new(11, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(520, Some(61), Some(5))), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_89], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_90A, min_ptx: Some(PtxVersion::new(80)), min_cuda: Some(CudaVersion::new(12, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(525, Some(60), Some(13))), last_driver: None, family: None, renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_18_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_90], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_100F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_100], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110), tegra: true, includes: &[Arch::SM_100], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101A, min_ptx: Some(PtxVersion::new(86)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110A), tegra: true, includes: &[Arch::SM_101F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_101F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: Some(CudaVersion::new(12, 9)), min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_101), renamed_to: Some(Arch::SM_110F), tegra: true, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_101], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_103F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103, Arch::SM_100F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_107, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(615, None, None)), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_103], llvm: &[] },
+    ArchInfo { arch: Arch::SM_107A, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(615, None, None)), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107F], llvm: &[] },
+    ArchInfo { arch: Arch::SM_107F, min_ptx: Some(PtxVersion::new(94)), min_cuda: Some(CudaVersion::new(13, 4)), max_cuda: None, min_driver: Some(DriverVersion::new(615, None, None)), last_driver: None, family: Some(Arch::SM_100), renamed_to: None, tegra: false, includes: &[Arch::SM_107, Arch::SM_103F], llvm: &[] },
+    ArchInfo { arch: Arch::SM_110, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), last_driver: None, family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_107], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_110A, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), last_driver: None, family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110F], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_110F, min_ptx: Some(PtxVersion::new(90)), min_cuda: Some(CudaVersion::new(13, 0)), max_cuda: None, min_driver: Some(DriverVersion::new(580, Some(65), Some(6))), last_driver: None, family: Some(Arch::SM_110), renamed_to: None, tegra: true, includes: &[Arch::SM_110], llvm: LLVM_22_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_110], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120A, min_ptx: Some(PtxVersion::new(87)), min_cuda: Some(CudaVersion::new(12, 8)), max_cuda: None, min_driver: Some(DriverVersion::new(570, Some(26), None)), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120F], llvm: LLVM_20_AND_NEWER },
+    ArchInfo { arch: Arch::SM_120F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_120], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121A, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121F], llvm: LLVM_21_AND_NEWER },
+    ArchInfo { arch: Arch::SM_121F, min_ptx: Some(PtxVersion::new(88)), min_cuda: Some(CudaVersion::new(12, 9)), max_cuda: None, min_driver: Some(DriverVersion::new(575, Some(51), Some(3))), last_driver: None, family: Some(Arch::SM_120), renamed_to: None, tegra: false, includes: &[Arch::SM_121, Arch::SM_120F], llvm: LLVM_21_AND_NEWER },
 ];
 
 #[rustfmt::skip]
 const PTX: &[PtxInfo] = &[
-    PtxInfo { version: PtxVersion::new(32), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(40), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(41), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(42), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(43), min_cuda: Some(CudaVersion::new(7, 5)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(50), min_cuda: Some(CudaVersion::new(8, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(60), min_cuda: Some(CudaVersion::new(9, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(61), min_cuda: Some(CudaVersion::new(9, 1)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(62), min_cuda: Some(CudaVersion::new(9, 2)), min_driver: None, llvm: LLVM_19_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(63), min_cuda: Some(CudaVersion::new(10, 0)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(64), min_cuda: Some(CudaVersion::new(10, 1)), min_driver: None, llvm: LLVM_18_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(65), min_cuda: Some(CudaVersion::new(10, 2)), min_driver: None, llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(32), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(40), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(41), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(42), min_cuda: Some(CudaVersion::new(7, 0)), min_driver: Some(DriverVersion::new(346, Some(46), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(43), min_cuda: Some(CudaVersion::new(7, 5)), min_driver: Some(DriverVersion::new(352, Some(31), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(50), min_cuda: Some(CudaVersion::new(8, 0)), min_driver: Some(DriverVersion::new(367, Some(48), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(60), min_cuda: Some(CudaVersion::new(9, 0)), min_driver: Some(DriverVersion::new(384, Some(81), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(61), min_cuda: Some(CudaVersion::new(9, 1)), min_driver: Some(DriverVersion::new(390, Some(46), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(62), min_cuda: Some(CudaVersion::new(9, 2)), min_driver: Some(DriverVersion::new(396, Some(26), None)), llvm: LLVM_19_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(63), min_cuda: Some(CudaVersion::new(10, 0)), min_driver: Some(DriverVersion::new(410, Some(48), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(64), min_cuda: Some(CudaVersion::new(10, 1)), min_driver: Some(DriverVersion::new(418, Some(39), None)), llvm: LLVM_18_AND_NEWER },
+    PtxInfo { version: PtxVersion::new(65), min_cuda: Some(CudaVersion::new(10, 2)), min_driver: Some(DriverVersion::new(440, Some(33), None)), llvm: LLVM_18_AND_NEWER },
     PtxInfo { version: PtxVersion::new(70), min_cuda: Some(CudaVersion::new(11, 0)), min_driver: Some(DriverVersion::new(450, Some(51), Some(5))), llvm: LLVM_18_AND_NEWER },
     PtxInfo { version: PtxVersion::new(71), min_cuda: Some(CudaVersion::new(11, 1)), min_driver: Some(DriverVersion::new(455, Some(23), None)), llvm: LLVM_18_AND_NEWER },
     PtxInfo { version: PtxVersion::new(72), min_cuda: Some(CudaVersion::new(11, 2)), min_driver: Some(DriverVersion::new(460, Some(27), Some(3))), llvm: LLVM_18_AND_NEWER },
@@ -1612,43 +3540,83 @@ const PTX: &[PtxInfo] = &[
     PtxInfo { version: PtxVersion::new(91), min_cuda: Some(CudaVersion::new(13, 1)), min_driver: Some(DriverVersion::new(590, Some(44), Some(1))), llvm: LLVM_23_AND_NEWER },
     PtxInfo { version: PtxVersion::new(92), min_cuda: Some(CudaVersion::new(13, 2)), min_driver: Some(DriverVersion::new(595, Some(45), Some(4))), llvm: LLVM_23_AND_NEWER },
     PtxInfo { version: PtxVersion::new(93), min_cuda: Some(CudaVersion::new(13, 3)), min_driver: Some(DriverVersion::new(610, Some(43), Some(2))), llvm: LLVM_23_AND_NEWER },
-    PtxInfo { version: PtxVersion::new(94), min_cuda: Some(CudaVersion::new(13, 4)), min_driver: None, llvm: &[] },
-    PtxInfo { version: PtxVersion::new(95), min_cuda: Some(CudaVersion::new(13, 5)), min_driver: None, llvm: &[] },
+    PtxInfo { version: PtxVersion::new(94), min_cuda: Some(CudaVersion::new(13, 4)), min_driver: Some(DriverVersion::new(615, None, None)), llvm: &[] },
+    PtxInfo { version: PtxVersion::new(95), min_cuda: Some(CudaVersion::new(13, 5)), min_driver: Some(DriverVersion::new(620, None, None)), llvm: &[] },
 ];
 
 #[rustfmt::skip]
 const CUDA: &[CudaInfo] = &[
-    CudaInfo { version: CudaVersion::new(7, 0), max_ptx: PtxVersion::new(42), clang_ptx: Some(PtxVersion::new(42)), driver: None },
-    CudaInfo { version: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), clang_ptx: Some(PtxVersion::new(43)), driver: None },
-    CudaInfo { version: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), clang_ptx: Some(PtxVersion::new(50)), driver: None },
-    CudaInfo { version: CudaVersion::new(9, 0), max_ptx: PtxVersion::new(60), clang_ptx: Some(PtxVersion::new(60)), driver: None },
-    CudaInfo { version: CudaVersion::new(9, 1), max_ptx: PtxVersion::new(61), clang_ptx: Some(PtxVersion::new(61)), driver: None },
-    CudaInfo { version: CudaVersion::new(9, 2), max_ptx: PtxVersion::new(62), clang_ptx: Some(PtxVersion::new(61)), driver: None },
-    CudaInfo { version: CudaVersion::new(10, 0), max_ptx: PtxVersion::new(63), clang_ptx: Some(PtxVersion::new(63)), driver: None },
-    CudaInfo { version: CudaVersion::new(10, 1), max_ptx: PtxVersion::new(64), clang_ptx: Some(PtxVersion::new(64)), driver: None },
-    CudaInfo { version: CudaVersion::new(10, 2), max_ptx: PtxVersion::new(65), clang_ptx: Some(PtxVersion::new(65)), driver: None },
-    CudaInfo { version: CudaVersion::new(11, 0), max_ptx: PtxVersion::new(70), clang_ptx: Some(PtxVersion::new(70)), driver: Some(DriverVersion::new(450, Some(51), Some(5))) },
-    CudaInfo { version: CudaVersion::new(11, 1), max_ptx: PtxVersion::new(71), clang_ptx: Some(PtxVersion::new(71)), driver: Some(DriverVersion::new(455, Some(23), None)) },
-    CudaInfo { version: CudaVersion::new(11, 2), max_ptx: PtxVersion::new(72), clang_ptx: Some(PtxVersion::new(72)), driver: Some(DriverVersion::new(460, Some(27), Some(3))) },
-    CudaInfo { version: CudaVersion::new(11, 3), max_ptx: PtxVersion::new(73), clang_ptx: Some(PtxVersion::new(73)), driver: Some(DriverVersion::new(465, Some(19), Some(1))) },
-    CudaInfo { version: CudaVersion::new(11, 4), max_ptx: PtxVersion::new(74), clang_ptx: Some(PtxVersion::new(74)), driver: Some(DriverVersion::new(470, Some(42), Some(1))) },
-    CudaInfo { version: CudaVersion::new(11, 5), max_ptx: PtxVersion::new(75), clang_ptx: Some(PtxVersion::new(75)), driver: Some(DriverVersion::new(495, Some(29), Some(5))) },
-    CudaInfo { version: CudaVersion::new(11, 6), max_ptx: PtxVersion::new(76), clang_ptx: Some(PtxVersion::new(76)), driver: Some(DriverVersion::new(510, Some(39), Some(1))) },
-    CudaInfo { version: CudaVersion::new(11, 7), max_ptx: PtxVersion::new(77), clang_ptx: Some(PtxVersion::new(77)), driver: Some(DriverVersion::new(515, Some(43), Some(4))) },
-    CudaInfo { version: CudaVersion::new(11, 8), max_ptx: PtxVersion::new(78), clang_ptx: Some(PtxVersion::new(78)), driver: Some(DriverVersion::new(520, Some(61), Some(5))) },
-    CudaInfo { version: CudaVersion::new(12, 0), max_ptx: PtxVersion::new(80), clang_ptx: Some(PtxVersion::new(80)), driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
-    CudaInfo { version: CudaVersion::new(12, 1), max_ptx: PtxVersion::new(81), clang_ptx: Some(PtxVersion::new(81)), driver: Some(DriverVersion::new(530, Some(30), Some(2))) },
-    CudaInfo { version: CudaVersion::new(12, 2), max_ptx: PtxVersion::new(82), clang_ptx: Some(PtxVersion::new(82)), driver: Some(DriverVersion::new(535, Some(54), Some(3))) },
-    CudaInfo { version: CudaVersion::new(12, 3), max_ptx: PtxVersion::new(83), clang_ptx: Some(PtxVersion::new(83)), driver: Some(DriverVersion::new(545, Some(23), Some(6))) },
-    CudaInfo { version: CudaVersion::new(12, 4), max_ptx: PtxVersion::new(84), clang_ptx: Some(PtxVersion::new(84)), driver: Some(DriverVersion::new(550, Some(54), Some(14))) },
-    CudaInfo { version: CudaVersion::new(12, 5), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(555, Some(42), Some(2))) },
-    CudaInfo { version: CudaVersion::new(12, 6), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(560, Some(28), Some(3))) },
-    CudaInfo { version: CudaVersion::new(12, 8), max_ptx: PtxVersion::new(87), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(570, Some(26), None)) },
-    CudaInfo { version: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), clang_ptx: Some(PtxVersion::new(88)), driver: Some(DriverVersion::new(575, Some(51), Some(3))) },
-    CudaInfo { version: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), clang_ptx: Some(PtxVersion::new(90)), driver: Some(DriverVersion::new(580, Some(65), Some(6))) },
-    CudaInfo { version: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), clang_ptx: Some(PtxVersion::new(91)), driver: Some(DriverVersion::new(590, Some(44), Some(1))) },
-    CudaInfo { version: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(595, Some(45), Some(4))) },
-    CudaInfo { version: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(610, Some(43), Some(2))) },
-    CudaInfo { version: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), clang_ptx: Some(PtxVersion::new(92)), driver: None },
-    CudaInfo { version: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), clang_ptx: Some(PtxVersion::new(92)), driver: None },
+    CudaInfo { version: CudaVersion::new(7, 0), max_ptx: PtxVersion::new(42), clang_ptx: Some(PtxVersion::new(42)), driver: Some(DriverVersion::new(346, Some(46), None)), cubin_driver: Some(DriverVersion::new(346, None, None)) },
+    CudaInfo { version: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), clang_ptx: Some(PtxVersion::new(43)), driver: Some(DriverVersion::new(352, Some(31), None)), cubin_driver: Some(DriverVersion::new(352, None, None)) },
+    CudaInfo { version: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), clang_ptx: Some(PtxVersion::new(50)), driver: Some(DriverVersion::new(367, Some(48), None)), cubin_driver: Some(DriverVersion::new(367, None, None)) },
+    CudaInfo { version: CudaVersion::new(9, 0), max_ptx: PtxVersion::new(60), clang_ptx: Some(PtxVersion::new(60)), driver: Some(DriverVersion::new(384, Some(81), None)), cubin_driver: Some(DriverVersion::new(384, None, None)) },
+    CudaInfo { version: CudaVersion::new(9, 1), max_ptx: PtxVersion::new(61), clang_ptx: Some(PtxVersion::new(61)), driver: Some(DriverVersion::new(390, Some(46), None)), cubin_driver: Some(DriverVersion::new(390, None, None)) },
+    CudaInfo { version: CudaVersion::new(9, 2), max_ptx: PtxVersion::new(62), clang_ptx: Some(PtxVersion::new(61)), driver: Some(DriverVersion::new(396, Some(26), None)), cubin_driver: Some(DriverVersion::new(396, None, None)) },
+    CudaInfo { version: CudaVersion::new(10, 0), max_ptx: PtxVersion::new(63), clang_ptx: Some(PtxVersion::new(63)), driver: Some(DriverVersion::new(410, Some(48), None)), cubin_driver: Some(DriverVersion::new(410, None, None)) },
+    CudaInfo { version: CudaVersion::new(10, 1), max_ptx: PtxVersion::new(64), clang_ptx: Some(PtxVersion::new(64)), driver: Some(DriverVersion::new(418, Some(39), None)), cubin_driver: Some(DriverVersion::new(418, None, None)) },
+    CudaInfo { version: CudaVersion::new(10, 2), max_ptx: PtxVersion::new(65), clang_ptx: Some(PtxVersion::new(65)), driver: Some(DriverVersion::new(440, Some(33), None)), cubin_driver: Some(DriverVersion::new(440, None, None)) },
+    CudaInfo { version: CudaVersion::new(11, 0), max_ptx: PtxVersion::new(70), clang_ptx: Some(PtxVersion::new(70)), driver: Some(DriverVersion::new(450, Some(51), Some(5))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 1), max_ptx: PtxVersion::new(71), clang_ptx: Some(PtxVersion::new(71)), driver: Some(DriverVersion::new(455, Some(23), None)), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 2), max_ptx: PtxVersion::new(72), clang_ptx: Some(PtxVersion::new(72)), driver: Some(DriverVersion::new(460, Some(27), Some(3))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 3), max_ptx: PtxVersion::new(73), clang_ptx: Some(PtxVersion::new(73)), driver: Some(DriverVersion::new(465, Some(19), Some(1))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 4), max_ptx: PtxVersion::new(74), clang_ptx: Some(PtxVersion::new(74)), driver: Some(DriverVersion::new(470, Some(42), Some(1))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 5), max_ptx: PtxVersion::new(75), clang_ptx: Some(PtxVersion::new(75)), driver: Some(DriverVersion::new(495, Some(29), Some(5))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 6), max_ptx: PtxVersion::new(76), clang_ptx: Some(PtxVersion::new(76)), driver: Some(DriverVersion::new(510, Some(39), Some(1))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 7), max_ptx: PtxVersion::new(77), clang_ptx: Some(PtxVersion::new(77)), driver: Some(DriverVersion::new(515, Some(43), Some(4))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(11, 8), max_ptx: PtxVersion::new(78), clang_ptx: Some(PtxVersion::new(78)), driver: Some(DriverVersion::new(520, Some(61), Some(5))), cubin_driver: Some(DriverVersion::new(450, Some(80), Some(2))) },
+    CudaInfo { version: CudaVersion::new(12, 0), max_ptx: PtxVersion::new(80), clang_ptx: Some(PtxVersion::new(80)), driver: Some(DriverVersion::new(525, Some(60), Some(13))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 1), max_ptx: PtxVersion::new(81), clang_ptx: Some(PtxVersion::new(81)), driver: Some(DriverVersion::new(530, Some(30), Some(2))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 2), max_ptx: PtxVersion::new(82), clang_ptx: Some(PtxVersion::new(82)), driver: Some(DriverVersion::new(535, Some(54), Some(3))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 3), max_ptx: PtxVersion::new(83), clang_ptx: Some(PtxVersion::new(83)), driver: Some(DriverVersion::new(545, Some(23), Some(6))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 4), max_ptx: PtxVersion::new(84), clang_ptx: Some(PtxVersion::new(84)), driver: Some(DriverVersion::new(550, Some(54), Some(14))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 5), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(555, Some(42), Some(2))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 6), max_ptx: PtxVersion::new(85), clang_ptx: Some(PtxVersion::new(85)), driver: Some(DriverVersion::new(560, Some(28), Some(3))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 8), max_ptx: PtxVersion::new(87), clang_ptx: Some(PtxVersion::new(87)), driver: Some(DriverVersion::new(570, Some(26), None)), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), clang_ptx: Some(PtxVersion::new(88)), driver: Some(DriverVersion::new(575, Some(51), Some(3))), cubin_driver: Some(DriverVersion::new(525, Some(60), Some(13))) },
+    CudaInfo { version: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), clang_ptx: Some(PtxVersion::new(90)), driver: Some(DriverVersion::new(580, Some(65), Some(6))), cubin_driver: Some(DriverVersion::new(580, None, None)) },
+    CudaInfo { version: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), clang_ptx: Some(PtxVersion::new(91)), driver: Some(DriverVersion::new(590, Some(44), Some(1))), cubin_driver: Some(DriverVersion::new(580, None, None)) },
+    CudaInfo { version: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(595, Some(45), Some(4))), cubin_driver: Some(DriverVersion::new(580, None, None)) },
+    CudaInfo { version: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(610, Some(43), Some(2))), cubin_driver: Some(DriverVersion::new(580, None, None)) },
+    CudaInfo { version: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(615, None, None)), cubin_driver: Some(DriverVersion::new(580, None, None)) },
+    CudaInfo { version: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), clang_ptx: Some(PtxVersion::new(92)), driver: Some(DriverVersion::new(620, None, None)), cubin_driver: Some(DriverVersion::new(580, None, None)) },
 ];
+
+#[rustfmt::skip]
+const DRIVERS: &[DriverInfo] = &[
+    DriverInfo { branch: 346, cuda: CudaVersion::new(7, 0), max_ptx: PtxVersion::new(42), linux: Some(DriverVersion::new(346, Some(46), None)), windows: Some(DriverVersion::new(347, Some(62), None)) },
+    DriverInfo { branch: 352, cuda: CudaVersion::new(7, 5), max_ptx: PtxVersion::new(43), linux: Some(DriverVersion::new(352, Some(31), None)), windows: Some(DriverVersion::new(353, Some(66), None)) },
+    DriverInfo { branch: 367, cuda: CudaVersion::new(8, 0), max_ptx: PtxVersion::new(50), linux: Some(DriverVersion::new(367, Some(48), None)), windows: Some(DriverVersion::new(369, Some(30), None)) },
+    DriverInfo { branch: 384, cuda: CudaVersion::new(9, 0), max_ptx: PtxVersion::new(60), linux: Some(DriverVersion::new(384, Some(81), None)), windows: Some(DriverVersion::new(385, Some(54), None)) },
+    DriverInfo { branch: 390, cuda: CudaVersion::new(9, 1), max_ptx: PtxVersion::new(61), linux: Some(DriverVersion::new(390, Some(46), None)), windows: Some(DriverVersion::new(391, Some(29), None)) },
+    DriverInfo { branch: 396, cuda: CudaVersion::new(9, 2), max_ptx: PtxVersion::new(62), linux: Some(DriverVersion::new(396, Some(26), None)), windows: Some(DriverVersion::new(397, Some(44), None)) },
+    DriverInfo { branch: 410, cuda: CudaVersion::new(10, 0), max_ptx: PtxVersion::new(63), linux: Some(DriverVersion::new(410, Some(48), None)), windows: Some(DriverVersion::new(411, Some(31), None)) },
+    DriverInfo { branch: 418, cuda: CudaVersion::new(10, 1), max_ptx: PtxVersion::new(64), linux: Some(DriverVersion::new(418, Some(39), None)), windows: Some(DriverVersion::new(418, Some(96), None)) },
+    DriverInfo { branch: 440, cuda: CudaVersion::new(10, 2), max_ptx: PtxVersion::new(65), linux: Some(DriverVersion::new(440, Some(33), None)), windows: Some(DriverVersion::new(441, Some(22), None)) },
+    DriverInfo { branch: 450, cuda: CudaVersion::new(11, 0), max_ptx: PtxVersion::new(70), linux: Some(DriverVersion::new(450, Some(51), Some(5))), windows: Some(DriverVersion::new(451, Some(48), None)) },
+    DriverInfo { branch: 455, cuda: CudaVersion::new(11, 1), max_ptx: PtxVersion::new(71), linux: Some(DriverVersion::new(455, Some(23), None)), windows: Some(DriverVersion::new(456, Some(38), None)) },
+    DriverInfo { branch: 460, cuda: CudaVersion::new(11, 2), max_ptx: PtxVersion::new(72), linux: Some(DriverVersion::new(460, Some(27), Some(3))), windows: Some(DriverVersion::new(460, Some(82), None)) },
+    DriverInfo { branch: 465, cuda: CudaVersion::new(11, 3), max_ptx: PtxVersion::new(73), linux: Some(DriverVersion::new(465, Some(19), Some(1))), windows: Some(DriverVersion::new(465, Some(89), None)) },
+    DriverInfo { branch: 470, cuda: CudaVersion::new(11, 4), max_ptx: PtxVersion::new(74), linux: Some(DriverVersion::new(470, Some(42), Some(1))), windows: Some(DriverVersion::new(471, Some(11), None)) },
+    DriverInfo { branch: 495, cuda: CudaVersion::new(11, 5), max_ptx: PtxVersion::new(75), linux: Some(DriverVersion::new(495, Some(29), Some(5))), windows: Some(DriverVersion::new(496, Some(4), None)) },
+    DriverInfo { branch: 510, cuda: CudaVersion::new(11, 6), max_ptx: PtxVersion::new(76), linux: Some(DriverVersion::new(510, Some(39), Some(1))), windows: Some(DriverVersion::new(511, Some(23), None)) },
+    DriverInfo { branch: 515, cuda: CudaVersion::new(11, 7), max_ptx: PtxVersion::new(77), linux: Some(DriverVersion::new(515, Some(43), Some(4))), windows: Some(DriverVersion::new(516, Some(1), None)) },
+    DriverInfo { branch: 520, cuda: CudaVersion::new(11, 8), max_ptx: PtxVersion::new(78), linux: Some(DriverVersion::new(520, Some(61), Some(5))), windows: Some(DriverVersion::new(520, Some(6), None)) },
+    DriverInfo { branch: 525, cuda: CudaVersion::new(12, 0), max_ptx: PtxVersion::new(80), linux: Some(DriverVersion::new(525, Some(60), Some(13))), windows: Some(DriverVersion::new(527, Some(41), None)) },
+    DriverInfo { branch: 530, cuda: CudaVersion::new(12, 1), max_ptx: PtxVersion::new(81), linux: Some(DriverVersion::new(530, Some(30), Some(2))), windows: Some(DriverVersion::new(531, Some(14), None)) },
+    DriverInfo { branch: 535, cuda: CudaVersion::new(12, 2), max_ptx: PtxVersion::new(82), linux: Some(DriverVersion::new(535, Some(54), Some(3))), windows: Some(DriverVersion::new(536, Some(25), None)) },
+    DriverInfo { branch: 545, cuda: CudaVersion::new(12, 3), max_ptx: PtxVersion::new(83), linux: Some(DriverVersion::new(545, Some(23), Some(6))), windows: Some(DriverVersion::new(545, Some(84), None)) },
+    DriverInfo { branch: 550, cuda: CudaVersion::new(12, 4), max_ptx: PtxVersion::new(84), linux: Some(DriverVersion::new(550, Some(54), Some(14))), windows: Some(DriverVersion::new(551, Some(61), None)) },
+    DriverInfo { branch: 555, cuda: CudaVersion::new(12, 5), max_ptx: PtxVersion::new(85), linux: Some(DriverVersion::new(555, Some(42), Some(2))), windows: Some(DriverVersion::new(555, Some(85), None)) },
+    DriverInfo { branch: 560, cuda: CudaVersion::new(12, 6), max_ptx: PtxVersion::new(85), linux: Some(DriverVersion::new(560, Some(28), Some(3))), windows: Some(DriverVersion::new(560, Some(76), None)) },
+    DriverInfo { branch: 565, cuda: CudaVersion::new(12, 7), max_ptx: PtxVersion::new(86), linux: None, windows: None },
+    DriverInfo { branch: 570, cuda: CudaVersion::new(12, 8), max_ptx: PtxVersion::new(87), linux: Some(DriverVersion::new(570, Some(26), None)), windows: Some(DriverVersion::new(570, Some(65), None)) },
+    DriverInfo { branch: 575, cuda: CudaVersion::new(12, 9), max_ptx: PtxVersion::new(88), linux: Some(DriverVersion::new(575, Some(51), Some(3))), windows: Some(DriverVersion::new(576, Some(2), None)) },
+    DriverInfo { branch: 580, cuda: CudaVersion::new(13, 0), max_ptx: PtxVersion::new(90), linux: Some(DriverVersion::new(580, Some(65), Some(6))), windows: None },
+    DriverInfo { branch: 590, cuda: CudaVersion::new(13, 1), max_ptx: PtxVersion::new(91), linux: Some(DriverVersion::new(590, Some(44), Some(1))), windows: None },
+    DriverInfo { branch: 595, cuda: CudaVersion::new(13, 2), max_ptx: PtxVersion::new(92), linux: Some(DriverVersion::new(595, Some(45), Some(4))), windows: None },
+    DriverInfo { branch: 610, cuda: CudaVersion::new(13, 3), max_ptx: PtxVersion::new(93), linux: Some(DriverVersion::new(610, Some(43), Some(2))), windows: None },
+    DriverInfo { branch: 615, cuda: CudaVersion::new(13, 4), max_ptx: PtxVersion::new(94), linux: None, windows: None },
+    DriverInfo { branch: 620, cuda: CudaVersion::new(13, 5), max_ptx: PtxVersion::new(95), linux: None, windows: None },
+];
+
+const JETSON_DRIVERS: &[u16] = &[540];

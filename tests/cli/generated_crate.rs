@@ -17,7 +17,7 @@ fn cargo(scratch: &Scratch, arguments: &str) -> std::process::Command {
 fn its_examples_run_and_it_documents_and_packages_cleanly() {
     let scratch = Scratch::new();
     scratch.copy(&repo("generated"), "");
-    Run::of(&mut cargo(&scratch, "test")).code(0).prints("3 passed");
+    Run::of(&mut cargo(&scratch, "test")).code(0).prints("5 passed");
     Run::of(&mut cargo(&scratch, "doc")).code(0);
     Run::of(&mut cargo(&scratch, "package --allow-dirty")).code(0);
 }
@@ -33,7 +33,8 @@ fn a_build_script_chooses_flags_with_it() {
         Run::of(cargo(&scratch, "run --quiet").env("KERNEL_GPU", gpu).env("KERNEL_DRIVER", driver))
     };
     run("8.9", "550.54.15").code(0).prints("-Ctarget-cpu=sm_89 -Ctarget-feature=+ptx84");
-    run("7.5", "390").code(101).says("it is unknown whether driver 390");
+    run("6.1", "595.71.05").code(101).says("580 is the last branch");
+    run("5.0", "340").code(101).says("it is unknown what driver 340");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests through the command line. Those that need a real tool are ignored; `.ci/run` runs them.
 
 mod bump;
+mod cmake;
 mod cpp_tables;
 mod downloads;
 mod dump;

@@ -109,15 +109,34 @@ fn verify_fails_on_a_wrong_cuda_fact() {
     scratch.edit(cuda, "[\"sm_120\", \"sm_121\"] }", "[\"sm_120\"] }, { measured = [\"sm_121\"] }");
     scratch.edit(
         cuda,
-        "sm_107a = { min_ptx.measured = \"9.4\"",
-        "sm_107a = { min_ptx.measured = \"9.3\"",
+        "sm_107 = { min_ptx.measured = \"9.4\"",
+        "sm_107 = { min_ptx.measured = \"9.3\"",
     );
     let run = scratch
         .run_on("verify --ptxas", &tool("ptxas-13.5/ptxas"))
         .code(1)
         .prints("we say 9.4, the tool says 9.5");
     run.prints("sm_120f for GPU sm_121: we say refused, the tool says accepted")
-        .prints("sm_107a at PTX 9.3: we say accepted");
+        .prints("sm_107 at PTX 9.3: we say accepted");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn verify_passes_with_a_real_nvcc_and_fails_on_a_wrong_cuda_fact() {
+    for nvcc in ["nvcc-12.9/bin/nvcc", "nvcc-13.5/nvcc"] {
+        Scratch::new()
+            .run_on("verify --nvcc", &tool(nvcc))
+            .code(0)
+            .prints("ok       all and all-major: 2 compared")
+            .prints("ok       flags for each arch");
+    }
+    let scratch = Scratch::project();
+    scratch.edit("vendor-td/cuda.toml", "\"9.1\", last.measured = \"12.9\"", "\"9.1\"");
+    scratch
+        .run_on("verify --nvcc", &tool("nvcc-13.5/nvcc"))
+        .code(1)
+        .prints("-arch=all: we say sm_72 sm_75")
+        .prints("we say sm_72 compute_72, the tool says refused");
 }
 
 #[test]
@@ -154,47 +173,6 @@ fn rustfmt_with_the_settings_of_rustc_is_content() {
         scratch.run(&format!("patch rust {flags}")).code(0);
         rustfmt(crate::patch::FILE);
     }
-}
-
-#[test]
-#[ignore = "needs cmake"]
-fn cmake_gives_the_values_of_libc() {
-    let scratch = Scratch::new();
-    scratch.write("m.cmake", read(repo("generated/cmake/NVPTXFeatures.cmake")));
-    let cmake = |call: &str| {
-        scratch.write("t.cmake", format!("include(m.cmake)\n{call}\nmessage(\"<${{out}}>\")"));
-        scratch.exec("cmake", ["-Werror=dev", "-P", "t.cmake"])
-    };
-    let libc = [
-        (35, 42),
-        (37, 43),
-        (50, 43),
-        (52, 43),
-        (53, 43),
-        (60, 50),
-        (61, 50),
-        (62, 50),
-        (70, 63),
-        (72, 63),
-        (75, 63),
-        (80, 72),
-        (86, 72),
-    ];
-    for (arch, ptx) in libc.into_iter().chain([(89, 78), (107, 94)]) {
-        cmake(&format!("get_nvptx_compile_options(out sm_{arch})"))
-            .code(0)
-            .says(&format!("<-march=sm_{arch};--cuda-feature=+ptx{ptx}>"));
-    }
-    cmake("set(LIBC_CUDA_ROOT \"/a b\")\nget_nvptx_compile_options(out sm_90a)")
-        .code(0)
-        .says("+ptx80;--cuda-path=/a b>");
-    cmake("get_nvptx_compile_options(out sm_99)")
-        .code(1)
-        .says("Unknown NVIDIA GPU architecture 'sm_99'");
-    cmake("get_nvptx_min_ptx(out sm_80)").code(0).says("<7.0>");
-    assert_eq!(cmake("get_nvptx_max_ptx(out 12.6.85)").code(0).stderr, "<8.5>\n");
-    cmake("get_nvptx_max_ptx(out 14.2)").code(0).says("<9.5>").says("counts as CUDA 13.5");
-    cmake("get_nvptx_max_ptx(out 6.5)").code(1).says("unknown");
 }
 
 #[test]

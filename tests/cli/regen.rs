@@ -128,7 +128,7 @@ fn the_json_has_the_documented_shape() {
         (
             "archs",
             "sm_107",
-            json!({"min_ptx": "9.4", "llvm": [], "min_cuda": "13.4", "min_driver": null, "min_ptx_source": "measured"}),
+            json!({"min_ptx": "9.4", "llvm": [], "min_cuda": "13.4", "min_driver": "615", "min_ptx_source": "measured"}),
         ),
         (
             "archs",
@@ -142,7 +142,7 @@ fn the_json_has_the_documented_shape() {
         ),
         ("ptx", "ptx86", json!({"min_cuda": "12.8"})),
         ("cuda", "12.6", json!({"max_ptx": "8.5", "clang_ptx": "8.5", "driver": "560.28.03"})),
-        ("cuda", "9.2", json!({"max_ptx": "6.2", "clang_ptx": "6.1", "driver": null})),
+        ("cuda", "9.2", json!({"max_ptx": "6.2", "clang_ptx": "6.1", "driver": "396.26"})),
         ("cuda", "7.0", json!({"clang_ptx": "4.2"})),
         ("cuda", "13.0", json!({"clang_ptx": "9.0"})),
     ];

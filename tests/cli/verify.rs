@@ -67,7 +67,7 @@ fn a_tool_that_is_missing_hangs_or_is_unknown_never_passes() {
     let scratch = Scratch::new();
     scratch.script("hangs", "exec sleep 60");
     scratch.script("other", "echo LLVM version 9.0.1");
-    for flag in ["--llc", "--clang", "--ptxas", "--rustc"] {
+    for flag in ["--llc", "--clang", "--ptxas", "--nvcc", "--rustc"] {
         scratch
             .run(&format!("verify {flag} ./none"))
             .code(2)

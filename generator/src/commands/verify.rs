@@ -29,6 +29,9 @@ pub struct Verify {
     /// A ptxas; it needs no GPU
     #[arg(long, value_name = "PATH", group = "tools")]
     ptxas: Vec<PathBuf>,
+    /// An nvcc; it needs a host compiler, but no GPU and no CUDA headers
+    #[arg(long, value_name = "PATH", group = "tools")]
+    nvcc: Vec<PathBuf>,
     /// A rustc, stable or nightly; it needs no library for the target
     #[arg(long, value_name = "PATH", group = "tools")]
     rustc: Vec<PathBuf>,
@@ -45,6 +48,7 @@ impl Verify {
             (&self.llc, verify::llc),
             (&self.clang, verify::clang),
             (&self.ptxas, verify::ptxas),
+            (&self.nvcc, verify::nvcc),
             (&self.rustc, rustc::verify),
         ];
         let mut verdict = Verdict::Fine;

@@ -15,7 +15,9 @@ pub fn module(model: &Model) -> String {
 fn arch_row(model: &Model, info: &ArchInfo) -> String {
     let minimum = or_unknown(info.min_ptx);
     let floored = or_unknown(model.floored_ptx(info).map(Feature::Ptx));
-    format!("  set(_nvptx_{} {minimum} {floored})\n", info.arch)
+    let first = or_unknown(info.min_cuda);
+    let last = info.max_cuda.map_or("none".to_owned(), |last| last.to_string());
+    format!("  set(_nvptx_{} {minimum} {floored} {first} {last})\n", info.arch)
 }
 
 fn toolkit_row(info: &CudaInfo) -> String {

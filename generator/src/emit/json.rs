@@ -63,6 +63,7 @@ pub fn facts(facts: &Facts, comment: &str) -> String {
         ("archs", array(&facts.archs)),
         ("ptx", array(&facts.ptx)),
         ("cuda", array(&facts.cuda)),
+        ("drivers", array(&facts.drivers)),
     ])
 }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::diagnostic::list;
 use crate::model::Model;
 use crate::runtime::{
-    Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, PtxInfo, PtxVersion, Table,
+    Arch, ArchInfo, CudaInfo, CudaVersion, DriverInfo, DriverVersion, PtxInfo, PtxVersion, Table,
 };
 
 const RUST_VERSION: &str = "1.82";
@@ -25,9 +25,15 @@ const RUNTIME: &[&str] = &[
     include_str!("../runtime/order.rs"),
     include_str!("../runtime/query.rs"),
     include_str!("../runtime/resolve.rs"),
+    include_str!("../runtime/pick.rs"),
     include_str!("../runtime/check.rs"),
+    include_str!("../runtime/limits.rs"),
     include_str!("../runtime/warnings.rs"),
+    include_str!("../runtime/code.rs"),
+    include_str!("../runtime/code_parse.rs"),
+    include_str!("../runtime/load.rs"),
     include_str!("../runtime/reason.rs"),
+    include_str!("../runtime/sentence.rs"),
     include_str!("../runtime/text.rs"),
 ];
 
@@ -101,6 +107,8 @@ fn tables(model: &Model) -> String {
         rows("ARCHS", "ArchInfo", table.archs, table),
         rows("PTX", "PtxInfo", table.ptx, table),
         rows("CUDA", "CudaInfo", table.cuda, table),
+        rows("DRIVERS", "DriverInfo", table.drivers, table),
+        format!("\nconst JETSON_DRIVERS: &[u16] = &[{}];\n", list(table.jetson_drivers)),
     ];
     let parts = parts.concat();
     format!(
@@ -110,7 +118,7 @@ impl Arch {{
 
 /// All the facts. clang's choices are those of {clang}.
 #[rustfmt::skip]
-pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, llvm: LLVM }};
+pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM }};
 {parts}"
     )
 }
@@ -154,6 +162,12 @@ impl Expression for &[u16] {
             Some(first) if table.llvm.ends_with(self) => format!("LLVM_{first}_AND_NEWER"),
             _ => format!("&[{}]", list(*self)),
         }
+    }
+}
+
+impl Expression for u16 {
+    fn expression(&self, _: &Table) -> String {
+        self.to_string()
     }
 }
 
@@ -218,8 +232,9 @@ macro_rules! row_expression {
 
 row_expression! {
     ArchInfo {
-        arch, min_ptx, min_cuda, max_cuda, min_driver, family, renamed_to, tegra, includes, llvm,
+        arch, min_ptx, min_cuda, max_cuda, min_driver, last_driver, family, renamed_to, tegra, includes, llvm,
     }
 }
 row_expression! { PtxInfo { version, min_cuda, min_driver, llvm } }
-row_expression! { CudaInfo { version, max_ptx, clang_ptx, driver } }
+row_expression! { CudaInfo { version, max_ptx, clang_ptx, driver, cubin_driver } }
+row_expression! { DriverInfo { branch, cuda, max_ptx, linux, windows } }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::drivers::{Drivers, DriversTable};
 use crate::diagnostic::{Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, DriverVersion, PtxVersion, Suffix};
 use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
@@ -37,6 +38,7 @@ impl<T> Fact<T> {
 pub struct Toolkit {
     pub max_ptx: Fact<PtxVersion>,
     pub driver: Option<Fact<DriverVersion>>,
+    pub windows: Option<Fact<DriverVersion>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -48,16 +50,16 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    pub fn min_ptx(&self) -> Option<PtxVersion> {
+        self.min_ptx.map(Fact::value)
+    }
+
     pub fn first(&self) -> Option<CudaVersion> {
         self.first.map(Fact::value)
     }
 
     pub fn last(&self) -> Option<CudaVersion> {
         self.last.map(Fact::value)
-    }
-
-    pub fn range(&self) -> (Option<CudaVersion>, Option<CudaVersion>) {
-        (self.first(), self.last())
     }
 }
 
@@ -70,6 +72,7 @@ struct CudaFile {
     #[serde(default)]
     renames: Keyed<Fact<Arch>>,
     toolkits: Keyed<Toolkit>,
+    drivers: Option<DriversTable>,
     archs: Keyed<Gpu>,
 }
 
@@ -81,6 +84,7 @@ pub struct Cuda {
     pub family: BTreeMap<Arch, Arch>,
     pub tegra: BTreeSet<Arch>,
     pub renames: BTreeMap<Arch, Arch>,
+    pub drivers: Drivers,
 }
 
 impl Cuda {
@@ -92,6 +96,7 @@ impl Cuda {
             family: BTreeMap::new(),
             tegra: BTreeSet::new(),
             renames: BTreeMap::new(),
+            drivers: Drivers::default(),
         };
         for family in file.families {
             cuda.add_family(&parse_archs(&family.value(), text)?)?;
@@ -109,6 +114,7 @@ impl Cuda {
         for (old, (new, place)) in parse_keys(file.renames, text)? {
             cuda.add_rename(old, new.value(), &place)?;
         }
+        cuda.drivers = Drivers::new(file.drivers, text, &cuda)?;
         Ok(cuda)
     }
 
@@ -116,7 +122,7 @@ impl Cuda {
         self.archs.get(&arch).map(|(gpu, _)| *gpu)
     }
 
-    fn plain_gpu(&self, arch: Arch, place: &Place) -> Result<Gpu> {
+    pub(super) fn plain_gpu(&self, arch: Arch, place: &Place) -> Result<Gpu> {
         if arch.suffix != Suffix::Plain {
             return Err(place.error(format!("name the GPU here, {}, not {arch}", arch.plain())));
         }
@@ -202,7 +208,7 @@ impl Cuda {
         if gpu.last().is_some_and(|last| last < first) {
             return Some("has its `last` toolkit before its `first`".to_owned());
         }
-        let needs = gpu.min_ptx?.value();
+        let needs = gpu.min_ptx()?;
         let (toolkit, _) = &self.toolkits[&first];
         let has = toolkit.max_ptx.value();
         if needs > has {
@@ -218,6 +224,11 @@ impl Cuda {
         let gpu = arch.plain();
         if own.first().is_some() && own.first() < plain.first() {
             return Some(format!("starts before {gpu}"));
+        }
+        if let (Some(own), Some(plain)) = (own.min_ptx(), plain.min_ptx())
+            && own < plain
+        {
+            return Some(format!("has the minimum PTX {own}, below the {plain} of {gpu}"));
         }
         if let Some(end) = plain.last()
             && own.last().is_none_or(|last| last > end)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Edges, Model};
 use crate::extract::{Release, TooOldPtx};
 use crate::runtime::{
-    Arch, ArchInfo, CudaInfo, CudaVersion, DriverVersion, Feature, PtxInfo, PtxVersion,
+    Arch, ArchInfo, CudaInfo, CudaVersion, DriverInfo, DriverVersion, Feature, PtxInfo, PtxVersion,
 };
 use crate::source::Tag;
 
@@ -15,6 +15,8 @@ pub struct Facts {
     pub archs: Vec<ArchRow>,
     pub ptx: Vec<PtxRow>,
     pub cuda: Vec<CudaRow>,
+    #[serde(default)]
+    pub drivers: Vec<DriverRow>,
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
@@ -37,6 +39,7 @@ pub struct ArchRow {
     pub min_cuda: Option<CudaVersion>,
     pub max_cuda: Option<CudaVersion>,
     pub min_driver: Option<DriverVersion>,
+    pub last_driver: Option<DriverVersion>,
     pub family: Option<Arch>,
     pub renamed_to: Option<Arch>,
     pub tegra: bool,
@@ -65,9 +68,26 @@ pub struct CudaRow {
     pub max_ptx: PtxVersion,
     pub clang_ptx: Option<PtxVersion>,
     pub driver: Option<DriverVersion>,
+    pub cubin_driver: Option<DriverVersion>,
     pub max_ptx_source: String,
     pub driver_source: Option<String>,
     pub archs: Vec<Arch>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct DriverRow {
+    pub branch: DriverVersion,
+    pub cuda: CudaVersion,
+    pub max_ptx: PtxVersion,
+    pub linux: Option<DriverVersion>,
+    pub windows: Option<DriverVersion>,
+}
+
+impl From<&DriverInfo> for DriverRow {
+    fn from(info: &DriverInfo) -> DriverRow {
+        let DriverInfo { branch, cuda, max_ptx, linux, windows } = *info;
+        DriverRow { branch: DriverVersion::of_branch(branch), cuda, max_ptx, linux, windows }
+    }
 }
 
 impl Model {
@@ -78,6 +98,7 @@ impl Model {
             archs: self.table.archs.iter().map(|info| self.arch_fact(info, &implies)).collect(),
             ptx: self.table.ptx.iter().map(|info| self.ptx_fact(info, &implies)).collect(),
             cuda: self.table.cuda.iter().map(|info| self.cuda_fact(info)).collect(),
+            drivers: self.table.drivers.iter().map(DriverRow::from).collect(),
         }
     }
 
@@ -106,6 +127,7 @@ impl Model {
             min_cuda: info.min_cuda,
             max_cuda: info.max_cuda,
             min_driver: info.min_driver,
+            last_driver: info.last_driver.map(DriverVersion::of_branch),
             family: info.family,
             renamed_to: info.renamed_to,
             tegra: info.tegra,
@@ -137,6 +159,7 @@ impl Model {
             max_ptx: info.max_ptx,
             clang_ptx: info.clang_ptx,
             driver: info.driver,
+            cubin_driver: info.cubin_driver,
             max_ptx_source: toolkit.max_ptx.source().into(),
             driver_source: toolkit.driver.map(|fact| fact.source().into()),
             archs: supported.map(|arch| arch.arch).collect(),

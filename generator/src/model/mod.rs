@@ -3,6 +3,7 @@
 pub mod changes;
 mod check_settings;
 mod cuda;
+mod drivers;
 pub mod facts;
 mod min_ptx;
 mod order;
@@ -38,7 +39,14 @@ impl Model {
         same_major::warn_of_differences(&releases, notes);
         let features = all_features(&releases, &cuda);
         let order = Order::derive(&features, &cuda.family, &releases, notes);
-        let table = Table { archs: &[], ptx: &[], cuda: &[], llvm: rows::majors(&releases) };
+        let table = Table {
+            archs: &[],
+            ptx: &[],
+            cuda: &[],
+            drivers: cuda.drivers.branches.clone().leak(),
+            jetson_drivers: cuda.drivers.jetson.clone().leak(),
+            llvm: rows::majors(&releases),
+        };
         let mut model = Model { releases, cuda, settings, order, table };
 
         // Each list is derived from those before it. The rows are leaked: the generated crate's

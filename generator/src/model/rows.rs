@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Fact, Model};
 use crate::diagnostic::{Diagnostic, list};
 use crate::extract::Release;
-use crate::runtime::{Arch, ArchInfo, CudaInfo, Feature, PtxInfo, PtxVersion};
+use crate::runtime::{Arch, ArchInfo, CudaInfo, DriverVersion, Feature, PtxInfo, PtxVersion};
 
 impl Model {
     pub(super) fn cuda_rows(&self, notes: &mut Vec<Diagnostic>) -> Vec<CudaInfo> {
@@ -15,11 +15,17 @@ impl Model {
         if let Some(release) = clang {
             self.warn_of_toolkits_only_in_clang(release, notes);
         }
-        let rows = self.cuda.toolkits.iter().map(|(&version, (toolkit, _))| CudaInfo {
-            version,
-            max_ptx: toolkit.max_ptx.value(),
-            clang_ptx: clang.and_then(|release| release.clang.choice(version)),
-            driver: toolkit.driver.map(Fact::value),
+        let rows = self.cuda.toolkits.iter().map(|(&version, (toolkit, _))| {
+            let driver = toolkit.driver.map(Fact::value);
+            let own_branch = driver.map(|driver| DriverVersion::of_branch(driver.branch));
+            let for_major = self.cuda.drivers.for_cubins.get(&version.major).copied();
+            CudaInfo {
+                version,
+                max_ptx: toolkit.max_ptx.value(),
+                clang_ptx: clang.and_then(|release| release.clang.choice(version)),
+                driver,
+                cubin_driver: for_major.or(own_branch),
+            }
         });
         rows.collect()
     }
@@ -92,14 +98,15 @@ impl Model {
         if gpu.is_none() {
             notes.push(arch_only_in_llvm(arch));
         }
-        let (min_cuda, max_cuda) = gpu.unwrap_or_default().range();
-        let first_toolkit = min_cuda.and_then(|first| self.table.cuda(first));
+        let gpu = gpu.unwrap_or_default();
+        let first_toolkit = gpu.first().and_then(|first| self.table.cuda(first));
         ArchInfo {
             arch,
             min_ptx,
-            min_cuda,
-            max_cuda,
+            min_cuda: gpu.first(),
+            max_cuda: gpu.last(),
             min_driver: first_toolkit.and_then(|toolkit| toolkit.driver),
+            last_driver: self.cuda.drivers.last.get(&arch.plain()).copied(),
             family: self.cuda.family.get(&arch.plain()).copied(),
             renamed_to: self.renamed_to(arch),
             tegra: self.cuda.tegra.contains(&arch.plain()),

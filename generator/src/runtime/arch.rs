@@ -28,7 +28,7 @@ pub struct Arch {
 }
 
 /// A way to write an [`Arch`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Spelling {
     /// `sm_90a`: rustc, llc, clang, and nvcc's real architectures.
@@ -47,6 +47,20 @@ impl Arch {
         Arch { number, suffix }
     }
 
+    /// The GPU of a compute capability, as CUDA reports it: `sm_86` for 8 and 6.
+    /// `None` if the two cannot be one.
+    pub const fn from_capability(major: u32, minor: u32) -> Option<Self> {
+        match join_tenths(major, minor) {
+            Some(number) => Some(Arch::new(number, Suffix::Plain)),
+            None => None,
+        }
+    }
+
+    /// 8 for `sm_86`.
+    pub(crate) const fn major(self) -> u16 {
+        self.number / 10
+    }
+
     /// The same number with no suffix.
     pub const fn plain(self) -> Self {
         Arch::new(self.number, Suffix::Plain)
@@ -58,10 +72,14 @@ impl Arch {
 
     /// Parses each arch of a list that is split by `;`, `,` or spaces.
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
+        Self::list_items(text).map(str::parse)
+    }
+
+    pub(crate) fn list_items(text: &str) -> impl Iterator<Item = &str> {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
         // What stray spaces make of the `+PTX` in `7.0 + PTX`.
         let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
-        items.filter(move |item| !is_stray(item)).map(str::parse)
+        items.filter(move |item| !is_stray(item))
     }
 
     /// This arch, written that way.
@@ -72,7 +90,7 @@ impl Arch {
             Suffix::A => "a",
             Suffix::F => "f",
         };
-        Show(move |f: &mut fmt::Formatter<'_>| match spelling {
+        show(move |f| match spelling {
             Spelling::Sm => write!(f, "sm_{number}{suffix}"),
             Spelling::Compute => write!(f, "compute_{number}{suffix}"),
             Spelling::Cmake => write!(f, "{number}{suffix}"),
@@ -102,6 +120,6 @@ impl FromStr for Arch {
             (text, Suffix::Plain)
         };
         let arch = tenths(number).map(|number| Arch::new(number, suffix));
-        arch.ok_or(ParseError("an architecture such as sm_90a, compute_90, 90 or 9.0"))
+        arch.ok_or(ParseError::expected("an architecture such as sm_90a, compute_90, 90 or 9.0"))
     }
 }

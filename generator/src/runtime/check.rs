@@ -3,23 +3,34 @@
 use super::*;
 
 /// What each check found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Problems {
     pub(crate) arch: Option<Why>,
     ptx: Option<Why>,
-    features: Option<Why>,
-    cuda: Option<Why>,
+    pub(crate) features: Option<Why>,
+    pub(crate) cuda: Option<Why>,
     cuda_for_gpu: Option<Why>,
     driver: Option<Why>,
+    driver_for_gpu: Option<Why>,
     llvm: Option<Why>,
-    gpu: Option<Why>,
+    pub(crate) gpu: Option<Why>,
 }
 
 impl Problems {
     /// In the order in which they are reported.
     pub(crate) fn in_order(self) -> impl Iterator<Item = Why> {
-        let Problems { arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu } = self;
-        [arch, ptx, features, cuda, cuda_for_gpu, driver, llvm, gpu].into_iter().flatten()
+        let all = [
+            self.arch,
+            self.ptx,
+            self.features,
+            self.cuda,
+            self.cuda_for_gpu,
+            self.driver,
+            self.driver_for_gpu,
+            self.llvm,
+            self.gpu,
+        ];
+        all.into_iter().flatten()
     }
 }
 
@@ -28,6 +39,8 @@ pub(crate) struct Check<'c> {
     pub(crate) table: &'c Table,
     pub(crate) query: &'c Query<'c>,
     pub(crate) info: &'static ArchInfo,
+    /// What the driver is given.
+    pub(crate) kind: CodeKind,
     /// The PTX version that the tools must support, if the table has it.
     pub(crate) ptx: Option<&'static PtxInfo>,
 }
@@ -41,9 +54,18 @@ impl Check<'_> {
             cuda: self.cuda(),
             cuda_for_gpu: self.cuda_for_gpu(),
             driver: self.driver(),
+            driver_for_gpu: self.table.check_driver_for_gpu(self.query),
             llvm: self.llvm(),
             gpu: self.gpu(),
         }
+    }
+
+    /// The features that LLVM is asked for.
+    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> + '_ {
+        let arch = Feature::Arch(self.info.arch);
+        let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
+        let known = |feature: &Feature| self.table.releases_with(*feature).is_some();
+        [arch].into_iter().chain(ptx).chain(self.query.enabled().filter(known))
     }
 
     fn chosen_ptx(&self) -> Option<Why> {
@@ -51,10 +73,17 @@ impl Check<'_> {
         let arch = self.info.arch;
         match self.info.min_ptx {
             Some(needs) if have < needs => Some(Why::PtxTooOld { arch, have, needs }),
-            _ if self.table.ptx(have).is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
-            Some(_) => None,
-            None => Some(Why::Unknown(Subject::Ptx(have), Subject::Arch(arch))),
+            _ if self.ptx.is_none() => Some(Why::NoSuch(Subject::Ptx(have))),
+            Some(_) => self.renamed_in(have),
+            None => Some(Why::Unknown(Limit::Ptx(have), Subject::Arch(arch))),
         }
+    }
+
+    fn renamed_in(&self, have: PtxVersion) -> Option<Why> {
+        let arch = self.info.arch;
+        let last = self.table.last_ptx(arch)?;
+        let new = self.info.renamed_to?;
+        (have > last).then_some(Why::RenamedInPtx { arch, have, last, new })
     }
 
     /// A feature must be on exactly if the module's one arch, or one PTX version, includes it.
@@ -75,122 +104,124 @@ impl Check<'_> {
     fn cuda(&self) -> Option<Why> {
         let cuda = self.query.cuda?;
         let mut info = *self.info;
-        if self.query.gpu.is_some() {
+        if self.query.gpu.is_some() && self.kind == CodeKind::Ptx {
             // For a named GPU, an arch that was dropped is still good as a `.target`.
             info.max_cuda = None;
         }
         let for_arch = self.table.toolkit_lacks(cuda, &info, Subject::Arch(info.arch));
-        for_arch.or_else(|| self.cuda_for_ptx(cuda))
-    }
-
-    fn cuda_for_ptx(&self, cuda: CudaVersion) -> Option<Why> {
-        let have = *self.table.cuda(cuda)?;
-        let ptx = self.ptx?;
-        if ptx.version <= have.max_ptx {
-            return None;
-        }
-        Some(Why::CudaTooOld { subject: Subject::Ptx(ptx.version), have, needs: ptx.min_cuda })
+        for_arch.or_else(|| self.table.toolkit_lacks_ptx(cuda, self.ptx?))
     }
 
     fn cuda_for_gpu(&self) -> Option<Why> {
-        let cuda = self.query.cuda?;
-        let gpu = self.query.gpu?;
-        let subject = Subject::Gpu(gpu);
-        if let Some(info) = self.table.arch(gpu) {
-            return self.table.toolkit_lacks(cuda, info, subject);
+        match self.kind {
+            CodeKind::Ptx => self.table.check_cuda_for_gpu(self.query),
+            // It is assembled for its own arch, not for the GPU.
+            CodeKind::Cubin => None,
         }
-        // A toolkit that is newer than the table may well have a GPU that the table lacks.
-        if cuda > self.table.cuda.last()?.version {
-            return None;
+    }
+
+    fn driver(&self) -> Option<Why> {
+        let have = self.query.driver?;
+        match self.kind {
+            CodeKind::Ptx => self.driver_for_ptx(have),
+            CodeKind::Cubin => self.driver_for_cubin(have),
         }
-        Some(Why::CudaTooOld { subject, have: *self.table.cuda(cuda)?, needs: None })
     }
 
     /// Of the arch and the PTX version, the one that needs the newer driver is blamed.
-    fn driver(&self) -> Option<Why> {
-        let info = self.info;
-        let for_arch = self.driver_lacks(Subject::Arch(info.arch), info.min_cuda);
+    fn driver_for_ptx(&self, have: Driver) -> Option<Why> {
+        let first = self.info.min_cuda;
+        let for_arch = self.table.driver_lacks(have, Subject::Arch(self.info.arch), first);
         match self.ptx {
-            Some(ptx) if ptx.min_cuda.is_none() || ptx.min_cuda > info.min_cuda => {
-                self.driver_lacks(Subject::Ptx(ptx.version), ptx.min_cuda).or(for_arch)
+            Some(ptx) if ptx.min_cuda.is_none() || ptx.min_cuda > first => {
+                self.table.driver_lacks_ptx(have, ptx).or(for_arch)
             }
             _ => for_arch,
         }
     }
 
-    /// `first` is the toolkit that brought `subject`.
-    fn driver_lacks(&self, subject: Subject, first: Option<CudaVersion>) -> Option<Why> {
-        let have = self.query.driver?;
-        let unknown = Why::Unknown(Subject::Driver(have), subject);
-        let Some(cuda) = first else {
-            return Some(unknown);
-        };
-        let needs = self.table.cuda(cuda).and_then(|toolkit| toolkit.driver);
-        match self.table.driver(have) {
-            Some(toolkit) if toolkit.version >= cuda => None,
-            None if needs.is_none() => Some(unknown),
-            _ => Some(Why::DriverTooOld { subject, have, cuda, needs }),
+    fn driver_for_cubin(&self, have: Driver) -> Option<Why> {
+        match self.query.cuda.or(self.first_toolkit()) {
+            Some(cuda) => self.table.driver_refuses(CodeKind::Cubin, cuda, have),
+            None => Some(Why::Unknown(Limit::Driver(have), Subject::Arch(self.info.arch))),
         }
     }
 
     fn llvm(&self) -> Option<Why> {
-        let for_arch = self.llvm_lacks(Subject::Arch(self.info.arch), self.info.llvm);
-        let for_ptx = self.ptx.and_then(|ptx| self.llvm_lacks(Subject::Ptx(ptx.version), ptx.llvm));
-        for_arch.or(for_ptx)
-    }
-
-    /// `known_to` holds the releases that have `subject`.
-    fn llvm_lacks(&self, subject: Subject, known_to: &'static [u16]) -> Option<Why> {
         let have = self.query.llvm?;
-        let lacks = Why::LlvmLacks { subject, have, known_to };
-        if let Some(major) = self.table.known_llvm(have) {
-            return (!known_to.contains(&major)).then_some(lacks);
-        }
-        // A release that was not read lacks what only came after the next one that was read.
-        let next = self.table.llvm.iter().find(|major| **major > have);
-        let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
-        if came_later {
-            return Some(lacks);
-        }
-        Some(Why::Unknown(Subject::Llvm(have), subject))
+        self.features().find_map(|feature| self.table.llvm_lacks(have, feature))
     }
 
     fn gpu(&self) -> Option<Why> {
         let gpu = self.query.gpu?;
-        let arch = self.info.arch;
-        if self.table.runs_on(arch, gpu) {
+        let code = Code { arch: self.info.arch, kind: self.kind };
+        if self.table.code_runs_on(code, gpu) {
             return None;
         }
-        let candidates = self.table.candidates(Some(gpu));
-        let instead = candidates.filter(|other| self.table.runs_on(*other, gpu)).last();
-        Some(Why::WrongGpu { arch, gpu, instead })
+        let runs = |arch: &Arch| self.table.code_runs_on(Code { arch: *arch, ..code }, gpu);
+        let instead = self.table.plain_archs_for(gpu).filter(runs).last();
+        Some(Why::WrongGpu { code, gpu, instead })
+    }
+
+    /// The first toolkit that accepts both the arch and the PTX version.
+    pub(crate) fn first_toolkit(&self) -> Option<CudaVersion> {
+        let for_arch = self.info.min_cuda?;
+        match self.ptx {
+            Some(ptx) => Some(for_arch.max(ptx.min_cuda?)),
+            None => Some(for_arch),
+        }
+    }
+
+    pub(crate) fn first_llvm(&self) -> Option<u16> {
+        let has = |major: u16, feature: Feature| self.table.llvm_lacks(major, feature).is_none();
+        let has_all = |major: &u16| self.features().all(|feature| has(*major, feature));
+        self.table.llvm.iter().copied().find(has_all)
     }
 }
 
+/// The checks that need no arch.
 impl Table {
-    /// Why that toolkit does not assemble for `info`, which the reason calls `subject`.
-    pub(crate) fn toolkit_lacks(
-        &self,
-        cuda: CudaVersion,
-        info: &ArchInfo,
-        subject: Subject,
-    ) -> Option<Why> {
-        let unknown = Why::Unknown(Subject::Cuda(cuda), subject);
-        let (Some(first), Some(oldest)) = (info.min_cuda, self.cuda.first()) else {
-            return Some(unknown);
+    /// What rules out every arch alike.
+    pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
+        let mut problems = Problems {
+            cuda_for_gpu: self.check_cuda_for_gpu(query),
+            driver_for_gpu: self.check_driver_for_gpu(query),
+            ..Problems::default()
         };
-        // The oldest toolkit of the table stands for "or earlier".
-        if cuda < oldest.version && first == oldest.version {
-            return Some(unknown);
+        let ptx = query.chosen_ptx().and_then(|version| self.ptx(version));
+        if let (Some(version), None) = (query.chosen_ptx(), ptx) {
+            problems.ptx = Some(Why::NoSuch(Subject::Ptx(version)));
         }
-        let have = *self.cuda(cuda).unwrap_or(oldest);
-        if cuda < first {
-            return Some(Why::CudaTooOld { subject, have, needs: Some(first) });
+        if let Some(cuda) = query.cuda {
+            problems.cuda = match self.cuda(cuda) {
+                Some(_) => ptx.and_then(|ptx| self.toolkit_lacks_ptx(cuda, ptx)),
+                None => Some(Why::NotCovered(Limit::Cuda(cuda))),
+            };
         }
-        let last = info.max_cuda?;
-        if have.version <= last {
-            return None;
+        if let Some(have) = query.driver {
+            let not_covered = self.driver_not_covered(have);
+            problems.driver = not_covered.or_else(|| self.driver_lacks_ptx(have, ptx?));
         }
-        Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
+        if let Some(have) = query.llvm {
+            problems.llvm = match self.known_llvm(have) {
+                Some(_) => ptx.and_then(|ptx| self.llvm_lacks(have, Feature::Ptx(ptx.version))),
+                None => Some(Why::NotCovered(Limit::Llvm(have))),
+            };
+        }
+        problems
+    }
+
+    /// ptxas cannot assemble for a GPU that came after it, but an older arch's code may load there.
+    fn check_cuda_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let gpu = query.gpu?;
+        let mut why = self.toolkit_lacks_gpu(query.cuda?, gpu)?;
+        if let Why::CudaTooOld { instead, .. } = &mut why {
+            *instead = self.code_for_gpu(gpu, query).ok();
+        }
+        Some(why)
+    }
+
+    fn check_driver_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        self.driver_dropped(query.driver?, query.gpu?)
     }
 }

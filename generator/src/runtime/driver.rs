@@ -2,7 +2,12 @@
 
 use super::*;
 
-/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550` and `r550`.
+/// What nvidia-smi calls its two versions. The second of each pair came with the branch 610.
+const NUMBER_LABELS: [&str; 2] = ["Driver Version", "KMD Version"];
+pub(crate) const CUDA_LABELS: [&str; 2] = ["CUDA UMD Version", "CUDA Version"];
+
+/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550`, `r550`,
+/// `535.104.05-0ubuntu1`, Windows' `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DriverVersion {
     /// 550 for 550.54.15.
@@ -34,10 +39,31 @@ impl DriverVersion {
         }
     }
 
+    pub(crate) const fn of_branch(branch: u16) -> Self {
+        Self::new(branch, None, None)
+    }
+
     fn parse(text: &str) -> Option<Self> {
+        Self::parse_dotted(text).or_else(|| Self::parse_device_manager(text))
+    }
+
+    /// The last five digits of `32.0.15.6094` are the driver 560.94.
+    fn parse_device_manager(text: &str) -> Option<Self> {
+        let mut parts = text.splitn(4, '.').map(digits::<u16>);
+        let (Some(6..=99), Some(_), Some(high @ 11..=19), Some(low @ 0..=9999)) =
+            (parts.next()?, parts.next()?, parts.next()?, parts.next()?)
+        else {
+            return None;
+        };
+        let branch = high % 10 * 100 + low / 100;
+        Some(Self::new(branch, Some(low % 100), None))
+    }
+
+    fn parse_dotted(text: &str) -> Option<Self> {
         let text = after(text, &["r"]).unwrap_or(text);
+        let text = without_package_revision(text);
         let mut parts = text.splitn(3, '.');
-        // A CUDA version, which nvidia-smi prints beside the driver's, must not pass for one.
+        // A CUDA version, which nvidia-smi prints beside the number, must not pass for one.
         let branch = digits(parts.next()?).filter(|branch| (100..5000).contains(branch))?;
         let mut version = Self::new(branch, None, None);
         if let Some(minor) = parts.next() {
@@ -52,11 +78,14 @@ impl DriverVersion {
 
 impl fmt::Display for DriverVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.branch)?;
-        for part in [self.minor, self.patch].into_iter().flatten() {
-            write!(f, ".{part:02}")?;
-        }
-        Ok(())
+        let text = show(|f| {
+            write!(f, "{}", self.branch)?;
+            for part in [self.minor, self.patch].into_iter().flatten() {
+                write!(f, ".{part:02}")?;
+            }
+            Ok(())
+        });
+        pad(f, text)
     }
 }
 
@@ -64,7 +93,110 @@ impl FromStr for DriverVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text.trim())
-            .ok_or(ParseError("a driver version such as 550.54.15, 550 or r550"))
+        let number = number_in_output(text).unwrap_or(text.trim());
+        Self::parse(number)
+            .ok_or(ParseError::expected("a driver version such as 550.54.15, 550 or r550"))
+    }
+}
+
+fn number_in_output(output: &str) -> Option<&str> {
+    NUMBER_LABELS.iter().find_map(|label| labelled(output, label))
+}
+
+fn cuda_in_output(output: &str) -> Option<&str> {
+    CUDA_LABELS.iter().find_map(|label| labelled(output, label))
+}
+
+/// A driver as a user knows it: by its number, by the CUDA Version that nvidia-smi shows, or both.
+///
+/// It parses from all that [`DriverVersion`] does, and from `12.4` and `12040`. It displays as it
+/// was typed; the spelling plays no part in comparisons.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    number: Option<DriverVersion>,
+    cuda: Option<CudaVersion>,
+    typed: Option<Excerpt>,
+}
+
+impl Driver {
+    /// Its number, if that was given.
+    pub const fn number(self) -> Option<DriverVersion> {
+        self.number
+    }
+
+    /// The CUDA version that it reports, if that was given. It counts for more than the number,
+    /// as it is also right on a Jetson.
+    pub const fn cuda(self) -> Option<CudaVersion> {
+        self.cuda
+    }
+
+    pub(crate) const fn of_number(number: DriverVersion) -> Self {
+        Driver { number: Some(number), cuda: None, typed: None }
+    }
+
+    /// Either text may be missing, or be nvidia-smi's `N/A`.
+    fn parse(number_text: Option<&str>, cuda_text: Option<&str>) -> Option<Self> {
+        let number = number_text.and_then(DriverVersion::parse);
+        let cuda = cuda_text.and_then(|text| text.parse::<CudaVersion>().ok());
+        // Jetson Linux releases, such as 36.4, look like CUDA versions.
+        let cuda = cuda.filter(|cuda| cuda.major < 20);
+        let typed = if number.is_some() { number_text? } else { cuda.and(cuda_text)? };
+        Some(Driver { number, cuda, typed: Some(Excerpt::new(typed)) })
+    }
+}
+
+impl From<DriverVersion> for Driver {
+    fn from(number: DriverVersion) -> Self {
+        Driver::of_number(number)
+    }
+}
+
+/// The driver that reports this version, in nvidia-smi or through `cuDriverGetVersion`.
+impl From<CudaVersion> for Driver {
+    fn from(cuda: CudaVersion) -> Self {
+        Driver { number: None, cuda: Some(cuda), typed: None }
+    }
+}
+
+impl PartialEq for Driver {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number && self.cuda == other.cuda
+    }
+}
+
+impl Eq for Driver {}
+
+impl core::hash::Hash for Driver {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+        self.cuda.hash(state);
+    }
+}
+
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Driver { typed: Some(typed), .. } => pad(f, typed),
+            Driver { number: Some(number), .. } => pad(f, number),
+            Driver { cuda: Some(cuda), .. } => pad(f, cuda),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl FromStr for Driver {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
+        let driver = match (number_in_output(text), cuda_in_output(text)) {
+            // nvcc's output names a toolkit, which says nothing of the driver.
+            (None, None) if labelled(text, "release ").is_some() => None,
+            (None, None) => Self::parse(Some(text), Some(text)),
+            (number, cuda) => Self::parse(number, cuda),
+        };
+        driver.ok_or(ParseError::expected(
+            "a driver such as 550.54.15 or r550, or the CUDA Version that nvidia-smi shows, such as 12.4",
+        ))
     }
 }

@@ -31,8 +31,8 @@ impl Feature {
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Feature::Arch(arch) => write!(f, "{arch}"),
-            Feature::Ptx(version) => write!(f, "ptx{}", version.number()),
+            Feature::Arch(arch) => pad(f, arch),
+            Feature::Ptx(version) => pad(f, format_args!("ptx{}", version.number())),
         }
     }
 }
@@ -50,12 +50,12 @@ impl FromStr for Feature {
         } else {
             None
         };
-        feature.ok_or(ParseError("a feature such as sm_90 or ptx80"))
+        feature.ok_or(ParseError::expected("a feature such as sm_90 or ptx80"))
     }
 }
 
 /// One item of `-Ctarget-feature` or `-mattr`: `+ptx80` or `-sm_90`. No sign means `+`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FeatureFlag {
     /// What is turned on or off.
     pub feature: Feature,
@@ -66,7 +66,7 @@ pub struct FeatureFlag {
 impl fmt::Display for FeatureFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.enabled { '+' } else { '-' };
-        write!(f, "{sign}{}", self.feature)
+        pad(f, format_args!("{sign}{}", self.feature))
     }
 }
 

@@ -1,9 +1,9 @@
-//! The flags that ask each tool for an arch.
+//! The flags that ask each tool for an arch, and when a tool would fail on them.
 
 use super::*;
 
 /// A program that is told what to compile for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tool {
     /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
@@ -18,23 +18,94 @@ pub enum Tool {
     Cmake,
 }
 
+/// One argument of a command line.
+#[derive(Clone, Copy)]
+pub(crate) enum Argument {
+    Arch { flag: &'static str, arch: Arch, spelling: Spelling },
+    Ptx { flag: &'static str, ptx: PtxVersion },
+    Gencode(Entry),
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Argument::Arch { flag, arch, spelling } => {
+                pad(f, format_args!("{flag}={}", arch.spelled(spelling)))
+            }
+            Argument::Ptx { flag, ptx } => pad(f, format_args!("{flag}=+{}", Feature::Ptx(ptx))),
+            Argument::Gencode(Entry { code, source }) => {
+                let source = source.spelled(Spelling::Compute);
+                pad(f, format_args!("-gencode=arch={source},code={code}"))
+            }
+        }
+    }
+}
+
 impl Arch {
     /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest.
+    /// they use their toolkit's newest. [`Table::check_flags`] tells whether they would work.
     pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
-        let ptx = Feature::Ptx(ptx);
-        let compute = self.spelled(Spelling::Compute);
-        Show(move |f: &mut fmt::Formatter<'_>| match tool {
-            Tool::Rustc => write!(f, "-Ctarget-cpu={self} -Ctarget-feature=+{ptx}"),
-            Tool::Llc => write!(f, "-mcpu={self} -mattr=+{ptx}"),
-            Tool::Clang => write!(f, "--offload-arch={self} --cuda-feature=+{ptx}"),
-            Tool::Nvcc => write!(
-                f,
-                "-gencode=arch={compute},code={self} -gencode=arch={compute},code={compute}"
-            ),
-            Tool::Cmake => {
-                write!(f, "-DCMAKE_CUDA_ARCHITECTURES={}", self.spelled(Spelling::Cmake))
-            }
-        })
+        show(move |f| write_joined(f, self.arguments(tool, ptx), " "))
     }
+
+    /// The same flags one by one, as `Command::args` wants them.
+    pub fn arguments(self, tool: Tool, ptx: PtxVersion) -> impl Iterator<Item = impl fmt::Display> {
+        let arch = |flag, spelling| Some(Argument::Arch { flag, arch: self, spelling });
+        let ptx = |flag| Some(Argument::Ptx { flag, ptx });
+        let gencode = |code: Code| Some(Argument::Gencode(code.into()));
+        let arguments = match tool {
+            Tool::Rustc => [arch("-Ctarget-cpu", Spelling::Sm), ptx("-Ctarget-feature")],
+            Tool::Llc => [arch("-mcpu", Spelling::Sm), ptx("-mattr")],
+            Tool::Clang => [arch("--offload-arch", Spelling::Sm), ptx("--cuda-feature")],
+            Tool::Nvcc => [gencode(Code::cubin(self)), gencode(Code::ptx(self))],
+            Tool::Cmake => [arch("-DCMAKE_CUDA_ARCHITECTURES", Spelling::Cmake), None],
+        };
+        arguments.into_iter().flatten()
+    }
+}
+
+impl Table {
+    /// Why [`Arch::flags`] for `target` would fail in `tool`, or give code that the driver cannot
+    /// load. A target can be fine for llc and not for nvcc, which refuses a dropped arch and always
+    /// writes its toolkit's newest PTX.
+    pub fn check_flags(
+        &self,
+        tool: Tool,
+        target: &Target,
+        query: &Query<'_>,
+    ) -> Result<(), Reason> {
+        if let Some(problem) = target.problems().next() {
+            return Err(problem);
+        }
+        let why = match tool {
+            Tool::Rustc | Tool::Llc => llvm_refuses(target),
+            // `--offload-arch` also runs ptxas for that GPU.
+            Tool::Clang => {
+                llvm_refuses(target).or(self.toolkit_refuses(target, query)).or(target.warning)
+            }
+            Tool::Nvcc | Tool::Cmake => self.nvcc_refuses(target, query),
+        };
+        why.map(Reason).map_or(Ok(()), Err)
+    }
+
+    fn toolkit_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        let info = self.arch(target.arch)?;
+        self.toolkit_lacks(query.cuda?, info, Subject::Arch(info.arch))
+    }
+
+    fn nvcc_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        if target.min_cuda.is_none() {
+            return Some(Why::InNoToolkit { arch: target.arch, ptx: target.ptx });
+        }
+        if let Some(why) = self.toolkit_refuses(target, query) {
+            return Some(why);
+        }
+        let cuda = query.cuda.or(self.arch(target.arch)?.min_cuda)?;
+        self.driver_refuses(target.kind, cuda, query.driver?)
+    }
+}
+
+fn llvm_refuses(target: &Target) -> Option<Why> {
+    let why = Why::InNoLlvm { arch: target.arch, ptx: target.ptx };
+    target.min_llvm.is_none().then_some(why)
 }

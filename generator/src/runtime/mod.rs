@@ -10,13 +10,19 @@
 
 mod arch;
 mod check;
+mod code;
+mod code_parse;
 mod driver;
 mod feature;
 mod flags;
+mod limits;
+mod load;
 mod order;
+mod pick;
 mod query;
 mod reason;
 mod resolve;
+mod sentence;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -29,9 +35,11 @@ use core::str::FromStr;
 
 pub use self::arch::*;
 pub(crate) use self::check::*;
+pub use self::code::*;
 pub use self::driver::*;
 pub use self::feature::*;
 pub use self::flags::*;
+pub(crate) use self::pick::*;
 pub use self::query::*;
 pub use self::reason::*;
 pub use self::resolve::*;

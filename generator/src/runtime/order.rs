@@ -1,4 +1,4 @@
-//! The compatibility order: which arch includes which, and where its PTX runs.
+//! The compatibility order: which arch includes which, and where its PTX and its cubin run.
 
 use super::*;
 
@@ -49,6 +49,22 @@ impl Table {
             Some(_) => self.reaches(arch, gpu),
             None => false,
         }
+    }
+
+    /// Whether a cubin for `arch` runs on `gpu`, by NVIDIA's published rule: within one major
+    /// version, from its own minor up, and never to or from a Tegra GPU.
+    pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
+        if self.arch(arch).is_none() || arch.major() != gpu.major() {
+            return false;
+        }
+        if self.is_tegra(arch) || self.is_tegra(gpu.plain()) {
+            return arch.number == gpu.number;
+        }
+        self.reaches(arch, gpu)
+    }
+
+    const fn is_tegra(&self, arch: Arch) -> bool {
+        matches!(self.arch(arch), Some(ArchInfo { tegra: true, .. }))
     }
 
     /// The rule of each suffix, which knows nothing of renames.

@@ -3,13 +3,13 @@
 use super::*;
 
 /// The limits that a build must meet. Each is optional: start from `Query::default()`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Query<'a> {
     pub(crate) ptx: Option<PtxVersion>,
     pub(crate) features: &'a [FeatureFlag],
     pub(crate) cuda: Option<CudaVersion>,
-    pub(crate) driver: Option<DriverVersion>,
+    pub(crate) driver: Option<Driver>,
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
 }
@@ -25,13 +25,18 @@ impl<'a> Query<'a> {
         Query { features, ..self }
     }
 
-    /// The toolkit whose ptxas assembles the PTX.
+    /// The toolkit whose ptxas assembles the PTX, or whose nvcc builds a [`CodeList`].
     pub fn cuda(self, cuda: impl Into<Option<CudaVersion>>) -> Self {
         Query { cuda: cuda.into(), ..self }
     }
 
     /// The driver that compiles the PTX at load time.
     pub fn driver(self, driver: impl Into<Option<DriverVersion>>) -> Self {
+        self.installed_driver(driver.into().map(Driver::from))
+    }
+
+    /// The same, for a driver that may be known only by the CUDA version that it reports.
+    pub fn installed_driver(self, driver: impl Into<Option<Driver>>) -> Self {
         Query { driver: driver.into(), ..self }
     }
 

@@ -1,18 +1,40 @@
-//! The words for each problem and warning of the resolver.
+//! The problems and warnings of the resolver, as values.
 
 use super::*;
 
 /// A problem or a warning. It displays a sentence, with the nearest thing that would work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reason(pub(crate) Why);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A version that a [`Reason`] asks for. It displays as `CUDA 12.8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Version {
+    /// A PTX version.
+    Ptx(PtxVersion),
+    /// A toolkit.
+    Cuda(CudaVersion),
+    /// A driver, or a branch of them.
+    Driver(DriverVersion),
+    /// The major version of an LLVM.
+    Llvm(u16),
+}
+
+/// In each, `have` is what the query gave, and `needs` is the oldest that would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Why {
     NoSuch(Subject),
+    EmptyTable,
     PtxTooOld {
         arch: Arch,
         have: PtxVersion,
         needs: PtxVersion,
+    },
+    RenamedInPtx {
+        arch: Arch,
+        have: PtxVersion,
+        last: PtxVersion,
+        new: Arch,
     },
     Contradicts {
         flag: FeatureFlag,
@@ -20,8 +42,14 @@ pub(crate) enum Why {
     },
     CudaTooOld {
         subject: Subject,
-        have: CudaInfo,
         needs: Option<CudaVersion>,
+        instead: Option<Code>,
+    },
+    CudaBeforePtx {
+        ptx: PtxVersion,
+        needs: Option<CudaVersion>,
+        have: CudaVersion,
+        newest: PtxVersion,
     },
     CudaTooNew {
         subject: Subject,
@@ -29,146 +57,166 @@ pub(crate) enum Why {
         last: CudaVersion,
         renamed_to: Option<Arch>,
     },
+    NoToolkitHasBoth {
+        gpu: Arch,
+        last: CudaVersion,
+        ptx: PtxVersion,
+        first: CudaVersion,
+    },
+    InNoToolkit {
+        arch: Arch,
+        ptx: Option<PtxVersion>,
+    },
+    CubinsClash {
+        plain: Arch,
+        family: Arch,
+    },
     DriverTooOld {
         subject: Subject,
-        have: DriverVersion,
+        have: Driver,
         cuda: CudaVersion,
         needs: Option<DriverVersion>,
     },
+    DriverTooNew {
+        gpu: Arch,
+        have: Driver,
+        last: u16,
+    },
+    DriverBeforeToolkit {
+        cuda: CudaVersion,
+        have: Driver,
+    },
+    NvccPtxTooNew {
+        cuda: CudaVersion,
+        writes: PtxVersion,
+        have: Driver,
+        newest: PtxVersion,
+        needs: Option<DriverVersion>,
+        instead: Option<Code>,
+    },
+    CubinTooNew {
+        cuda: CudaVersion,
+        have: Driver,
+        needs: Option<DriverVersion>,
+    },
+    DependsOnToolkit {
+        kind: CodeKind,
+        have: Driver,
+        newest: CudaVersion,
+    },
+    JetsonDriver(Driver),
     LlvmLacks {
         subject: Subject,
         have: u16,
         known_to: &'static [u16],
     },
-    WrongGpu {
+    InNoLlvm {
         arch: Arch,
+        ptx: Option<PtxVersion>,
+    },
+    WrongGpu {
+        code: Code,
         gpu: Arch,
         instead: Option<Arch>,
     },
-    /// The tables cannot tell whether the first supports the second.
-    Unknown(Subject, Subject),
+    NothingLoads {
+        gpu: Arch,
+        nearest: Option<Code>,
+        add: Option<Code>,
+    },
+    /// The tables cannot tell whether the limit supports the subject.
+    Unknown(Limit, Subject),
+    /// The tables can tell nothing of it.
+    NotCovered(Limit),
     /// The first is not in the tables, and is taken for the second.
-    CountsAs(Subject, Subject),
+    CountsAs(Limit, Limit),
     UnknownGpu(Arch),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is asked of a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     Arch(Arch),
     Gpu(Arch),
     Ptx(PtxVersion),
-    Cuda(CudaVersion),
-    Driver(DriverVersion),
-    Llvm(u16),
 }
 
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Subject::Arch(arch) => write!(f, "{arch}"),
-            Subject::Gpu(gpu) => write!(f, "GPU {} ({gpu})", gpu.spelled(Spelling::Capability)),
-            Subject::Ptx(version) => write!(f, "PTX {version}"),
-            Subject::Cuda(version) => write!(f, "CUDA {version}"),
-            Subject::Driver(version) => write!(f, "driver {version}"),
-            Subject::Llvm(major) => write!(f, "LLVM {major}"),
+impl From<Feature> for Subject {
+    fn from(feature: Feature) -> Self {
+        match feature {
+            Feature::Arch(arch) => Subject::Arch(arch),
+            Feature::Ptx(version) => Subject::Ptx(version),
         }
     }
+}
+
+/// A version that the query gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Limit {
+    Ptx(PtxVersion),
+    Cuda(CudaVersion),
+    Driver(Driver),
+    Llvm(u16),
 }
 
 impl Reason {
     /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `feature-conflict`,
-    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `driver-too-old`, `llvm-lacks`, `wrong-gpu`,
-    /// `unknown`, `not-in-tables` or `unknown-gpu`. More may come.
+    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`, `driver-too-old`,
+    /// `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `unknown`, `not-in-tables`, `unknown-toolkit`
+    /// or `unknown-gpu`. More may come.
     pub const fn kind(&self) -> &'static str {
         match self.0 {
             Why::NoSuch(Subject::Ptx(_)) => "no-such-ptx",
-            Why::NoSuch(_) => "no-such-arch",
+            Why::NoSuch(_) | Why::EmptyTable => "no-such-arch",
             Why::PtxTooOld { .. } => "ptx-too-old",
             Why::Contradicts { .. } => "feature-conflict",
-            Why::CudaTooOld { .. } => "cuda-too-old",
+            Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => "cuda-too-old",
             Why::CudaTooNew { renamed_to: None, .. } => "cuda-too-new",
-            Why::CudaTooNew { .. } => "renamed",
-            Why::DriverTooOld { .. } => "driver-too-old",
-            Why::LlvmLacks { .. } => "llvm-lacks",
-            Why::WrongGpu { .. } => "wrong-gpu",
-            Why::Unknown(..) => "unknown",
+            Why::CudaTooNew { .. } | Why::RenamedInPtx { .. } => "renamed",
+            Why::NoToolkitHasBoth { .. } | Why::InNoToolkit { .. } => "no-toolkit",
+            Why::CubinsClash { .. } => "code-conflict",
+            Why::DriverTooOld { .. }
+            | Why::DriverBeforeToolkit { .. }
+            | Why::NvccPtxTooNew { .. }
+            | Why::CubinTooNew { .. } => "driver-too-old",
+            Why::DriverTooNew { .. } => "driver-too-new",
+            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } => "llvm-lacks",
+            Why::WrongGpu { .. } | Why::NothingLoads { .. } => "wrong-gpu",
+            Why::Unknown(..) | Why::NotCovered(_) | Why::JetsonDriver(_) => "unknown",
             Why::CountsAs(..) => "not-in-tables",
+            Why::DependsOnToolkit { .. } => "unknown-toolkit",
             Why::UnknownGpu(_) => "unknown-gpu",
         }
     }
-}
 
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The oldest version that would do, where one is too old and that is known.
+    pub fn needs_at_least(&self) -> Option<Version> {
         match self.0 {
-            Why::NoSuch(subject) => write!(f, "no known LLVM or toolkit has {subject}"),
-            Why::PtxTooOld { arch, have, needs } => {
-                write!(f, "{arch} needs PTX {needs} or newer, not {have}")
+            Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
+            Why::CudaTooOld { needs, .. } | Why::CudaBeforePtx { needs, .. } => {
+                needs.map(Version::Cuda)
             }
-            Why::Contradicts { flag, chosen } => {
-                write!(f, "the feature {flag} contradicts {chosen}; drop it")?;
-                if flag.enabled {
-                    write!(f, ", or compile for {}", flag.feature)?;
-                }
-                Ok(())
+            Why::DriverTooOld { needs, .. }
+            | Why::NvccPtxTooNew { needs, .. }
+            | Why::CubinTooNew { needs, .. } => needs.map(Version::Driver),
+            Why::LlvmLacks { have, known_to, .. } => {
+                known_to.iter().copied().find(|major| *major > have).map(Version::Llvm)
             }
-            Why::CudaTooOld { subject, have, needs } => {
-                match needs {
-                    Some(needs) => write!(f, "{subject} needs CUDA {needs} or newer")?,
-                    None => write!(f, "no known toolkit has {subject}")?,
-                }
-                if let Subject::Ptx(_) = subject {
-                    write!(f, "; CUDA {} goes up to PTX {}", have.version, have.max_ptx)?;
-                }
-                Ok(())
+            _ => None,
+        }
+    }
+
+    /// The newest version that would do, where one is too new.
+    pub fn needs_at_most(&self) -> Option<Version> {
+        match self.0 {
+            Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
+            Why::CudaTooNew { last, .. } => Some(Version::Cuda(last)),
+            Why::DependsOnToolkit { newest, .. } => Some(Version::Cuda(newest)),
+            Why::DriverTooNew { last, .. } => Some(Version::Driver(DriverVersion::of_branch(last))),
+            Why::LlvmLacks { have, known_to, .. } => {
+                known_to.last().copied().filter(|last| *last < have).map(Version::Llvm)
             }
-            Why::CudaTooNew { subject, have, last, renamed_to } => match renamed_to {
-                Some(new) => write!(
-                    f,
-                    "{subject} is called {new} in CUDA {have}; the old name needs CUDA {last} or older"
-                ),
-                None => write!(
-                    f,
-                    "CUDA {have} no longer assembles for {subject}; it needs CUDA {last} or older"
-                ),
-            },
-            Why::DriverTooOld { subject, have, cuda, needs } => match needs {
-                Some(needs) => {
-                    write!(f, "{subject} needs driver {needs} (CUDA {cuda}) or newer, not {have}")
-                }
-                None => write!(
-                    f,
-                    "{subject} needs the driver of CUDA {cuda} or newer, and {have} is not known to be that"
-                ),
-            },
-            Why::LlvmLacks { subject, have, known_to } => {
-                if let Some(needs) = known_to.iter().find(|major| **major > have) {
-                    write!(f, "{subject} needs LLVM {needs} or newer, not {have}")
-                } else if let Some(last) = known_to.last() {
-                    write!(f, "{subject} needs LLVM {last} or older, not {have}")
-                } else {
-                    write!(f, "no known LLVM release has {subject}")
-                }
-            }
-            Why::WrongGpu { arch, gpu, instead } => {
-                write!(f, "{arch} does not run on {}", Subject::Gpu(gpu))?;
-                if let Some(instead) = instead {
-                    write!(f, "; {instead} does")?;
-                }
-                Ok(())
-            }
-            Why::Unknown(limit, subject) => write!(
-                f,
-                "it is unknown whether {limit} supports {subject}: the tables do not cover that"
-            ),
-            Why::CountsAs(given, known) => {
-                write!(f, "{given} is not in the tables, and counts as {known}")
-            }
-            Why::UnknownGpu(gpu) => write!(
-                f,
-                "{} is not in the tables; only plain archs are known to run on it",
-                Subject::Gpu(gpu)
-            ),
+            _ => None,
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The resolver: the versions that an arch can be built with, and the best arch for some limits.
+//! The resolver: the versions that an arch can be built with, or why there are none.
 
 use super::*;
 
 /// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[must_use]
 pub struct Target {
@@ -13,15 +13,18 @@ pub struct Target {
     pub ptx: Option<PtxVersion>,
     /// The oldest PTX version for the arch.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the toolkit, driver and LLVM all allow.
+    /// The newest PTX version that the arch, toolkit, driver and LLVM all allow.
     pub max_ptx: Option<PtxVersion>,
-    /// The first toolkit that has both `arch` and `ptx`.
+    /// The first toolkit that accepts both `arch` and `ptx`.
     pub min_cuda: Option<CudaVersion>,
     /// The Linux driver that shipped with `min_cuda`.
     pub min_driver: Option<DriverVersion>,
-    /// The first of [`Table::llvm`] that has both `arch` and `ptx`; `None` if none has.
+    /// The first of [`Table::llvm`] that has `arch`, `ptx` and the features; `None` if none has.
     pub min_llvm: Option<u16>,
-    problems: Problems,
+    pub(crate) kind: CodeKind,
+    pub(crate) problems: Problems,
+    /// That no toolkit has both its GPU and its PTX version.
+    pub(crate) warning: Option<Why>,
 }
 
 impl Target {
@@ -33,6 +36,16 @@ impl Target {
     /// Each reason why it does not. What the tables cannot tell is a problem of kind `unknown`.
     pub fn problems(&self) -> impl Iterator<Item = Reason> {
         self.problems.in_order().map(Reason)
+    }
+
+    /// What is odd about it, but no failure. [`Table::warnings`] has those of the query itself.
+    pub fn warnings(&self) -> impl Iterator<Item = Reason> {
+        self.warning.into_iter().map(Reason)
+    }
+
+    /// Itself, or its first problem.
+    pub(crate) fn into_result(self) -> Result<Target, Reason> {
+        self.problems().next().map_or(Ok(self), Err)
     }
 }
 
@@ -57,17 +70,24 @@ impl fmt::Display for NoCommonArch<'_> {
 }
 
 impl Table {
-    /// Checks `arch` against the limits.
+    /// Checks PTX for `arch` against the limits.
     pub fn resolve(&self, arch: Arch, query: &Query<'_>) -> Target {
+        self.resolve_code(Code::ptx(arch), query)
+    }
+
+    pub(crate) fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
+        let Code { arch, kind } = code;
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),
             min_ptx: None,
-            max_ptx: self.max_ptx(query),
+            max_ptx: self.max_ptx(code, query),
             min_cuda: None,
             min_driver: None,
             min_llvm: None,
+            kind,
             problems: Problems::default(),
+            warning: None,
         };
         let Some(info) = self.arch(arch) else {
             target.problems.arch = Some(Why::NoSuch(Subject::Arch(arch)));
@@ -79,10 +99,14 @@ impl Table {
         // A version that is too old is its own problem, and asks nothing of the other tools.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
-        target.min_cuda = first_toolkit(info, ptx);
+        let check = Check { table: self, query, info, kind, ptx };
+        target.min_cuda = check.first_toolkit();
         target.min_driver = target.min_cuda.and_then(|cuda| self.cuda(cuda)?.driver);
-        target.min_llvm = first_llvm(info, ptx);
-        target.problems = Check { table: self, query, info, ptx }.problems();
+        target.min_llvm = check.first_llvm();
+        target.problems = check.problems();
+        if target.is_ok() {
+            target.warning = ptx.and_then(|ptx| dropped_before(info, ptx));
+        }
         target
     }
 
@@ -100,30 +124,13 @@ impl Table {
         Err(NoCommonArch { archs, without_suffixes: plain().find(includes_the_rest) })
     }
 
-    /// The newest plain arch that meets the limits; a Tegra arch only for that very GPU. If none
-    /// does, the oldest with the fewest problems. `None` only for an empty table.
-    pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
-        let targets = || self.candidates(query.gpu).map(|arch| self.resolve(arch, query));
-        let best = targets().filter(Target::is_ok).max_by_key(|target| target.arch);
-        best.or_else(|| targets().min_by_key(|target| target.problems().count()))
-    }
-
-    /// The archs that [`Table::pick`] chooses among, oldest first.
-    pub(crate) fn candidates(&self, gpu: Option<Arch>) -> impl Iterator<Item = Arch> {
-        let fits = move |info: &&ArchInfo| {
-            let this_gpu = gpu.is_some_and(|gpu| gpu == info.arch || Some(gpu) == info.renamed_to);
-            info.arch.suffix == Suffix::Plain && (!info.tegra || this_gpu)
-        };
-        self.archs.iter().filter(fits).map(|info| info.arch)
-    }
-
-    fn max_ptx(&self, query: &Query<'_>) -> Option<PtxVersion> {
-        let mut limit = self.ptx.last()?.version;
+    fn max_ptx(&self, code: Code, query: &Query<'_>) -> Option<PtxVersion> {
+        let mut limit = self.last_ptx(code.arch).unwrap_or(self.ptx.last()?.version);
         if let Some(cuda) = query.cuda {
             limit = limit.min(self.cuda(cuda)?.max_ptx);
         }
-        if let Some(driver) = query.driver {
-            limit = limit.min(self.driver(driver)?.max_ptx);
+        if let (Some(driver), CodeKind::Ptx) = (query.driver, code.kind) {
+            limit = limit.min(self.branch(driver)?.max_ptx);
         }
         if let Some(major) = query.llvm {
             let major = self.known_llvm(major)?;
@@ -134,15 +141,10 @@ impl Table {
     }
 }
 
-fn first_toolkit(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<CudaVersion> {
-    let for_arch = arch.min_cuda?;
-    match ptx {
-        Some(ptx) => Some(for_arch.max(ptx.min_cuda?)),
-        None => Some(for_arch),
-    }
-}
-
-fn first_llvm(arch: &ArchInfo, ptx: Option<&PtxInfo>) -> Option<u16> {
-    let has_ptx = |major: &u16| ptx.is_none_or(|ptx| ptx.llvm.contains(major));
-    arch.llvm.iter().copied().find(has_ptx)
+/// The warning for a GPU that CUDA dropped before the PTX version came.
+fn dropped_before(info: &ArchInfo, ptx: &PtxInfo) -> Option<Why> {
+    let last = info.max_cuda?;
+    let first = ptx.min_cuda?;
+    let gpu = info.arch.plain();
+    (first > last).then_some(Why::NoToolkitHasBoth { gpu, last, ptx: ptx.version, first })
 }

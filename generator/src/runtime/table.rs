@@ -3,7 +3,7 @@
 use super::*;
 
 /// What is known of an architecture. `None` is unknown, unless the field says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ArchInfo {
     /// The architecture.
@@ -16,6 +16,8 @@ pub struct ArchInfo {
     pub max_cuda: Option<CudaVersion>,
     /// The Linux driver that shipped with `min_cuda`.
     pub min_driver: Option<DriverVersion>,
+    /// The last driver branch for this GPU; `None` while it is supported.
+    pub last_driver: Option<u16>,
     /// The first GPU of its family; `None` if it is in no known family.
     pub family: Option<Arch>,
     /// What the toolkits after `max_cuda` call it; `None` if it was not renamed.
@@ -38,7 +40,7 @@ impl ArchInfo {
 }
 
 /// What is known of a PTX version. `None` is unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct PtxInfo {
     /// The version.
@@ -52,7 +54,7 @@ pub struct PtxInfo {
 }
 
 /// What is known of a toolkit. `None` is unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct CudaInfo {
     /// The toolkit.
@@ -61,12 +63,42 @@ pub struct CudaInfo {
     pub max_ptx: PtxVersion,
     /// The PTX version that clang chooses for it.
     pub clang_ptx: Option<PtxVersion>,
-    /// The Linux driver that shipped with it.
+    /// The Linux driver that shipped with it, or its branch where only that is known.
     pub driver: Option<DriverVersion>,
+    /// The oldest driver that loads its cubins.
+    pub cubin_driver: Option<DriverVersion>,
+}
+
+/// What is published of a branch of drivers. `None` is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DriverInfo {
+    /// 550 for Linux's 550.54.15 and for Windows' 551.61.
+    pub branch: u16,
+    /// The CUDA Version that nvidia-smi shows. It need not be a toolkit: 12.7 never was one.
+    pub cuda: CudaVersion,
+    /// The newest PTX that it compiles.
+    pub max_ptx: PtxVersion,
+    /// The Linux driver that shipped with the toolkit.
+    pub linux: Option<DriverVersion>,
+    /// The Windows driver that shipped with the toolkit.
+    pub windows: Option<DriverVersion>,
+}
+
+impl DriverInfo {
+    /// Windows numbers a branch's drivers upwards from it: 550 has 551.61 and 553.24.
+    pub(crate) const fn has_number(&self, number: u16) -> bool {
+        self.branch <= number && number - self.branch < 5
+    }
+
+    /// The driver to ask a user for.
+    pub(crate) fn version(&self) -> DriverVersion {
+        self.linux.unwrap_or(DriverVersion::of_branch(self.branch))
+    }
 }
 
 /// All the facts. Every list is sorted, oldest first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Table {
     /// The architectures that LLVM or CUDA knows.
@@ -75,6 +107,10 @@ pub struct Table {
     pub ptx: &'static [PtxInfo],
     /// The toolkits.
     pub cuda: &'static [CudaInfo],
+    /// The driver branches.
+    pub drivers: &'static [DriverInfo],
+    /// The first numbers of Jetson's drivers that belong to no branch.
+    pub jetson_drivers: &'static [u16],
     /// The major versions of the LLVM releases that were read.
     pub llvm: &'static [u16],
 }
@@ -119,17 +155,48 @@ impl Table {
         last_where!(self.cuda, row => row.version.key() <= version.key())
     }
 
-    /// The newest toolkit whose driver is known and not newer than `driver`: its `max_ptx` is what
-    /// the driver compiles. `None` if all known drivers are newer.
+    /// The newest toolkit that is not newer than the driver's branch. [`Table::branch`] is more
+    /// exact about PTX, as one branch has no toolkit. `None` where that gives `None`.
     pub const fn driver(&self, driver: DriverVersion) -> Option<&'static CudaInfo> {
-        let mut rest = self.cuda;
-        while let [older @ .., row] = rest {
-            if matches!(row.driver, Some(shipped) if driver.is_at_least(shipped)) {
-                return Some(row);
-            }
-            rest = older;
+        match self.branch(Driver::of_number(driver)) {
+            Some(branch) => self.cuda(branch.cuda),
+            None => None,
         }
-        None
+    }
+
+    /// The newest known branch that is not newer than `driver`: the branch decides, not the build.
+    /// `None` if all are newer, and for a Jetson's number with no CUDA version.
+    pub const fn branch(&self, driver: Driver) -> Option<&'static DriverInfo> {
+        match (driver.cuda(), driver.number()) {
+            (Some(cuda), _) => last_where!(self.drivers, row => row.cuda.key() <= cuda.key()),
+            (None, Some(number)) if !self.is_jetson(number) => {
+                last_where!(self.drivers, row => row.branch <= number.branch)
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn is_jetson(&self, driver: DriverVersion) -> bool {
+        let nearest = last_where!(self.jetson_drivers, row => *row <= driver.branch);
+        matches!(nearest, Some(number) if *number == driver.branch)
+    }
+
+    /// The last PTX version that has `arch` under this name: 8.8 for `sm_101a`.
+    /// `None` if it was not renamed.
+    pub const fn last_ptx(&self, arch: Arch) -> Option<PtxVersion> {
+        let Some(ArchInfo { renamed_to: Some(_), max_cuda: Some(last), .. }) = self.arch(arch)
+        else {
+            return None;
+        };
+        match self.cuda(*last) {
+            Some(toolkit) => Some(toolkit.max_ptx),
+            None => None,
+        }
+    }
+
+    /// The plain archs, each of which names a GPU.
+    pub(crate) fn gpus(&self) -> impl Iterator<Item = &'static ArchInfo> {
+        self.archs.iter().filter(|info| info.arch.suffix == Suffix::Plain)
     }
 
     /// The release that answers for `major`: itself, or the newest for a future one.

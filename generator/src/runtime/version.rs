@@ -1,4 +1,4 @@
-//! PTX and CUDA versions, and their spellings.
+//! PTX, CUDA and LLVM versions, and their spellings.
 
 use super::*;
 
@@ -13,6 +13,14 @@ impl PtxVersion {
         PtxVersion(number)
     }
 
+    /// PTX 8.7 for 8 and 7. `None` if the two cannot be a version.
+    pub const fn from_parts(major: u32, minor: u32) -> Option<Self> {
+        match join_tenths(major, minor) {
+            Some(number) => Some(PtxVersion(number)),
+            None => None,
+        }
+    }
+
     /// 87 for PTX 8.7.
     pub const fn number(self) -> u16 {
         self.0
@@ -21,7 +29,7 @@ impl PtxVersion {
 
 impl fmt::Display for PtxVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0 / 10, self.0 % 10)
+        pad(f, format_args!("{}.{}", self.0 / 10, self.0 % 10))
     }
 }
 
@@ -31,12 +39,12 @@ impl FromStr for PtxVersion {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
         let number = tenths(after(text, &["+ptx", "ptx"]).unwrap_or(text));
-        number.map(PtxVersion).ok_or(ParseError("a PTX version such as 8.7, 87 or ptx87"))
+        number.map(PtxVersion).ok_or(ParseError::expected("a PTX version such as 8.7, 87 or ptx87"))
     }
 }
 
 /// A CUDA toolkit. It displays as `12.4`, and parses from that, `12.4.1`, `V12.4.131`,
-/// `12.4 Update 1`, `12040` and `cu124`.
+/// `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output of `nvcc --version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CudaVersion {
     /// 12 for CUDA 12.4.
@@ -51,18 +59,37 @@ impl CudaVersion {
         CudaVersion { major, minor }
     }
 
+    /// CUDA 12.8 for 12080: the value of `CUDA_VERSION`, or of `cuDriverGetVersion`.
+    /// `None` if the number cannot be one.
+    pub const fn from_number(number: u32) -> Option<Self> {
+        let major = number / 1000;
+        let minor = number % 1000 / 10;
+        let last_digit = number % 10;
+        if major == 0 || major > 65 || minor >= 50 || last_digit != 0 {
+            return None;
+        }
+        Some(Self::new(major as u8, minor as u8))
+    }
+
     pub(crate) const fn key(self) -> u16 {
         u16::from_be_bytes([self.major, self.minor])
     }
 
     fn parse(text: &str) -> Option<Self> {
+        if let Some(release) = labelled(text, "release ") {
+            return Self::parse_dotted(release);
+        }
+        if let Some(build) = labelled(text, "Build cuda_") {
+            let (release, _) = build.split_once(".r")?;
+            return Self::parse_dotted(release);
+        }
         let text = after(text, &["cuda-", "cuda"]).unwrap_or(text);
         if let Some(tag) = after(text, &["+cu", "cu"]) {
             return Self::parse_wheel_tag(tag);
         }
-        match digits::<u16>(text) {
-            Some(number) => Self::from_macro(number),
-            None => Self::parse_dotted(text),
+        match digits(text) {
+            Some(number) => Self::from_number(number),
+            None => Self::parse_dotted(without_package_revision(text)),
         }
     }
 
@@ -72,16 +99,6 @@ impl CudaVersion {
         let (major, minor) = tag.split_at_checked(major_length)?;
         let major = digits(major).filter(|major| *major >= 7)?;
         Some(Self::new(major, digits(minor)?))
-    }
-
-    /// The value of `CUDA_VERSION`: 12040.
-    fn from_macro(number: u16) -> Option<Self> {
-        let major = u8::try_from(number / 1000).ok()?;
-        let minor = u8::try_from(number % 1000 / 10).ok()?;
-        if major == 0 || minor >= 50 || number % 10 > 0 {
-            return None;
-        }
-        Some(Self::new(major, minor))
     }
 
     /// `12.4`, `V12.4.131` or `12.4 Update 1`.
@@ -104,7 +121,7 @@ impl CudaVersion {
 
 impl fmt::Display for CudaVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
+        pad(f, format_args!("{}.{}", self.major, self.minor))
     }
 }
 
@@ -112,7 +129,39 @@ impl FromStr for CudaVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text.trim())
-            .ok_or(ParseError("a CUDA version with its minor number, such as 12.4, 12040 or cu124"))
+        if CUDA_LABELS.iter().any(|label| labelled(text, label).is_some()) {
+            return Err(ParseError::expected(
+                "a toolkit, as `nvcc --version` prints it; nvidia-smi's CUDA Version is the driver's",
+            ));
+        }
+        let expected = "a CUDA version with its minor number, such as 12.4, 12040 or cu124";
+        Self::parse(text.trim()).ok_or(ParseError::expected(expected))
     }
+}
+
+/// The major version of an LLVM, for [`Query::llvm`]. It reads `21`, `21.1.0`, `llvmorg-21.1.0`,
+/// `22.0.0git`, and the output of `llc --version`, `clang --version` and `rustc -vV`.
+pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
+    let error = ParseError::expected(
+        "an LLVM version such as 21 or 21.1.0, or what `llc --version` or `rustc -vV` prints",
+    );
+    // Apple numbers its compilers by its own releases.
+    if labelled(text, "Apple clang").or(labelled(text, "Apple LLVM")).is_some() {
+        return Err(error);
+    }
+    let text = text.trim();
+    let version = labelled(text, "LLVM version")
+        .or(labelled(text, "clang version"))
+        .or(after(text, &["llvmorg-", "llvm-", "llvm", "v"]))
+        .unwrap_or(text);
+
+    // What follows a `-` or `+` is a candidate, or a distribution's mark.
+    let version = version.split(['-', '+']).next().unwrap_or(version);
+    let version = before(version, &["git"]).unwrap_or(version);
+    let mut parts = version.splitn(3, '.').map(digits::<u16>);
+    let major = parts.next().flatten().ok_or(error)?;
+    if parts.any(|part| part.is_none()) {
+        return Err(error);
+    }
+    Ok(major)
 }

@@ -1,13 +1,19 @@
-//! What the resolver assumes about limits that the tables do not have.
+//! What the resolver assumes about limits that the tables do not have, or that fit badly.
 
 use super::*;
 
 impl Table {
-    /// What was assumed about limits that the tables do not have. None of it is a failure.
+    /// What was assumed about limits that the tables do not have, and limits that fit badly
+    /// together. None of it is a failure.
     pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
+        self.assumptions(query).chain(self.toolkit_after_driver(query).map(Reason))
+    }
+
+    /// The warnings that hold whatever is built, be it PTX or a cubin.
+    pub(crate) fn assumptions(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         let warnings = [
             self.unlisted_toolkit(query),
-            self.unlisted_driver(query),
+            query.driver.and_then(|driver| self.unlisted_driver(driver)),
             self.unlisted_llvm(query),
             self.unlisted_gpu(query),
             self.driver_before_gpu(query),
@@ -21,16 +27,18 @@ impl Table {
         if known == given {
             return None;
         }
-        Some(Why::CountsAs(Subject::Cuda(given), Subject::Cuda(known)))
+        Some(Why::CountsAs(Limit::Cuda(given), Limit::Cuda(known)))
     }
 
-    fn unlisted_driver(&self, query: &Query<'_>) -> Option<Why> {
-        let given = query.driver?;
-        let newest = self.cuda.iter().rev().find_map(|info| info.driver)?;
-        if newest.is_at_least(given) {
-            return None;
-        }
-        Some(Why::CountsAs(Subject::Driver(given), Subject::Driver(newest)))
+    pub(crate) fn unlisted_driver(&self, given: Driver) -> Option<Why> {
+        let branch = self.branch(given)?;
+        let known = match given.cuda() {
+            Some(cuda) if cuda == branch.cuda => return None,
+            Some(_) => Driver::from(branch.cuda),
+            None if branch.has_number(given.number()?.branch) => return None,
+            None => Driver::from(DriverVersion::of_branch(branch.branch)),
+        };
+        Some(Why::CountsAs(Limit::Driver(given), Limit::Driver(known)))
     }
 
     fn unlisted_llvm(&self, query: &Query<'_>) -> Option<Why> {
@@ -39,7 +47,7 @@ impl Table {
         if given <= newest {
             return None;
         }
-        Some(Why::CountsAs(Subject::Llvm(given), Subject::Llvm(newest)))
+        Some(Why::CountsAs(Limit::Llvm(given), Limit::Llvm(newest)))
     }
 
     fn unlisted_gpu(&self, query: &Query<'_>) -> Option<Why> {
@@ -47,13 +55,24 @@ impl Table {
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
     }
 
-    fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        let have = query.driver?;
+    /// Only a warning, since a GPU is often sold before the first toolkit that has it.
+    pub(crate) fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = self.arch(query.gpu?)?;
-        if have.is_at_least(gpu.min_driver?) {
-            return None;
+        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
+        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
+    }
+
+    /// PTX from LLVM can have any version, but what this toolkit makes may not load.
+    fn toolkit_after_driver(&self, query: &Query<'_>) -> Option<Why> {
+        let cuda = query.cuda?;
+        let have = query.driver?;
+        // A limit that the tables do not cover is a problem already.
+        self.cuda(cuda)?;
+        self.branch(have)?;
+        let mut why = self.driver_refuses(CodeKind::Ptx, cuda, have)?;
+        if let (Why::NvccPtxTooNew { instead, .. }, Some(gpu)) = (&mut why, query.gpu) {
+            *instead = self.code_for_gpu(gpu, query).ok();
         }
-        let subject = Subject::Gpu(gpu.arch);
-        Some(Why::DriverTooOld { subject, have, cuda: gpu.min_cuda?, needs: gpu.min_driver })
+        Some(why)
     }
 }

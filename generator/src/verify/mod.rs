@@ -2,12 +2,14 @@
 
 mod backend;
 mod new_toolkit;
+mod nvcc;
 mod ptxas;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 pub use self::backend::{clang, llc};
+pub use self::nvcc::nvcc;
 pub use self::ptxas::ptxas;
 use crate::diagnostic::list;
 

@@ -13,7 +13,16 @@ pub fn archs(model: &Model) -> String {
     let releases = list(model.releases.iter().map(title));
     let oldest_toolkit = or_unknown(model.table.cuda.first().map(|info| info.version));
     let archs = table(
-        ["Arch", "Minimum PTX", "Toolkits", "Minimum driver", "LLVM", "Runs on", "Remarks"],
+        [
+            "Arch",
+            "Minimum PTX",
+            "Toolkits",
+            "Minimum driver",
+            "LLVM",
+            "PTX runs on",
+            "Cubin runs on",
+            "Remarks",
+        ],
         model.table.archs.iter().map(|info| row(model, info)),
     );
     format!(
@@ -25,6 +34,9 @@ pub fn archs(model: &Model) -> String {
 Plain PTX runs on any GPU with that number or a higher one. `f` PTX runs within its family, and `a`
 PTX on that GPU only. A toolkit that has dropped a GPU still accepts its arch as a `.target`.
 
+A cubin runs on the GPUs of its major version, from its own minor up, and never to or from a Tegra
+GPU. That is NVIDIA's published rule; it was not measured on a GPU.
+
 The table covers {releases}, and the [toolkits](toolkits.md) from
 {oldest_toolkit} on; the oldest of each stands for \"or earlier\". Drivers are published figures for Linux.
 
@@ -32,7 +44,7 @@ The table covers {releases}, and the [toolkits](toolkits.md) from
     )
 }
 
-fn row(model: &Model, info: &ArchInfo) -> [String; 7] {
+fn row(model: &Model, info: &ArchInfo) -> [String; 8] {
     [
         format!("`{}`", info.arch),
         or_unknown(info.min_ptx),
@@ -40,6 +52,7 @@ fn row(model: &Model, info: &ArchInfo) -> [String; 7] {
         or_unknown(info.min_driver),
         llvm_cell(model, Feature::Arch(info.arch), info.llvm),
         runs_on(model, info),
+        cubin_runs_on(model, info),
         remarks(model, info),
     ]
 }
@@ -67,10 +80,18 @@ fn runs_on(model: &Model, info: &ArchInfo) -> String {
     known
 }
 
+fn cubin_runs_on(model: &Model, info: &ArchInfo) -> String {
+    let gpus = model.table.gpus().filter(|gpu| model.table.cubin_runs_on(info.arch, gpu.arch));
+    list(gpus.map(|gpu| gpu.arch.spelled(Spelling::Capability)))
+}
+
 fn remarks(model: &Model, info: &ArchInfo) -> String {
     let mut remarks: Vec<String> = Vec::new();
     if info.tegra {
         remarks.push("Tegra".to_owned());
+    }
+    if let Some(branch) = info.last_driver {
+        remarks.push(format!("drivers end with {branch}"));
     }
     if let Some(new) = info.renamed_to {
         remarks.push(format!("later called `{new}`"));

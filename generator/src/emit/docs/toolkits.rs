@@ -1,11 +1,11 @@
-//! `toolkits.md`: a row for each toolkit, and one for each PTX version.
+//! `toolkits.md`: a row for each toolkit, each driver branch and each PTX version.
 
 use super::llvm_cell;
 use crate::diagnostic::list;
 use crate::emit::markdown::table;
 use crate::emit::{or_unknown, title};
 use crate::model::Model;
-use crate::runtime::{ArchInfo, CudaInfo, Feature, PtxInfo};
+use crate::runtime::{ArchInfo, CudaInfo, DriverInfo, Feature, PtxInfo};
 
 pub fn toolkits(model: &Model) -> String {
     let clang = or_unknown(model.clang().map(title));
@@ -13,6 +13,11 @@ pub fn toolkits(model: &Model) -> String {
         ["CUDA", "Newest PTX", "Linux driver", "clang chooses", "First with", "Last with"],
         model.table.cuda.iter().map(|info| toolkit_row(model, info)),
     );
+    let drivers = table(
+        ["Branch", "CUDA Version", "Newest PTX", "Linux", "Windows", "Last for"],
+        model.table.drivers.iter().map(|info| driver_row(model, info)),
+    );
+    let cubins = cubin_drivers(model);
     let versions = table(
         ["PTX", "Minimum CUDA", "Minimum driver", "LLVM"],
         model.table.ptx.iter().map(|info| ptx_row(model, info)),
@@ -23,11 +28,20 @@ pub fn toolkits(model: &Model) -> String {
 
 ![Which toolkit supports which arch](toolkits.svg)
 
-A driver compiles PTX up to the version of the toolkit that it shipped with. CUDA's minor-version
-compatibility covers cubins, not PTX. \"Measured\" is from that toolkit's ptxas, and \"published\" from
-NVIDIA's release notes. clang's choices are those of {clang}.
+\"Measured\" is from that toolkit's ptxas, and \"published\" from NVIDIA's release notes. clang's
+choices are those of {clang}.
 
 {toolkits}
+## Driver branches
+
+All of this is published; none of it was measured on a GPU. A driver belongs to the newest branch that
+is not above its first number, and compiles PTX up to that branch's version. \"CUDA Version\" is what
+nvidia-smi shows, and \"Linux\" and \"Windows\" are the drivers that shipped with that toolkit.
+
+nvcc always writes its toolkit's newest PTX. Its cubins need the toolkit's own branch too, except where
+CUDA's minor-version compatibility allows an older driver: {cubins}.
+
+{drivers}
 ## PTX versions
 
 {versions}"
@@ -45,6 +59,25 @@ fn toolkit_row(model: &Model, info: &CudaInfo) -> [String; 6] {
         archs_where(model, |arch| arch.min_cuda == Some(info.version)),
         archs_where(model, |arch| arch.max_cuda == Some(info.version)),
     ]
+}
+
+fn driver_row(model: &Model, info: &DriverInfo) -> [String; 6] {
+    [
+        info.branch.to_string(),
+        info.cuda.to_string(),
+        info.max_ptx.to_string(),
+        or_unknown(info.linux),
+        or_unknown(info.windows),
+        archs_where(model, |arch| arch.last_driver == Some(info.branch)),
+    ]
+}
+
+fn cubin_drivers(model: &Model) -> String {
+    let for_cubins = &model.cuda.drivers.for_cubins;
+    if for_cubins.is_empty() {
+        return "none is known".to_owned();
+    }
+    list(for_cubins.iter().map(|(major, driver)| format!("{driver} for CUDA {major}")))
 }
 
 fn archs_where(model: &Model, keep: impl Fn(&ArchInfo) -> bool) -> String {

@@ -27,7 +27,7 @@ pub fn toolkits(model: &Model) -> String {
 }
 
 fn draw_column(canvas: &mut Canvas, toolkit: &CudaInfo, x: usize, bottom: usize) {
-    let fill = if toolkit.version.major % 2 == 0 { "#eceff2" } else { "#f8f9fa" };
+    let fill = if toolkit.version.major.is_multiple_of(2) { "#eceff2" } else { "#f8f9fa" };
     canvas.shade(Rect { x, y: 78, width: COLUMN - 1, height: bottom - 58 }, fill);
     let centre = x + COLUMN / 2;
     canvas.label(centre, 92, 10, Anchor::Middle, toolkit.version);

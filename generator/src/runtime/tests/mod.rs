@@ -1,6 +1,7 @@
 //! The runtime on the pinned facts, against recorded measurements.
 
 mod laws;
+mod loading;
 mod spellings;
 
 use std::path::Path;

@@ -50,5 +50,57 @@ fn drivers_are_read() {
     reads::<DriverVersion>("550.54.15", "550.54.15");
     reads::<DriverVersion>("550|r550", "550");
     reads::<DriverVersion>("560.28.3", "560.28.03");
-    refuses::<DriverVersion>(&["12.4", "12040", "550.", "550.1.2.3"]);
+    reads::<DriverVersion>("32.0.15.6094|560.94", "560.94");
+    reads::<DriverVersion>("535.104.05-0ubuntu1|535.104.05-1.el9", "535.104.05");
+    refuses::<DriverVersion>(&["12.4", "12040", "550.", "550.1.2.3", "550.54-560.28"]);
+    refuses::<Driver>(&["12", "36.4", "N/A", "Cuda compilation tools, release 12.4, V12.4.131"]);
+}
+
+#[test]
+fn the_whole_output_of_a_tool_is_read() {
+    let sample = |name: &str| {
+        std::fs::read_to_string(format!("{ROOT}/tests/fixtures/tool-output/{name}.txt")).unwrap()
+    };
+    assert_eq!(sample("nvcc").parse(), Ok(CudaVersion::new(12, 9)));
+    assert_eq!(llvm_major(&sample("llc")), Ok(22));
+    assert_eq!(llvm_major(&sample("rustc")), Ok(22));
+    for (name, number, cuda) in [("smi", "550.54.15", "12.4"), ("smi-610", "610.43.02", "13.3")] {
+        let driver: Driver = sample(name).parse().unwrap();
+        assert_eq!(driver.number(), number.parse().ok());
+        assert_eq!(driver.cuda(), cuda.parse().ok());
+        assert_eq!(sample(name).parse(), number.parse::<DriverVersion>());
+        // That is the driver's CUDA version, and the commonest mistake is to take it for a toolkit.
+        assert!(sample(name).parse::<CudaVersion>().is_err());
+    }
+    assert!(llvm_major("Apple clang version 17.0.0 (clang-1700.0.13.5)").is_err());
+}
+
+#[test]
+fn versions_are_made_from_integers() {
+    assert_eq!(CudaVersion::from_number(12080), Some(CudaVersion::new(12, 8)));
+    assert_eq!(CudaVersion::from_number(128), None);
+    assert_eq!(Arch::from_capability(12, 1), "sm_121".parse().ok());
+    assert_eq!(Arch::from_capability(8, 60), None);
+    assert_eq!(PtxVersion::from_parts(8, 7), "8.7".parse().ok());
+    assert_eq!(PtxVersion::from_parts(u32::MAX, 0), None);
+}
+
+#[test]
+fn every_value_is_padded() {
+    let arch = list("90a")[0];
+    let values: [&dyn fmt::Display; 8] = [
+        &arch,
+        &arch.spelled(Spelling::Cmake),
+        &PtxVersion::new(87),
+        &CudaVersion::new(12, 4),
+        &DriverVersion::new(570, Some(26), None),
+        &"12.4".parse::<Driver>().unwrap(),
+        &"-ptx80".parse::<FeatureFlag>().unwrap(),
+        &Code::ptx(arch),
+    ];
+    for value in values {
+        let text = value.to_string();
+        assert_eq!(format!("{value:14}|{value:*>14}"), format!("{text:14}|{text:*>14}"));
+        assert_eq!(format!("{value:^14}"), format!("{text:^14}"));
+    }
 }

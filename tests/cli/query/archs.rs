@@ -1,34 +1,6 @@
-//! `query`. Each row of the first test is a mistake that was reported against another tool.
+//! What to compile for: `--arch`, `--gpu` and the limits.
 
-use serde_json::{Value, json};
-
-use crate::support::*;
-
-fn query(arguments: &str) -> Run {
-    Scratch::new().run(&format!("query --json {arguments}"))
-}
-
-#[track_caller]
-fn yes(arguments: &str) -> Value {
-    let json = query(arguments).code(0).json();
-    assert_eq!(json["ok"], true);
-    assert_eq!(json["problems"], json!([]));
-    json
-}
-
-#[track_caller]
-fn no(arguments: &str, kind: &str, words: &str) -> Value {
-    let json = query(arguments).code(1).prints(words).json();
-    assert_eq!(json["ok"], false);
-    assert_eq!(json["problems"][0]["kind"], kind);
-    json
-}
-
-/// The value of `key` in each row of a list.
-fn column<'j>(list: &'j Value, key: &str) -> Vec<&'j str> {
-    let rows = list.as_array().unwrap();
-    rows.iter().map(|row| row[key].as_str().unwrap()).collect()
-}
+use super::*;
 
 #[test]
 fn the_mistakes_of_other_tools() {
@@ -90,18 +62,18 @@ fn with_no_arch_it_lists_those_that_meet_the_limits() {
 
 #[test]
 fn versions_outside_the_tables_are_never_taken_in_silence() {
-    for (limit, max_ptx) in [("--cuda 12.7", "8.5"), ("--driver 700", "9.3"), ("--llvm 30", "9.3")]
+    for (limit, max_ptx) in [("--cuda 12.7", "8.5"), ("--driver 700", "9.5"), ("--llvm 30", "9.3")]
     {
         let json = yes(&format!("--arch sm_80 {limit}"));
         assert_eq!(json["targets"][0]["max_ptx"], max_ptx);
         assert_eq!(json["warnings"][0]["kind"], "not-in-tables");
     }
-    for limit in ["--cuda 6.5", "--driver 390", "--llvm 15"] {
+    for limit in ["--cuda 6.5", "--driver 340", "--llvm 15"] {
         let json = no(&format!("--arch sm_50 {limit}"), "unknown", "it is unknown");
         assert!(json["targets"][0]["max_ptx"].is_null());
     }
     no("--arch sm_80 --ptx 7.9", "no-such-ptx", "PTX 7.9");
-    assert_eq!(yes("--arch sm_80 --driver 550.40")["targets"][0]["max_ptx"], "8.3");
+    assert_eq!(yes("--arch sm_80 --driver 550.40")["targets"][0]["max_ptx"], "8.4");
     assert_eq!(yes("--arch sm_80 --driver r550")["targets"][0]["max_ptx"], "8.4");
 }
 
@@ -122,7 +94,7 @@ fn each_limit_gives_its_own_reason() {
         "--features +fast",
         "--features +sm_95",
         "--cuda 12",
-        "--driver 12.4",
+        "--driver 12",
         "--llvm x",
         "--mix",
     ] {
@@ -131,13 +103,44 @@ fn each_limit_gives_its_own_reason() {
 }
 
 #[test]
-fn the_text_has_flags_to_paste() {
-    let run = Scratch::new().run("query --arch sm_75").code(0).prints("-mcpu=sm_75 -mattr=+ptx63");
-    run.prints("-Ctarget-cpu=sm_75 -Ctarget-feature=+ptx70")
-        .prints("-DCMAKE_CUDA_ARCHITECTURES=75");
-    Scratch::new()
-        .run("query --arch sm_107")
-        .code(0)
-        .prints("no pinned LLVM has sm_107")
-        .prints("arch=compute_107,code=sm_107");
+fn the_real_cause_is_blamed() {
+    let json = no("--ptx 8.7 --cuda 12.4", "cuda-too-old", "PTX 8.7 needs CUDA 12.8");
+    assert!(!json.to_string().contains("sm_20"));
+    no("--arch sm_101a --ptx 9.0", "renamed", "is called sm_110a in PTX 9.0");
+    no("--arch sm_120 --features +sm_110 --llvm 21", "llvm-lacks", "sm_110 needs LLVM 22");
+    no("--gpu 12.0 --cuda 12.4", "cuda-too-old", "--code 90-virtual");
+    yes("--code 90-virtual --gpu 12.0 --cuda 12.4");
+}
+
+#[test]
+fn a_gpu_has_its_specific_archs_named_and_a_feature_picks_one() {
+    assert_eq!(column(&yes("--gpu 12.0")["gpu_archs"], "arch"), ["sm_120f", "sm_120a"]);
+    ask("--gpu 12.0 --cuda 12.8").code(0).prints("but sm_120f needs CUDA 12.9");
+    let json = yes("--gpu 9.0 --cuda 12.4 --features +sm_90a");
+    assert_eq!(column(&json["targets"], "arch"), ["sm_90a"]);
+}
+
+#[test]
+fn a_value_of_the_cuda_arch_macro_is_no_gpu() {
+    query("--gpu 860").code(2).says("did you mean 8.6?");
+    query("--gpu 4090").code(2).says("no compute capability");
+    query("--arch 860").code(2).says("did you mean sm_86?");
+}
+
+#[test]
+fn versions_are_read_as_tools_and_packages_write_them() {
+    let cases = [
+        ("--llvm 22.0.0git", "--llvm 22"),
+        ("--llvm Debian~LLVM~version~19.1.7", "--llvm 19"),
+        ("--llvm LLVM~version:~21.1.8", "--llvm 21"),
+        ("--cuda 11.8.0-1", "--cuda 11.8"),
+        ("--cuda Cuda~compilation~tools,~release~12.4,~V12.4.131", "--cuda 12.4"),
+        ("--driver 535.104.05-0ubuntu1", "--driver 535"),
+        ("--driver 32.0.15.6094", "--driver 560"),
+    ];
+    for (typed, plain) in cases {
+        let json = yes(&format!("--arch sm_80 {typed}"));
+        assert_eq!(json, yes(&format!("--arch sm_80 {plain}")), "{typed}");
+        assert_ne!(json, yes("--arch sm_80"), "{typed}");
+    }
 }

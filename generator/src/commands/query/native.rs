@@ -1,0 +1,79 @@
+//! `--native`: asks this machine's nvidia-smi and nvcc for what the flags left open.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::Machine;
+use crate::diagnostic::{Diagnostic, Result, list};
+use crate::emit::answer::Remark;
+use crate::project::DEFAULT_TIMEOUT;
+use crate::runtime::{Arch, CudaVersion, Driver, Limit, Spelling};
+use crate::source::Program;
+use crate::terminal;
+
+pub fn complete(machine: &mut Machine, warnings: &mut Vec<Remark>) -> Result<()> {
+    let mut found: Vec<String> = Vec::new();
+    let smi = on_path("nvidia-smi");
+    if machine.gpus.is_empty() {
+        machine.gpus = gpus(&smi).map_err(|error| error.help("name the GPU with --gpu"))?;
+        let names = list(machine.gpus.iter().map(|gpu| gpu.spelled(Spelling::Capability)));
+        if machine.gpus.len() > 1 {
+            let message = format!(
+                "this machine has the GPUs {names}; each was checked, and the oldest is shown"
+            );
+            warnings.push(Remark { kind: "several-gpus", message });
+        }
+        found.push(format!("GPU {names}"));
+    }
+    if machine.driver.is_none() {
+        let driver = driver(&smi).map_err(|error| error.help("name the driver with --driver"))?;
+        machine.driver = Some(driver);
+        found.push(Limit::Driver(driver).to_string());
+    }
+    if machine.cuda.is_none() {
+        // A machine that only runs the code has no toolkit.
+        match toolkit(&on_path("nvcc")) {
+            Ok(cuda) => {
+                machine.cuda = Some(cuda);
+                found.push(format!("the nvcc of CUDA {cuda}"));
+            }
+            Err(error) => {
+                let message = format!("no toolkit is checked, as {error}");
+                warnings.push(Remark { kind: "no-nvcc", message });
+            }
+        }
+    }
+    if !found.is_empty() {
+        terminal::report(&Diagnostic::note(format!("this machine has {}", list(found))));
+    }
+    Ok(())
+}
+
+fn on_path(name: &str) -> Program {
+    Program { path: name.into(), timeout: Duration::from_secs(DEFAULT_TIMEOUT) }
+}
+
+/// Oldest first, and each once.
+fn gpus(smi: &Program) -> Result<Vec<Arch>> {
+    let output = smi.ask(&["--query-gpu=compute_cap", "--format=csv,noheader"])?;
+    let mut gpus: Vec<Arch> = Vec::new();
+    for line in output.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let unreadable = |_| smi.error(format_args!("printed `{line}` for a compute capability"));
+        gpus.push(line.parse().map_err(unreadable)?);
+    }
+    if gpus.is_empty() {
+        return Err(smi.error("lists no GPU"));
+    }
+    Ok(gpus.into_iter().sorted().dedup().collect())
+}
+
+fn driver(smi: &Program) -> Result<Driver> {
+    let output = smi.ask(&[])?;
+    output.parse().map_err(|_| smi.error("printed neither a driver version nor a CUDA version"))
+}
+
+fn toolkit(nvcc: &Program) -> Result<CudaVersion> {
+    let output = nvcc.ask(&["--version"])?;
+    output.parse().map_err(|_| nvcc.error("names no CUDA release in its `--version`"))
+}

@@ -1,0 +1,173 @@
+//! The driver branches: those that shipped with a toolkit, and `[drivers]` of `cuda.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Cuda, Fact};
+use crate::diagnostic::{Place, Result, Text, list};
+use crate::runtime::{Arch, DriverInfo, DriverVersion, PtxVersion};
+use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
+
+/// Its `[drivers]` serves a `cuda.toml` that has none.
+const BUILT_IN: &str = include_str!("../../../vendor-td/cuda.toml");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DriversTable {
+    jetson: Option<Fact<Vec<u16>>>,
+    #[serde(default)]
+    without_toolkit: Keyed<Fact<LoneBranch>>,
+    #[serde(default)]
+    cubins: Keyed<Fact<DriverVersion>>,
+    #[serde(default)]
+    last: Keyed<Fact<Vec<Spanned<String>>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LoneBranch {
+    branch: u16,
+    max_ptx: PtxVersion,
+}
+
+#[derive(Clone, Default)]
+pub struct Drivers {
+    /// Oldest first.
+    pub branches: Vec<DriverInfo>,
+    /// Sorted.
+    pub jetson: Vec<u16>,
+    /// From a major version of CUDA to the oldest driver for its cubins.
+    pub for_cubins: BTreeMap<u8, DriverVersion>,
+    /// From a GPU to its last branch.
+    pub last: BTreeMap<Arch, u16>,
+}
+
+/// What to do with an entry of `[drivers]` that does not fit the toolkits and archs.
+#[derive(Clone, Copy)]
+enum Misfit {
+    Refuse,
+    /// The entry is ours and the file is the user's, whose facts come first.
+    Skip,
+}
+
+impl Misfit {
+    fn handle(self, added: Result<()>) -> Result<()> {
+        match self {
+            Misfit::Refuse => added,
+            Misfit::Skip => Ok(()),
+        }
+    }
+}
+
+impl Drivers {
+    /// `table` is the `[drivers]` of `text`, from which `cuda` was read.
+    pub(super) fn new(
+        table: Option<DriversTable>,
+        text: &Arc<Text>,
+        cuda: &Cuda,
+    ) -> Result<Drivers> {
+        #[derive(Deserialize)]
+        struct File {
+            drivers: DriversTable,
+        }
+
+        if let Some(table) = table {
+            return Drivers::read(table, text, cuda, Misfit::Refuse);
+        }
+        let text = Text::new("the built-in cuda.toml", BUILT_IN);
+        let file: File = from_toml(&text)?;
+        Drivers::read(file.drivers, &text, cuda, Misfit::Skip)
+    }
+
+    fn read(table: DriversTable, text: &Arc<Text>, cuda: &Cuda, misfit: Misfit) -> Result<Drivers> {
+        let mut drivers = Drivers { branches: shipped_branches(cuda)?, ..Drivers::default() };
+        for (version, (lone, place)) in parse_keys(table.without_toolkit, text)? {
+            let LoneBranch { branch, max_ptx } = lone.value();
+            let row = DriverInfo { branch, cuda: version, max_ptx, linux: None, windows: None };
+            misfit.handle(drivers.add_branch(row, &place))?;
+        }
+        for (major, (driver, _)) in parse_keys(table.cubins, text)? {
+            drivers.for_cubins.insert(major, driver.value());
+        }
+        for (branch, (gpus, _)) in parse_keys(table.last, text)? {
+            for gpu in gpus.value() {
+                let (gpu, place) = parse_at(&gpu, text)?;
+                misfit.handle(drivers.add_last(gpu, branch, &place, cuda))?;
+            }
+        }
+        drivers.jetson = table.jetson.map(Fact::value).unwrap_or_default();
+        drivers.jetson.sort();
+        Ok(drivers)
+    }
+
+    fn add_branch(&mut self, row: DriverInfo, place: &Place) -> Result<()> {
+        let misplaced =
+            |other: &&DriverInfo| !comes_before(other, &row) && !comes_before(&row, other);
+        if let Some(other) = self.branches.iter().find(misplaced) {
+            return Err(place.error(format!(
+                "{} is out of order with {}",
+                describe(&row),
+                describe(other)
+            )));
+        }
+        self.branches.push(row);
+        self.branches.sort_by_key(|row| row.cuda);
+        Ok(())
+    }
+
+    fn add_last(&mut self, gpu: Arch, branch: u16, place: &Place, cuda: &Cuda) -> Result<()> {
+        let first_toolkit = cuda.plain_gpu(gpu, place)?.first();
+        let Some(row) = self.branches.iter().find(|row| row.branch == branch) else {
+            let known = list(self.branches.iter().map(|row| row.branch));
+            let error = place.error(format!("{gpu} ends with {branch}, which is no known branch"));
+            return Err(error.help(format!("the branches are {known}")));
+        };
+        if first_toolkit > Some(row.cuda) {
+            return Err(place.error(format!("{gpu} came after its last branch, {branch}")));
+        }
+        if self.last.insert(gpu, branch).is_some() {
+            return Err(place.error(format!("{gpu} is listed in `[drivers.last]` twice")));
+        }
+        Ok(())
+    }
+}
+
+fn shipped_branches(cuda: &Cuda) -> Result<Vec<DriverInfo>> {
+    let mut rows = Vec::new();
+    for (version, (toolkit, place)) in &cuda.toolkits {
+        let windows = toolkit.windows.map(Fact::value);
+        let Some(driver) = toolkit.driver.map(Fact::value) else {
+            if windows.is_some() {
+                return Err(place.error(format!("CUDA {version} has `windows`, but no `driver`")));
+            }
+            continue;
+        };
+        let row = DriverInfo {
+            branch: driver.branch,
+            cuda: *version,
+            max_ptx: toolkit.max_ptx.value(),
+            linux: driver.minor.is_some().then_some(driver),
+            windows,
+        };
+        if let Some(windows) = windows
+            && !row.has_number(windows.branch)
+        {
+            let message =
+                format!("the Windows driver {windows} is not of the branch {}", row.branch);
+            return Err(place.error(message));
+        }
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+fn comes_before(older: &DriverInfo, newer: &DriverInfo) -> bool {
+    older.branch < newer.branch && older.cuda < newer.cuda && older.max_ptx <= newer.max_ptx
+}
+
+fn describe(row: &DriverInfo) -> String {
+    format!("the branch {} (CUDA {}, PTX {})", row.branch, row.cuda, row.max_ptx)
+}

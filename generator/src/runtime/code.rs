@@ -1,0 +1,221 @@
+//! What a binary holds: a list of cubins and PTX, and its spelling for each tool.
+
+use super::*;
+
+/// What a driver is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum CodeKind {
+    /// Machine code. It displays as `cubin`.
+    Cubin,
+    /// PTX, which the driver compiles at load time. It displays as `ptx`.
+    Ptx,
+}
+
+impl fmt::Display for CodeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            CodeKind::Cubin => pad(f, "cubin"),
+            CodeKind::Ptx => pad(f, "ptx"),
+        }
+    }
+}
+
+/// One entry of a binary. It displays as nvcc names it: `sm_80` or `compute_80`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Code {
+    /// What it was compiled for.
+    pub arch: Arch,
+    /// Whether it is a cubin or PTX.
+    pub kind: CodeKind,
+}
+
+impl Code {
+    /// Machine code for `arch`.
+    pub const fn cubin(arch: Arch) -> Self {
+        Code { arch, kind: CodeKind::Cubin }
+    }
+
+    /// PTX for `arch`.
+    pub const fn ptx(arch: Arch) -> Self {
+        Code { arch, kind: CodeKind::Ptx }
+    }
+
+    /// `80-real` or `80-virtual`: the one spelling that cannot be mistaken for the other kind.
+    pub(crate) fn for_cmake(self) -> impl fmt::Display {
+        let suffix = match self.kind {
+            CodeKind::Cubin => "real",
+            CodeKind::Ptx => "virtual",
+        };
+        show(move |f| write!(f, "{}-{suffix}", self.arch.spelled(Spelling::Cmake)))
+    }
+
+    /// `sm_80 cubin` or `sm_80 PTX`.
+    pub(crate) fn in_words(self) -> impl fmt::Display {
+        show(move |f| match self.kind {
+            CodeKind::Cubin => write!(f, "{} cubin", self.arch),
+            CodeKind::Ptx => write!(f, "{} PTX", self.arch),
+        })
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            CodeKind::Cubin => pad(f, self.arch),
+            CodeKind::Ptx => pad(f, self.arch.spelled(Spelling::Compute)),
+        }
+    }
+}
+
+/// An entry, and the arch that nvcc first compiles it for: the `arch=` of a `-gencode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Entry {
+    pub(crate) code: Code,
+    pub(crate) source: Arch,
+}
+
+impl From<Code> for Entry {
+    fn from(code: Code) -> Self {
+        Entry { code, source: code.arch }
+    }
+}
+
+/// A way to write a [`CodeList`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ListSpelling {
+    /// `-gencode=arch=compute_80,code=sm_80`, once for each entry.
+    Nvcc,
+    /// `80-real;90`: the value of `CMAKE_CUDA_ARCHITECTURES`.
+    Cmake,
+    /// `8.0;9.0+PTX`: the value of `TORCH_CUDA_ARCH_LIST`. It cannot ask for PTX alone, so it adds
+    /// the cubin of each PTX entry.
+    PyTorch,
+}
+
+/// The cubins and PTX of a binary, sorted and each once. [`Table::parse_code`] reads one in any
+/// tool's spelling. It displays as `sm_80 sm_90 compute_90`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct CodeList {
+    /// The entries, and then the free slots.
+    slots: [Option<Entry>; CodeList::CAPACITY],
+}
+
+impl CodeList {
+    /// The most entries that a list holds. That is more than a cubin and PTX for every arch.
+    pub const CAPACITY: usize = 192;
+
+    /// A list with no entries.
+    pub const fn new() -> Self {
+        CodeList { slots: [None; Self::CAPACITY] }
+    }
+
+    /// Adds `code` if it is not there. `false` if there is no room for it.
+    #[must_use]
+    pub fn insert(&mut self, code: Code) -> bool {
+        self.insert_entry(code.into())
+    }
+
+    pub(crate) fn insert_entry(&mut self, entry: Entry) -> bool {
+        if self.contains(entry.code) {
+            return true;
+        }
+        let Some(free) = self.slots.iter_mut().find(|slot| slot.is_none()) else {
+            return false;
+        };
+        *free = Some(entry);
+        self.slots.sort_unstable_by_key(|slot| (slot.is_none(), *slot));
+        true
+    }
+
+    /// The entries, oldest arch first, and a cubin before its PTX.
+    pub fn iter(&self) -> impl Iterator<Item = Code> + '_ {
+        self.entries().map(|entry| entry.code)
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> + '_ {
+        self.slots.iter().map_while(|slot| *slot)
+    }
+
+    /// Whether `code` is an entry.
+    pub fn contains(&self, code: Code) -> bool {
+        self.iter().any(|entry| entry == code)
+    }
+
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    pub(crate) fn filtered(&self, keep: impl Fn(Entry) -> bool) -> CodeList {
+        let mut list = CodeList::new();
+        for (slot, entry) in list.slots.iter_mut().zip(self.entries().filter(|entry| keep(*entry)))
+        {
+            *slot = Some(entry);
+        }
+        list
+    }
+
+    /// nvcc's flags one by one, as `Command::args` wants them.
+    pub fn nvcc_arguments(&self) -> impl Iterator<Item = impl fmt::Display> + '_ {
+        self.entries().map(Argument::Gencode)
+    }
+
+    /// This list, written that way.
+    pub fn spelled(&self, spelling: ListSpelling) -> impl fmt::Display + '_ {
+        show(move |f| match spelling {
+            ListSpelling::Nvcc => write_joined(f, self.nvcc_arguments(), " "),
+            ListSpelling::Cmake => {
+                write_joined(f, self.one_for_each_arch().map(|code| self.cmake_item(code)), ";")
+            }
+            ListSpelling::PyTorch => {
+                write_joined(f, self.one_for_each_arch().map(pytorch_item), ";")
+            }
+        })
+    }
+
+    /// Of an arch that has both kinds, the PTX.
+    fn one_for_each_arch(&self) -> impl Iterator<Item = Code> + '_ {
+        self.iter()
+            .filter(|code| code.kind == CodeKind::Ptx || !self.contains(Code::ptx(code.arch)))
+    }
+
+    fn cmake_item(&self, code: Code) -> impl fmt::Display {
+        let has_both = code.kind == CodeKind::Ptx && self.contains(Code::cubin(code.arch));
+        show(move |f| {
+            if has_both {
+                write!(f, "{}", code.arch.spelled(Spelling::Cmake))
+            } else {
+                write!(f, "{}", code.for_cmake())
+            }
+        })
+    }
+}
+
+fn pytorch_item(code: Code) -> impl fmt::Display {
+    let capability = code.arch.spelled(Spelling::Capability);
+    show(move |f| match code.kind {
+        CodeKind::Cubin => write!(f, "{capability}"),
+        CodeKind::Ptx => write!(f, "{capability}+PTX"),
+    })
+}
+
+impl Default for CodeList {
+    fn default() -> Self {
+        CodeList::new()
+    }
+}
+
+impl fmt::Debug for CodeList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.entries()).finish()
+    }
+}
+
+impl fmt::Display for CodeList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        pad(f, show(|f| write_joined(f, self.iter(), " ")))
+    }
+}

@@ -1,0 +1,330 @@
+//! Reads a list of cubins and PTX. Each spelling means what it means to the tool that it is from.
+
+use super::*;
+
+/// What each name stands for in `TORCH_CUDA_ARCH_LIST`.
+const PYTORCH_NAMES: [(&str, &str); 15] = [
+    ("Kepler", "3.5+PTX"),
+    ("Kepler+Tesla", "3.7"),
+    ("Maxwell", "5.0;5.2+PTX"),
+    ("Maxwell+Tegra", "5.3"),
+    ("Pascal", "6.0;6.1+PTX"),
+    ("Volta", "7.0+PTX"),
+    ("Volta+Tegra", "7.2"),
+    ("Turing", "7.5+PTX"),
+    ("Ampere", "8.0;8.6+PTX"),
+    ("Ampere+Tegra", "8.7"),
+    ("Ada", "8.9+PTX"),
+    ("Hopper", "9.0+PTX"),
+    ("Blackwell", "10.0;10.3;12.0;12.1+PTX"),
+    ("Blackwell+Tegra", "11.0"),
+    ("Rubin", "10.7+PTX"),
+];
+
+/// What stands before a list that is pasted from a command line.
+const VARIABLES: [&str; 4] =
+    ["-DCMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST"];
+
+const AN_ENTRY: ParseError = ParseError::expected(
+    "an entry such as sm_80, compute_80, 80-real, 8.0+PTX, Ampere, all or -gencode arch=compute_80,code=sm_80",
+);
+
+impl Table {
+    /// Reads what a binary holds. `cuda` is the nvcc that builds it; only `all` and `all-major` need it.
+    ///
+    /// | From | Cubin | PTX | Both |
+    /// |---|---|---|---|
+    /// | nvcc, cuobjdump | `sm_80` | `compute_80` | `-arch=sm_80` |
+    /// | nvcc's `-gencode arch=compute_80,` | `code=sm_86` | `code=compute_80` | `code=[sm_80,compute_80]` |
+    /// | CMake | `80-real` | `80-virtual` | `80` |
+    /// | PyTorch | `8.0` | | `8.0+PTX`, and names such as `Ampere` |
+    pub fn parse_code(
+        &self,
+        text: &str,
+        cuda: Option<CudaVersion>,
+    ) -> Result<CodeList, ParseError> {
+        let mut reader = ListReader {
+            table: self,
+            cuda,
+            words: Words { rest: text },
+            list: CodeList::new(),
+            arch_option: None,
+            code_option: None,
+        };
+        while let Some(word) = reader.words.next() {
+            reader.read(word)?;
+        }
+        reader.finish()
+    }
+}
+
+/// A word, and what a `+` joins to it: `8.0` and `PTX`.
+#[derive(Clone, Copy)]
+struct Word<'t> {
+    text: &'t str,
+    after_plus: Option<&'t str>,
+}
+
+impl Word<'_> {
+    fn is(self, words: &[&str]) -> bool {
+        self.after_plus.is_none() && is_one_of(self.text, words)
+    }
+
+    /// Whether it is `name`, which may hold a `+`.
+    fn spells(self, name: &str) -> bool {
+        match (name.split_once('+'), self.after_plus) {
+            (Some((head, tail)), Some(own)) => {
+                is_one_of(self.text, &[head]) && is_one_of(own, &[tail])
+            }
+            _ => self.is(&[name]),
+        }
+    }
+
+    /// Whether it is a name that nvcc takes as `code`.
+    fn is_nvcc_name(self) -> bool {
+        self.after_plus.is_none() && after(self.text, &["sm_", "compute_", "lto_"]).is_some()
+    }
+
+    /// The arch in it. It has no suffix that gives a kind, and no `lto_`.
+    fn arch(self) -> Result<Arch, ParseError> {
+        if after(self.text, &["lto_"]).is_some() {
+            let expected = "a cubin or PTX; no driver loads LTO code, so leave it out";
+            return Err(ParseError::expected(expected).at(self.text));
+        }
+        self.text.parse().map_err(|_| AN_ENTRY.at(self.text))
+    }
+
+    fn is_virtual(self) -> bool {
+        after(self.text, &["compute_"]).or(before(self.text, &["-virtual"])).is_some()
+    }
+
+    /// Whether it is a bare number, which to CMake is both kinds.
+    fn is_bare_number(self) -> bool {
+        let number = before(self.text, &["a", "f"]).unwrap_or(self.text);
+        digits::<u16>(number).is_some()
+    }
+}
+
+/// The words of a list, past the punctuation of shells, CMake and Python.
+#[derive(Clone, Copy)]
+struct Words<'t> {
+    rest: &'t str,
+}
+
+impl<'t> Words<'t> {
+    fn is_separator(c: char) -> bool {
+        c.is_whitespace() || ";,=[]()'\"\\\u{feff}".contains(c)
+    }
+
+    fn take_text(&mut self) -> &'t str {
+        let end = self.rest.find(|c| Self::is_separator(c) || c == '+');
+        let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        text
+    }
+
+    fn next_if(&mut self, wanted: impl Fn(Word<'t>) -> bool) -> Option<Word<'t>> {
+        let mut ahead = *self;
+        let word = ahead.next().filter(|word| wanted(*word))?;
+        *self = ahead;
+        Some(word)
+    }
+
+    /// Passes over the names after `code=`, and gives them to be read later.
+    fn take_nvcc_names(&mut self) -> Words<'t> {
+        let start = self.rest;
+        while self.next_if(Word::is_nvcc_name).is_some() {}
+        Words { rest: start.strip_suffix(self.rest).unwrap_or(start) }
+    }
+}
+
+impl<'t> Iterator for Words<'t> {
+    type Item = Word<'t>;
+
+    fn next(&mut self) -> Option<Word<'t>> {
+        self.rest = self.rest.trim_start_matches(Self::is_separator);
+        if self.rest.is_empty() {
+            return None;
+        }
+        let mut word = Word { text: self.take_text(), after_plus: None };
+        if let Some(rest) = after(self.rest.trim_start(), &["+"]) {
+            self.rest = rest;
+            word.after_plus = Some(self.take_text());
+        }
+        Some(word)
+    }
+}
+
+struct ListReader<'r> {
+    table: &'r Table,
+    cuda: Option<CudaVersion>,
+    words: Words<'r>,
+    list: CodeList,
+    /// nvcc's `-arch` and `-code` go together, wherever they stand.
+    arch_option: Option<Word<'r>>,
+    code_option: Option<Words<'r>>,
+}
+
+impl<'r> ListReader<'r> {
+    /// Reads what starts with `word`.
+    fn read(&mut self, word: Word<'r>) -> Result<(), ParseError> {
+        let once = ParseError::expected("this flag once; for several archs nvcc needs -gencode");
+        if word.is(&["-gencode", "--generate-code"]) {
+            let key = self.words.next_if(|key| key.is(&["arch", "code"]));
+            self.read_gencode(key.ok_or(AN_ENTRY.at(word.text))?)?;
+        } else if word.is(&["arch", "code"]) {
+            self.read_gencode(word)?;
+        } else if word.is(&["-arch", "--gpu-architecture"]) {
+            let value = self.words.next().ok_or(AN_ENTRY.at(word.text))?;
+            if self.arch_option.replace(value).is_some() {
+                return Err(once.at(word.text));
+            }
+        } else if word.is(&["-code", "--gpu-code"]) {
+            if self.code_option.replace(self.words.take_nvcc_names()).is_some() {
+                return Err(once.at(word.text));
+            }
+        } else if !word.is(&VARIABLES) {
+            self.add_item(word)?;
+        }
+        Ok(())
+    }
+
+    /// `arch=...,code=...` in either order, or `code=...` alone. `key` is the first of them.
+    fn read_gencode(&mut self, key: Word<'r>) -> Result<(), ParseError> {
+        if key.is(&["code"]) {
+            let names = self.words.take_nvcc_names();
+            let source =
+                self.words.next_if(|key| key.is(&["arch"])).and_then(|_| self.words.next());
+            return self.add_names(source, names);
+        }
+        let source = self.words.next();
+        if self.words.next_if(|key| key.is(&["code"])).is_none() {
+            return Err(ParseError::expected("`code=` after `arch=`").at(key.text));
+        }
+        let names = self.words.take_nvcc_names();
+        self.add_names(source, names)
+    }
+
+    fn finish(mut self) -> Result<CodeList, ParseError> {
+        match (self.arch_option, self.code_option) {
+            (source, Some(names)) => self.add_names(source, names)?,
+            (Some(value), None) => self.add_arch_option(value)?,
+            (None, None) => {}
+        }
+        if self.list.is_empty() {
+            return Err(AN_ENTRY);
+        }
+        Ok(self.list)
+    }
+
+    fn add_item(&mut self, word: Word<'_>) -> Result<(), ParseError> {
+        if word.is(&["all", "all-major"]) {
+            return self.add_all(word);
+        }
+        if let Some((_, items)) = PYTORCH_NAMES.iter().find(|(name, _)| word.spells(name)) {
+            return Words { rest: items }.try_for_each(|item| self.add_item(item));
+        }
+        let arch = word.arch()?;
+        if word.after_plus.is_some_and(|tail| !is_one_of(tail, &["ptx"])) {
+            return Err(ParseError::expected("PTX after the +").at(word.text));
+        }
+        if !word.is_virtual() {
+            self.add(Code::cubin(arch))?;
+        }
+        if word.is_virtual() || word.is_bare_number() || word.after_plus.is_some() {
+            self.add(Code::ptx(arch))?;
+        }
+        Ok(())
+    }
+
+    /// `-arch=sm_90a` is short for its cubin, its PTX, and the PTX of `sm_90`.
+    fn add_arch_option(&mut self, value: Word<'_>) -> Result<(), ParseError> {
+        self.add_item(value)?;
+        if value.is(&["all", "all-major"]) {
+            return Ok(());
+        }
+        if !value.is_nvcc_name() {
+            let expected = "sm_80, compute_80, all or all-major after -arch";
+            return Err(ParseError::expected(expected).at(value.text));
+        }
+        let arch = value.arch()?;
+        self.add(Code::ptx(arch))?;
+        self.add(Code::ptx(arch.plain()))
+    }
+
+    /// A cubin for each GPU of the toolkit, or for its oldest and each later `sm_N0`. Both add PTX
+    /// for the newest `sm_N0`.
+    fn add_all(&mut self, word: Word<'_>) -> Result<(), ParseError> {
+        let no_toolkit =
+            ParseError::expected("a known CUDA toolkit, as this is the toolkit's list");
+        let toolkit = self.cuda.and_then(|cuda| self.table.cuda(cuda));
+        let cuda = toolkit.ok_or(no_toolkit.at(word.text))?.version;
+        let gpus = self.table.gpus().filter(|info| info.is_in(cuda)).map(|info| info.arch);
+        let mut newest_major = None;
+        for (index, gpu) in gpus.enumerate() {
+            let starts_major = gpu.number == gpu.major() * 10;
+            if starts_major {
+                newest_major = Some(gpu);
+            }
+            if index == 0 || starts_major || word.is(&["all"]) {
+                self.add(Code::cubin(gpu))?;
+            }
+        }
+        self.add(Code::ptx(newest_major.ok_or(no_toolkit.at(word.text))?))
+    }
+
+    /// The `code` of a `-gencode`, compiled for its `arch`.
+    fn add_names(
+        &mut self,
+        source: Option<Word<'_>>,
+        mut names: Words<'_>,
+    ) -> Result<(), ParseError> {
+        if names.rest.is_empty() {
+            return Err(ParseError::expected("sm_80 or compute_80 after `code=`"));
+        }
+        let Some(source) = source else {
+            return names.try_for_each(|name| self.add_item(name));
+        };
+        if !source.is_nvcc_name() || !source.is_virtual() {
+            let expected = "a virtual arch such as compute_80 to go with `code=`";
+            return Err(ParseError::expected(expected).at(source.text));
+        }
+        let source = source.arch()?;
+        for name in names {
+            let kind = if name.is_virtual() { CodeKind::Ptx } else { CodeKind::Cubin };
+            let asked = Code { arch: name.arch()?, kind };
+            let incompatible = ParseError::expected("code that nvcc can make from its `arch=`");
+            let code = self.compiled(source, asked).ok_or(incompatible.at(name.text))?;
+            self.add_entry(Entry { code, source })?;
+        }
+        Ok(())
+    }
+
+    /// What nvcc makes when it is asked for that code from `source`. `None` if it refuses.
+    fn compiled(&self, source: Arch, asked: Code) -> Option<Code> {
+        if asked.arch == source {
+            return Some(asked);
+        }
+        if asked.kind == CodeKind::Ptx || !self.table.runs_on(source, asked.arch) {
+            return None;
+        }
+        match (source.suffix, asked.arch.suffix) {
+            (Suffix::A, _) => None,
+            (Suffix::F, Suffix::Plain) => {
+                Some(Code::cubin(Arch::new(asked.arch.number, Suffix::F)))
+            }
+            _ => Some(asked),
+        }
+    }
+
+    fn add(&mut self, code: Code) -> Result<(), ParseError> {
+        self.add_entry(code.into())
+    }
+
+    fn add_entry(&mut self, entry: Entry) -> Result<(), ParseError> {
+        if !self.list.insert_entry(entry) {
+            return Err(ParseError::expected("a list of at most 192 entries"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! What one toolkit, driver or LLVM lacks. Each function gives `None` if nothing is lacking.
+
+use super::*;
+
+impl Table {
+    /// Why that toolkit does not assemble for `info`, which the reason calls `subject`.
+    pub(crate) fn toolkit_lacks(
+        &self,
+        cuda: CudaVersion,
+        info: &ArchInfo,
+        subject: Subject,
+    ) -> Option<Why> {
+        let unknown = Why::Unknown(Limit::Cuda(cuda), subject);
+        let Some(first) = info.min_cuda else {
+            return Some(unknown);
+        };
+        if cuda < first && self.may_be_earlier(first) {
+            return Some(unknown);
+        }
+        if cuda < first {
+            return Some(Why::CudaTooOld { subject, needs: Some(first), instead: None });
+        }
+        let last = info.max_cuda?;
+        if self.cuda(cuda)?.version <= last {
+            return None;
+        }
+        Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
+    }
+
+    /// The oldest toolkit of the table stands for "or earlier".
+    fn may_be_earlier(&self, first: CudaVersion) -> bool {
+        self.cuda.first().is_none_or(|oldest| oldest.version == first)
+    }
+
+    pub(crate) fn toolkit_lacks_ptx(&self, cuda: CudaVersion, ptx: &PtxInfo) -> Option<Why> {
+        let toolkit = self.cuda(cuda)?;
+        if ptx.version <= toolkit.max_ptx {
+            return None;
+        }
+        Some(Why::CudaBeforePtx {
+            ptx: ptx.version,
+            needs: ptx.min_cuda,
+            have: toolkit.version,
+            newest: toolkit.max_ptx,
+        })
+    }
+
+    pub(crate) fn toolkit_lacks_gpu(&self, cuda: CudaVersion, gpu: Arch) -> Option<Why> {
+        let subject = Subject::Gpu(gpu);
+        if let Some(info) = self.arch(gpu) {
+            return self.toolkit_lacks(cuda, info, subject);
+        }
+        // A toolkit that is newer than the table may well have a GPU that the table lacks.
+        if cuda > self.cuda.last()?.version {
+            return None;
+        }
+        Some(Why::CudaTooOld { subject, needs: None, instead: None })
+    }
+
+    /// For a driver that has no branch in the table.
+    pub(crate) fn driver_not_covered(&self, have: Driver) -> Option<Why> {
+        if self.branch(have).is_some() {
+            return None;
+        }
+        if have.cuda().is_none() && have.number().is_some_and(|number| self.is_jetson(number)) {
+            return Some(Why::JetsonDriver(have));
+        }
+        Some(Why::NotCovered(Limit::Driver(have)))
+    }
+
+    /// Why the driver does not know `subject`, which came with the CUDA version `first`.
+    pub(crate) fn driver_lacks(
+        &self,
+        have: Driver,
+        subject: Subject,
+        first: Option<CudaVersion>,
+    ) -> Option<Why> {
+        if let jetson @ Some(Why::JetsonDriver(_)) = self.driver_not_covered(have) {
+            return jetson;
+        }
+        let unknown = Why::Unknown(Limit::Driver(have), subject);
+        let Some(cuda) = first else {
+            return Some(unknown);
+        };
+        let needs = self.driver_of(cuda);
+        match self.branch(have) {
+            Some(branch) if branch.cuda >= cuda => None,
+            None if needs.is_none() || self.may_be_earlier(cuda) => Some(unknown),
+            _ => Some(Why::DriverTooOld { subject, have, cuda, needs }),
+        }
+    }
+
+    pub(crate) fn driver_lacks_ptx(&self, have: Driver, ptx: &PtxInfo) -> Option<Why> {
+        self.driver_lacks(have, Subject::Ptx(ptx.version), self.first_to_compile(ptx))
+    }
+
+    /// The CUDA version of the first driver that compiles `ptx`. It may come before any toolkit.
+    pub(crate) fn first_to_compile(&self, ptx: &PtxInfo) -> Option<CudaVersion> {
+        let branch = self.drivers.iter().find(|branch| branch.max_ptx >= ptx.version);
+        let first_driver = branch.map(|branch| branch.cuda);
+        first_driver.into_iter().chain(ptx.min_cuda).min()
+    }
+
+    pub(crate) fn driver_of(&self, cuda: CudaVersion) -> Option<DriverVersion> {
+        let branch = self.drivers.iter().find(|branch| branch.cuda == cuda)?;
+        Some(branch.version())
+    }
+
+    pub(crate) fn driver_dropped(&self, have: Driver, gpu: Arch) -> Option<Why> {
+        let last = self.arch(gpu)?.last_driver?;
+        let is_later = self.branch(have)?.branch > last;
+        is_later.then_some(Why::DriverTooNew { gpu, have, last })
+    }
+
+    /// Why the driver does not load code of this kind from the nvcc of `cuda`.
+    pub(crate) fn driver_refuses(
+        &self,
+        kind: CodeKind,
+        cuda: CudaVersion,
+        have: Driver,
+    ) -> Option<Why> {
+        let Some(toolkit) = self.cuda(cuda) else {
+            return Some(Why::NotCovered(Limit::Cuda(cuda)));
+        };
+        let Some(branch) = self.branch(have) else {
+            return self.driver_not_covered(have);
+        };
+        // Of a future toolkit, this much is known: it needs a driver of its own major version.
+        let is_future_driver =
+            self.drivers.last() == Some(branch) && self.unlisted_driver(have).is_some();
+        if cuda.major > toolkit.version.major && !is_future_driver {
+            return Some(Why::DriverBeforeToolkit { cuda, have });
+        }
+        match kind {
+            CodeKind::Ptx if toolkit.max_ptx > branch.max_ptx => Some(Why::NvccPtxTooNew {
+                cuda,
+                writes: toolkit.max_ptx,
+                have,
+                newest: branch.max_ptx,
+                needs: toolkit.driver,
+                instead: None,
+            }),
+            CodeKind::Cubin if !loads_cubins_of(toolkit, branch, have) => {
+                Some(Why::CubinTooNew { cuda, have, needs: toolkit.cubin_driver })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn llvm_lacks(&self, have: u16, feature: Feature) -> Option<Why> {
+        let subject = Subject::from(feature);
+        let Some(known_to) = self.releases_with(feature) else {
+            return Some(Why::NoSuch(subject));
+        };
+        let lacks = Why::LlvmLacks { subject, have, known_to };
+        if let Some(major) = self.known_llvm(have) {
+            return (!known_to.contains(&major)).then_some(lacks);
+        }
+        // A release that was not read lacks what only came after the next one that was read.
+        let next = self.llvm.iter().find(|major| **major > have);
+        let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
+        if came_later {
+            return Some(lacks);
+        }
+        Some(Why::Unknown(Limit::Llvm(have), subject))
+    }
+
+    /// `None` if there is no such feature.
+    pub(crate) fn releases_with(&self, feature: Feature) -> Option<&'static [u16]> {
+        match feature {
+            Feature::Arch(arch) => Some(self.arch(arch)?.llvm),
+            Feature::Ptx(version) => Some(self.ptx(version)?.llvm),
+        }
+    }
+}
+
+fn loads_cubins_of(toolkit: &CudaInfo, branch: &DriverInfo, have: Driver) -> bool {
+    if branch.cuda >= toolkit.version {
+        return true;
+    }
+    let number = match have.number() {
+        Some(number) if branch.has_number(number.branch) => number,
+        _ => DriverVersion::of_branch(branch.branch),
+    };
+    toolkit.cubin_driver.is_some_and(|oldest| number.is_at_least(oldest))
+}

@@ -1,0 +1,102 @@
+//! Chooses an arch for some limits, or the one whose problems best explain why there is none.
+
+use super::*;
+
+impl Table {
+    /// The newest plain arch that meets the limits; if no plain one does, the newest `f`, and then
+    /// the newest `a`. A Tegra arch is picked only for that very GPU, or if a feature names it.
+    /// If none meets them, the nearest miss, with its problems. `None` only for an empty table.
+    pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
+        let portable_then_new = |target: &Target| {
+            (core::cmp::Reverse(specificity(target.arch.suffix)), target.arch.number)
+        };
+        let best = self.candidates(query).filter(Target::is_ok).max_by_key(portable_then_new);
+        best.or_else(|| self.nearest_miss(query))
+    }
+
+    /// What [`Table::pick`] picks, or the first reason why no arch meets the limits.
+    pub fn try_pick(&self, query: &Query<'_>) -> Result<Target, Reason> {
+        self.pick(query).ok_or(Reason(Why::EmptyTable))?.into_result()
+    }
+
+    /// The arch with the most instructions for `gpu` that meets the limits: its `a`, else its `f`,
+    /// else the newest plain one. The code may run on no other GPU.
+    pub fn most_specific(&self, gpu: Arch, query: &Query<'_>) -> Result<Target, Reason> {
+        let query = query.gpu(gpu);
+        let specific_then_new =
+            |target: &Target| (specificity(target.arch.suffix), target.arch.number);
+        let best = self.candidates(&query).filter(Target::is_ok).max_by_key(specific_then_new);
+        best.map_or_else(|| self.try_pick(&query), Ok)
+    }
+
+    /// The `f` and `a` archs of `gpu`, in that order.
+    pub(crate) fn specific_archs(&self, gpu: Arch) -> impl Iterator<Item = Arch> + '_ {
+        let archs = [Suffix::F, Suffix::A].map(|suffix| Arch::new(gpu.number, suffix));
+        archs.into_iter().filter(|arch| self.arch(*arch).is_some())
+    }
+
+    /// The plain archs that may be proposed for `gpu`, oldest first.
+    pub(crate) fn plain_archs_for(&self, gpu: Arch) -> impl Iterator<Item = Arch> {
+        self.gpus().filter(move |info| !info.tegra || is_of_gpu(info, gpu)).map(|info| info.arch)
+    }
+
+    fn candidates<'q>(&'q self, query: &'q Query<'_>) -> impl Iterator<Item = Target> + 'q {
+        let is_asked_for = |info: &ArchInfo| {
+            let is_named = query.enabled().any(|feature| feature == Feature::Arch(info.arch));
+            is_named || query.gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
+        };
+        let archs = self.archs.iter().filter(move |info| !info.tegra || is_asked_for(info));
+        archs.map(|info| self.resolve(info.arch, query))
+    }
+
+    fn nearest_miss(&self, query: &Query<'_>) -> Option<Target> {
+        let named = query.enabled().filter_map(Feature::arch).max();
+        let aim = named.or(query.gpu).map_or(0, |arch| arch.number);
+        let mut nearest = self.candidates(query).min_by_key(|target| Miss::of(target, aim))?;
+
+        // No arch is to blame for what would rule out any.
+        let of_limits = self.check_limits_alone(query);
+        if of_limits != Problems::default() {
+            nearest.problems = of_limits;
+        }
+        Some(nearest)
+    }
+}
+
+fn is_of_gpu(info: &ArchInfo, gpu: Arch) -> bool {
+    info.arch.plain() == gpu || info.renamed_to.map(Arch::plain) == Some(gpu)
+}
+
+/// Higher for code that has more instructions, and runs on fewer GPUs.
+pub(crate) const fn specificity(suffix: Suffix) -> u8 {
+    match suffix {
+        Suffix::Plain => 0,
+        Suffix::F => 1,
+        Suffix::A => 2,
+    }
+}
+
+/// How far an arch is from the one that the user means. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Miss {
+    contradicts_a_feature: bool,
+    is_for_another_gpu: bool,
+    was_dropped: bool,
+    problems: usize,
+    specificity: u8,
+    distance: u16,
+}
+
+impl Miss {
+    /// `aim` is the number of the arch that the features, or else the GPU, point to.
+    fn of(target: &Target, aim: u16) -> Miss {
+        Miss {
+            contradicts_a_feature: target.problems.features.is_some(),
+            is_for_another_gpu: target.problems.gpu.is_some(),
+            was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
+            problems: target.problems().count(),
+            specificity: specificity(target.arch.suffix),
+            distance: target.arch.number.abs_diff(aim),
+        }
+    }
+}
