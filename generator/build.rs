@@ -9,7 +9,10 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=featgen.toml");
     println!("cargo::rerun-if-changed=vendor-td");
 
-    let mut names = vec!["featgen.toml".to_owned(), "vendor-td/cuda.toml".to_owned()];
+    let mut names = vec!["featgen.toml".to_owned()];
+    for file in ["cuda.toml", "instructions.toml", "instructions.measured.toml"] {
+        names.push(format!("vendor-td/{file}"));
+    }
     for entry in fs::read_dir(root.join("vendor-td")).into_iter().flatten() {
         let tag = entry?.file_name();
         for file in ["extract.td", "SHA256SUMS"] {

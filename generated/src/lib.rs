@@ -107,6 +107,26 @@ use core::str::FromStr;
 /// assert_eq!(TABLE.loads(&list, Arch::SM_120, &query).unwrap_err().kind(), "driver-too-old");
 /// # Ok::<(), nvptx_features::ParseError>(())
 /// ```
+///
+/// An `Instruction` narrows the archs and PTX versions:
+///
+/// ```rust
+/// use nvptx_features::{Arch, Instruction, PtxVersion, Query, TABLE};
+///
+/// const FP8: bool = TABLE.has(Arch::SM_89, PtxVersion::new(81), Instruction::CVT_E4M3X2);
+/// assert!(FP8);
+///
+/// let query = Query::default().needs(&[Instruction::WGMMA]);
+/// assert_eq!(TABLE.try_pick(&query.gpu(Arch::SM_90))?.arch, Arch::SM_90A);
+/// let reason = TABLE.try_pick(&query.gpu(Arch::SM_120)).unwrap_err();
+/// assert_eq!(reason.to_string(), "wgmma exists only on sm_90a");
+///
+/// // LLVM's intrinsic may need a newer version than ptxas does.
+/// let target = TABLE.resolve(Arch::SM_70, &Query::default().needs(&[Instruction::NANOSLEEP]));
+/// assert_eq!(target.min_ptx, Some(PtxVersion::new(62)));
+/// assert_eq!(target.llvm_ptx, Some(PtxVersion::new(63)));
+/// # Ok::<(), nvptx_features::Reason>(())
+/// ```
 #[cfg(feature = "nvptx-features-docs")]
 pub mod guide {}
 
@@ -749,10 +769,11 @@ impl Table {
             return Err(problem);
         }
         let why = match tool {
-            Tool::Rustc | Tool::Llc => llvm_refuses(target),
+            Tool::Rustc | Tool::Llc => self.llvm_refuses(target, query),
             // `--offload-arch` also runs ptxas for that GPU.
             Tool::Clang => {
-                llvm_refuses(target).or(self.toolkit_refuses(target, query)).or(target.warning)
+                let of_ptxas = self.toolkit_refuses(target, query).or(target.warning);
+                self.llvm_refuses(target, query).or(of_ptxas)
             }
             Tool::Nvcc | Tool::Cmake => self.nvcc_refuses(target, query),
         };
@@ -771,14 +792,21 @@ impl Table {
         if let Some(why) = self.toolkit_refuses(target, query) {
             return Some(why);
         }
+        if let Some(why) =
+            query.cuda.and_then(|cuda| self.nvcc_lacks_needs(target.arch, cuda, query))
+        {
+            return Some(why);
+        }
         let cuda = query.cuda.or(self.arch(target.arch)?.min_cuda)?;
         self.driver_refuses(target.kind, cuda, query.driver?)
     }
-}
 
-fn llvm_refuses(target: &Target) -> Option<Why> {
-    let why = Why::InNoLlvm { arch: target.arch, ptx: target.ptx };
-    target.min_llvm.is_none().then_some(why)
+    fn llvm_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        if target.min_llvm.is_none() {
+            return Some(Why::InNoLlvm { arch: target.arch, ptx: target.ptx });
+        }
+        self.llvm_ptx(target, query).err()
+    }
 }
 
 /// What is known of an architecture. `None` is unknown, unless the field says otherwise.
@@ -892,6 +920,9 @@ pub struct Table {
     pub jetson_drivers: &'static [u16],
     /// The major versions of the LLVM releases that were read.
     pub llvm: &'static [u16],
+    /// The instructions that were measured, by topic and not sorted.
+    pub instructions: &'static [Instruction],
+    pub(crate) measured: Measurement,
 }
 
 /// The last of the sorted `$rows` for which `$test` holds. A `const fn` cannot take a closure.
@@ -1125,6 +1156,166 @@ impl Table {
     }
 }
 
+/// A PTX instruction that not every arch or PTX version has, such as `wgmma`. It displays its name.
+///
+/// Each has a constant here, and [`Table::instruction`] finds one by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub(crate) name: &'static str,
+    /// Where ptxas takes it.
+    pub(crate) ptxas: &'static [Span],
+    /// Where LLVM also compiles its intrinsic; `None` if it has no intrinsic.
+    pub(crate) llvm: Option<&'static [Span]>,
+}
+
+/// The measured archs from `first` to `last`, in the order of [`Table::archs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) first: Arch,
+    pub(crate) last: Arch,
+    /// On an arch whose own minimum is higher, that counts.
+    pub(crate) support: Support,
+}
+
+/// The PTX versions that have an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Support {
+    pub(crate) oldest: PtxVersion,
+    /// `None` if it was not removed.
+    pub(crate) newest: Option<PtxVersion>,
+}
+
+/// What the instructions were measured on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Measurement {
+    pub(crate) archs: &'static [Arch],
+    /// A major version.
+    pub(crate) llvm: u16,
+}
+
+impl Instruction {
+    /// `cp.async`, in lower case.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl Span {
+    const fn new(first: Arch, last: Arch, oldest: u16) -> Span {
+        Span { first, last, support: Support { oldest: PtxVersion::new(oldest), newest: None } }
+    }
+
+    const fn up_to(mut self, newest: u16) -> Span {
+        self.support.newest = Some(PtxVersion::new(newest));
+        self
+    }
+
+    pub(crate) const fn covers(&self, arch: Arch) -> bool {
+        self.first.key() <= arch.key() && arch.key() <= self.last.key()
+    }
+}
+
+impl Support {
+    pub(crate) const fn contains(self, ptx: PtxVersion) -> bool {
+        let is_removed = matches!(self.newest, Some(newest) if newest.number() < ptx.number());
+        self.oldest.number() <= ptx.number() && !is_removed
+    }
+
+    /// Without the versions before `minimum`.
+    pub(crate) const fn at_least(self, minimum: Option<PtxVersion>) -> Support {
+        match minimum {
+            Some(oldest) if self.oldest.number() < oldest.number() => Support { oldest, ..self },
+            _ => self,
+        }
+    }
+}
+
+impl Measurement {
+    pub(crate) const fn covers(&self, arch: Arch) -> bool {
+        let mut rest = self.archs;
+        while let [first, later @ ..] = rest {
+            if first.key() == arch.key() {
+                return true;
+            }
+            rest = later;
+        }
+        false
+    }
+}
+
+impl Table {
+    /// The instruction of that name, in either letter case.
+    pub fn instruction(&self, name: &str) -> Option<Instruction> {
+        let mut all = self.instructions.iter().copied();
+        all.find(|instruction| instruction.name.eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// Whether ptxas is known to take `instruction` under `.target arch` and `.version ptx`.
+    ///
+    /// LLVM's intrinsic for it may need a newer version: see [`Target::llvm_ptx`].
+    pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
+        if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
+            return false;
+        }
+        matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
+    }
+
+    /// `None` if `arch` lacks the instruction of these spans, or was not measured.
+    pub(crate) const fn support(&self, mut spans: &[Span], arch: Arch) -> Option<Support> {
+        let Some(info) = self.arch(arch) else { return None };
+        if !self.measured.covers(arch) {
+            return None;
+        }
+        while let [span, later @ ..] = spans {
+            if span.covers(arch) {
+                return Some(span.support.at_least(info.min_ptx));
+            }
+            spans = later;
+        }
+        None
+    }
+}
+
+/// Where an instruction exists. It displays as `sm_30 to sm_75` or `sm_100a, sm_100f`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Homes {
+    pub(crate) name: &'static str,
+    pub(crate) spans: &'static [Span],
+    pub(crate) measured: &'static [Arch],
+}
+
+impl fmt::Display for Homes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has = |arch: &Arch| self.spans.iter().any(|span| span.covers(*arch));
+        let mut separator = "";
+        for run in self.measured.chunk_by(|a, b| has(a) == has(b)) {
+            match run {
+                [first, ..] if !has(first) => continue,
+                [first, _, ..] if first.suffix == Suffix::Plain && self.measured.ends_with(run) => {
+                    write!(f, "{separator}{first} and newer")?;
+                }
+                [first, _, .., last] if first.suffix == Suffix::Plain => {
+                    write!(f, "{separator}{first} to {last}")?;
+                }
+                _ => {
+                    for arch in run {
+                        write!(f, "{separator}{arch}")?;
+                        separator = ", ";
+                    }
+                }
+            }
+            separator = ", ";
+        }
+        Ok(())
+    }
+}
+
 /// The limits that a build must meet. Each is optional: start from `Query::default()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
@@ -1135,6 +1326,7 @@ pub struct Query<'a> {
     pub(crate) driver: Option<Driver>,
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
+    pub(crate) needs: &'a [Instruction],
 }
 
 impl<'a> Query<'a> {
@@ -1173,6 +1365,11 @@ impl<'a> Query<'a> {
         Query { gpu: gpu.into().map(Arch::plain), ..self }
     }
 
+    /// The instructions that the code uses.
+    pub fn needs(self, needs: &'a [Instruction]) -> Self {
+        Query { needs, ..self }
+    }
+
     /// The flags that no later one overrides.
     pub(crate) fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
         let flags = self.features;
@@ -1204,9 +1401,12 @@ pub struct Target {
     pub arch: Arch,
     /// The PTX version that was chosen, or else `min_ptx`.
     pub ptx: Option<PtxVersion>,
-    /// The oldest PTX version for the arch.
+    /// The version to ask LLVM for: `ptx`, or a newer one if an intrinsic for the query's
+    /// instructions needs that. `None` also if LLVM cannot compile them within the limits.
+    pub llvm_ptx: Option<PtxVersion>,
+    /// The oldest PTX version for the arch and the query's instructions.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the arch, toolkit, driver and LLVM all allow.
+    /// The newest PTX version that the arch, instructions, toolkit, driver and LLVM all allow.
     pub max_ptx: Option<PtxVersion>,
     /// The first toolkit that accepts both `arch` and `ptx`.
     pub min_cuda: Option<CudaVersion>,
@@ -1270,11 +1470,14 @@ impl Table {
 
     pub(crate) fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
         let Code { arch, kind } = code;
+        // If there is none, the check says why.
+        let window = self.window(arch, query.needs).unwrap_or_default();
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),
+            llvm_ptx: None,
             min_ptx: None,
-            max_ptx: self.max_ptx(code, query),
+            max_ptx: self.max_ptx(code, window, query),
             min_cuda: None,
             min_driver: None,
             min_llvm: None,
@@ -1286,17 +1489,18 @@ impl Table {
             target.problems.arch = Some(Why::NoSuch(Subject::Arch(arch)));
             return target;
         };
-        target.min_ptx = info.min_ptx;
+        target.min_ptx = info.min_ptx.max(window.oldest());
         target.ptx = target.ptx.or(target.min_ptx);
 
         // A version that is too old is its own problem, and asks nothing of the other tools.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
-        let check = Check { table: self, query, info, kind, ptx };
+        let check = Check { table: self, query, info, kind, ptx, max_ptx: target.max_ptx };
         target.min_cuda = check.first_toolkit();
         target.min_driver = target.min_cuda.and_then(|cuda| self.cuda(cuda)?.driver);
         target.min_llvm = check.first_llvm();
         target.problems = check.problems();
+        target.llvm_ptx = self.llvm_ptx(&target, query).unwrap_or_default();
         if target.is_ok() {
             target.warning = ptx.and_then(|ptx| dropped_before(info, ptx));
         }
@@ -1317,8 +1521,11 @@ impl Table {
         Err(NoCommonArch { archs, without_suffixes: plain().find(includes_the_rest) })
     }
 
-    fn max_ptx(&self, code: Code, query: &Query<'_>) -> Option<PtxVersion> {
+    fn max_ptx(&self, code: Code, window: Window, query: &Query<'_>) -> Option<PtxVersion> {
         let mut limit = self.last_ptx(code.arch).unwrap_or(self.ptx.last()?.version);
+        if let Some(newest) = window.newest() {
+            limit = limit.min(newest);
+        }
         if let Some(cuda) = query.cuda {
             limit = limit.min(self.cuda(cuda)?.max_ptx);
         }
@@ -1421,8 +1628,11 @@ pub(crate) const fn specificity(suffix: Suffix) -> u8 {
 struct Miss {
     contradicts_a_feature: bool,
     is_for_another_gpu: bool,
+    lacks_an_instruction: bool,
     was_dropped: bool,
     problems: usize,
+    /// The toolkit that it needs, if that is newer than the query's.
+    newer_toolkit: Option<CudaVersion>,
     specificity: u8,
     distance: u16,
 }
@@ -1430,11 +1640,14 @@ struct Miss {
 impl Miss {
     /// `aim` is the number of the arch that the features, or else the GPU, point to.
     fn of(target: &Target, aim: u16) -> Miss {
+        let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
         Miss {
             contradicts_a_feature: target.problems.features.is_some(),
             is_for_another_gpu: target.problems.gpu.is_some(),
+            lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
             problems: target.problems().count(),
+            newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),
             specificity: specificity(target.arch.suffix),
             distance: target.arch.number.abs_diff(aim),
         }
@@ -1445,6 +1658,7 @@ impl Miss {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Problems {
     pub(crate) arch: Option<Why>,
+    pub(crate) needs: Option<Why>,
     ptx: Option<Why>,
     pub(crate) features: Option<Why>,
     pub(crate) cuda: Option<Why>,
@@ -1460,6 +1674,7 @@ impl Problems {
     pub(crate) fn in_order(self) -> impl Iterator<Item = Why> {
         let all = [
             self.arch,
+            self.needs,
             self.ptx,
             self.features,
             self.cuda,
@@ -1482,12 +1697,15 @@ pub(crate) struct Check<'c> {
     pub(crate) kind: CodeKind,
     /// The PTX version that the tools must support, if the table has it.
     pub(crate) ptx: Option<&'static PtxInfo>,
+    /// The newest version that the limits allow.
+    pub(crate) max_ptx: Option<PtxVersion>,
 }
 
 impl Check<'_> {
     pub(crate) fn problems(&self) -> Problems {
         Problems {
             arch: None,
+            needs: self.needs(),
             ptx: self.chosen_ptx(),
             features: self.query.flags().find_map(|flag| self.feature(flag)),
             cuda: self.cuda(),
@@ -1505,6 +1723,17 @@ impl Check<'_> {
         let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
         let known = |feature: &Feature| self.table.releases_with(*feature).is_some();
         [arch].into_iter().chain(ptx).chain(self.query.enabled().filter(known))
+    }
+
+    fn needs(&self) -> Option<Why> {
+        let arch = self.info.arch;
+        let window = match self.table.window(arch, self.query.needs) {
+            Ok(window) => window,
+            Err(why) => return Some(why),
+        };
+        // A version that is too old for the arch itself is not an instruction's fault.
+        let have = self.query.chosen_ptx().or(self.max_ptx)?;
+        window.excludes(arch, have.max(self.info.min_ptx?))
     }
 
     fn chosen_ptx(&self) -> Option<Why> {
@@ -1533,7 +1762,8 @@ impl Check<'_> {
                 (Subject::Arch(arch), self.table.includes(arch, other))
             }
             Feature::Ptx(other) => {
-                let ptx = self.query.chosen_ptx().or(self.info.min_ptx)?;
+                let oldest = self.ptx.map(|ptx| ptx.version);
+                let ptx = self.query.chosen_ptx().or(oldest)?;
                 (Subject::Ptx(ptx), ptx >= other)
             }
         };
@@ -1623,6 +1853,7 @@ impl Table {
     /// What rules out every arch alike.
     pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
+            needs: self.never_together(query.needs),
             cuda_for_gpu: self.check_cuda_for_gpu(query),
             driver_for_gpu: self.check_driver_for_gpu(query),
             ..Problems::default()
@@ -1848,6 +2079,129 @@ fn loads_cubins_of(toolkit: &CudaInfo, branch: &DriverInfo, have: Driver) -> boo
     toolkit.cubin_driver.is_some_and(|oldest| number.is_at_least(oldest))
 }
 
+/// A version, and the instruction that sets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bound {
+    pub(crate) name: &'static str,
+    pub(crate) ptx: PtxVersion,
+}
+
+/// The versions that have all of some instructions on one arch. `None` is no bound.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Window {
+    oldest: Option<Bound>,
+    newest: Option<Bound>,
+}
+
+impl Window {
+    pub(crate) fn oldest(self) -> Option<PtxVersion> {
+        self.oldest.map(|bound| bound.ptx)
+    }
+
+    pub(crate) fn newest(self) -> Option<PtxVersion> {
+        self.newest.map(|bound| bound.ptx)
+    }
+
+    fn narrow(&mut self, name: &'static str, support: Support) {
+        if self.oldest() < Some(support.oldest) {
+            self.oldest = Some(Bound { name, ptx: support.oldest });
+        }
+        let Some(ptx) = support.newest else { return };
+        if self.newest().is_none_or(|newest| ptx < newest) {
+            self.newest = Some(Bound { name, ptx });
+        }
+    }
+
+    /// Why `have` is not in it.
+    pub(crate) fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
+        if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
+            return Some(Why::BeforeInstruction { arch, have, needs });
+        }
+        let last = self.newest.filter(|newest| have > newest.ptx)?;
+        Some(Why::AfterInstruction { arch, have, last })
+    }
+}
+
+impl Table {
+    /// Where ptxas takes all of `needs` on `arch`.
+    pub(crate) fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
+        let mut window = Window::default();
+        for &instruction in needs {
+            if !self.measured.covers(arch) {
+                return Err(Why::NotMeasured { arch, name: instruction.name });
+            }
+            let support = self.support(instruction.ptxas, arch);
+            let support = support.ok_or(Why::LacksInstruction(self.homes(instruction)))?;
+            window.narrow(instruction.name, support);
+        }
+        match window {
+            Window { oldest: Some(new), newest: Some(old) } if old.ptx < new.ptx => {
+                Err(Why::InstructionsClash { arch, old, new })
+            }
+            _ => Ok(window),
+        }
+    }
+
+    /// The oldest version that both ptxas and LLVM's intrinsics take, within the target's limits.
+    pub(crate) fn llvm_ptx(
+        &self,
+        target: &Target,
+        query: &Query<'_>,
+    ) -> Result<Option<PtxVersion>, Why> {
+        let arch = target.arch;
+        let mut window = Window::default();
+        for &Instruction { name, llvm, .. } in query.needs {
+            let Some(spans) = llvm else { continue };
+            let lacks = Why::LlvmLacksIntrinsic { name, arch, llvm: self.measured.llvm };
+            window.narrow(name, self.support(spans, arch).ok_or(lacks)?);
+        }
+        let Some(lowest) = target.ptx.max(window.oldest()) else { return Ok(None) };
+        let highest = query.chosen_ptx().or(target.max_ptx).unwrap_or(lowest);
+        match window.excludes(arch, lowest.min(highest)) {
+            Some(why) => Err(why),
+            None => Ok(Some(lowest)),
+        }
+    }
+
+    /// nvcc always writes its toolkit's newest PTX, which must have the instructions.
+    pub(crate) fn nvcc_lacks_needs(
+        &self,
+        arch: Arch,
+        cuda: CudaVersion,
+        query: &Query<'_>,
+    ) -> Option<Why> {
+        match self.window(arch, query.needs) {
+            Ok(window) => window.excludes(arch, self.cuda(cuda)?.max_ptx),
+            Err(why) => Some(why),
+        }
+    }
+
+    /// Names two of `needs` that share no arch.
+    pub(crate) fn never_together(&self, needs: &[Instruction]) -> Option<Why> {
+        let has = |arch: Arch, one: &Instruction| self.support(one.ptxas, arch).is_some();
+        for first in needs {
+            for second in needs {
+                let has_both = |arch: &Arch| has(*arch, first) && has(*arch, second);
+                if !self.measured.archs.iter().any(has_both) {
+                    return Some(Why::NeverTogether(self.homes(*first), self.homes(*second)));
+                }
+            }
+        }
+        None
+    }
+
+    /// The warning that an older LLVM may not have an intrinsic at all.
+    pub(crate) fn unmeasured_llvm(&self, query: &Query<'_>) -> Option<Why> {
+        let have = query.llvm.filter(|have| *have < self.measured.llvm)?;
+        let has_intrinsic = query.needs.iter().any(|instruction| instruction.llvm.is_some());
+        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured: self.measured.llvm })
+    }
+
+    pub(crate) fn homes(&self, instruction: Instruction) -> Homes {
+        Homes { name: instruction.name, spans: instruction.ptxas, measured: self.measured.archs }
+    }
+}
+
 impl Table {
     /// What was assumed about limits that the tables do not have, and limits that fit badly
     /// together. None of it is a failure.
@@ -1861,6 +2215,7 @@ impl Table {
             self.unlisted_toolkit(query),
             query.driver.and_then(|driver| self.unlisted_driver(driver)),
             self.unlisted_llvm(query),
+            self.unmeasured_llvm(query),
             self.unlisted_gpu(query),
             self.driver_before_gpu(query),
         ];
@@ -2564,7 +2919,8 @@ impl Table {
     pub(crate) fn code_for_gpu(&self, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let is_built = |arch: &Arch| match (query.cuda, self.arch(*arch)) {
             (Some(cuda), Some(info)) => {
-                self.toolkit_lacks(cuda, info, Subject::Arch(*arch)).is_none()
+                let lacks = self.toolkit_lacks(cuda, info, Subject::Arch(*arch));
+                lacks.or(self.nvcc_lacks_needs(*arch, cuda, query)).is_none()
             }
             _ => false,
         };
@@ -2585,7 +2941,8 @@ impl Table {
         }
     }
 
-    /// The toolkits that build all of `list`, and whose code the query's driver loads.
+    /// The toolkits that build all of `list` with the query's instructions, and whose code its driver
+    /// loads.
     pub(crate) fn toolkits_for<'l>(
         &'l self,
         list: &'l CodeList,
@@ -2593,7 +2950,9 @@ impl Table {
     ) -> impl Iterator<Item = CudaVersion> + 'l {
         self.cuda.iter().map(|toolkit| toolkit.version).filter(|cuda| {
             let loads = |code: Code| self.driver_refuses_code(code, Some(*cuda), query).is_none();
-            self.cannot_build(list, *cuda).next().is_none() && list.iter().all(loads)
+            let has_needs = |code: Code| self.nvcc_lacks_needs(code.arch, *cuda, query).is_none();
+            let builds = self.cannot_build(list, *cuda).next().is_none();
+            builds && list.iter().all(|code| has_needs(code) && loads(code))
         })
     }
 
@@ -2799,6 +3158,37 @@ pub(crate) enum Why {
         nearest: Option<Code>,
         add: Option<Code>,
     },
+    LacksInstruction(Homes),
+    NeverTogether(Homes, Homes),
+    BeforeInstruction {
+        arch: Arch,
+        have: PtxVersion,
+        needs: Bound,
+    },
+    AfterInstruction {
+        arch: Arch,
+        have: PtxVersion,
+        last: Bound,
+    },
+    /// `old` ends before `new` starts.
+    InstructionsClash {
+        arch: Arch,
+        old: Bound,
+        new: Bound,
+    },
+    LlvmLacksIntrinsic {
+        name: &'static str,
+        arch: Arch,
+        llvm: u16,
+    },
+    NotMeasured {
+        arch: Arch,
+        name: &'static str,
+    },
+    IntrinsicsNotMeasured {
+        have: u16,
+        measured: u16,
+    },
     /// The tables cannot tell whether the limit supports the subject.
     Unknown(Limit, Subject),
     /// The tables can tell nothing of it.
@@ -2835,15 +3225,19 @@ pub(crate) enum Limit {
 }
 
 impl Reason {
-    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `feature-conflict`,
-    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`, `driver-too-old`,
-    /// `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `unknown`, `not-in-tables`, `unknown-toolkit`
-    /// or `unknown-gpu`. More may come.
+    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
+    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`,
+    /// `driver-too-old`, `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `no-instruction`, `unknown`,
+    /// `not-in-tables`, `unknown-toolkit` or `unknown-gpu`. More may come.
     pub const fn kind(&self) -> &'static str {
         match self.0 {
             Why::NoSuch(Subject::Ptx(_)) => "no-such-ptx",
             Why::NoSuch(_) | Why::EmptyTable => "no-such-arch",
-            Why::PtxTooOld { .. } => "ptx-too-old",
+            Why::PtxTooOld { .. } | Why::BeforeInstruction { .. } => "ptx-too-old",
+            Why::AfterInstruction { .. } => "ptx-too-new",
+            Why::LacksInstruction(_) | Why::NeverTogether(..) | Why::InstructionsClash { .. } => {
+                "no-instruction"
+            }
             Why::Contradicts { .. } => "feature-conflict",
             Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => "cuda-too-old",
             Why::CudaTooNew { renamed_to: None, .. } => "cuda-too-new",
@@ -2855,10 +3249,15 @@ impl Reason {
             | Why::NvccPtxTooNew { .. }
             | Why::CubinTooNew { .. } => "driver-too-old",
             Why::DriverTooNew { .. } => "driver-too-new",
-            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } => "llvm-lacks",
+            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } | Why::LlvmLacksIntrinsic { .. } => {
+                "llvm-lacks"
+            }
             Why::WrongGpu { .. } | Why::NothingLoads { .. } => "wrong-gpu",
-            Why::Unknown(..) | Why::NotCovered(_) | Why::JetsonDriver(_) => "unknown",
-            Why::CountsAs(..) => "not-in-tables",
+            Why::Unknown(..)
+            | Why::NotCovered(_)
+            | Why::JetsonDriver(_)
+            | Why::NotMeasured { .. } => "unknown",
+            Why::CountsAs(..) | Why::IntrinsicsNotMeasured { .. } => "not-in-tables",
             Why::DependsOnToolkit { .. } => "unknown-toolkit",
             Why::UnknownGpu(_) => "unknown-gpu",
         }
@@ -2868,6 +3267,7 @@ impl Reason {
     pub fn needs_at_least(&self) -> Option<Version> {
         match self.0 {
             Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
+            Why::BeforeInstruction { needs, .. } => Some(Version::Ptx(needs.ptx)),
             Why::CudaTooOld { needs, .. } | Why::CudaBeforePtx { needs, .. } => {
                 needs.map(Version::Cuda)
             }
@@ -2885,6 +3285,7 @@ impl Reason {
     pub fn needs_at_most(&self) -> Option<Version> {
         match self.0 {
             Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
+            Why::AfterInstruction { last, .. } => Some(Version::Ptx(last.ptx)),
             Why::CudaTooNew { last, .. } => Some(Version::Cuda(last)),
             Why::DependsOnToolkit { newest, .. } => Some(Version::Cuda(newest)),
             Why::DriverTooNew { last, .. } => Some(Version::Driver(DriverVersion::of_branch(last))),
@@ -3062,6 +3463,31 @@ impl fmt::Display for Why {
                     write!(f, "; add the {} (`{}`)", code.in_words(), code.for_cmake())?;
                 }
                 Ok(())
+            }
+            Why::LacksInstruction(homes) => write!(f, "{} exists only on {homes}", homes.name),
+            Why::NeverTogether(first, second) => {
+                write!(f, "no arch has both: {}; ", Why::LacksInstruction(first))?;
+                write!(f, "{}", Why::LacksInstruction(second))
+            }
+            Why::BeforeInstruction { arch, have, needs: Bound { name, ptx } } => {
+                write!(f, "{name} needs PTX {ptx} or newer on {arch}, not {have}")
+            }
+            Why::AfterInstruction { arch, have, last: Bound { name, ptx } } => {
+                write!(f, "{name} needs PTX {ptx} or older on {arch}, not {have}")
+            }
+            Why::InstructionsClash { arch, old, new } => {
+                write!(f, "{} needs PTX {} or older on {arch}, ", old.name, old.ptx)?;
+                write!(f, "and {} needs {} or newer", new.name, new.ptx)
+            }
+            Why::LlvmLacksIntrinsic { name, arch, llvm } => {
+                write!(f, "LLVM {llvm} cannot compile its intrinsic for {name} on {arch}")
+            }
+            Why::NotMeasured { arch, name } => {
+                write!(f, "it is unknown whether {arch} has {name}: {arch} was not measured")
+            }
+            Why::IntrinsicsNotMeasured { have, measured } => {
+                write!(f, "the intrinsics were measured with LLVM {measured}; ")?;
+                write!(f, "LLVM {have} may lack one, or need another PTX version")
             }
             Why::Unknown(limit, subject) => {
                 write!(f, "it is unknown whether {limit} supports {subject}: ")?;
@@ -3447,7 +3873,7 @@ impl Arch {
 
 /// All the facts. clang's choices are those of llvmorg-23.1.3.
 #[rustfmt::skip]
-pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM };
+pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM, instructions: INSTRUCTIONS, measured: MEASURED };
 
 const LLVM: &[u16] = &[18, 19, 20, 21, 22, 23];
 const LLVM_18_AND_NEWER: &[u16] = releases_from(LLVM, 18);
@@ -3620,3 +4046,269 @@ const DRIVERS: &[DriverInfo] = &[
 ];
 
 const JETSON_DRIVERS: &[u16] = &[540];
+
+#[rustfmt::skip]
+impl Instruction {
+    /// `shfl.idx.b32 r0, r1, 0, 31;`
+    pub const SHFL: Instruction = Instruction { name: "shfl", ptxas: &[Span::new(Arch::SM_30, Arch::SM_62, 32), Span::new(Arch::SM_70, Arch::SM_75, 60).up_to(63)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_62, 32), Span::new(Arch::SM_70, Arch::SM_75, 60).up_to(63)]) };
+    /// `shfl.sync.idx.b32 r0, r1, 0, 31, -1;`
+    pub const SHFL_SYNC: Instruction = Instruction { name: "shfl.sync", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 60)]) };
+    /// `vote.sync.ballot.b32 r0, p0, -1;`
+    pub const VOTE_SYNC: Instruction = Instruction { name: "vote.sync", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 60)]) };
+    /// `bar.warp.sync -1;`
+    pub const BAR_WARP_SYNC: Instruction = Instruction { name: "bar.warp.sync", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 60)]) };
+    /// `activemask.b32 r0;`
+    pub const ACTIVEMASK: Instruction = Instruction { name: "activemask", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 62)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 62)]) };
+    /// `nanosleep.u32 r0;`
+    pub const NANOSLEEP: Instruction = Instruction { name: "nanosleep", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 62)], llvm: Some(&[Span::new(Arch::SM_70, Arch::SM_121F, 63)]) };
+    /// `match.any.sync.b32 r0, r1, -1;`
+    pub const MATCH_SYNC: Instruction = Instruction { name: "match.sync", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_70, Arch::SM_121F, 60)]) };
+    /// `redux.sync.add.s32 r0, r1, -1;`
+    pub const REDUX_SYNC: Instruction = Instruction { name: "redux.sync", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `redux.sync.min.f32 r0, r1, -1;`
+    pub const REDUX_SYNC_F32: Instruction = Instruction { name: "redux.sync.f32", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94)]) };
+    /// `elect.sync r0|p0, -1;`
+    pub const ELECT_SYNC: Instruction = Instruction { name: "elect.sync", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `lop3.b32 r0, r1, r2, r3, 0xea;`
+    pub const LOP3: Instruction = Instruction { name: "lop3", ptxas: &[Span::new(Arch::SM_50, Arch::SM_121F, 43)], llvm: None };
+    /// `dp4a.u32.u32 r0, r1, r2, r3;`
+    pub const DP4A: Instruction = Instruction { name: "dp4a", ptxas: &[Span::new(Arch::SM_61, Arch::SM_121F, 50)], llvm: Some(&[Span::new(Arch::SM_61, Arch::SM_121F, 50)]) };
+    /// `add.f16 h0, h1, h2;`
+    pub const ADD_F16: Instruction = Instruction { name: "add.f16", ptxas: &[Span::new(Arch::SM_53, Arch::SM_121F, 42)], llvm: None };
+    /// `fma.rn.f16x2 r0, r1, r2, r3;`
+    pub const FMA_F16X2: Instruction = Instruction { name: "fma.f16x2", ptxas: &[Span::new(Arch::SM_53, Arch::SM_121F, 42)], llvm: Some(&[Span::new(Arch::SM_53, Arch::SM_121F, 42)]) };
+    /// `max.f16x2 r0, r1, r2;`
+    pub const MAX_F16X2: Instruction = Instruction { name: "max.f16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `fma.rn.bf16 h0, h1, h2, h3;`
+    pub const FMA_BF16: Instruction = Instruction { name: "fma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `max.bf16x2 r0, r1, r2;`
+    pub const MAX_BF16X2: Instruction = Instruction { name: "max.bf16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `add.bf16 h0, h1, h2;`
+    pub const ADD_BF16: Instruction = Instruction { name: "add.bf16", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `add.f32x2 d0, d1, d2;`
+    pub const ADD_F32X2: Instruction = Instruction { name: "add.f32x2", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 86)], llvm: None };
+    /// `tanh.approx.f32 r0, r1;`
+    pub const TANH_APPROX: Instruction = Instruction { name: "tanh.approx", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 70)]) };
+    /// `cvt.rn.bf16x2.f32 r0, r1, r2;`
+    pub const CVT_BF16X2: Instruction = Instruction { name: "cvt.bf16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `cvt.rna.tf32.f32 r0, r1;`
+    pub const CVT_TF32: Instruction = Instruction { name: "cvt.tf32", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `cvt.rn.satfinite.e4m3x2.f32 h0, r1, r2;`
+    pub const CVT_E4M3X2: Instruction = Instruction { name: "cvt.e4m3x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `cvt.rn.satfinite.e5m2x2.f32 h0, r1, r2;`
+    pub const CVT_E5M2X2: Instruction = Instruction { name: "cvt.e5m2x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `cvt.rn.satfinite.e2m3x2.f32 h0, r1, r2;`
+    pub const CVT_E2M3X2: Instruction = Instruction { name: "cvt.e2m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rn.satfinite.e2m1x2.f32 b0, r1, r2;`
+    pub const CVT_E2M1X2: Instruction = Instruction { name: "cvt.e2m1x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rz.satfinite.ue8m0x2.f32 h0, r1, r2;`
+    pub const CVT_UE8M0X2: Instruction = Instruction { name: "cvt.ue8m0x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `alloca.u64 d0, 16;`
+    pub const ALLOCA: Instruction = Instruction { name: "alloca", ptxas: &[Span::new(Arch::SM_52, Arch::SM_121F, 73)], llvm: None };
+    /// `stacksave.u64 d0;`
+    pub const STACKSAVE: Instruction = Instruction { name: "stacksave", ptxas: &[Span::new(Arch::SM_52, Arch::SM_121F, 73)], llvm: Some(&[Span::new(Arch::SM_52, Arch::SM_121F, 73)]) };
+    /// `ld.acquire.gpu.b32 r0, [d1];`
+    pub const LD_ACQUIRE: Instruction = Instruction { name: "ld.acquire", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 60)], llvm: None };
+    /// `ld.global.v8.b32 {r0,r1,r2,r3,r4,r5,r6,r7}, [d1];`
+    pub const LD_V8_B32: Instruction = Instruction { name: "ld.v8.b32", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 88)], llvm: None };
+    /// `fence.acquire.gpu;`
+    pub const FENCE_ACQUIRE: Instruction = Instruction { name: "fence.acquire", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: None };
+    /// `atom.add.f64 d0, [d1], d2;`
+    pub const ATOM_ADD_F64: Instruction = Instruction { name: "atom.add.f64", ptxas: &[Span::new(Arch::SM_60, Arch::SM_121F, 50)], llvm: None };
+    /// `atom.add.noftz.f16 h0, [d1], h1;`
+    pub const ATOM_ADD_F16: Instruction = Instruction { name: "atom.add.f16", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 63)], llvm: None };
+    /// `atom.add.noftz.f16x2 r0, [d1], r1;`
+    pub const ATOM_ADD_F16X2: Instruction = Instruction { name: "atom.add.f16x2", ptxas: &[Span::new(Arch::SM_60, Arch::SM_121F, 62)], llvm: None };
+    /// `atom.add.noftz.bf16 h0, [d1], h1;`
+    pub const ATOM_ADD_BF16: Instruction = Instruction { name: "atom.add.bf16", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `atom.global.add.v4.f32 {r0,r1,r2,r3}, [d1], {r4,r5,r6,r7};`
+    pub const ATOM_ADD_V4_F32: Instruction = Instruction { name: "atom.add.v4.f32", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 81)], llvm: None };
+    /// `atom.cas.b16 h0, [d1], h1, h2;`
+    pub const ATOM_CAS_B16: Instruction = Instruction { name: "atom.cas.b16", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 63)], llvm: None };
+    /// `atom.cas.b128 q0, [d1], q1, q2;`
+    pub const ATOM_CAS_B128: Instruction = Instruction { name: "atom.cas.b128", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 83)], llvm: None };
+    /// `multimem.st.b32 [d0], r0;`
+    pub const MULTIMEM: Instruction = Instruction { name: "multimem", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 81)], llvm: None };
+    /// `multimem.ld_reduce.add.acc::f16.e4m3x4 r0, [d0];`
+    pub const MULTIMEM_E4M3: Instruction = Instruction { name: "multimem.e4m3", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120A, 87), Span::new(Arch::SM_121A, Arch::SM_121A, 88)], llvm: None };
+    /// `cp.async.ca.shared.global [r0], [d1], 16;`
+    pub const CP_ASYNC: Instruction = Instruction { name: "cp.async", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `cp.async.bulk.global.shared::cta.bulk_group [d0], [r1], 16;`
+    pub const CP_ASYNC_BULK: Instruction = Instruction { name: "cp.async.bulk", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [d0, {r0}], [r1];`
+    pub const CP_ASYNC_BULK_TENSOR: Instruction = Instruction { name: "cp.async.bulk.tensor", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [r0], [d0, {r1}], [r2], h0;`
+    pub const CP_ASYNC_BULK_TENSOR_MULTICAST: Instruction = Instruction { name: "cp.async.bulk.tensor.multicast", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `cp.async.bulk.tensor.1d.shared::cta.global.mbarrier::complete_tx::bytes [r0], [d0, {r1}], [r2];`
+    pub const CP_ASYNC_BULK_TENSOR_CTA: Instruction = Instruction { name: "cp.async.bulk.tensor.cta", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 86)]) };
+    /// `cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes [r0], [d0, {r1,r2,r3}], [r4], {h0,h1};`
+    pub const CP_ASYNC_BULK_TENSOR_IM2COL_W: Instruction = Instruction { name: "cp.async.bulk.tensor.im2col_w", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
+    /// `mbarrier.init.shared.b64 [r0], 1;`
+    pub const MBARRIER: Instruction = Instruction { name: "mbarrier", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mbarrier.test_wait.parity.shared.b64 p0, [r0], r1;`
+    pub const MBARRIER_TEST_WAIT_PARITY: Instruction = Instruction { name: "mbarrier.test_wait.parity", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 71)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 71)]) };
+    /// `mbarrier.try_wait.shared.b64 p0, [r0], d0;`
+    pub const MBARRIER_TRY_WAIT: Instruction = Instruction { name: "mbarrier.try_wait", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `mbarrier.expect_tx.shared.b64 [r0], r1;`
+    pub const MBARRIER_EXPECT_TX: Instruction = Instruction { name: "mbarrier.expect_tx", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `fence.proxy.async;`
+    pub const FENCE_PROXY_ASYNC: Instruction = Instruction { name: "fence.proxy.async", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `barrier.cluster.arrive;`
+    pub const BARRIER_CLUSTER: Instruction = Instruction { name: "barrier.cluster", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `mapa.u64 d0, d1, r0;`
+    pub const MAPA: Instruction = Instruction { name: "mapa", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `griddepcontrol.wait;`
+    pub const GRIDDEPCONTROL: Instruction = Instruction { name: "griddepcontrol", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `setmaxnreg.inc.sync.aligned.u32 232;`
+    pub const SETMAXNREG: Instruction = Instruction { name: "setmaxnreg", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80), Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_90A, Arch::SM_90A, 80), Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [r0], [r1];`
+    pub const CLUSTERLAUNCHCONTROL: Instruction = Instruction { name: "clusterlaunchcontrol", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_100, Arch::SM_121F, 86)]) };
+    /// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [r0], [r1];`
+    pub const CLUSTERLAUNCHCONTROL_MULTICAST: Instruction = Instruction { name: "clusterlaunchcontrol.multicast", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [r1];`
+    pub const LDMATRIX: Instruction = Instruction { name: "ldmatrix", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {r0,r1}, [r2];`
+    pub const LDMATRIX_B8: Instruction = Instruction { name: "ldmatrix.b8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [r1], {r0};`
+    pub const STMATRIX: Instruction = Instruction { name: "stmatrix", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `movmatrix.sync.aligned.m8n8.trans.b16 r0, r1;`
+    pub const MOVMATRIX: Instruction = Instruction { name: "movmatrix", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 78)]) };
+    /// `wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {r0,r1,r2,r3}, {r0,r1,r2,r3,r4,r5,r6,r7}, {r0,r1,r2,r3,r4,r5,r6,r7}, {r0,r1,r2,r3};`
+    pub const WMMA: Instruction = Instruction { name: "wmma", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 63)], llvm: Some(&[Span::new(Arch::SM_70, Arch::SM_121F, 63)]) };
+    /// `wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {r0,r1,r2,r3,r4,r5,r6,r7}, {r8,r9}, {r10,r11}, {r0,r1,r2,r3,r4,r5,r6,r7};`
+    pub const WMMA_S8: Instruction = Instruction { name: "wmma.s8", ptxas: &[Span::new(Arch::SM_72, Arch::SM_121F, 63)], llvm: Some(&[Span::new(Arch::SM_72, Arch::SM_121F, 63)]) };
+    /// `wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {r0,r1,r2,r3,r4,r5,r6,r7}, {r8,r9,r10,r11}, {r12,r13,r14,r15}, {r0,r1,r2,r3,r4,r5,r6,r7};`
+    pub const WMMA_BF16: Instruction = Instruction { name: "wmma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {r0,r1,r2,r3}, {r4,r5}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_M8N8K4_F16: Instruction = Instruction { name: "mma.m8n8k4.f16", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 64)], llvm: Some(&[Span::new(Arch::SM_70, Arch::SM_121F, 64)]) };
+    /// `mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {r0,r1,r2,r3}, {r4,r5}, {r8}, {r0,r1,r2,r3};`
+    pub const MMA_M16N8K8_F16: Instruction = Instruction { name: "mma.m16n8k8.f16", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_M16N8K16_F16: Instruction = Instruction { name: "mma.m16n8k16.f16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {r0,r1}, {r4}, {r8}, {r0,r1};`
+    pub const MMA_M8N8K16_S8: Instruction = Instruction { name: "mma.m8n8k16.s8", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_M16N8K32_S8: Instruction = Instruction { name: "mma.m16n8k32.s8", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {r0,r1}, {r4}, {r8}, {r0,r1};`
+    pub const MMA_M8N8K32_S4: Instruction = Instruction { name: "mma.m8n8k32.s4", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_M16N8K64_S4: Instruction = Instruction { name: "mma.m16n8k64.s4", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {r0,r1}, {r4}, {r8}, {r0,r1};`
+    pub const MMA_B1_AND: Instruction = Instruction { name: "mma.b1.and", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 71)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 71)]) };
+    /// `mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {r0,r1,r2,r3}, {r4,r5}, {r6}, {r0,r1,r2,r3};`
+    pub const MMA_BF16: Instruction = Instruction { name: "mma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_TF32: Instruction = Instruction { name: "mma.tf32", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {d0,d1}, {d2}, {d3}, {d0,d1};`
+    pub const MMA_F64: Instruction = Instruction { name: "mma.f64", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_E4M3: Instruction = Instruction { name: "mma.e4m3", ptxas: &[Span::new(Arch::SM_89, Arch::SM_121F, 84)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_121F, 84)]) };
+    /// `mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_F8F6F4: Instruction = Instruction { name: "mma.f8f6f4", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3}, r10, {0,0}, r11, {0,0};`
+    pub const MMA_BLOCK_SCALE: Instruction = Instruction { name: "mma.block_scale", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3}, r10, {0,0}, r11, {0,0};`
+    pub const MMA_NVF4: Instruction = Instruction { name: "mma.nvf4", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `wgmma.fence.sync.aligned;`
+    pub const WGMMA: Instruction = Instruction { name: "wgmma", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80)], llvm: Some(&[Span::new(Arch::SM_90A, Arch::SM_90A, 80)]) };
+    /// `tcgen05.fence::before_thread_sync;`
+    pub const TCGEN05: Instruction = Instruction { name: "tcgen05", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
+    /// `tcgen05.mma.cta_group::1.kind::i8 [r0], d1, d2, r3, p0;`
+    pub const TCGEN05_MMA_I8: Instruction = Instruction { name: "tcgen05.mma.i8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_110A, Arch::SM_110A, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_110A, Arch::SM_110A, 90)]) };
+    /// `tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X [r0], d1, d2, r3, [r4], [r5], p0;`
+    pub const TCGEN05_MMA_SCALE_VEC: Instruction = Instruction { name: "tcgen05.mma.scale_vec", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_103A, Arch::SM_103A, 88), Span::new(Arch::SM_107A, Arch::SM_107A, 94), Span::new(Arch::SM_110A, Arch::SM_110A, 90)], llvm: None };
+    /// `tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.block32 [r0], d1, d2, r3, [r4], [r5], p0;`
+    pub const TCGEN05_MMA_BLOCK32: Instruction = Instruction { name: "tcgen05.mma.block32", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 88), Span::new(Arch::SM_101A, Arch::SM_101F, 88), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 88), Span::new(Arch::SM_101A, Arch::SM_101F, 88), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
+}
+
+#[rustfmt::skip]
+const INSTRUCTIONS: &[Instruction] = &[
+    Instruction::SHFL,
+    Instruction::SHFL_SYNC,
+    Instruction::VOTE_SYNC,
+    Instruction::BAR_WARP_SYNC,
+    Instruction::ACTIVEMASK,
+    Instruction::NANOSLEEP,
+    Instruction::MATCH_SYNC,
+    Instruction::REDUX_SYNC,
+    Instruction::REDUX_SYNC_F32,
+    Instruction::ELECT_SYNC,
+    Instruction::LOP3,
+    Instruction::DP4A,
+    Instruction::ADD_F16,
+    Instruction::FMA_F16X2,
+    Instruction::MAX_F16X2,
+    Instruction::FMA_BF16,
+    Instruction::MAX_BF16X2,
+    Instruction::ADD_BF16,
+    Instruction::ADD_F32X2,
+    Instruction::TANH_APPROX,
+    Instruction::CVT_BF16X2,
+    Instruction::CVT_TF32,
+    Instruction::CVT_E4M3X2,
+    Instruction::CVT_E5M2X2,
+    Instruction::CVT_E2M3X2,
+    Instruction::CVT_E2M1X2,
+    Instruction::CVT_UE8M0X2,
+    Instruction::ALLOCA,
+    Instruction::STACKSAVE,
+    Instruction::LD_ACQUIRE,
+    Instruction::LD_V8_B32,
+    Instruction::FENCE_ACQUIRE,
+    Instruction::ATOM_ADD_F64,
+    Instruction::ATOM_ADD_F16,
+    Instruction::ATOM_ADD_F16X2,
+    Instruction::ATOM_ADD_BF16,
+    Instruction::ATOM_ADD_V4_F32,
+    Instruction::ATOM_CAS_B16,
+    Instruction::ATOM_CAS_B128,
+    Instruction::MULTIMEM,
+    Instruction::MULTIMEM_E4M3,
+    Instruction::CP_ASYNC,
+    Instruction::CP_ASYNC_BULK,
+    Instruction::CP_ASYNC_BULK_TENSOR,
+    Instruction::CP_ASYNC_BULK_TENSOR_MULTICAST,
+    Instruction::CP_ASYNC_BULK_TENSOR_CTA,
+    Instruction::CP_ASYNC_BULK_TENSOR_IM2COL_W,
+    Instruction::MBARRIER,
+    Instruction::MBARRIER_TEST_WAIT_PARITY,
+    Instruction::MBARRIER_TRY_WAIT,
+    Instruction::MBARRIER_EXPECT_TX,
+    Instruction::FENCE_PROXY_ASYNC,
+    Instruction::BARRIER_CLUSTER,
+    Instruction::MAPA,
+    Instruction::GRIDDEPCONTROL,
+    Instruction::SETMAXNREG,
+    Instruction::CLUSTERLAUNCHCONTROL,
+    Instruction::CLUSTERLAUNCHCONTROL_MULTICAST,
+    Instruction::LDMATRIX,
+    Instruction::LDMATRIX_B8,
+    Instruction::STMATRIX,
+    Instruction::MOVMATRIX,
+    Instruction::WMMA,
+    Instruction::WMMA_S8,
+    Instruction::WMMA_BF16,
+    Instruction::MMA_M8N8K4_F16,
+    Instruction::MMA_M16N8K8_F16,
+    Instruction::MMA_M16N8K16_F16,
+    Instruction::MMA_M8N8K16_S8,
+    Instruction::MMA_M16N8K32_S8,
+    Instruction::MMA_M8N8K32_S4,
+    Instruction::MMA_M16N8K64_S4,
+    Instruction::MMA_B1_AND,
+    Instruction::MMA_BF16,
+    Instruction::MMA_TF32,
+    Instruction::MMA_F64,
+    Instruction::MMA_E4M3,
+    Instruction::MMA_F8F6F4,
+    Instruction::MMA_BLOCK_SCALE,
+    Instruction::MMA_NVF4,
+    Instruction::WGMMA,
+    Instruction::TCGEN05,
+    Instruction::TCGEN05_MMA_I8,
+    Instruction::TCGEN05_MMA_SCALE_VEC,
+    Instruction::TCGEN05_MMA_BLOCK32,
+];
+
+#[rustfmt::skip]
+const MEASURED: Measurement = Measurement { llvm: 23, archs: &[Arch::SM_20, Arch::SM_21, Arch::SM_30, Arch::SM_32, Arch::SM_35, Arch::SM_37, Arch::SM_50, Arch::SM_52, Arch::SM_53, Arch::SM_60, Arch::SM_61, Arch::SM_62, Arch::SM_70, Arch::SM_72, Arch::SM_75, Arch::SM_80, Arch::SM_86, Arch::SM_87, Arch::SM_88, Arch::SM_89, Arch::SM_90, Arch::SM_90A, Arch::SM_100, Arch::SM_100A, Arch::SM_100F, Arch::SM_101, Arch::SM_101A, Arch::SM_101F, Arch::SM_103, Arch::SM_103A, Arch::SM_103F, Arch::SM_107, Arch::SM_107A, Arch::SM_107F, Arch::SM_110, Arch::SM_110A, Arch::SM_110F, Arch::SM_120, Arch::SM_120A, Arch::SM_120F, Arch::SM_121, Arch::SM_121A, Arch::SM_121F] };

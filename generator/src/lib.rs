@@ -11,6 +11,7 @@ mod commands;
 mod diagnostic;
 mod emit;
 mod extract;
+mod instructions;
 mod model;
 mod output;
 mod pins;

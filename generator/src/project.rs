@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Result, grouped, list};
 use crate::extract::{self, Release};
+use crate::instructions::{Record, parse_entries};
 use crate::model::{Cuda, Model};
 use crate::pins::{self, NewPin};
 use crate::settings::Settings;
@@ -44,6 +45,17 @@ impl Project {
 
     /// The model of these sources, or of the pinned tags if there are none.
     pub fn model(&self, sources: &[Source]) -> Result<Model> {
+        let mut model = self.model_without_instructions(sources)?;
+        let entries = parse_entries(&self.store.instructions()?)?;
+        let record = Record::parse(&self.store.measured()?)?;
+        if let Some(warning) = model.add_instructions(entries, record) {
+            terminal::report(&warning);
+        }
+        Ok(model)
+    }
+
+    /// For the commands that measure, which a stale or broken measurement must not stop.
+    pub fn model_without_instructions(&self, sources: &[Source]) -> Result<Model> {
         let pinned: Vec<Source> = self.settings.llvm.iter().copied().map(Source::Tag).collect();
         let sources = if sources.is_empty() { &pinned } else { sources };
         let releases: Vec<Release> =

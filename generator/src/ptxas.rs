@@ -1,9 +1,12 @@
 //! Asks a ptxas what it assembles.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::diagnostic::{Context, Result};
-use crate::runtime::{Arch, CudaVersion, PtxVersion, Table};
+use crate::runtime::{Arch, ArchInfo, CudaVersion, PtxVersion, Suffix, Table};
 use crate::source::Program;
 use crate::threads::in_parallel;
 
@@ -12,6 +15,22 @@ const OLDEST_PTX: u16 = 23;
 
 /// How far past our newest PTX version a ptxas is tried: three major versions.
 const HEADROOM: u16 = 30;
+
+/// One error of a tool.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Complaint {
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+/// An arch that a ptxas can judge PTX for.
+pub struct Trial {
+    pub arch: Arch,
+    /// The `--gpu-name`: the oldest of its GPUs that the arch runs on.
+    gpu: Arch,
+    /// Those of our table for the arch that it knows, oldest first. Never empty.
+    pub versions: Vec<PtxVersion>,
+}
 
 pub struct Ptxas<'p> {
     program: &'p Program,
@@ -38,6 +57,43 @@ impl<'p> Ptxas<'p> {
     /// Whether it assembles an empty kernel.
     pub fn accepts(&self, version: PtxVersion, target: Arch, gpu: Arch) -> Result<bool> {
         accepts_empty(self.program, version, target, gpu)
+    }
+
+    /// What it says against `source`; nothing if it assembles it.
+    pub fn errors(&self, source: &str, trial: &Trial) -> Result<Vec<Complaint>> {
+        let found = errors(self.program, source, trial.gpu, &[])?;
+        // A module may be meant for a linker. `-c` is not the default, as it skips checks of size.
+        if found.iter().any(|error| error.message.starts_with("Unresolved extern")) {
+            return errors(self.program, source, trial.gpu, &["-c"]);
+        }
+        Ok(found)
+    }
+
+    /// ptxas ignores a suffix that it does not know, so a `.target` that it predates tells nothing.
+    pub fn knows_target(&self, info: &ArchInfo) -> bool {
+        info.min_cuda.is_some_and(|first| first <= self.cuda)
+    }
+
+    pub fn plain_gpus(&self) -> Vec<Arch> {
+        self.gpus.iter().copied().filter(|gpu| gpu.suffix == Suffix::Plain).collect()
+    }
+
+    /// One for each arch of `table` that it can judge.
+    pub fn trials(&self, table: &Table) -> Vec<Trial> {
+        table.archs.iter().filter_map(|info| self.trial(info, table)).collect()
+    }
+
+    fn trial(&self, info: &ArchInfo, table: &Table) -> Option<Trial> {
+        let arch = info.arch;
+        let gpu = self.plain_gpus().into_iter().find(|gpu| table.runs_on(arch, *gpu))?;
+        let oldest = info.min_ptx?;
+        let newest = table.last_ptx(arch).map_or(self.newest_ptx, |last| last.min(self.newest_ptx));
+        let all = table.ptx.iter().map(|row| row.version);
+        let versions: Vec<PtxVersion> = all.filter(|ptx| (oldest..=newest).contains(ptx)).collect();
+        if versions.is_empty() || !self.knows_target(info) {
+            return None;
+        }
+        Some(Trial { arch, gpu: self.gpu_name(arch, gpu), versions })
     }
 
     /// The oldest version at which it assembles an empty kernel for one of its GPUs.
@@ -93,27 +149,46 @@ fn accepts_empty(program: &Program, version: PtxVersion, target: Arch, gpu: Arch
     let kernel = format!(
         ".version {version}\n.target {target}\n.address_size 64\n.visible .entry k() {{ ret; }}\n"
     );
+    Ok(errors(program, &kernel, gpu, &[])?.is_empty())
+}
+
+/// What ptxas says against `source`; nothing if it assembles it.
+fn errors(program: &Program, source: &str, gpu: Arch, flags: &[&str]) -> Result<Vec<Complaint>> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let source = folder.path().join("k.ptx");
+    let input = folder.path().join("k.ptx");
     let cubin = folder.path().join("k.cubin");
-    std::fs::write(&source, kernel).context("cannot write a temporary file")?;
-    let answer = program.run(
-        &[
-            "--gpu-name",
-            &gpu.to_string(),
-            &source.to_string_lossy(),
-            "-o",
-            &cubin.to_string_lossy(),
-        ],
-        "",
-    )?;
-    let assembled = answer.success && cubin.exists();
-    // Some releases crash after their diagnostic, which is still a refusal. Silence is not.
-    let refused = answer.text.contains("error") || answer.text.contains("fatal");
-    if !assembled && !refused {
-        let complaint = answer.complaint();
-        return Err(program
-            .error(format_args!("neither assembled nor refused {target} for {gpu}: {complaint}")));
+    std::fs::write(&input, source).context("cannot write a temporary file")?;
+    let gpu = gpu.to_string();
+    let input = input.to_string_lossy();
+    let output = cubin.to_string_lossy();
+    let mut arguments = vec!["--gpu-name", &gpu, &input, "-o", &output];
+    arguments.extend(flags);
+    let answer = program.run(&arguments, "")?;
+    if answer.success && cubin.exists() {
+        return Ok(Vec::new());
     }
-    Ok(assembled)
+    // Some releases crash after their diagnostic, which is still a refusal. Silence is not.
+    let errors: Vec<Complaint> = answer.text.lines().filter_map(complaint).collect();
+    if errors.is_empty() {
+        let said = answer.complaint();
+        return Err(program.error(format!("neither assembled nor refused PTX for {gpu}: {said}")));
+    }
+    Ok(errors)
+}
+
+/// Reads `ptxas FILE, line 6; error   : MESSAGE` and `ptxas fatal   : MESSAGE`. The line is left
+/// out if FILE is one of ptxas's own, such as `<macro util>`.
+fn complaint(line: &str) -> Option<Complaint> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        let place = r"k\.ptx, line (\d+); |; |^\S+ ";
+        Regex::new(&format!("(?:{place})(?:error|fatal) *: (.*)")).expect("a valid pattern")
+    });
+    let parts = ERROR.captures(line)?;
+    let message = parts[2].trim();
+    // It closes every refusal, and says nothing of the cause.
+    if message.contains("assembly aborted due to errors") {
+        return None;
+    }
+    let line = parts.get(1).and_then(|number| number.as_str().parse().ok());
+    Some(Complaint { line, message: message.to_owned() })
 }

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn cargo(scratch: &Scratch, arguments: &str) -> std::process::Command {
+pub fn cargo(scratch: &Scratch, arguments: &str) -> std::process::Command {
     let mut command = scratch.command(env!("CARGO"));
     command
         .args(arguments.split(' '))
@@ -17,7 +17,7 @@ fn cargo(scratch: &Scratch, arguments: &str) -> std::process::Command {
 fn its_examples_run_and_it_documents_and_packages_cleanly() {
     let scratch = Scratch::new();
     scratch.copy(&repo("generated"), "");
-    Run::of(&mut cargo(&scratch, "test")).code(0).prints("5 passed");
+    Run::of(&mut cargo(&scratch, "test")).code(0).prints("6 passed");
     Run::of(&mut cargo(&scratch, "doc")).code(0);
     Run::of(&mut cargo(&scratch, "package --allow-dirty")).code(0);
 }

@@ -2,6 +2,8 @@
 
 mod diff;
 mod dump;
+mod measure;
+mod needs;
 mod patch;
 mod query;
 mod regen;
@@ -42,9 +44,11 @@ enum Command {
     Vendor(vendor::Vendor),
     Dump(dump::Dump),
     Query(query::Query),
+    Needs(needs::Needs),
     Diff(diff::Diff),
     Patch(patch::Patch),
     Verify(verify::Verify),
+    Measure(measure::Measure),
 }
 
 /// How a command that did its work ends.
@@ -74,9 +78,11 @@ impl Cli {
             Command::Vendor(vendor) => vendor.run(open()?),
             Command::Dump(dump) => dump.run(),
             Command::Query(query) => query.run(&open()?),
+            Command::Needs(needs) => needs.run(&open()?),
             Command::Diff(diff) => diff.run(&open()?),
             Command::Patch(patch) => patch.run(open()?),
             Command::Verify(verify) => verify.run(&open()?),
+            Command::Measure(measure) => measure.run(&open()?),
         }
     }
 }

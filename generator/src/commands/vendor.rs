@@ -11,7 +11,7 @@ use crate::pins::{self, NewPin};
 use crate::project::{Project, noting};
 use crate::runtime::{CudaVersion, Feature};
 use crate::rustc::Baseline;
-use crate::source::{Backend, Compiler, Mirror, Origin, Program, Source, Tag, checkout_root};
+use crate::source::{Backend, Mirror, Origin, Source, Tag, checkout_root};
 use crate::terminal::{print, report};
 
 /// Record what an LLVM release knows about NVPTX in vendor-td/TAG, for use without a network
@@ -70,7 +70,7 @@ impl Vendor {
 
     fn new_pin(&self, project: &Project, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<NewPin> {
         let timeout = self.timeout.duration();
-        if let Some(backend) = self.backend() {
+        if let Some(backend) = Backend::of_flags(self.llc.clone(), self.clang.clone(), timeout) {
             let toolkits: Vec<CudaVersion> = project.cuda.toolkits.keys().copied().collect();
             return NewPin::measured(&project.store, tag, || measure::release(&backend, &toolkits));
         }
@@ -86,16 +86,6 @@ impl Vendor {
             }
         };
         NewPin::from_source(&project.store, tag, origin, notes)
-    }
-
-    fn backend(&self) -> Option<Backend> {
-        let (compiler, path) = match (&self.llc, &self.clang) {
-            (Some(path), _) => (Compiler::Llc, path),
-            (_, Some(path)) => (Compiler::Clang, path),
-            (None, None) => return None,
-        };
-        let program = Program { path: path.clone(), timeout: self.timeout.duration() };
-        Some(Backend { compiler, program })
     }
 }
 

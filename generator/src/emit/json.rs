@@ -6,7 +6,9 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use super::instruction_rows;
 use crate::extract::Listing;
+use crate::model::Model;
 use crate::model::facts::Facts;
 
 /// One line, with a space after each `,` and `:`.
@@ -55,7 +57,7 @@ pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n"
 }
 
-pub fn facts(facts: &Facts, comment: &str) -> String {
+pub fn facts(model: &Model, facts: &Facts, comment: &str) -> String {
     object(&[
         ("comment", line(&comment)),
         ("schema", line(&1)),
@@ -64,6 +66,8 @@ pub fn facts(facts: &Facts, comment: &str) -> String {
         ("ptx", array(&facts.ptx)),
         ("cuda", array(&facts.cuda)),
         ("drivers", array(&facts.drivers)),
+        ("instructions_measured", line(&model.instructions.tools)),
+        ("instructions", array(instruction_rows::json_rows(model))),
     ])
 }
 

@@ -6,6 +6,7 @@ mod cmake;
 mod docs;
 pub mod extract_file;
 mod header;
+mod instruction_rows;
 pub mod json;
 pub mod markdown;
 mod rust_crate;
@@ -41,14 +42,16 @@ pub fn all(model: &Model, facts: &Facts, command: &str) -> Result<Vec<Output>> {
         file("rustc/platform-support.md", Syntax::Markdown, snippets::platform_support(model)),
         file("Cargo.toml", Syntax::Hash, rust_crate::manifest()),
         file("src/lib.rs", Syntax::Rust, rust_crate::library(model)),
-        Output { path: FACTS_PATH, text: json::facts(facts, &header(Syntax::Json)) },
+        Output { path: FACTS_PATH, text: json::facts(model, facts, &header(Syntax::Json)) },
         file("cmake/NVPTXFeatures.cmake", Syntax::Hash, cmake::module(model)),
         file("docs/archs.md", Syntax::Markdown, docs::archs(model)),
         file("docs/toolkits.md", Syntax::Markdown, docs::toolkits(model)),
+        file("docs/instructions.md", Syntax::Markdown, docs::instructions(model)),
         file("docs/disagreements.md", Syntax::Markdown, docs::disagreements(model)),
         file("docs/rust.md", Syntax::Markdown, docs::rust(model)),
         file("docs/order.svg", Syntax::Svg, svg::order(model)),
         file("docs/toolkits.svg", Syntax::Svg, svg::toolkits(model)),
+        file("docs/instructions.svg", Syntax::Svg, svg::instructions(model)),
     ])
 }
 
@@ -60,4 +63,9 @@ fn title(release: &Release) -> String {
 /// A value, or the word for its absence.
 pub fn or_unknown(value: Option<impl ToString>) -> String {
     value.map_or("unknown".to_owned(), |value| value.to_string())
+}
+
+/// For a value that is known to be absent.
+fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or("none".to_owned(), |value| value.to_string())
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::instruction_rows;
 use crate::diagnostic::list;
 use crate::model::Model;
 use crate::runtime::{
@@ -23,11 +24,13 @@ const RUNTIME: &[&str] = &[
     include_str!("../runtime/flags.rs"),
     include_str!("../runtime/table.rs"),
     include_str!("../runtime/order.rs"),
+    include_str!("../runtime/instruction.rs"),
     include_str!("../runtime/query.rs"),
     include_str!("../runtime/resolve.rs"),
     include_str!("../runtime/pick.rs"),
     include_str!("../runtime/check.rs"),
     include_str!("../runtime/limits.rs"),
+    include_str!("../runtime/needs.rs"),
     include_str!("../runtime/warnings.rs"),
     include_str!("../runtime/code.rs"),
     include_str!("../runtime/code_parse.rs"),
@@ -109,6 +112,7 @@ fn tables(model: &Model) -> String {
         rows("CUDA", "CudaInfo", table.cuda, table),
         rows("DRIVERS", "DriverInfo", table.drivers, table),
         format!("\nconst JETSON_DRIVERS: &[u16] = &[{}];\n", list(table.jetson_drivers)),
+        instruction_rows::rust_constants(model),
     ];
     let parts = parts.concat();
     format!(
@@ -118,7 +122,7 @@ impl Arch {{
 
 /// All the facts. clang's choices are those of {clang}.
 #[rustfmt::skip]
-pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM }};
+pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM, instructions: INSTRUCTIONS, measured: MEASURED }};
 {parts}"
     )
 }
@@ -132,7 +136,7 @@ fn llvm_constants(table: &Table) -> String {
     text
 }
 
-fn constant_name(arch: Arch) -> String {
+pub(super) fn constant_name(arch: Arch) -> String {
     arch.to_string().to_uppercase()
 }
 

@@ -5,6 +5,7 @@ mod check_settings;
 mod cuda;
 mod drivers;
 pub mod facts;
+mod instructions;
 mod min_ptx;
 mod order;
 mod rows;
@@ -13,10 +14,11 @@ mod same_major;
 use std::collections::BTreeSet;
 
 pub use self::cuda::{Cuda, Fact};
+use self::instructions::Instructions;
 pub use self::order::{Edges, Order};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::extract::Release;
-use crate::runtime::{Arch, Feature, Table};
+use crate::runtime::{Arch, Feature, Measurement, Table};
 use crate::settings::Settings;
 
 pub struct Model {
@@ -26,6 +28,7 @@ pub struct Model {
     pub settings: Settings,
     pub order: Order,
     pub table: Table,
+    pub instructions: Instructions,
 }
 
 impl Model {
@@ -46,8 +49,11 @@ impl Model {
             drivers: cuda.drivers.branches.clone().leak(),
             jetson_drivers: cuda.drivers.jetson.clone().leak(),
             llvm: rows::majors(&releases),
+            instructions: &[],
+            measured: Measurement::default(),
         };
-        let mut model = Model { releases, cuda, settings, order, table };
+        let instructions = Instructions::default();
+        let mut model = Model { releases, cuda, settings, order, table, instructions };
 
         // Each list is derived from those before it. The rows are leaked: the generated crate's
         // are `'static`, and both run the same code.

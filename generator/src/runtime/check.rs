@@ -6,6 +6,7 @@ use super::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Problems {
     pub(crate) arch: Option<Why>,
+    pub(crate) needs: Option<Why>,
     ptx: Option<Why>,
     pub(crate) features: Option<Why>,
     pub(crate) cuda: Option<Why>,
@@ -21,6 +22,7 @@ impl Problems {
     pub(crate) fn in_order(self) -> impl Iterator<Item = Why> {
         let all = [
             self.arch,
+            self.needs,
             self.ptx,
             self.features,
             self.cuda,
@@ -43,12 +45,15 @@ pub(crate) struct Check<'c> {
     pub(crate) kind: CodeKind,
     /// The PTX version that the tools must support, if the table has it.
     pub(crate) ptx: Option<&'static PtxInfo>,
+    /// The newest version that the limits allow.
+    pub(crate) max_ptx: Option<PtxVersion>,
 }
 
 impl Check<'_> {
     pub(crate) fn problems(&self) -> Problems {
         Problems {
             arch: None,
+            needs: self.needs(),
             ptx: self.chosen_ptx(),
             features: self.query.flags().find_map(|flag| self.feature(flag)),
             cuda: self.cuda(),
@@ -66,6 +71,17 @@ impl Check<'_> {
         let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
         let known = |feature: &Feature| self.table.releases_with(*feature).is_some();
         [arch].into_iter().chain(ptx).chain(self.query.enabled().filter(known))
+    }
+
+    fn needs(&self) -> Option<Why> {
+        let arch = self.info.arch;
+        let window = match self.table.window(arch, self.query.needs) {
+            Ok(window) => window,
+            Err(why) => return Some(why),
+        };
+        // A version that is too old for the arch itself is not an instruction's fault.
+        let have = self.query.chosen_ptx().or(self.max_ptx)?;
+        window.excludes(arch, have.max(self.info.min_ptx?))
     }
 
     fn chosen_ptx(&self) -> Option<Why> {
@@ -94,7 +110,8 @@ impl Check<'_> {
                 (Subject::Arch(arch), self.table.includes(arch, other))
             }
             Feature::Ptx(other) => {
-                let ptx = self.query.chosen_ptx().or(self.info.min_ptx)?;
+                let oldest = self.ptx.map(|ptx| ptx.version);
+                let ptx = self.query.chosen_ptx().or(oldest)?;
                 (Subject::Ptx(ptx), ptx >= other)
             }
         };
@@ -184,6 +201,7 @@ impl Table {
     /// What rules out every arch alike.
     pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
+            needs: self.never_together(query.needs),
             cuda_for_gpu: self.check_cuda_for_gpu(query),
             driver_for_gpu: self.check_driver_for_gpu(query),
             ..Problems::default()

@@ -78,10 +78,11 @@ impl Table {
             return Err(problem);
         }
         let why = match tool {
-            Tool::Rustc | Tool::Llc => llvm_refuses(target),
+            Tool::Rustc | Tool::Llc => self.llvm_refuses(target, query),
             // `--offload-arch` also runs ptxas for that GPU.
             Tool::Clang => {
-                llvm_refuses(target).or(self.toolkit_refuses(target, query)).or(target.warning)
+                let of_ptxas = self.toolkit_refuses(target, query).or(target.warning);
+                self.llvm_refuses(target, query).or(of_ptxas)
             }
             Tool::Nvcc | Tool::Cmake => self.nvcc_refuses(target, query),
         };
@@ -100,12 +101,19 @@ impl Table {
         if let Some(why) = self.toolkit_refuses(target, query) {
             return Some(why);
         }
+        if let Some(why) =
+            query.cuda.and_then(|cuda| self.nvcc_lacks_needs(target.arch, cuda, query))
+        {
+            return Some(why);
+        }
         let cuda = query.cuda.or(self.arch(target.arch)?.min_cuda)?;
         self.driver_refuses(target.kind, cuda, query.driver?)
     }
-}
 
-fn llvm_refuses(target: &Target) -> Option<Why> {
-    let why = Why::InNoLlvm { arch: target.arch, ptx: target.ptx };
-    target.min_llvm.is_none().then_some(why)
+    fn llvm_refuses(&self, target: &Target, query: &Query<'_>) -> Option<Why> {
+        if target.min_llvm.is_none() {
+            return Some(Why::InNoLlvm { arch: target.arch, ptx: target.ptx });
+        }
+        self.llvm_ptx(target, query).err()
+    }
 }

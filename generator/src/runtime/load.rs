@@ -98,7 +98,8 @@ impl Table {
     pub(crate) fn code_for_gpu(&self, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let is_built = |arch: &Arch| match (query.cuda, self.arch(*arch)) {
             (Some(cuda), Some(info)) => {
-                self.toolkit_lacks(cuda, info, Subject::Arch(*arch)).is_none()
+                let lacks = self.toolkit_lacks(cuda, info, Subject::Arch(*arch));
+                lacks.or(self.nvcc_lacks_needs(*arch, cuda, query)).is_none()
             }
             _ => false,
         };
@@ -119,7 +120,8 @@ impl Table {
         }
     }
 
-    /// The toolkits that build all of `list`, and whose code the query's driver loads.
+    /// The toolkits that build all of `list` with the query's instructions, and whose code its driver
+    /// loads.
     pub(crate) fn toolkits_for<'l>(
         &'l self,
         list: &'l CodeList,
@@ -127,7 +129,9 @@ impl Table {
     ) -> impl Iterator<Item = CudaVersion> + 'l {
         self.cuda.iter().map(|toolkit| toolkit.version).filter(|cuda| {
             let loads = |code: Code| self.driver_refuses_code(code, Some(*cuda), query).is_none();
-            self.cannot_build(list, *cuda).next().is_none() && list.iter().all(loads)
+            let has_needs = |code: Code| self.nvcc_lacks_needs(code.arch, *cuda, query).is_none();
+            let builds = self.cannot_build(list, *cuda).next().is_none();
+            builds && list.iter().all(|code| has_needs(code) && loads(code))
         })
     }
 

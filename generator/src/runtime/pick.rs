@@ -81,8 +81,11 @@ pub(crate) const fn specificity(suffix: Suffix) -> u8 {
 struct Miss {
     contradicts_a_feature: bool,
     is_for_another_gpu: bool,
+    lacks_an_instruction: bool,
     was_dropped: bool,
     problems: usize,
+    /// The toolkit that it needs, if that is newer than the query's.
+    newer_toolkit: Option<CudaVersion>,
     specificity: u8,
     distance: u16,
 }
@@ -90,11 +93,14 @@ struct Miss {
 impl Miss {
     /// `aim` is the number of the arch that the features, or else the GPU, point to.
     fn of(target: &Target, aim: u16) -> Miss {
+        let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
         Miss {
             contradicts_a_feature: target.problems.features.is_some(),
             is_for_another_gpu: target.problems.gpu.is_some(),
+            lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
             problems: target.problems().count(),
+            newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),
             specificity: specificity(target.arch.suffix),
             distance: target.arch.number.abs_diff(aim),
         }

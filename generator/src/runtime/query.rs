@@ -12,6 +12,7 @@ pub struct Query<'a> {
     pub(crate) driver: Option<Driver>,
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
+    pub(crate) needs: &'a [Instruction],
 }
 
 impl<'a> Query<'a> {
@@ -48,6 +49,11 @@ impl<'a> Query<'a> {
     /// The device that the code must run on.
     pub fn gpu(self, gpu: impl Into<Option<Arch>>) -> Self {
         Query { gpu: gpu.into().map(Arch::plain), ..self }
+    }
+
+    /// The instructions that the code uses.
+    pub fn needs(self, needs: &'a [Instruction]) -> Self {
+        Query { needs, ..self }
     }
 
     /// The flags that no later one overrides.

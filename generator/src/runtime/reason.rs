@@ -124,6 +124,37 @@ pub(crate) enum Why {
         nearest: Option<Code>,
         add: Option<Code>,
     },
+    LacksInstruction(Homes),
+    NeverTogether(Homes, Homes),
+    BeforeInstruction {
+        arch: Arch,
+        have: PtxVersion,
+        needs: Bound,
+    },
+    AfterInstruction {
+        arch: Arch,
+        have: PtxVersion,
+        last: Bound,
+    },
+    /// `old` ends before `new` starts.
+    InstructionsClash {
+        arch: Arch,
+        old: Bound,
+        new: Bound,
+    },
+    LlvmLacksIntrinsic {
+        name: &'static str,
+        arch: Arch,
+        llvm: u16,
+    },
+    NotMeasured {
+        arch: Arch,
+        name: &'static str,
+    },
+    IntrinsicsNotMeasured {
+        have: u16,
+        measured: u16,
+    },
     /// The tables cannot tell whether the limit supports the subject.
     Unknown(Limit, Subject),
     /// The tables can tell nothing of it.
@@ -160,15 +191,19 @@ pub(crate) enum Limit {
 }
 
 impl Reason {
-    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `feature-conflict`,
-    /// `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`, `driver-too-old`,
-    /// `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `unknown`, `not-in-tables`, `unknown-toolkit`
-    /// or `unknown-gpu`. More may come.
+    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
+    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`,
+    /// `driver-too-old`, `driver-too-new`, `llvm-lacks`, `wrong-gpu`, `no-instruction`, `unknown`,
+    /// `not-in-tables`, `unknown-toolkit` or `unknown-gpu`. More may come.
     pub const fn kind(&self) -> &'static str {
         match self.0 {
             Why::NoSuch(Subject::Ptx(_)) => "no-such-ptx",
             Why::NoSuch(_) | Why::EmptyTable => "no-such-arch",
-            Why::PtxTooOld { .. } => "ptx-too-old",
+            Why::PtxTooOld { .. } | Why::BeforeInstruction { .. } => "ptx-too-old",
+            Why::AfterInstruction { .. } => "ptx-too-new",
+            Why::LacksInstruction(_) | Why::NeverTogether(..) | Why::InstructionsClash { .. } => {
+                "no-instruction"
+            }
             Why::Contradicts { .. } => "feature-conflict",
             Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => "cuda-too-old",
             Why::CudaTooNew { renamed_to: None, .. } => "cuda-too-new",
@@ -180,10 +215,15 @@ impl Reason {
             | Why::NvccPtxTooNew { .. }
             | Why::CubinTooNew { .. } => "driver-too-old",
             Why::DriverTooNew { .. } => "driver-too-new",
-            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } => "llvm-lacks",
+            Why::LlvmLacks { .. } | Why::InNoLlvm { .. } | Why::LlvmLacksIntrinsic { .. } => {
+                "llvm-lacks"
+            }
             Why::WrongGpu { .. } | Why::NothingLoads { .. } => "wrong-gpu",
-            Why::Unknown(..) | Why::NotCovered(_) | Why::JetsonDriver(_) => "unknown",
-            Why::CountsAs(..) => "not-in-tables",
+            Why::Unknown(..)
+            | Why::NotCovered(_)
+            | Why::JetsonDriver(_)
+            | Why::NotMeasured { .. } => "unknown",
+            Why::CountsAs(..) | Why::IntrinsicsNotMeasured { .. } => "not-in-tables",
             Why::DependsOnToolkit { .. } => "unknown-toolkit",
             Why::UnknownGpu(_) => "unknown-gpu",
         }
@@ -193,6 +233,7 @@ impl Reason {
     pub fn needs_at_least(&self) -> Option<Version> {
         match self.0 {
             Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
+            Why::BeforeInstruction { needs, .. } => Some(Version::Ptx(needs.ptx)),
             Why::CudaTooOld { needs, .. } | Why::CudaBeforePtx { needs, .. } => {
                 needs.map(Version::Cuda)
             }
@@ -210,6 +251,7 @@ impl Reason {
     pub fn needs_at_most(&self) -> Option<Version> {
         match self.0 {
             Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
+            Why::AfterInstruction { last, .. } => Some(Version::Ptx(last.ptx)),
             Why::CudaTooNew { last, .. } => Some(Version::Cuda(last)),
             Why::DependsOnToolkit { newest, .. } => Some(Version::Cuda(newest)),
             Why::DriverTooNew { last, .. } => Some(Version::Driver(DriverVersion::of_branch(last))),

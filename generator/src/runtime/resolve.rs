@@ -11,9 +11,12 @@ pub struct Target {
     pub arch: Arch,
     /// The PTX version that was chosen, or else `min_ptx`.
     pub ptx: Option<PtxVersion>,
-    /// The oldest PTX version for the arch.
+    /// The version to ask LLVM for: `ptx`, or a newer one if an intrinsic for the query's
+    /// instructions needs that. `None` also if LLVM cannot compile them within the limits.
+    pub llvm_ptx: Option<PtxVersion>,
+    /// The oldest PTX version for the arch and the query's instructions.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the arch, toolkit, driver and LLVM all allow.
+    /// The newest PTX version that the arch, instructions, toolkit, driver and LLVM all allow.
     pub max_ptx: Option<PtxVersion>,
     /// The first toolkit that accepts both `arch` and `ptx`.
     pub min_cuda: Option<CudaVersion>,
@@ -77,11 +80,14 @@ impl Table {
 
     pub(crate) fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
         let Code { arch, kind } = code;
+        // If there is none, the check says why.
+        let window = self.window(arch, query.needs).unwrap_or_default();
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),
+            llvm_ptx: None,
             min_ptx: None,
-            max_ptx: self.max_ptx(code, query),
+            max_ptx: self.max_ptx(code, window, query),
             min_cuda: None,
             min_driver: None,
             min_llvm: None,
@@ -93,17 +99,18 @@ impl Table {
             target.problems.arch = Some(Why::NoSuch(Subject::Arch(arch)));
             return target;
         };
-        target.min_ptx = info.min_ptx;
+        target.min_ptx = info.min_ptx.max(window.oldest());
         target.ptx = target.ptx.or(target.min_ptx);
 
         // A version that is too old is its own problem, and asks nothing of the other tools.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
-        let check = Check { table: self, query, info, kind, ptx };
+        let check = Check { table: self, query, info, kind, ptx, max_ptx: target.max_ptx };
         target.min_cuda = check.first_toolkit();
         target.min_driver = target.min_cuda.and_then(|cuda| self.cuda(cuda)?.driver);
         target.min_llvm = check.first_llvm();
         target.problems = check.problems();
+        target.llvm_ptx = self.llvm_ptx(&target, query).unwrap_or_default();
         if target.is_ok() {
             target.warning = ptx.and_then(|ptx| dropped_before(info, ptx));
         }
@@ -124,8 +131,11 @@ impl Table {
         Err(NoCommonArch { archs, without_suffixes: plain().find(includes_the_rest) })
     }
 
-    fn max_ptx(&self, code: Code, query: &Query<'_>) -> Option<PtxVersion> {
+    fn max_ptx(&self, code: Code, window: Window, query: &Query<'_>) -> Option<PtxVersion> {
         let mut limit = self.last_ptx(code.arch).unwrap_or(self.ptx.last()?.version);
+        if let Some(newest) = window.newest() {
+            limit = limit.min(newest);
+        }
         if let Some(cuda) = query.cuda {
             limit = limit.min(self.cuda(cuda)?.max_ptx);
         }

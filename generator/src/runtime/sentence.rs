@@ -167,6 +167,31 @@ impl fmt::Display for Why {
                 }
                 Ok(())
             }
+            Why::LacksInstruction(homes) => write!(f, "{} exists only on {homes}", homes.name),
+            Why::NeverTogether(first, second) => {
+                write!(f, "no arch has both: {}; ", Why::LacksInstruction(first))?;
+                write!(f, "{}", Why::LacksInstruction(second))
+            }
+            Why::BeforeInstruction { arch, have, needs: Bound { name, ptx } } => {
+                write!(f, "{name} needs PTX {ptx} or newer on {arch}, not {have}")
+            }
+            Why::AfterInstruction { arch, have, last: Bound { name, ptx } } => {
+                write!(f, "{name} needs PTX {ptx} or older on {arch}, not {have}")
+            }
+            Why::InstructionsClash { arch, old, new } => {
+                write!(f, "{} needs PTX {} or older on {arch}, ", old.name, old.ptx)?;
+                write!(f, "and {} needs {} or newer", new.name, new.ptx)
+            }
+            Why::LlvmLacksIntrinsic { name, arch, llvm } => {
+                write!(f, "LLVM {llvm} cannot compile its intrinsic for {name} on {arch}")
+            }
+            Why::NotMeasured { arch, name } => {
+                write!(f, "it is unknown whether {arch} has {name}: {arch} was not measured")
+            }
+            Why::IntrinsicsNotMeasured { have, measured } => {
+                write!(f, "the intrinsics were measured with LLVM {measured}; ")?;
+                write!(f, "LLVM {have} may lack one, or need another PTX version")
+            }
             Why::Unknown(limit, subject) => {
                 write!(f, "it is unknown whether {limit} supports {subject}: ")?;
                 write!(f, "the tables do not cover that")

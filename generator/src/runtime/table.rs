@@ -113,6 +113,9 @@ pub struct Table {
     pub jetson_drivers: &'static [u16],
     /// The major versions of the LLVM releases that were read.
     pub llvm: &'static [u16],
+    /// The instructions that were measured, by topic and not sorted.
+    pub instructions: &'static [Instruction],
+    pub(crate) measured: Measurement,
 }
 
 /// The last of the sorted `$rows` for which `$test` holds. A `const fn` cannot take a closure.

@@ -15,6 +15,7 @@ impl Table {
             self.unlisted_toolkit(query),
             query.driver.and_then(|driver| self.unlisted_driver(driver)),
             self.unlisted_llvm(query),
+            self.unmeasured_llvm(query),
             self.unlisted_gpu(query),
             self.driver_before_gpu(query),
         ];

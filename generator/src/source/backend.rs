@@ -1,7 +1,11 @@
 //! LLVM's NVPTX back end, run through an llc or a clang.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use itertools::Itertools;
 
+use super::tool::Answer;
 use super::{Program, Tag};
 use crate::diagnostic::Result;
 use crate::runtime::{FeatureFlag, PtxVersion};
@@ -51,6 +55,19 @@ pub struct Emitted {
 pub type Compiled = std::result::Result<Emitted, String>;
 
 impl Backend {
+    /// The one that `--llc` or `--clang` names.
+    pub fn of_flags(
+        llc: Option<PathBuf>,
+        clang: Option<PathBuf>,
+        timeout: Duration,
+    ) -> Option<Backend> {
+        let (compiler, path) = match (llc, clang) {
+            (Some(path), _) => (Compiler::Llc, path),
+            (None, path) => (Compiler::Clang, path?),
+        };
+        Some(Backend { compiler, program: Program { path, timeout } })
+    }
+
     pub fn version(&self) -> Result<Tag> {
         let marker = match self.compiler {
             Compiler::Llc => "LLVM version ",
@@ -83,11 +100,16 @@ impl Backend {
 
     /// Compiles a module of LLVM IR, which may be empty, to PTX.
     pub fn compile(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Compiled> {
-        let features: Vec<String> = flags.iter().map(ToString::to_string).collect();
-        let arguments = self.arguments(Some(cpu), &features);
-        let answer = self.program.run(&arguments.iter().map(String::as_str).collect_vec(), ir)?;
+        let answer = self.run(cpu, flags, ir)?;
         let emitted = emitted(&answer.text).filter(|_| answer.success);
         Ok(emitted.ok_or_else(|| answer.complaint().to_owned()))
+    }
+
+    /// The same, with all that it prints.
+    pub fn run(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Answer> {
+        let features: Vec<String> = flags.iter().map(ToString::to_string).collect();
+        let arguments = self.arguments(Some(cpu), &features);
+        self.program.run(&arguments.iter().map(String::as_str).collect_vec(), ir)
     }
 
     /// To read IR from stdin and write PTX to stdout.

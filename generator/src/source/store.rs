@@ -10,6 +10,7 @@ use crate::diagnostic::{Context, Diagnostic, Result, Text};
 
 pub const EXTRACT_FILE: &str = "extract.td";
 pub const SUMS_FILE: &str = "SHA256SUMS";
+pub const MEASURED_FILE: &str = "vendor-td/instructions.measured.toml";
 
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
@@ -56,6 +57,14 @@ impl Store {
 
     pub fn cuda(&self) -> Result<Arc<Text>> {
         self.required("vendor-td/cuda.toml")
+    }
+
+    pub fn instructions(&self) -> Result<Arc<Text>> {
+        self.required("vendor-td/instructions.toml")
+    }
+
+    pub fn measured(&self) -> Result<Arc<Text>> {
+        self.required(MEASURED_FILE)
     }
 
     pub fn tag_dir(&self, tag: Tag) -> PathBuf {

@@ -1,6 +1,7 @@
 //! Checks the model against real tools.
 
 mod backend;
+mod instructions;
 mod new_toolkit;
 mod nvcc;
 mod ptxas;

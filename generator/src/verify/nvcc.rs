@@ -89,7 +89,7 @@ fn printed_list(table: &Table, cuda: CudaVersion) -> Result<Claim> {
     Ok(Claim::new(list.nvcc_arguments(), list))
 }
 
-/// `-arch` for the toolkit's newest archs, and `-gencode` from each of them to each other.
+/// `-arch` for the toolkit's newest archs, and `-gencode` from each of them to the later ones.
 fn spellings(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
     let in_toolkit = table.archs.iter().filter(|info| info.is_in(cuda)).map(|info| info.arch);
     let archs: Vec<Arch> = in_toolkit.tail(SPELLED_ARCHS).collect();
@@ -98,7 +98,8 @@ fn spellings(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
         let source = Code::ptx(arch);
         flags.push(format!("-arch={arch}"));
         flags.push(format!("-arch={source}"));
-        for code in &archs {
+        // Any other pair is for ptxas to refuse, and a dry run does not get that far.
+        for code in archs.iter().filter(|code| table.runs_on(arch, **code)) {
             flags.push(format!("-gencode arch={source},code={code}"));
         }
         if arch.suffix == Suffix::F {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Findings, new_toolkit};
+use super::{Findings, instructions, new_toolkit};
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::ptxas::Ptxas;
-use crate::runtime::{Arch, ArchInfo, PtxVersion, Suffix, Table};
+use crate::runtime::{Arch, ArchInfo, PtxVersion, Table};
 use crate::source::Program;
 use crate::threads::in_parallel;
 
@@ -42,21 +42,16 @@ pub fn ptxas(program: &Program, model: &Model) -> Result<Findings> {
     let minimums = try_cases(&ptxas, &minimum_cases(&ptxas, table))?;
     findings.compare("archs at our minimum PTX", minimums);
     findings.compare("runs_on", try_cases(&ptxas, &runs_on_cases(&ptxas, table))?);
+    instructions::compare(&ptxas, model, &mut findings)?;
     Ok(findings)
 }
 
-/// ptxas ignores a suffix that it does not know, so a `.target` that it predates tells nothing.
 fn known_targets(ptxas: &Ptxas<'_>, table: &Table) -> Vec<&'static ArchInfo> {
-    let is_known = |info: &&ArchInfo| info.min_cuda.is_some_and(|first| first <= ptxas.cuda);
-    table.archs.iter().filter(is_known).collect()
-}
-
-fn plain_gpus(ptxas: &Ptxas<'_>) -> Vec<Arch> {
-    ptxas.gpus.iter().copied().filter(|gpu| gpu.suffix == Suffix::Plain).collect()
+    table.archs.iter().filter(|info| ptxas.knows_target(info)).collect()
 }
 
 fn minimum_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
-    let gpus = plain_gpus(ptxas);
+    let gpus = ptxas.plain_gpus();
     let mut cases = Vec::new();
     for info in known_targets(ptxas, table) {
         let target = info.arch;
@@ -69,7 +64,7 @@ fn minimum_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
 }
 
 fn runs_on_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
-    let pairs = known_targets(ptxas, table).into_iter().cartesian_product(plain_gpus(ptxas));
+    let pairs = known_targets(ptxas, table).into_iter().cartesian_product(ptxas.plain_gpus());
     let cases = pairs.map(|(info, gpu)| Case {
         subject: format!("{} for GPU {gpu}", info.arch),
         version: ptxas.newest_ptx,
@@ -89,6 +84,6 @@ fn try_cases(ptxas: &Ptxas<'_>, cases: &[Case]) -> Result<Vec<(String, String, S
     })
 }
 
-fn verdict(accepted: bool) -> String {
+pub(super) fn verdict(accepted: bool) -> String {
     if accepted { "accepted" } else { "refused" }.to_owned()
 }

@@ -20,6 +20,7 @@ use crate::{emit, terminal};
 #[command(after_help = "Examples:
   nvptx-featgen query --arch sm_90a --cuda 12.4
   nvptx-featgen query --gpu 12.0 --driver 570.26 --llvm 21
+  nvptx-featgen query --gpu 12.0 --needs mma.block_scale
   nvptx-featgen query --code '75-real;80-real;90' --gpu 8.9
   nvptx-featgen query --code '7.5;8.0;9.0+PTX' --native
 
@@ -30,8 +31,11 @@ pub struct Query {
     arch: Vec<ArchList>,
     /// The cubins and PTX that a binary holds, as nvcc, CMake or PyTorch writes them
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    #[arg(conflicts_with_all = ["arch", "ptx", "features", "llvm", "mix"])]
+    #[arg(conflicts_with_all = ["arch", "ptx", "features", "llvm", "mix", "needs"])]
     code: Vec<String>,
+    /// The instructions that the code uses: wgmma,cp.async
+    #[arg(long, value_name = "LIST")]
+    needs: Vec<String>,
     /// A chosen PTX version: 8.7, 87 or ptx87
     #[arg(long, value_name = "V")]
     ptx: Option<PtxVersion>,
@@ -78,6 +82,7 @@ impl Query {
         for arch in features.iter().filter_map(|flag| flag.feature.arch()) {
             must_exist(table, arch)?;
         }
+        let needs = values::instructions(table, &self.needs)?;
         let gpu = self.gpu.as_ref().map(|name| name.checked(table)).transpose()?;
         let mut machine =
             Machine { gpus: Vec::from_iter(gpu), driver: self.driver, cuda: self.cuda };
@@ -89,6 +94,7 @@ impl Query {
         let query = runtime::Query::default()
             .ptx(self.ptx)
             .features(&features)
+            .needs(&needs)
             .cuda(machine.cuda)
             .installed_driver(machine.driver)
             .llvm(self.llvm)
@@ -100,6 +106,7 @@ impl Query {
             answer.add_warnings(other.warnings);
         }
         answer.add_warnings(warnings);
+        answer.has_needs = !needs.is_empty();
 
         if self.json {
             terminal::print(emit::answer::json(&answer))?;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Result, list};
-use crate::runtime::{Arch, Code, FeatureFlag, ParseError, Spelling, Table, before};
+use crate::runtime::{Arch, Code, FeatureFlag, Instruction, ParseError, Spelling, Table, before};
 
 /// `--arch`: PTX for each arch, or a cubin where it ends in `-real`.
 #[derive(Clone, Default)]
@@ -111,4 +111,47 @@ pub fn must_exist(table: &Table, arch: Arch) -> Result<()> {
     let known = table.archs.iter().map(|info| info.arch);
     let nearest = known.min_set_by_key(|other| other.number.abs_diff(arch.number));
     Err(error.help(format!("the nearest: {}", list(nearest))))
+}
+
+/// `--needs`, each of whose values is a list.
+pub fn instructions(table: &Table, values: &[String]) -> Result<Vec<Instruction>> {
+    let mut needs = Vec::new();
+    for value in values {
+        let names: Vec<&str> = value.split([',', ';']).flat_map(str::split_whitespace).collect();
+        if names.is_empty() {
+            return Err(Diagnostic::error("--needs expects names such as wgmma or cp.async"));
+        }
+        for name in names {
+            needs.push(table.instruction(name).ok_or_else(|| unknown_instruction(table, name))?);
+        }
+    }
+    Ok(needs)
+}
+
+fn unknown_instruction(table: &Table, typed: &str) -> Diagnostic {
+    let names = table.instructions.iter().map(|instruction| instruction.name());
+    let nearest = list(nearest_names(&typed.to_lowercase(), names));
+    let others = "`needs FILE.ptx --ptxas PATH` measures any code";
+    let help = if nearest.is_empty() {
+        format!("generated/docs/instructions.md lists the names; {others}")
+    } else {
+        format!("the nearest: {nearest}; {others}")
+    };
+    Diagnostic::error(format!("the tables have no instruction {typed:?}")).help(help)
+}
+
+/// Those that `typed` is a longer or shorter form of, as `wgmma.fence` is of `wgmma`; or else those
+/// that it may be a slip for.
+fn nearest_names<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+    const MOST: usize = 5;
+    const LEAST_SIMILARITY: f32 = 0.5;
+
+    let names: Vec<&str> = names.collect();
+    let starts = |whole: &str, start: &str| whole.starts_with(&format!("{start}."));
+    let is_form = |name: &&str| starts(typed, name) || starts(name, typed);
+    let forms: Vec<&str> = names.iter().copied().filter(is_form).collect();
+    if !forms.is_empty() {
+        return forms;
+    }
+    similar::get_close_matches(typed, &names, MOST, LEAST_SIMILARITY)
 }

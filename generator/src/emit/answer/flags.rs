@@ -7,6 +7,9 @@ use crate::runtime::{Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table
 /// With more archs than this, the flags of each are left out.
 const MOST_CHOICES: usize = 4;
 
+const OLDEST_VERSION: &str =
+    "The PTX version shown is the oldest; newer instructions may need more (see --needs).\n";
+
 pub fn paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<String> {
     let is_chosen = |target: &&Target| answer.combined.is_none_or(|arch| arch == Some(target.arch));
     let chosen: Vec<&Target> = answer.targets.iter().filter(is_chosen).collect();
@@ -16,7 +19,7 @@ pub fn paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<Stri
     let mut paragraphs = Vec::new();
     if chosen.len() <= MOST_CHOICES {
         for target in &chosen {
-            let Some(ptx) = target.ptx else { continue };
+            let Some(ptx) = target.llvm_ptx.or(target.ptx) else { continue };
             let mut text = format!("Flags for {}:\n", target.arch);
             text += &llvm_lines(target, ptx, query, model);
             if !is_list {
@@ -25,9 +28,13 @@ pub fn paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<Stri
             paragraphs.push(text);
         }
     }
+    let has_printed_a_version = !paragraphs.is_empty();
     if is_list {
         paragraphs
             .push(format!("Flags for the list:\n{}", nvcc_lines(&chosen, query, &model.table)));
+    }
+    if has_printed_a_version && !answer.has_needs && query.chosen_ptx().is_none() {
+        paragraphs.push(OLDEST_VERSION.to_owned());
     }
     paragraphs
 }
@@ -40,6 +47,11 @@ fn llvm_lines(target: &Target, ptx: PtxVersion, query: &Query<'_>, model: &Model
             Ok(()) if tool == Tool::Rustc => rustc_lines(target, ptx, model),
             Ok(()) => lists::line(name, target.arch.flags(tool, ptx)),
         };
+    }
+    if let Some(of_ptxas) = target.ptx.filter(|of_ptxas| *of_ptxas < ptx) {
+        text += &lists::note(format_args!(
+            "LLVM's intrinsics need PTX {ptx}, and ptxas only {of_ptxas}"
+        ));
     }
     text
 }

@@ -24,7 +24,7 @@ pub fn json(answer: &Answer) -> String {
     let gpu_archs = answer.gpu_archs.as_ref();
     pretty(&Report {
         ok: answer.problems.is_empty(),
-        targets: answer.targets.iter().map(TargetRow::from).collect(),
+        targets: answer.targets.iter().map(|target| TargetRow::new(target, answer)).collect(),
         combined: answer.combined,
         gpu_archs: gpu_archs.map(|targets| targets.iter().map(GpuArchRow::from).collect()),
         binary: answer.binary.as_ref().map(BinaryReport::from),
@@ -41,12 +41,15 @@ struct TargetRow {
     min_cuda: Option<CudaVersion>,
     min_driver: Option<DriverVersion>,
     min_llvm: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    llvm_ptx: Option<Option<PtxVersion>>,
 }
 
-impl From<&Target> for TargetRow {
-    fn from(target: &Target) -> TargetRow {
+impl TargetRow {
+    fn new(target: &Target, answer: &Answer) -> TargetRow {
         let Target { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm, .. } = *target;
-        TargetRow { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm }
+        let llvm_ptx = answer.has_needs.then_some(target.llvm_ptx);
+        TargetRow { arch, min_ptx, max_ptx, min_cuda, min_driver, min_llvm, llvm_ptx }
     }
 }
 

@@ -53,7 +53,7 @@ fn why_no_toolkit(list: &CodeList, table: &Table) -> String {
     let refusal = oldest.and_then(|cuda| table.cannot_build(list, cuda).next());
     match refusal {
         Some((_, reason)) => format!("no one toolkit builds the whole list: {reason}"),
-        None => "no known toolkit builds the whole list for this driver".to_owned(),
+        None => "no known toolkit builds the whole list within these limits".to_owned(),
     }
 }
 

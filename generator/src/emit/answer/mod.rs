@@ -8,7 +8,7 @@ mod text;
 use serde::Serialize;
 
 pub use self::json::json;
-pub use self::text::text;
+pub use self::text::{ranges, text};
 use crate::runtime::{Arch, Code, CodeList, Reason, Target};
 
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct Answer {
     pub targets: Vec<Target>,
     /// Whether the targets are all that work, and not what was asked for.
     pub is_menu: bool,
+    /// Whether `--needs` was given.
+    pub has_needs: bool,
     /// Only with `--mix`.
     pub combined: Option<Option<Arch>>,
     /// The `f` and `a` archs of `--gpu`.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Answer, Binary, Coverage, flags, lists};
 use crate::diagnostic::list;
-use crate::emit::or_unknown;
+use crate::emit::{or_none, or_unknown};
 use crate::model::Model;
 use crate::runtime::{Code, Query, Spelling, Suffix, Target};
 
@@ -17,6 +17,11 @@ pub fn text(answer: &Answer, query: &Query<'_>, model: &Model) -> String {
         None => arch_paragraphs(answer, query, model),
     };
     paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).join("\n")
+}
+
+/// What `needs` found: the archs that work, or why none does.
+pub fn ranges(answer: &Answer) -> String {
+    target_table(&answer.targets) + &problems(answer)
 }
 
 fn arch_paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<String> {
@@ -35,10 +40,6 @@ fn arch_paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<Str
 
 fn problems(answer: &Answer) -> String {
     answer.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect()
-}
-
-fn or_none(value: Option<impl ToString>) -> String {
-    value.map_or("none".to_owned(), |value| value.to_string())
 }
 
 fn target_table(targets: &[Target]) -> String {

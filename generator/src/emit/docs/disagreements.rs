@@ -1,5 +1,6 @@
 //! `disagreements.md`: where clang or LLVM say one thing and ptxas another.
 
+use super::instructions::llvm_needs_more;
 use crate::emit::markdown::{names, table};
 use crate::emit::{or_unknown, title};
 use crate::model::Model;
@@ -9,6 +10,7 @@ pub fn disagreements(model: &Model) -> String {
     let clang = or_unknown(model.clang().map(title));
     let choices = table(["CUDA", "clang chooses", "ptxas accepts"], clang_choices(model));
     let minimums = table(["Arch", "LLVM", "ptxas"], minimums(model));
+    let instructions = llvm_needs_more(model);
     let newest = or_unknown(model.releases.last().map(title));
     let dropped = names(dropped_by_cuda(model));
     let only_in_cuda = names(only_in_cuda(model));
@@ -27,6 +29,7 @@ version of that row. Pass `--cuda-feature=+ptxNN` for another.
 Our tables use LLVM's.
 
 {minimums}
+{instructions}
 ## LLVM has archs that CUDA has dropped
 
 {newest} emits PTX for these, but the newest toolkit does not assemble for their GPUs:

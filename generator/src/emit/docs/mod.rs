@@ -2,11 +2,13 @@
 
 mod archs;
 mod disagreements;
+mod instructions;
 mod rust;
 mod toolkits;
 
 pub use self::archs::archs;
 pub use self::disagreements::disagreements;
+pub use self::instructions::instructions;
 pub use self::rust::rust;
 pub use self::toolkits::toolkits;
 use crate::diagnostic::list;

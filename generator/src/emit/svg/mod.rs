@@ -1,11 +1,13 @@
 //! The pictures. Each paints its own background, so it reads the same on light and dark pages.
-//! Their only words are ours and the spellings of archs and versions, so nothing needs escaping.
+//! Their only words are ours, archs, versions and checked names, so nothing needs escaping.
 
+mod instructions;
 mod order;
 mod toolkits;
 
 use std::fmt::Display;
 
+pub use self::instructions::instructions;
 pub use self::order::order;
 pub use self::toolkits::toolkits;
 use crate::runtime::Suffix;

@@ -1,0 +1,126 @@
+//! The instructions as rows of the crate, of the JSON and of the CMake module.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::or_none;
+use super::rust_crate::constant_name;
+use crate::diagnostic::list;
+use crate::instructions::Entry;
+use crate::model::Model;
+use crate::runtime::{Arch, Instruction, PtxVersion, Span, Table};
+
+const CMAKE_TEMPLATE: &str = include_str!("instructions.cmake.in");
+
+/// The constants of `Instruction`, each with its line of PTX as its documentation.
+pub fn rust_constants(model: &Model) -> String {
+    let rows = model.instruction_rows().map(rust_constant).join("");
+    let entries = model.instructions.entries.iter();
+    let names = entries.map(|entry| format!("    Instruction::{},\n", entry.constant())).join("");
+    let archs = list(model.table.measured.archs.iter().copied().map(rust_arch));
+    let llvm = model.table.measured.llvm;
+    format!(
+        "
+#[rustfmt::skip]
+impl Instruction {{
+{rows}}}
+
+#[rustfmt::skip]
+const INSTRUCTIONS: &[Instruction] = &[
+{names}];
+
+#[rustfmt::skip]
+const MEASURED: Measurement = Measurement {{ llvm: {llvm}, archs: &[{archs}] }};
+"
+    )
+}
+
+fn rust_constant((instruction, entry): (Instruction, &Entry)) -> String {
+    let ptxas = rust_spans(instruction.ptxas);
+    let llvm = match instruction.llvm {
+        Some(spans) => format!("Some({})", rust_spans(spans)),
+        None => "None".to_owned(),
+    };
+    let row = format!("Instruction {{ name: \"{instruction}\", ptxas: {ptxas}, llvm: {llvm} }}");
+    format!("    /// `{}`\n    pub const {}: Instruction = {row};\n", entry.ptx, entry.constant())
+}
+
+fn rust_arch(arch: Arch) -> String {
+    format!("Arch::{}", constant_name(arch))
+}
+
+fn rust_spans(spans: &[Span]) -> String {
+    format!("&[{}]", list(spans.iter().map(rust_span)))
+}
+
+fn rust_span(span: &Span) -> String {
+    let first = rust_arch(span.first);
+    let last = rust_arch(span.last);
+    let open = format!("Span::new({first}, {last}, {})", span.support.oldest.number());
+    match span.support.newest {
+        Some(newest) => format!("{open}.up_to({})", newest.number()),
+        None => open,
+    }
+}
+
+#[derive(Serialize)]
+pub struct JsonRow<'r> {
+    name: &'r str,
+    ptx: &'r str,
+    ir: Option<&'r str>,
+    #[serde(flatten)]
+    ptxas: JsonBounds,
+    llvm: Option<JsonBounds>,
+}
+
+#[derive(Default, Serialize)]
+struct JsonBounds {
+    min_ptx: BTreeMap<Arch, PtxVersion>,
+    max_ptx: BTreeMap<Arch, PtxVersion>,
+}
+
+pub fn json_rows(model: &Model) -> Vec<JsonRow<'_>> {
+    let rows = model.instruction_rows().map(|(instruction, entry)| JsonRow {
+        name: &entry.name,
+        ptx: &entry.ptx,
+        ir: entry.ir.as_deref(),
+        ptxas: json_bounds(&model.table, instruction.ptxas),
+        llvm: instruction.llvm.map(|spans| json_bounds(&model.table, spans)),
+    });
+    rows.collect()
+}
+
+fn json_bounds(table: &Table, spans: &[Span]) -> JsonBounds {
+    let mut bounds = JsonBounds::default();
+    for &arch in table.measured.archs {
+        let Some(support) = table.support(spans, arch) else { continue };
+        bounds.min_ptx.insert(arch, support.oldest);
+        if let Some(newest) = support.newest {
+            bounds.max_ptx.insert(arch, newest);
+        }
+    }
+    bounds
+}
+
+pub fn cmake_functions(model: &Model) -> String {
+    let table = &model.table;
+    let rows = table.instructions.iter().map(cmake_row).join("");
+    let archs = table.measured.archs.iter().join(" ");
+    CMAKE_TEMPLATE.replace("@MEASURED@", &archs).replace("@INSTRUCTIONS@\n", &rows)
+}
+
+fn cmake_row(instruction: &Instruction) -> String {
+    let ptxas = cmake_spans(instruction.ptxas);
+    let both = cmake_spans(instruction.llvm.unwrap_or(instruction.ptxas));
+    format!("  set(_nvptx_row_{instruction} \"{ptxas}\" \"{both}\")\n")
+}
+
+fn cmake_spans(spans: &[Span]) -> String {
+    let mut words = spans.iter().map(|Span { first, last, support }| {
+        let newest = or_none(support.newest);
+        format!("{first}:{last}:{}:{newest}", support.oldest)
+    });
+    words.join(" ")
+}

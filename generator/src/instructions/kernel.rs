@@ -1,0 +1,152 @@
+//! A PTX file, tried with other `.version` and `.target` lines.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use regex_lite::{Captures, Regex};
+
+use super::Entry;
+use super::search::{Outcome, search};
+use crate::diagnostic::Result;
+use crate::ptxas::{Complaint, Ptxas, Trial};
+use crate::runtime::{Arch, PtxVersion};
+use crate::threads::in_parallel;
+
+/// The two directives, and the comments and strings that may hold their like.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let skipped = r#"//[^\n]*|(?s:/\*.*?\*/)|"[^"\n]*""#;
+    let version = r"\.version\b(?:\s*(?<version>\w[\w.]*))?";
+    let target = r"\.target\b(?:\s*(?<target>\w[\w.]*(?:\s*,\s*\w+)*))?";
+    Regex::new(&format!("(?<skipped>{skipped})|{version}|{target}")).expect("a valid pattern")
+});
+
+/// The words of a `.target` that are no arch.
+const TARGET_OPTIONS: [&str; 4] =
+    ["texmode_unified", "texmode_independent", "debug", "map_f64_to_f32"];
+
+#[derive(Default)]
+pub struct Kernel {
+    /// The file without the two directives. Every line keeps its number.
+    body: String,
+    /// As in `, debug`.
+    options: String,
+    /// What the file itself asks for, as it spells it.
+    pub version: Option<String>,
+    pub target: Option<String>,
+}
+
+impl Kernel {
+    pub fn new(text: &str) -> Kernel {
+        let mut kernel = Kernel::default();
+        let body = TOKEN.replace_all(text, |token: &Captures<'_>| {
+            if let Some(skipped) = token.name("skipped") {
+                return skipped.as_str().to_owned();
+            }
+            kernel.keep_directive(token);
+            token[0].matches('\n').collect()
+        });
+        kernel.body = body.into_owned();
+        kernel
+    }
+
+    /// A module with a kernel for each entry. That of `entries[0]` is on line 1, and so on.
+    pub fn of_entries(entries: &[&Entry]) -> Kernel {
+        let mut body = ".address_size 64 ".to_owned();
+        for (index, entry) in entries.iter().enumerate() {
+            body += &entry.ptx_kernel(&format!("k{index}"));
+        }
+        Kernel { body, ..Kernel::default() }
+    }
+
+    fn keep_directive(&mut self, token: &Captures<'_>) {
+        if let Some(version) = token.name("version") {
+            self.version = Some(version.as_str().to_owned());
+        }
+        let Some(words) = token.name("target") else { return };
+        for word in words.as_str().split(',').map(str::trim) {
+            if TARGET_OPTIONS.contains(&word) {
+                self.options += &format!(", {word}");
+            } else {
+                self.target = Some(word.to_owned());
+            }
+        }
+    }
+
+    /// Whether it holds nothing but comments and the two directives.
+    pub fn is_blank(&self) -> bool {
+        TOKEN.replace_all(&self.body, "").trim().is_empty()
+    }
+
+    /// The directives go in front of the first line, so that ptxas's line numbers are the file's.
+    fn source(&self, arch: Arch, version: PtxVersion) -> String {
+        format!(".version {version} .target {arch}{} {}", self.options, self.body)
+    }
+
+    /// What ptxas says against it with these two directives; nothing if it assembles it.
+    pub fn errors(
+        &self,
+        ptxas: &Ptxas<'_>,
+        trial: &Trial,
+        version: PtxVersion,
+    ) -> Result<Vec<Complaint>> {
+        ptxas.errors(&self.source(trial.arch, version), trial)
+    }
+
+    /// An outcome for each of `trials`. `on_progress` gets the number that are done.
+    pub fn survey(
+        &self,
+        ptxas: &Ptxas<'_>,
+        trials: &[Trial],
+        on_progress: impl Fn(usize) + Sync,
+    ) -> Result<Vec<Outcome>> {
+        let done = AtomicUsize::new(0);
+        in_parallel(trials, |trial| {
+            let outcome = search(&trial.versions, |version| self.errors(ptxas, trial, version))?;
+            on_progress(done.fetch_add(1, Ordering::Relaxed) + 1);
+            Ok(outcome)
+        })
+    }
+}
+
+/// The errors that every arch gets, which are faults of the code and of no arch or version.
+pub fn faults(outcomes: &[Outcome]) -> Vec<Complaint> {
+    let Some(Outcome::Fails(errors)) = outcomes.last() else { return Vec::new() };
+    let gets = |outcome: &Outcome, error: &Complaint| match outcome {
+        Outcome::Fails(errors) => errors.contains(error),
+        Outcome::Works { .. } => false,
+    };
+    let mut faults = errors.clone();
+    faults.retain(|error| outcomes.iter().all(|outcome| gets(outcome, error)));
+    faults
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn retargeted(text: &str) -> String {
+        Kernel::new(text).source("sm_90a".parse().unwrap(), PtxVersion::new(80))
+    }
+
+    #[test]
+    fn the_directives_are_replaced_and_every_line_keeps_its_number() {
+        let text = "// .target sm_10\r\n.version\t7.0\r\n.target sm_80,\n debug // why\nbody\n";
+        let expected =
+            ".version 8.0 .target sm_90a, debug // .target sm_10\r\n\r\n\n // why\nbody\n";
+        assert_eq!(retargeted(text), expected);
+        assert_eq!(Kernel::new(text).target.as_deref(), Some("sm_80"));
+        assert_eq!(Kernel::new(text).version.as_deref(), Some("7.0"));
+    }
+
+    #[test]
+    fn comments_strings_and_longer_names_are_left_alone() {
+        let text = "/* a\n.version 1.0 */ .file 1 \"/* .target x\" .calltargets f; .targets";
+        assert_eq!(retargeted(text), format!(".version 8.0 .target sm_90a {text}"));
+    }
+
+    #[test]
+    fn a_directive_without_its_value_does_not_take_the_next_one() {
+        let text = ".version\n.target\n.address_size 64";
+        assert_eq!(retargeted(text), ".version 8.0 .target sm_90a \n\n.address_size 64");
+    }
+}

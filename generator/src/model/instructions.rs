@@ -1,0 +1,75 @@
+//! The measured instructions, as rows of the runtime's table.
+
+use super::Model;
+use crate::diagnostic::{Diagnostic, list};
+use crate::instructions::{ByArch, Entry, Record, Tools};
+use crate::runtime::{Arch, ArchInfo, Instruction, Measurement, Span};
+
+/// What the outputs tell of the instructions beyond the runtime's rows.
+#[derive(Default)]
+pub struct Instructions {
+    /// One for each of `Table::instructions`, in that order.
+    pub entries: Vec<Entry>,
+    pub tools: Option<Tools>,
+}
+
+impl Model {
+    /// An entry that was not measured as it now stands is left out, and the warning names it.
+    pub fn add_instructions(&mut self, entries: Vec<Entry>, record: Record) -> Option<Diagnostic> {
+        let mut archs: Vec<&ArchInfo> = self.table.archs.iter().collect();
+        archs.retain(|info| record.tools.archs.contains(&info.arch));
+        let mut rows: Vec<Instruction> = Vec::new();
+        let mut unmeasured: Vec<Entry> = Vec::new();
+        for entry in entries {
+            let Some(measured) = record.of(&entry) else {
+                unmeasured.push(entry);
+                continue;
+            };
+            rows.push(Instruction {
+                name: entry.name.clone().leak(),
+                ptxas: spans(&measured.ptxas, &archs),
+                llvm: entry.ir.as_ref().map(|_| spans(&measured.llvm, &archs)),
+            });
+            self.instructions.entries.push(entry);
+        }
+        let measured: Vec<Arch> = archs.iter().map(|info| info.arch).collect();
+        self.table.instructions = rows.leak();
+        self.table.measured = Measurement { archs: measured.leak(), llvm: record.tools.llvm.major };
+        self.instructions.tools = Some(record.tools);
+        left_out(&unmeasured)
+    }
+
+    /// Each instruction with its lines.
+    pub fn instruction_rows(&self) -> impl Iterator<Item = (Instruction, &Entry)> {
+        self.table.instructions.iter().copied().zip(&self.instructions.entries)
+    }
+}
+
+fn left_out(entries: &[Entry]) -> Option<Diagnostic> {
+    let place = &entries.first()?.place;
+    let names = list(entries.iter().map(|entry| &entry.name));
+    let message = format!("left out, as new or changed since they were measured: {names}");
+    let help = "run `cargo xtask measure --ptxas PATH --clang PATH`";
+    Some(Diagnostic::warning(message).at(place).help(help))
+}
+
+/// Joins an arch to the span before it where that gives the same versions.
+fn spans(by_arch: &ByArch, archs: &[&ArchInfo]) -> &'static [Span] {
+    let mut spans: Vec<Span> = Vec::new();
+    let mut previous = None;
+    for info in archs {
+        let arch = info.arch;
+        if let Some(&support) = by_arch.get(&arch) {
+            let gives_the_same =
+                |span: &Span| span.support.at_least(info.min_ptx) == support.at_least(info.min_ptx);
+            match spans.last_mut() {
+                Some(span) if Some(span.last) == previous && gives_the_same(span) => {
+                    span.last = arch
+                }
+                _ => spans.push(Span { first: arch, last: arch, support }),
+            }
+        }
+        previous = Some(arch);
+    }
+    spans.leak()
+}

@@ -1,0 +1,163 @@
+//! Instructions, and the archs and PTX versions that have them.
+
+use super::*;
+
+/// A PTX instruction that not every arch or PTX version has, such as `wgmma`. It displays its name.
+///
+/// Each has a constant here, and [`Table::instruction`] finds one by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub(crate) name: &'static str,
+    /// Where ptxas takes it.
+    pub(crate) ptxas: &'static [Span],
+    /// Where LLVM also compiles its intrinsic; `None` if it has no intrinsic.
+    pub(crate) llvm: Option<&'static [Span]>,
+}
+
+/// The measured archs from `first` to `last`, in the order of [`Table::archs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) first: Arch,
+    pub(crate) last: Arch,
+    /// On an arch whose own minimum is higher, that counts.
+    pub(crate) support: Support,
+}
+
+/// The PTX versions that have an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Support {
+    pub(crate) oldest: PtxVersion,
+    /// `None` if it was not removed.
+    pub(crate) newest: Option<PtxVersion>,
+}
+
+/// What the instructions were measured on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Measurement {
+    pub(crate) archs: &'static [Arch],
+    /// A major version.
+    pub(crate) llvm: u16,
+}
+
+impl Instruction {
+    /// `cp.async`, in lower case.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl Span {
+    const fn new(first: Arch, last: Arch, oldest: u16) -> Span {
+        Span { first, last, support: Support { oldest: PtxVersion::new(oldest), newest: None } }
+    }
+
+    const fn up_to(mut self, newest: u16) -> Span {
+        self.support.newest = Some(PtxVersion::new(newest));
+        self
+    }
+
+    pub(crate) const fn covers(&self, arch: Arch) -> bool {
+        self.first.key() <= arch.key() && arch.key() <= self.last.key()
+    }
+}
+
+impl Support {
+    pub(crate) const fn contains(self, ptx: PtxVersion) -> bool {
+        let is_removed = matches!(self.newest, Some(newest) if newest.number() < ptx.number());
+        self.oldest.number() <= ptx.number() && !is_removed
+    }
+
+    /// Without the versions before `minimum`.
+    pub(crate) const fn at_least(self, minimum: Option<PtxVersion>) -> Support {
+        match minimum {
+            Some(oldest) if self.oldest.number() < oldest.number() => Support { oldest, ..self },
+            _ => self,
+        }
+    }
+}
+
+impl Measurement {
+    pub(crate) const fn covers(&self, arch: Arch) -> bool {
+        let mut rest = self.archs;
+        while let [first, later @ ..] = rest {
+            if first.key() == arch.key() {
+                return true;
+            }
+            rest = later;
+        }
+        false
+    }
+}
+
+impl Table {
+    /// The instruction of that name, in either letter case.
+    pub fn instruction(&self, name: &str) -> Option<Instruction> {
+        let mut all = self.instructions.iter().copied();
+        all.find(|instruction| instruction.name.eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// Whether ptxas is known to take `instruction` under `.target arch` and `.version ptx`.
+    ///
+    /// LLVM's intrinsic for it may need a newer version: see [`Target::llvm_ptx`].
+    pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
+        if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
+            return false;
+        }
+        matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
+    }
+
+    /// `None` if `arch` lacks the instruction of these spans, or was not measured.
+    pub(crate) const fn support(&self, mut spans: &[Span], arch: Arch) -> Option<Support> {
+        let Some(info) = self.arch(arch) else { return None };
+        if !self.measured.covers(arch) {
+            return None;
+        }
+        while let [span, later @ ..] = spans {
+            if span.covers(arch) {
+                return Some(span.support.at_least(info.min_ptx));
+            }
+            spans = later;
+        }
+        None
+    }
+}
+
+/// Where an instruction exists. It displays as `sm_30 to sm_75` or `sm_100a, sm_100f`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Homes {
+    pub(crate) name: &'static str,
+    pub(crate) spans: &'static [Span],
+    pub(crate) measured: &'static [Arch],
+}
+
+impl fmt::Display for Homes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has = |arch: &Arch| self.spans.iter().any(|span| span.covers(*arch));
+        let mut separator = "";
+        for run in self.measured.chunk_by(|a, b| has(a) == has(b)) {
+            match run {
+                [first, ..] if !has(first) => continue,
+                [first, _, ..] if first.suffix == Suffix::Plain && self.measured.ends_with(run) => {
+                    write!(f, "{separator}{first} and newer")?;
+                }
+                [first, _, .., last] if first.suffix == Suffix::Plain => {
+                    write!(f, "{separator}{first} to {last}")?;
+                }
+                _ => {
+                    for arch in run {
+                        write!(f, "{separator}{arch}")?;
+                        separator = ", ";
+                    }
+                }
+            }
+            separator = ", ";
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! The PTX versions at which an arch has the instructions that a query needs.
+
+use super::*;
+
+/// A version, and the instruction that sets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bound {
+    pub(crate) name: &'static str,
+    pub(crate) ptx: PtxVersion,
+}
+
+/// The versions that have all of some instructions on one arch. `None` is no bound.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Window {
+    oldest: Option<Bound>,
+    newest: Option<Bound>,
+}
+
+impl Window {
+    pub(crate) fn oldest(self) -> Option<PtxVersion> {
+        self.oldest.map(|bound| bound.ptx)
+    }
+
+    pub(crate) fn newest(self) -> Option<PtxVersion> {
+        self.newest.map(|bound| bound.ptx)
+    }
+
+    fn narrow(&mut self, name: &'static str, support: Support) {
+        if self.oldest() < Some(support.oldest) {
+            self.oldest = Some(Bound { name, ptx: support.oldest });
+        }
+        let Some(ptx) = support.newest else { return };
+        if self.newest().is_none_or(|newest| ptx < newest) {
+            self.newest = Some(Bound { name, ptx });
+        }
+    }
+
+    /// Why `have` is not in it.
+    pub(crate) fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
+        if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
+            return Some(Why::BeforeInstruction { arch, have, needs });
+        }
+        let last = self.newest.filter(|newest| have > newest.ptx)?;
+        Some(Why::AfterInstruction { arch, have, last })
+    }
+}
+
+impl Table {
+    /// Where ptxas takes all of `needs` on `arch`.
+    pub(crate) fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
+        let mut window = Window::default();
+        for &instruction in needs {
+            if !self.measured.covers(arch) {
+                return Err(Why::NotMeasured { arch, name: instruction.name });
+            }
+            let support = self.support(instruction.ptxas, arch);
+            let support = support.ok_or(Why::LacksInstruction(self.homes(instruction)))?;
+            window.narrow(instruction.name, support);
+        }
+        match window {
+            Window { oldest: Some(new), newest: Some(old) } if old.ptx < new.ptx => {
+                Err(Why::InstructionsClash { arch, old, new })
+            }
+            _ => Ok(window),
+        }
+    }
+
+    /// The oldest version that both ptxas and LLVM's intrinsics take, within the target's limits.
+    pub(crate) fn llvm_ptx(
+        &self,
+        target: &Target,
+        query: &Query<'_>,
+    ) -> Result<Option<PtxVersion>, Why> {
+        let arch = target.arch;
+        let mut window = Window::default();
+        for &Instruction { name, llvm, .. } in query.needs {
+            let Some(spans) = llvm else { continue };
+            let lacks = Why::LlvmLacksIntrinsic { name, arch, llvm: self.measured.llvm };
+            window.narrow(name, self.support(spans, arch).ok_or(lacks)?);
+        }
+        let Some(lowest) = target.ptx.max(window.oldest()) else { return Ok(None) };
+        let highest = query.chosen_ptx().or(target.max_ptx).unwrap_or(lowest);
+        match window.excludes(arch, lowest.min(highest)) {
+            Some(why) => Err(why),
+            None => Ok(Some(lowest)),
+        }
+    }
+
+    /// nvcc always writes its toolkit's newest PTX, which must have the instructions.
+    pub(crate) fn nvcc_lacks_needs(
+        &self,
+        arch: Arch,
+        cuda: CudaVersion,
+        query: &Query<'_>,
+    ) -> Option<Why> {
+        match self.window(arch, query.needs) {
+            Ok(window) => window.excludes(arch, self.cuda(cuda)?.max_ptx),
+            Err(why) => Some(why),
+        }
+    }
+
+    /// Names two of `needs` that share no arch.
+    pub(crate) fn never_together(&self, needs: &[Instruction]) -> Option<Why> {
+        let has = |arch: Arch, one: &Instruction| self.support(one.ptxas, arch).is_some();
+        for first in needs {
+            for second in needs {
+                let has_both = |arch: &Arch| has(*arch, first) && has(*arch, second);
+                if !self.measured.archs.iter().any(has_both) {
+                    return Some(Why::NeverTogether(self.homes(*first), self.homes(*second)));
+                }
+            }
+        }
+        None
+    }
+
+    /// The warning that an older LLVM may not have an intrinsic at all.
+    pub(crate) fn unmeasured_llvm(&self, query: &Query<'_>) -> Option<Why> {
+        let have = query.llvm.filter(|have| *have < self.measured.llvm)?;
+        let has_intrinsic = query.needs.iter().any(|instruction| instruction.llvm.is_some());
+        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured: self.measured.llvm })
+    }
+
+    pub(crate) fn homes(&self, instruction: Instruction) -> Homes {
+        Homes { name: instruction.name, spans: instruction.ptxas, measured: self.measured.archs }
+    }
+}

@@ -1,0 +1,67 @@
+//! The table of instructions against an independent measurement, and its laws.
+
+use itertools::iproduct;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::laws::seeded;
+use super::*;
+
+/// The archs with `instruction` from sm_50 up, as `instructions.tsv` spells them.
+fn spelled_as_recorded(instruction: Instruction) -> String {
+    let mut words = Vec::new();
+    for arch in archs_where(|info| info.arch.number >= 50) {
+        let mut versions = TABLE.ptx.iter().map(|info| info.version);
+        let Some(oldest) = versions.find(|ptx| TABLE.has(arch, *ptx, instruction)) else {
+            continue;
+        };
+        let newest = TABLE.last_ptx(arch).unwrap_or(TABLE.ptx.last().unwrap().version);
+        let mark = if TABLE.has(arch, newest, instruction) { "" } else { "!" };
+        words.push(format!("{}:{oldest}{mark}", arch.spelled(Spelling::Cmake)));
+    }
+    words.join(" ")
+}
+
+fn including_pairs() -> Vec<(Arch, Arch)> {
+    let pairs = iproduct!(archs(), archs());
+    pairs.filter(|(upper, lower)| TABLE.includes(*upper, *lower)).collect()
+}
+
+fn is_removed_anywhere(instruction: Instruction) -> bool {
+    instruction.ptxas.iter().any(|span| span.support.newest.is_some())
+}
+
+#[test]
+fn the_table_equals_the_recorded_measurement_from_sm_50_up() {
+    let recorded = facts("instructions");
+    assert_eq!(recorded.len(), 42);
+    for row in recorded {
+        let instruction = TABLE.instruction(&row[0]).unwrap();
+        assert_eq!(spelled_as_recorded(instruction), row[2], "{instruction}");
+    }
+    assert!((60..=100).contains(&TABLE.instructions.len()));
+}
+
+#[test]
+fn only_shfl_was_removed() {
+    let removed = TABLE.instructions.iter().filter(|one| is_removed_anywhere(**one));
+    assert_eq!(removed.map(|one| one.name()).collect::<Vec<_>>(), ["shfl"]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn an_arch_has_every_instruction_of_an_arch_that_it_includes(
+        (upper, lower) in select(including_pairs()),
+        ptx in select(TABLE.ptx),
+    ) {
+        let ptx = ptx.version.max(TABLE.arch(upper).unwrap().min_ptx.unwrap());
+        let ptx = ptx.min(TABLE.last_ptx(upper).unwrap_or(ptx));
+        for &instruction in TABLE.instructions {
+            if TABLE.has(lower, ptx, instruction) && !is_removed_anywhere(instruction) {
+                prop_assert!(TABLE.has(upper, ptx, instruction), "{} at {}", instruction, ptx);
+            }
+        }
+    }
+}
