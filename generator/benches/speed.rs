@@ -1,6 +1,7 @@
-//! Times `dump` against llvm-tblgen on one tree, then `regen`, then how both grow with the input.
+//! Times `dump` and `audit` against llvm-tblgen on one tree, then `regen`, then how `dump`
+//! grows with the input.
 //!
-//! usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT
+//! usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT RUST_CHECKOUT
 //!
 //! Each pair of commands runs in turn, so a machine that drifts slows both alike. Every figure is
 //! the median of its rounds. Peak memory comes from GNU time.
@@ -13,29 +14,31 @@ use std::time::Instant;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT";
+const USAGE: &str = "usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT RUST_CHECKOUT";
 const OURS: &str = env!("CARGO_BIN_EXE_nvptx-featgen");
 const ROUNDS: usize = 7;
 
 fn main() -> Result<()> {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
     arguments.retain(|argument| argument != "--bench");
-    let [tblgen, llvm] = &arguments[..] else { return Err(USAGE.into()) };
+    let [tblgen, llvm, rust] = &arguments[..] else { return Err(USAGE.into()) };
     let scratch = tempfile::tempdir()?;
-    dump_against_tblgen(tblgen, llvm)?;
+    against_tblgen(tblgen, llvm, rust)?;
     regen(scratch.path())?;
     growth(scratch.path())
 }
 
-fn dump_against_tblgen(tblgen: &str, llvm: &str) -> Result<()> {
-    print_head(["Target, backend", "`dump`", "llvm-tblgen"]);
+fn against_tblgen(tblgen: &str, llvm: &str, rust: &str) -> Result<()> {
+    print_head(["Our command; llvm-tblgen's", "Ours", "llvm-tblgen"]);
     let rows = [("NVPTX", "--dump-json"), ("NVPTX", "--null-backend"), ("X86", "--null-backend")];
     for (target, backend) in rows {
         let ours = on_target([OURS, "dump"], llvm, target);
         let theirs = on_target([tblgen, backend], llvm, target);
-        compare(&format!("{target}, `{backend}`"), &ours, &theirs)?;
+        compare(&format!("`dump` of {target}; `{backend}`"), &ours, &theirs)?;
     }
-    Ok(())
+    let audit = words(&[OURS, "audit", rust, "--llvm", llvm]);
+    let parse_x86 = on_target([tblgen, "--null-backend"], llvm, "X86");
+    compare("`audit` of all tables; `--null-backend` of X86 alone", &audit, &parse_x86)
 }
 
 /// `command`, then the target's top file and its include folders.
@@ -57,25 +60,20 @@ fn regen(scratch: &Path) -> Result<()> {
 }
 
 fn growth(scratch: &Path) -> Result<()> {
-    print_head(["Input", "Once", "Ten times"]);
+    print_head(["Input of `dump`", "Once", "Ten times"]);
     let least = Synthetic::default();
     let rows = [
-        ("dump", "5,000 archs and PTX versions", Synthetic { features: 5000, ..least }),
-        ("dump", "a list of 50,000", Synthetic { list: 50_000, ..least }),
-        ("dump", "50,000 unrelated records", Synthetic { unrelated: 50_000, ..least }),
-        ("regen", "500 archs and PTX versions", Synthetic { features: 500, ..least }),
+        ("5,000 archs and PTX versions", Synthetic { features: 5000, ..least }),
+        ("a list of 50,000", Synthetic { list: 50_000, ..least }),
+        ("50,000 unrelated records", Synthetic { unrelated: 50_000, ..least }),
     ];
-    for (command, title, input) in rows {
+    for (title, input) in rows {
         let prepare = |times: usize| -> Result<Vec<String>> {
-            let out = scratch.join(format!("times-{times}")).display().to_string();
-            let file = format!("{out}.td");
+            let file = scratch.join(format!("times-{times}.td")).display().to_string();
             fs::write(&file, input.text(times))?;
-            Ok(match command {
-                "dump" => words(&[OURS, command, &file]),
-                _ => words(&[OURS, command, "--llvm", &file, "--out", &out]),
-            })
+            Ok(words(&[OURS, "dump", &file]))
         };
-        compare(&format!("`{command}`, {title}"), &prepare(1)?, &prepare(10)?)?;
+        compare(title, &prepare(1)?, &prepare(10)?)?;
     }
     Ok(())
 }
@@ -152,7 +150,8 @@ fn run(command: &[String]) -> Result<Cost> {
     let output = timed.output().map_err(|cause| format!("cannot run GNU time: {cause}"))?;
     let elapsed = start.elapsed();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() {
+    // Exit code 1 is an answer too: an audit's findings.
+    if !matches!(output.status.code(), Some(0 | 1)) {
         return Err(format!("{command:?} failed: {stderr}").into());
     }
     let peak_kib: f64 = stderr.lines().last().unwrap_or_default().parse()?;

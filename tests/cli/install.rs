@@ -9,7 +9,7 @@ use crate::support::*;
 #[test]
 fn each_command_has_help_with_an_example() {
     let scratch = Scratch::new();
-    for command in ["regen", "vendor", "dump", "query", "diff", "patch", "verify"] {
+    for command in "regen vendor dump query needs diff patch audit verify measure".split(' ') {
         scratch
             .run(&format!("{command} --help"))
             .code(0)

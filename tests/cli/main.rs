@@ -1,5 +1,6 @@
 //! Tests through the command line. Those that need a real tool are ignored; `.ci/run` runs them.
 
+mod audit;
 mod bump;
 mod cmake;
 mod cpp_tables;

@@ -3,20 +3,28 @@
 use clap::Args;
 
 use super::Verdict;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::extract::target::{Target, llvm_version};
 use crate::model::changes::Changes;
+use crate::model::target_changes::TargetChanges;
 use crate::project::Project;
-use crate::source::Source;
+use crate::source::{Checkout, Source};
+use crate::threads::in_parallel;
 use crate::{emit, terminal};
 
 /// Show what changed between two LLVM releases, as Markdown for a pull request
 #[derive(Args)]
-#[command(after_help = "Example:\n  nvptx-featgen diff 21 22")]
+#[command(after_help = "Examples:
+  nvptx-featgen diff 21 22
+  nvptx-featgen diff ~/llvm-21 ~/llvm-22 --target X86")]
 pub struct Diff {
     /// A tag, a .td file, or a checkout of llvm-project or rust
     old: Source,
     /// The same, for the newer side
     new: Source,
+    /// Compare the features and processors of this LLVM target, such as X86. OLD and NEW must then be checkouts
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
     /// Print JSON instead
     #[arg(long)]
     json: bool,
@@ -24,6 +32,10 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, project: &Project) -> Result<Verdict> {
+        if let Some(target) = &self.target {
+            terminal::print(self.of_target(target)?)?;
+            return Ok(Verdict::Fine);
+        }
         let old = project.model(&[self.old])?;
         let new = project.model(&[self.new])?;
         let changes = Changes::between(&old.facts(), &new.facts());
@@ -35,4 +47,31 @@ impl Diff {
         terminal::print(report)?;
         Ok(Verdict::Fine)
     }
+
+    fn of_target(&self, name: &str) -> Result<String> {
+        let old = checkout(&self.old)?;
+        let new = checkout(&self.new)?;
+        let read = |side: &&Checkout| Target::read(side, side.require_target(name)?);
+        let targets = in_parallel(&[&old, &new], read)?;
+        let changes = TargetChanges::between(new.require_target(name)?, &targets[0], &targets[1]);
+        if self.json {
+            return Ok(emit::json::pretty(&changes));
+        }
+        Ok(emit::target_changes::markdown(&changes, &title(&old)?, &title(&new)?))
+    }
+}
+
+fn checkout(source: &Source) -> Result<Checkout> {
+    let Source::Path(folder) = source else {
+        let help = "a pinned tag has only NVPTX; write a folder called 21 as `./21`";
+        return Err(Diagnostic::error("`--target` needs two checkouts, not a tag").help(help));
+    };
+    Checkout::open(folder)
+}
+
+fn title(checkout: &Checkout) -> Result<String> {
+    Ok(match llvm_version(checkout)? {
+        Some(tag) => tag.to_string(),
+        None => checkout.root.display().to_string(),
+    })
 }

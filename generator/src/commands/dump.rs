@@ -10,13 +10,13 @@ use crate::extract::{Skips, read_records};
 use crate::project::noting;
 use crate::{emit, source, terminal};
 
-/// Print the features and processors of any LLVM target's .td file as JSON
+/// Print the features and processors of any LLVM target as JSON
 #[derive(Args)]
-#[command(after_help = "Example:\n  nvptx-featgen dump llvm/lib/Target/X86/X86.td -I llvm/include")]
+#[command(after_help = "Example:\n  nvptx-featgen dump llvm/lib/Target/X86/X86.td")]
 pub struct Dump {
     /// The target's top .td file
     file: PathBuf,
-    /// Look for includes here, after the file's own folder
+    /// Also look for includes here. Those of the checkout that FILE is in are found without this
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
 }
@@ -24,7 +24,9 @@ pub struct Dump {
 impl Dump {
     pub fn run(self) -> Result<Verdict> {
         let root = source::require_text(&self.file)?;
-        let mut includes = |name: &str| source::include(&self.file, &self.include, name);
+        let mut folders = self.include;
+        folders.extend(source::include_folders_around(&self.file));
+        let mut includes = |name: &str| source::include(&self.file, &folders, name);
         let listing = noting(|notes| read_records(root, &mut includes, Skips::All, notes))?;
         terminal::print(emit::json::dump(&listing))?;
         Ok(Verdict::Fine)

@@ -1,5 +1,6 @@
 //! The command line: one module for each command, with its flags.
 
+mod audit;
 mod diff;
 mod dump;
 mod measure;
@@ -47,6 +48,7 @@ enum Command {
     Needs(needs::Needs),
     Diff(diff::Diff),
     Patch(patch::Patch),
+    Audit(audit::Audit),
     Verify(verify::Verify),
     Measure(measure::Measure),
 }
@@ -81,6 +83,7 @@ impl Cli {
             Command::Needs(needs) => needs.run(&open()?),
             Command::Diff(diff) => diff.run(&open()?),
             Command::Patch(patch) => patch.run(open()?),
+            Command::Audit(audit) => audit.run(),
             Command::Verify(verify) => verify.run(&open()?),
             Command::Measure(measure) => measure.run(&open()?),
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::markdown::{names, table, text};
+use super::markdown::{names, section, table, text};
 use super::or_unknown;
 use crate::diagnostic::list;
 use crate::model::changes::{Change, Changes};
@@ -58,14 +58,7 @@ fn details(changes: &Changes) -> String {
     sections.iter().map(|(title, body)| section(title, body)).collect()
 }
 
-/// Empty if `body` is. The pieces below are empty if they have nothing to list.
-fn section(title: &str, body: &str) -> String {
-    if body.is_empty() {
-        return String::new();
-    }
-    format!("\n### {title}\n\n{body}")
-}
-
+/// This and the pieces below are empty if they have nothing to list.
 fn bullets(sentences: &[String]) -> String {
     sentences.iter().map(|sentence| format!("- {sentence}\n")).collect()
 }

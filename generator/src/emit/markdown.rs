@@ -16,6 +16,14 @@ pub fn table<const N: usize>(
     table
 }
 
+/// Empty if `body` is.
+pub fn section(title: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
+    }
+    format!("\n### {title}\n\n{body}")
+}
+
 /// Names of our own making, as code; `none` if there are none.
 pub fn names(names: impl IntoIterator<Item = impl Display>) -> String {
     let all = list(names.into_iter().map(|name| format!("`{name}`")));
@@ -34,4 +42,30 @@ pub fn text(raw: &str) -> String {
         }
     }
     escaped
+}
+
+/// A name from a user's files, as code. It is safe in a table too.
+pub fn code(raw: &str) -> String {
+    let ends_the_code = |c: char| c == '`' || c == '|' || c.is_control();
+    if raw.is_empty() || raw.contains(ends_the_code) {
+        return format!("<code>{}</code>", text(raw));
+    }
+    format!("`{raw}`")
+}
+
+/// A sentence of ours that has names from a user's files between backticks.
+pub fn prose(raw: &str) -> String {
+    let mut shown = String::new();
+    for (index, part) in raw.split('`').enumerate() {
+        let is_name = index % 2 == 1;
+        let is_plain = part.chars().all(|c| c.is_alphanumeric() || " ,.:;'()-".contains(c));
+        if is_name {
+            shown += &code(part);
+        } else if is_plain {
+            shown += part;
+        } else {
+            shown += &text(part);
+        }
+    }
+    shown
 }

@@ -1,6 +1,7 @@
 //! One module for each output: the model goes in, a path and text come out.
 
 pub mod answer;
+pub mod audit;
 pub mod changes;
 mod cmake;
 mod docs;
@@ -11,6 +12,7 @@ pub mod json;
 pub mod markdown;
 mod rust_crate;
 mod svg;
+pub mod target_changes;
 
 pub use self::header::MARKER;
 use self::header::{Syntax, header};

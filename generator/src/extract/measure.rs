@@ -71,6 +71,7 @@ pub fn cpu(backend: &Backend, name: &str, oldest: PtxVersion) -> Result<Cpu> {
 /// The help shows no field, value or implication.
 fn feature_row(row: HelpRow) -> FeatureRow {
     FeatureRow {
+        def: None,
         name: row.name,
         description: row.description,
         field: String::new(),

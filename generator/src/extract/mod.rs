@@ -7,6 +7,7 @@ pub mod measure;
 mod minimums;
 mod records;
 pub mod seal;
+pub mod target;
 mod too_old;
 mod unpinned;
 mod validate;
@@ -45,6 +46,8 @@ pub struct Listing {
 
 pub struct FeatureRow {
     pub name: String,
+    /// The name of its TableGen record, if it has one.
+    pub def: Option<String>,
     pub field: String,
     pub value: String,
     pub description: String,

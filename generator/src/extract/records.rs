@@ -115,6 +115,7 @@ fn feature(record: &mut Record<'_, '_>) -> Evaluated<FeatureRow> {
     let is_old = !record.has("FieldName")? && record.has("Attribute")?;
     Ok(FeatureRow {
         name: name(record)?,
+        def: record.name().map(str::to_owned),
         field: record.string(if is_old { "Attribute" } else { "FieldName" })?,
         value: record.string("Value")?,
         description: record.string("Desc")?,

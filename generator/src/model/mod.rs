@@ -10,6 +10,7 @@ mod min_ptx;
 mod order;
 mod rows;
 mod same_major;
+pub mod target_changes;
 
 use std::collections::BTreeSet;
 

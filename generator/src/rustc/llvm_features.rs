@@ -1,7 +1,8 @@
 //! Reads `to_llvm_features`: a `match` on the arch, whose arms each `match` on the feature's name.
 
 use quote::ToTokens;
-use syn::{BinOp, Block, Expr, ExprLit, ExprMatch, Item, ItemFn, Lit, Pat, Stmt, UnOp};
+use syn::punctuated::Punctuated;
+use syn::{BinOp, Block, Expr, ExprLit, ExprMatch, Item, ItemFn, Lit, Pat, Stmt, Token, UnOp};
 
 use super::declarations::string;
 use super::source::RustSource;
@@ -61,7 +62,8 @@ impl<'s> ToLlvmFeatures<'s> {
     }
 }
 
-fn archs(pattern: &Pat) -> Option<Vec<String>> {
+/// The variants that a pattern such as `Arch::X86 | Arch::X86_64` names; none for `_`.
+pub fn archs(pattern: &Pat) -> Option<Vec<String>> {
     if let Pat::Wild(_) = pattern {
         return Some(Vec::new());
     }
@@ -87,6 +89,14 @@ pub fn names(arm: &syn::Arm) -> Option<Vec<String>> {
 pub struct NameArm {
     pub guard: Option<Guard>,
     pub answer: Answer,
+    /// The further names that `LLVMFeature::with_dependencies` passes.
+    pub dependencies: Vec<Dependency>,
+}
+
+pub struct Dependency {
+    pub name: String,
+    /// `Both`: it is turned off with the feature too, so it is a part of that feature.
+    pub is_tied: bool,
 }
 
 #[derive(PartialEq)]
@@ -109,7 +119,8 @@ impl NameArm {
             Pat::Guard(guarded) => Some(Guard::read(&guarded.guard)?),
             _ => None,
         };
-        Some(NameArm { guard, answer: answer(unbraced(&arm.body))? })
+        let (answer, dependencies) = answer(unbraced(&arm.body))?;
+        Some(NameArm { guard, answer, dependencies })
     }
 
     /// Whether its guard lets it answer for `name` with that LLVM.
@@ -118,16 +129,42 @@ impl NameArm {
     }
 }
 
-fn answer(body: &Expr) -> Option<Answer> {
+fn answer(body: &Expr) -> Option<(Answer, Vec<Dependency>)> {
     if spelt(body) == "None" {
-        return Some(Answer::Hidden);
+        return Some((Answer::Hidden, Vec::new()));
     }
     let [feature] = arguments(body, "Some")?[..] else { return None };
-    let [name] = arguments(feature, "LLVMFeature::new")?[..] else { return None };
+    if let Some(&[name]) = arguments(feature, "LLVMFeature::new").as_deref() {
+        return Some((passed_name(name)?, Vec::new()));
+    }
+    let given = arguments(feature, "LLVMFeature::with_dependencies")?;
+    let [name, listed] = given[..] else { return None };
+    Some((passed_name(name)?, dependencies(listed)?))
+}
+
+fn passed_name(name: &Expr) -> Option<Answer> {
     if spelt(name) == "s" {
         return Some(Answer::SameName);
     }
     string(name).map(Answer::Named)
+}
+
+/// `smallvec![TargetFeatureFoldStrength::Both("fp-armv8"), ...]`
+fn dependencies(listed: &Expr) -> Option<Vec<Dependency>> {
+    let Expr::Macro(call) = listed else { return None };
+    if spelt(&call.mac.path) != "smallvec" {
+        return None;
+    }
+    let items = call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
+    items.iter().map(dependency).collect()
+}
+
+fn dependency(item: &Expr) -> Option<Dependency> {
+    let tied = arguments(item, "TargetFeatureFoldStrength::Both");
+    let is_tied = tied.is_some();
+    let given = tied.or_else(|| arguments(item, "TargetFeatureFoldStrength::EnableOnly"))?;
+    let [name] = given[..] else { return None };
+    Some(Dependency { name: string(name)?, is_tied })
 }
 
 /// The `if` of an arm.
@@ -203,7 +240,7 @@ fn cases(pattern: &Pat) -> Vec<&Pat> {
 }
 
 /// The `x` of `{ x }`.
-fn unbraced(expr: &Expr) -> &Expr {
+pub fn unbraced(expr: &Expr) -> &Expr {
     let Expr::Block(braced) = expr else { return expr };
     let Block { stmts, .. } = &braced.block;
     match &stmts[..] {
@@ -215,7 +252,9 @@ fn unbraced(expr: &Expr) -> &Expr {
 /// Those of a call of `function`.
 fn arguments<'e>(expr: &'e Expr, function: &str) -> Option<Vec<&'e Expr>> {
     match expr {
-        Expr::Call(call) if spelt(&call.func) == function => Some(call.args.iter().collect()),
+        Expr::Call(call) if call.attrs.is_empty() && spelt(&call.func) == function => {
+            Some(call.args.iter().collect())
+        }
         _ => None,
     }
 }

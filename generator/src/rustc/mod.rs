@@ -5,8 +5,9 @@
 //! | What rustc should say | `settings`, `rows`, `gates` |
 //! | What a checkout says | `source`, `declarations`, `stability`, `llvm_features` |
 //! | From the one to the other | `table`, `update`, `layout` |
-//! | The commands | `snippets` (`regen`), `patch`, `verify` |
+//! | The commands | `snippets` (`regen`), `patch`, `verify`, `audit` |
 
+pub mod audit;
 mod declarations;
 mod gates;
 mod layout;

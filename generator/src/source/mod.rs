@@ -1,6 +1,7 @@
 //! Gets bytes: from files, the embedded pins, a checkout, a download or a tool's output.
 
 mod backend;
+mod checkout;
 mod download;
 #[cfg(feature = "fetch")]
 mod http;
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow};
+pub use self::checkout::{Checkout, include_folders_around};
 pub use self::download::{DEFAULT_MIRROR, Mirror, NoDownloader};
 pub use self::store::{EXTRACT_FILE, MEASURED_FILE, SUMS_FILE, Store};
 pub use self::sums::{Sums, sha256};

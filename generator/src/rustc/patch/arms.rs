@@ -137,7 +137,8 @@ impl Patcher<'_> {
             Answer::SameName => Some(feature.to_string()),
             Answer::Named(name) => Some(name.clone()),
         };
-        given == name_in(self.model, feature, major).map(|name| name.to_string())
+        let needed = name_in(self.model, feature, major).map(|name| name.to_string());
+        given == needed && arm.dependencies.is_empty()
     }
 
     /// Whether it is only for LLVM versions that rustc no longer supports.

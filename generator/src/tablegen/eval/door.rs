@@ -25,7 +25,6 @@ impl<'e, 'a> Record<'e, 'a> {
     }
 
     /// The name of its `def`; `None` if it is anonymous.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn name(&self) -> Option<&str> {
         let name = self.evaluator.records[self.id].name;
         if name.contains(UNNUMBERED) { None } else { Some(name) }

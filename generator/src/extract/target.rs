@@ -1,0 +1,72 @@
+//! The features and processors of any LLVM target, read from a checkout.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{FeatureRow, Listing, Skips, cmake_version, read_records};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::source::{self, Checkout, Tag, Upstream};
+
+pub struct Target {
+    pub features: BTreeMap<String, FeatureRow>,
+    /// The features that each processor lists. An alias has those of the processor that it names.
+    pub processors: BTreeMap<String, Vec<String>>,
+}
+
+impl Target {
+    /// `name` is spelt as the checkout spells it.
+    pub fn read(checkout: &Checkout, name: &str) -> Result<Target> {
+        let top_file = checkout.top_file(name)?;
+        let folders = checkout.include_folders();
+        // A file that is not read could hold a feature, which we would then report as absent.
+        let mut includes = |include: &str| match source::include(&top_file, &folders, include)? {
+            Some(text) => Ok(Some(text)),
+            None => Err(Diagnostic::error(format!("cannot find the include {include:?}"))
+                .help("the checkout needs the .td files of llvm/include and llvm/lib/Target")),
+        };
+        let root = source::require_text(&top_file)?;
+        Target::of(read_records(root, &mut includes, Skips::All, &mut Vec::new())?)
+    }
+
+    fn of(listing: Listing) -> Result<Target> {
+        let mut features: BTreeMap<String, FeatureRow> = BTreeMap::new();
+        for row in listing.features {
+            // A release may give one name to two records, as 17.0.6 does with `sm_90`.
+            match features.get_mut(&row.name) {
+                Some(namesake) => namesake.implies.extend(row.implies),
+                None => _ = features.insert(row.name.clone(), row),
+            }
+        }
+        let mut processors: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for row in listing.processors {
+            processors.entry(row.name).or_default().extend(row.features);
+        }
+        for alias in listing.aliases {
+            let Some(listed) = processors.get(&alias.alias_of) else {
+                let message = format!("{:?} is an alias of no processor", alias.name);
+                return Err(Diagnostic::error(message).at(&alias.place));
+            };
+            processors.insert(alias.name, listed.clone());
+        }
+        Ok(Target { features, processors })
+    }
+
+    /// `names`, and all the features that they turn on, directly or not.
+    pub fn turned_on<'t>(&'t self, names: &'t [String]) -> BTreeSet<&'t str> {
+        let mut found = BTreeSet::new();
+        let mut waiting: Vec<&String> = names.iter().collect();
+        while let Some(name) = waiting.pop() {
+            if found.insert(name.as_str())
+                && let Some(feature) = self.features.get(name)
+            {
+                waiting.extend(&feature.implies);
+            }
+        }
+        found
+    }
+}
+
+/// `None` if the checkout lacks the CMake file that states it.
+pub fn llvm_version(checkout: &Checkout) -> Result<Option<Tag>> {
+    let files = Upstream::unpinned(checkout.root.clone()).version_files()?;
+    Ok(files.iter().find_map(cmake_version))
+}

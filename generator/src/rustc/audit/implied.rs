@@ -1,0 +1,110 @@
+//! The implications that LLVM has and rustc lacks, each once, at its cause.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::mapping::Passed;
+use super::tables::Row;
+use crate::extract::target::Target;
+
+/// In LLVM `feature` turns on `other`, and in rustc it does not.
+pub struct Gap<'t> {
+    pub feature: Named<'t>,
+    pub other: Named<'t>,
+}
+
+/// A feature of rustc's, with LLVM's name for it.
+pub struct Named<'t> {
+    pub row: &'t Row,
+    pub llvm_name: &'t str,
+}
+
+impl fmt::Display for Named<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.row.name)?;
+        if self.llvm_name != self.row.name {
+            write!(f, " (there `{}`)", self.llvm_name)?;
+        }
+        Ok(())
+    }
+}
+
+/// The fewest implications to add to `rows`, so that rustc has all of LLVM's among open features.
+pub fn gaps<'t>(
+    rows: &'t [Row],
+    passed: &[(&'t Row, Passed<'t>)],
+    target: &Target,
+) -> Vec<Gap<'t>> {
+    let mut graph = Graph::default();
+    for row in rows {
+        for implied in &row.implies {
+            graph.add(&row.name, implied);
+        }
+    }
+    let mut gaps = implications_in_llvm(passed, target);
+    gaps.retain(|gap| !graph.reaches(&gap.feature.row.name, &gap.other.row.name));
+    for gap in &gaps {
+        graph.add(&gap.feature.row.name, &gap.other.row.name);
+    }
+    // A gap is a cause only if closing all the others would not close it too.
+    gaps.retain(|gap| graph.keep_if_needed(&gap.feature.row.name, &gap.other.row.name));
+    gaps
+}
+
+/// Direct or not, among the features that are open to users.
+fn implications_in_llvm<'t>(passed: &[(&'t Row, Passed<'t>)], target: &Target) -> Vec<Gap<'t>> {
+    let is_checked = |(row, names): &&(&Row, Passed<'_>)| {
+        row.is_open && target.features.contains_key(names.name)
+    };
+    let checked = passed.iter().filter(is_checked);
+    let mut implications = Vec::new();
+    for (row, names) in checked.clone() {
+        let all_names = names.all_names();
+        let turned_on = target.turned_on(&all_names);
+        for (other, other_names) in checked.clone() {
+            // Two features with one name in LLVM, as `paca` and `pacg`, do not imply one another.
+            let is_another = other_names.name != names.name;
+            if is_another && other_names.parts().all(|part| turned_on.contains(part)) {
+                implications.push(Gap {
+                    feature: Named { row, llvm_name: names.name },
+                    other: Named { row: other, llvm_name: other_names.name },
+                });
+            }
+        }
+    }
+    implications
+}
+
+/// What each feature implies directly. rustc's and LLVM's implications together may form a cycle.
+#[derive(Default)]
+struct Graph<'t>(BTreeMap<&'t str, BTreeSet<&'t str>>);
+
+impl<'t> Graph<'t> {
+    fn add(&mut self, from: &'t str, to: &'t str) {
+        self.0.entry(from).or_default().insert(to);
+    }
+
+    fn reaches(&self, from: &'t str, to: &str) -> bool {
+        let mut seen = BTreeSet::new();
+        let mut waiting = vec![from];
+        while let Some(name) = waiting.pop() {
+            if name == to {
+                return true;
+            }
+            if seen.insert(name) {
+                waiting.extend(self.0.get(name).into_iter().flatten());
+            }
+        }
+        false
+    }
+
+    /// Removes an implication that follows from the others.
+    fn keep_if_needed(&mut self, from: &'t str, to: &'t str) -> bool {
+        self.0.entry(from).or_default().remove(to);
+        let is_needed = !self.reaches(from, to);
+        if is_needed {
+            self.add(from, to);
+        }
+        is_needed
+    }
+}

@@ -1,0 +1,252 @@
+//! Reads each of rustc's feature tables, and finds the LLVM target that it is for.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprMatch, ImplItemFn, Stmt};
+
+use super::mapping::Mapping;
+use super::{Finding, Kind, Line, TableSummary};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::rustc::declarations::{Declaration, declarations};
+use crate::rustc::llvm_features::{ToLlvmFeatures, archs, spelt, unbraced};
+use crate::rustc::source::RustSource;
+use crate::rustc::stability::Access;
+use crate::rustc::{LLVM_UTIL_FILE, TABLES_FILE};
+
+/// LLVM's targets, with the variants of rustc's `Arch` that each compiles for.
+const TARGETS: &[(&str, &[&str])] = &[
+    ("AArch64", &["AArch64", "Arm64EC"]),
+    ("AMDGPU", &["AmdGpu"]),
+    ("ARM", &["Arm"]),
+    ("AVR", &["Avr"]),
+    ("BPF", &["Bpf"]),
+    ("CSKY", &["CSky"]),
+    ("Hexagon", &["Hexagon"]),
+    ("LoongArch", &["LoongArch32", "LoongArch64"]),
+    ("M68k", &["M68k"]),
+    ("MSP430", &["Msp430"]),
+    ("Mips", &["Mips", "Mips32r6", "Mips64", "Mips64r6"]),
+    ("NVPTX", &["Nvptx64"]),
+    ("PowerPC", &["PowerPC", "PowerPC64", "PowerPC64LE"]),
+    ("RISCV", &["RiscV32", "RiscV64"]),
+    ("SPIRV", &["SpirV"]),
+    ("Sparc", &["Sparc", "Sparc64"]),
+    ("SystemZ", &["S390x"]),
+    ("WebAssembly", &["Wasm32", "Wasm64"]),
+    ("X86", &["X86", "X86_64"]),
+    ("Xtensa", &["Xtensa"]),
+];
+
+pub struct Table {
+    pub name: String,
+    pub line: Line,
+    pub target: &'static str,
+    pub rows: Vec<Row>,
+    /// One for each arm of `to_llvm_features` that an arch of this table takes.
+    pub mappings: Vec<Mapping>,
+}
+
+pub struct Row {
+    pub name: String,
+    pub line: Line,
+    /// Users can turn it on.
+    pub is_open: bool,
+    pub implies: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub summaries: Vec<TableSummary>,
+    pub readable: Vec<Table>,
+    /// One for each thing that could not be read.
+    pub findings: Vec<Finding>,
+}
+
+impl Tables {
+    pub fn read(rust: &Path) -> Result<Tables> {
+        let source = require(rust, TABLES_FILE)?;
+        let llvm_util = require(rust, LLVM_UTIL_FILE)?;
+        let mut reader = Reader { rust, source: &source, tables: Tables::default() };
+        let all = declarations(&source);
+        if !all.iter().any(Declaration::is_table) {
+            return Err(Diagnostic::error(format!("{} has no feature table", source.text.name)));
+        }
+        let uses = reader.uses(&all);
+        let function = reader.function(&llvm_util);
+        for declared in &all {
+            let users = uses.iter().filter(|used| *declared.name == used.table);
+            let archs: Vec<&str> = users.map(|used| used.arch.as_str()).collect();
+            if archs.is_empty() && !declared.is_table() {
+                continue;
+            }
+            let Some(mut table) = reader.table(declared, &archs, &all) else { continue };
+            let Some(function) = &function else { continue };
+            table.mappings = Mapping::for_archs(&archs, function, &llvm_util, rust);
+            let unread = table.mappings.iter().flat_map(Mapping::unread_arms);
+            reader.tables.findings.extend(unread.map(|finding| finding.in_table(&table.name)));
+            reader.tables.readable.push(table);
+        }
+        Ok(reader.tables)
+    }
+}
+
+fn require(rust: &Path, file: &str) -> Result<RustSource> {
+    RustSource::read(&rust.join(file))?.ok_or_else(|| {
+        Diagnostic::error(format!("{} has no {file}", rust.display()))
+            .help("name the root of a checkout of rust")
+    })
+}
+
+/// `Arch::Arm => ARM_FEATURES`
+struct Use {
+    arch: String,
+    table: String,
+}
+
+struct Reader<'s> {
+    rust: &'s Path,
+    /// The file of the tables.
+    source: &'s RustSource,
+    tables: Tables,
+}
+
+impl Reader<'_> {
+    /// An error with no place is about all of `source`.
+    fn finding(&self, error: Diagnostic, source: &RustSource) -> Finding {
+        let place = error.place.unwrap_or_else(|| source.text.place(0));
+        let line = Line::of(&place, self.rust);
+        Finding::new(
+            Kind::NotUnderstood,
+            error.message.replace(&source.text.name, &line.file),
+            line,
+        )
+    }
+
+    fn not_understood(&mut self, table: &str, error: Diagnostic) {
+        let finding = self.finding(error, self.source).in_table(table);
+        self.tables.findings.push(finding);
+    }
+
+    /// Which arch has which table, by `rust_target_features`.
+    fn uses(&mut self, all: &[Declaration<'_>]) -> Vec<Use> {
+        let mut uses = Vec::new();
+        // Without that match, each table gets a finding that it has no arch.
+        let Some(by_arch) = match_on_arch(self.source) else { return uses };
+        for arm in &by_arch.arms {
+            let table = spelt(unbraced(&arm.body));
+            if table == "&[]" {
+                continue;
+            }
+            let is_declared = all.iter().any(|declared| *declared.name == table);
+            match archs(&arm.pat) {
+                Some(archs) if is_declared && !archs.is_empty() && arm.attrs.is_empty() => {
+                    uses.extend(archs.into_iter().map(|arch| Use { arch, table: table.clone() }));
+                }
+                _ => {
+                    let message = "this arm of `rust_target_features` is not like \
+                                   `Arch::Arm => ARM_FEATURES`, with a table of this file";
+                    let finding = self.finding(self.source.error(arm, message), self.source);
+                    self.tables.findings.push(finding);
+                }
+            }
+        }
+        uses
+    }
+
+    fn function<'u>(&mut self, llvm_util: &'u RustSource) -> Option<ToLlvmFeatures<'u>> {
+        match super::mapping::read_function(llvm_util) {
+            Ok(function) => Some(function),
+            Err(error) => {
+                let mut finding = self.finding(error, llvm_util);
+                finding.message += ", so no table was checked";
+                self.tables.findings.push(finding);
+                None
+            }
+        }
+    }
+
+    /// The table, still without its mappings.
+    fn table(
+        &mut self,
+        declared: &Declaration<'_>,
+        archs: &[&str],
+        all: &[Declaration<'_>],
+    ) -> Option<Table> {
+        let name = declared.name.to_string();
+        let target = target_of(archs).map_err(|message| self.source.error(declared.name, message));
+        let rows = self.rows(declared, all);
+        self.tables.summaries.push(TableSummary {
+            table: name.clone(),
+            target: target.as_ref().ok().copied(),
+            features: rows.as_ref().ok().map(Vec::len),
+        });
+        match (target, rows) {
+            (Ok(target), Ok(rows)) => {
+                let line = Line::of(&self.source.place(declared.name), self.rust);
+                Some(Table { name, line, target, rows, mappings: Vec::new() })
+            }
+            (Err(error), _) | (_, Err(error)) => {
+                self.not_understood(&name, error);
+                None
+            }
+        }
+    }
+
+    fn rows(&mut self, declared: &Declaration<'_>, all: &[Declaration<'_>]) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for row in declared.rows(self.source)? {
+            let line = Line::of(&self.source.text.place(row.range.start), self.rust);
+            let access = Access::of(row.stability, all);
+            if access == Access::Unknown {
+                let message = format!(
+                    "cannot read the stability of `{}`, so its implications were not checked",
+                    row.name
+                );
+                let finding = Finding::new(Kind::NotUnderstood, message, line.clone());
+                let finding = finding.in_table(&declared.name.to_string()).about(&row.name);
+                self.tables.findings.push(finding);
+            }
+            let is_open = matches!(access, Access::Stable | Access::Unstable);
+            rows.push(Row { name: row.name, line, is_open, implies: row.implies });
+        }
+        Ok(rows)
+    }
+}
+
+/// The error says why there is not exactly one.
+fn target_of(archs: &[&str]) -> std::result::Result<&'static str, String> {
+    let mut targets = Vec::new();
+    for arch in archs {
+        match TARGETS.iter().find(|(_, known)| known.contains(arch)) {
+            Some((target, _)) => targets.push(*target),
+            None => return Err(format!("the LLVM target of `Arch::{arch}` is unknown")),
+        }
+    }
+    match targets.into_iter().unique().at_most_one() {
+        Ok(Some(target)) => Ok(target),
+        Ok(None) => Err("cannot find the arch of this table in `rust_target_features`".to_owned()),
+        Err(_) => Err("the archs of this table belong to several LLVM targets".to_owned()),
+    }
+}
+
+/// The body of `rust_target_features`, if it is one `match &self.arch`.
+fn match_on_arch(source: &RustSource) -> Option<&ExprMatch> {
+    struct Found<'s>(Option<&'s ExprMatch>);
+
+    impl<'s> Visit<'s> for Found<'s> {
+        fn visit_impl_item_fn(&mut self, function: &'s ImplItemFn) {
+            if function.sig.ident == "rust_target_features"
+                && let [Stmt::Expr(Expr::Match(body), None)] = &function.block.stmts[..]
+                && spelt(&body.expr).ends_with("self.arch")
+            {
+                self.0 = Some(body);
+            }
+        }
+    }
+
+    let mut found = Found(None);
+    visit::visit_file(&mut found, &source.syntax);
+    found.0
+}
