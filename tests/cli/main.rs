@@ -10,6 +10,7 @@ mod generated_crate;
 mod install;
 mod instructions;
 mod limits;
+mod manual;
 mod measure;
 mod needs;
 mod outputs;

@@ -225,3 +225,17 @@ fn a_write_that_fails_or_is_killed_changes_no_output() {
     scratch.run("regen").code(0);
     assert!(files(&scratch.path("generated")) == files(&repo("generated")));
 }
+
+#[test]
+fn every_header_has_the_command_that_remakes_its_file() {
+    let scratch = Scratch::new();
+    let command = "regen --llvm llvmorg-21.1.0 --baseline sm_75,ptx70 --stability forbidden";
+    scratch.run("regen --stability FORBIDDEN --baseline ptx70,sm_75 --llvm 21").code(0);
+    let outputs = files(&scratch.path("generated"));
+    assert_eq!(outputs.len(), files(&repo("generated")).len());
+    for (path, bytes) in outputs {
+        let text = String::from_utf8(bytes).unwrap();
+        assert!(text.lines().take(2).any(|line| line.contains(command)), "{}", path.display());
+    }
+    scratch.run(&format!("{command} --check")).code(0);
+}

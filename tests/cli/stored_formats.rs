@@ -29,3 +29,14 @@ fn diff_says_what_a_measured_extract_of_format_1_cannot_tell() {
         .prints("- What a PTX version below the CPU's minimum does: unknown on the new side.")
         .prints("- Whether a CPU turns on its PTX feature: unknown on the new side.");
 }
+
+/// `program.txt` is what it printed with the crate of the first release.
+#[test]
+fn a_program_for_the_first_crate_builds_and_prints_the_same() {
+    let scratch = Scratch::new();
+    scratch.copy(&fixture("format-1"), "");
+    scratch.write("nvptx.rs", read(repo("generated/src/lib.rs")));
+    scratch.exec("rustc", ["--edition=2021", "-Dwarnings", "program.rs"]).code(0);
+    let run = scratch.exec(scratch.path("program"), [""; 0]).code(0);
+    assert_eq!(run.stdout, scratch.read("program.txt"));
+}

@@ -40,6 +40,13 @@ pub fn header(syntax: Syntax, command: &str, releases: &[Release]) -> String {
     }
 }
 
+/// Whether `line` is the first of a header, in any syntax.
+pub fn is_header(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '\u{feff}']);
+    let openings = ["// ", "# ", "<!-- ", "\"comment\": \""];
+    openings.iter().any(|opening| line.starts_with(&format!("{opening}{MARKER}.")))
+}
+
 fn hash_of(release: &Release) -> String {
     match (&release.sha256, release.measured) {
         (Some(hash), _) => hash.clone(),

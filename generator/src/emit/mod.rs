@@ -14,7 +14,7 @@ mod rust_crate;
 mod svg;
 pub mod target_changes;
 
-pub use self::header::MARKER;
+pub use self::header::{MARKER, is_header};
 use self::header::{Syntax, header};
 use crate::diagnostic::Result;
 use crate::extract::Release;

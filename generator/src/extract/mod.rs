@@ -19,7 +19,7 @@ pub use self::clang::ClangRows;
 pub use self::records::{Skips, read_records};
 pub use self::too_old::TooOldPtx;
 pub use self::unpinned::from_path;
-pub use self::validate::{Release, same_kind};
+pub use self::validate::{Release, feature_named, same_kind};
 use crate::diagnostic::{Diagnostic, Place, Result, Text};
 use crate::runtime::{Arch, PtxVersion};
 use crate::source::{CLANG_CUDA, Compiler, NVPTX_DIR, Sums, Tag, Upstream};

@@ -33,7 +33,7 @@ pub struct Release {
 }
 
 /// Only LLVM's own spelling counts: `sm90` would be another feature than `sm_90`.
-fn feature_named(name: &str) -> Option<Feature> {
+pub fn feature_named(name: &str) -> Option<Feature> {
     name.parse().ok().filter(|feature: &Feature| feature.to_string() == name)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{sweep, unified_diff, write_all};
 use crate::diagnostic::{Context, Diagnostic, Result, list};
-use crate::emit::{MARKER, Output};
+use crate::emit::{Output, is_header};
 use crate::source::read_bytes;
 
 /// Every path that a release has written. One that is no longer an output is removed, if it still
@@ -16,6 +16,8 @@ const RELEASED_PATHS: &[&str] = &[
     "cmake/NVPTXFeatures.cmake",
     "docs/archs.md",
     "docs/disagreements.md",
+    "docs/instructions.md",
+    "docs/instructions.svg",
     "docs/order.svg",
     "docs/rust.md",
     "docs/toolkits.md",
@@ -46,12 +48,6 @@ fn is_ours(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
     read.is_ok() && String::from_utf8_lossy(&head).lines().take(3).any(is_header)
-}
-
-fn is_header(line: &str) -> bool {
-    let line = line.trim_start_matches([' ', '\u{feff}']);
-    let openings = ["// ", "# ", "<!-- ", "\"comment\": \""];
-    openings.iter().any(|opening| line.starts_with(&format!("{opening}{MARKER}.")))
 }
 
 impl Difference<'_> {
@@ -140,6 +136,7 @@ impl<'o> Tree<'o> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::emit::MARKER;
 
     #[test]
     fn a_former_output_is_a_stray_unless_the_user_has_taken_it_over() {

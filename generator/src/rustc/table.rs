@@ -7,6 +7,7 @@ use super::layout;
 use super::source::RustSource;
 use super::stability::Access;
 use crate::diagnostic::Result;
+use crate::extract::feature_named;
 use crate::runtime::Feature;
 
 const BLOCK_START: &str = "// tidy-alphabetical-start";
@@ -26,10 +27,6 @@ pub enum Role {
     /// It only makes the use of an unsupported feature an error.
     Guard,
     Ordinary,
-}
-
-pub fn feature_named(name: &str) -> Option<Feature> {
-    name.parse().ok().filter(|feature: &Feature| feature.to_string() == name)
 }
 
 impl Row {

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::stability::{GuardConst, StabilityEnum};
-use super::table::{Role, Row, Table, feature_named};
+use super::table::{Role, Row, Table};
 use super::{BelowBaseline, rows};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::extract::same_kind;
+use crate::extract::{feature_named, same_kind};
 use crate::model::{Edges, Model};
 use crate::runtime::Feature;
 

@@ -12,12 +12,12 @@ use syn::{ExprMatch, Stmt};
 use super::edits::Edits;
 use super::{FileChange, Task};
 use crate::diagnostic::Result;
+use crate::extract::feature_named;
 use crate::model::Model;
 use crate::runtime::Feature;
 use crate::rustc::gates::{Gate, gates, known_majors, name_in};
 use crate::rustc::llvm_features::{Answer, ArchArm, NameArm, ToLlvmFeatures, names, spelt};
 use crate::rustc::source::RustSource;
-use crate::rustc::table::feature_named;
 use crate::rustc::table::{Row, Table};
 
 const ARCH: &str = "Nvptx64";

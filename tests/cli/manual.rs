@@ -1,0 +1,42 @@
+//! The manual shows real output.
+
+use crate::support::*;
+
+/// Each `console` block of a page, as its command and the lines below it.
+fn examples(page: &str) -> Vec<(&str, Vec<&str>)> {
+    let mut examples = Vec::new();
+    for after_fence in page.split("```console\n$ ").skip(1) {
+        let mut lines = after_fence.lines().take_while(|line| *line != "```");
+        let command = lines.next().unwrap();
+        let command = command.trim_start_matches("cargo xtask").trim_start_matches("nvptx-featgen");
+        examples.push((command.trim(), lines.filter(|line| *line != "...").collect()));
+    }
+    examples
+}
+
+#[test]
+fn each_example_that_needs_no_checkout_or_tool_prints_what_it_shows() {
+    let mut checked = 0;
+    for page in ["README.md", "docs/query.md", "docs/reviewing.md"] {
+        for (command, shown) in examples(&read(repo(page))) {
+            if command.contains("--ptxas") {
+                continue;
+            }
+            let output = Scratch::new().run(&command.replace('"', "")).stdout;
+            let mut printed = output.lines();
+            for line in shown {
+                assert!(printed.any(|own| own == line), "{page}: no {line:?} in:\n{output}");
+            }
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, 4);
+}
+
+#[test]
+fn the_rows_in_the_readme_are_generated_ones() {
+    let readme = read(repo("README.md"));
+    let (_, rest) = readme.split_once("```rust\n").unwrap();
+    let (rows, _) = rest.split_once("```").unwrap();
+    assert!(read(repo(TABLE)).contains(rows));
+}
