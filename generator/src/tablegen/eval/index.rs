@@ -134,6 +134,8 @@ impl<'a> Evaluator<'a> {
         self.index.list_templates(statements);
         // The thunks that are made while indexing must already know the inline sites.
         self.find_what_yields()?;
+        self.index.units.reserve(statements.len());
+        self.index.globals.reserve(statements.len());
         let mut context: &'a Context<'a> = self.arena.alloc(Context::default());
         self.index_block(statements, &mut context, Variables::Global)
     }

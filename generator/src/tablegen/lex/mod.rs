@@ -94,7 +94,9 @@ pub fn lex<'a>(
     includes: Includes<'_>,
     stand_in: &StandIn,
 ) -> Result<Stream<'a>> {
-    let stream = Stream { tokens: vec![], symbols: Symbols::new(), unread: vec![], files: vec![] };
+    // Untouched capacity costs nothing, and growing would copy every token twice.
+    let tokens = Vec::with_capacity(limits::TOKENS + 1);
+    let stream = Stream { tokens, symbols: Symbols::new(), unread: vec![], files: vec![] };
     let end_offset = root.content.trim_end().len() as u32;
     let end = Token { kind: Kind::End, file: 0, offset: end_offset, data: 0 };
     let mut lexer = Lexer {
