@@ -3,7 +3,7 @@
 use crate::support::*;
 
 /// Runs `call` after the module, and says `<${out}>`.
-fn cmake(call: &str) -> Run {
+pub fn cmake(call: &str) -> Run {
     let scratch = Scratch::new();
     scratch.write("m.cmake", read(repo("generated/cmake/NVPTXFeatures.cmake")));
     scratch.write("t.cmake", format!("include(m.cmake)\n{call}\nmessage(\"<${{out}}>\")"));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::cmake::cmake;
 use crate::support::*;
 
 const ENTRIES: &str = "vendor-td/instructions.toml";
@@ -126,6 +127,7 @@ fn what_would_not_stay_text_in_an_output_is_refused() {
         ("[a]\nptx = '` <b>;'", "one line of PTX"),
         ("[a]\nptx = 'exit;'\nir = 'ret void'", "`call TYPE @NAME(...)`"),
         ("['a.b']\nptx = 'exit;'\n[A_b]\nptx = 'exit;'", "would both be A_B"),
+        ("", "has no instruction"),
         ("[a.b]\nptx = 'exit;'", "unknown field `b`"),
     ];
     for (entries, message) in cases {
@@ -173,12 +175,6 @@ fn a_build_script_turns_the_answers_into_cfg_flags() {
 #[test]
 #[ignore = "needs cmake"]
 fn cmake_gives_the_recorded_versions() {
-    let scratch = Scratch::new();
-    scratch.write("m.cmake", read(repo("generated/cmake/NVPTXFeatures.cmake")));
-    let cmake = |calls: &str| {
-        scratch.write("t.cmake", format!("include(m.cmake)\n{calls}\nmessage(\"<${{out}}>\")"));
-        scratch.exec("cmake", ["-Werror=dev", "-P", "t.cmake"])
-    };
     let mut calls = String::new();
     let mut expected = String::new();
     for row in facts("instructions") {

@@ -145,6 +145,8 @@ fn a_new_line_is_left_out_until_it_is_measured() {
     scratch.edit(ENTRIES, "nanosleep.u32 r0", "nanosleep.u32 r1");
     scratch.run(query).code(2).says("changed since they were measured: nap");
 
+    scratch.edit(MEASURED, " 80 ", " ");
+    scratch.run("regen").code(2).says("nap is on sm_80, which `archs` lacks");
     scratch.write(MEASURED, "<<<<<<< ours");
     scratch.run("regen").code(2).says("instructions.measured.toml:1");
     scratch.run(MEASURE).code(0).prints("measured 2 of 2");

@@ -36,6 +36,10 @@ pub struct Entry {
 /// In the order of the file.
 pub fn parse_entries(text: &Arc<Text>) -> Result<Vec<Entry>> {
     let file: Keyed<Lines> = from_toml(text)?;
+    if file.is_empty() {
+        let error = text.place(0).error("this file has no instruction");
+        return Err(error.help("delete it to use the program's own"));
+    }
     let mut entries: Vec<Entry> = Vec::new();
     let mut by_constant: BTreeMap<String, String> = BTreeMap::new();
     for (key, lines) in file.into_iter().sorted_by_key(|(key, _)| key.span().start) {

@@ -71,6 +71,9 @@ impl Record {
                 Some(differences) => apply(ptxas.clone(), differences, text)?,
                 None => ptxas.clone(),
             };
+            if let Some(arch) = ptxas.keys().find(|arch| !tools.archs.contains(arch)) {
+                return Err(place.error(format!("{name} is on {arch}, which `archs` lacks")));
+            }
             instructions.insert(name, Measured { digest: row.digest, ptxas, llvm });
         }
         Ok(Record { tools, instructions })

@@ -79,7 +79,8 @@ proptest! {
 
     #[test]
     fn arithmetic_is_exact_or_refused(a in prop_oneof![any::<i64>(), -9_i64..9], b in prop_oneof![any::<i64>(), -9_i64..9]) {
-        let (x, y) = (i128::from(a), i128::from(b));
+        let x = i128::from(a);
+        let y = i128::from(b);
         let exact = [("add", Some(x + y)), ("sub", Some(x - y)), ("mul", Some(x * y)), ("div", x.checked_div(y)), ("and", Some(x & y)), ("or", Some(x | y)), ("lt", Some((x < y).into()))];
         for (operator, result) in exact {
             let fitting = result.filter(|result| i64::try_from(*result).is_ok());
@@ -89,7 +90,8 @@ proptest! {
 
     #[test]
     fn list_operators_agree_with_iterators(a in prop::collection::vec(0_i64..9, 0..8), b in prop::collection::vec(0_i64..9, 0..8)) {
-        let (x, y) = (format!("{a:?}<int>"), format!("{b:?}<int>"));
+        let x = format!("{a:?}<int>");
+        let y = format!("{b:?}<int>");
         prop_assert_eq!(joined(&format!("{x} # {y}")), spaced(a.iter().chain(&b).copied()));
         prop_assert_eq!(joined(&format!("!listremove({x}, {y})")), spaced(a.iter().copied().filter(|n| !b.contains(n))));
         prop_assert_eq!(joined(&format!("!foreach(n, !filter(n, {x}, !gt(n, 4)), !mul(n, 2))")), spaced(a.iter().filter(|n| **n > 4).map(|n| n * 2)));
