@@ -11,6 +11,7 @@ mod commands;
 mod diagnostic;
 mod emit;
 mod extract;
+mod graph;
 mod instructions;
 mod model;
 mod output;

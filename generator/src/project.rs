@@ -54,7 +54,7 @@ impl Project {
         Ok(model)
     }
 
-    /// For the commands that measure, which a stale or broken measurement must not stop.
+    /// For the commands that do not use the table of instructions, or that make it.
     pub fn model_without_instructions(&self, sources: &[Source]) -> Result<Model> {
         let pinned: Vec<Source> = self.settings.llvm.iter().copied().map(Source::Tag).collect();
         let sources = if sources.is_empty() { &pinned } else { sources };

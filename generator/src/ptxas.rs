@@ -43,7 +43,7 @@ pub struct Ptxas<'p> {
 impl<'p> Ptxas<'p> {
     /// A ptxas knows GPUs that its `--help` does not list, so those of `table` are tried too.
     pub fn examine(program: &'p Program, table: &Table) -> Result<Ptxas<'p>> {
-        let cuda = cuda_version(program)?;
+        let cuda = program.cuda_version()?;
         let mut names = listed_gpus(program)?;
         let newest_ptx = newest_ptx(program, &names, table)?;
         names.extend(table.archs.iter().map(|info| info.arch));
@@ -107,14 +107,6 @@ impl<'p> Ptxas<'p> {
         let suffixed = Arch::new(gpu.number, target.suffix);
         if self.gpus.contains(&suffixed) { suffixed } else { gpu }
     }
-}
-
-fn cuda_version(program: &Program) -> Result<CudaVersion> {
-    let banner = program.ask(&["--version"])?;
-    let unknown = || program.error("is of an unknown version: `--version` names no CUDA release");
-    let (_, rest) = banner.split_once("release ").ok_or_else(unknown)?;
-    let number = rest.split([',', '\n']).next().unwrap_or(rest);
-    number.parse().map_err(|_| unknown())
 }
 
 fn listed_gpus(program: &Program) -> Result<BTreeSet<Arch>> {

@@ -36,8 +36,8 @@ impl Diff {
             terminal::print(self.of_target(target)?)?;
             return Ok(Verdict::Fine);
         }
-        let old = project.model(&[self.old])?;
-        let new = project.model(&[self.new])?;
+        let old = project.model_without_instructions(&[self.old])?;
+        let new = project.model_without_instructions(&[self.new])?;
         let changes = Changes::between(&old.facts(), &new.facts());
         let report = if self.json {
             emit::json::pretty(&changes)

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::FeatureRow;
 use super::cpp::{self, Arm, Token};
+use super::validate::arch_named;
 use crate::diagnostic::{Diagnostic, Result, Text, list};
 use crate::runtime::{Arch, PtxVersion};
 
@@ -186,7 +187,7 @@ impl Table<'_> {
                 format!("sm_{}", kind.trim_end_matches('_'))
             }
         };
-        name.parse().ok().filter(|arch: &Arch| arch.to_string() == name)
+        arch_named(&name)
     }
 }
 

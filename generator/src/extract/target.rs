@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{FeatureRow, Listing, Skips, cmake_version, read_records};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::reachable;
 use crate::source::{self, Checkout, Tag, Upstream};
 
 pub struct Target {
@@ -52,16 +53,10 @@ impl Target {
 
     /// `names`, and all the features that they turn on, directly or not.
     pub fn turned_on<'t>(&'t self, names: &'t [String]) -> BTreeSet<&'t str> {
-        let mut found = BTreeSet::new();
-        let mut waiting: Vec<&String> = names.iter().collect();
-        while let Some(name) = waiting.pop() {
-            if found.insert(name.as_str())
-                && let Some(feature) = self.features.get(name)
-            {
-                waiting.extend(&feature.implies);
-            }
-        }
-        found
+        reachable(names.iter().map(String::as_str), |name| {
+            let implied = self.features.get(*name).into_iter().flat_map(|row| &row.implies);
+            implied.map(String::as_str)
+        })
     }
 }
 

@@ -37,7 +37,7 @@ pub fn feature_named(name: &str) -> Option<Feature> {
     name.parse().ok().filter(|feature: &Feature| feature.to_string() == name)
 }
 
-fn arch_named(name: &str) -> Option<Arch> {
+pub(super) fn arch_named(name: &str) -> Option<Arch> {
     name.parse().ok().filter(|arch: &Arch| arch.to_string() == name)
 }
 

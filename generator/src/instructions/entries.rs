@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use crate::diagnostic::{Place, Result, Text};
+use crate::source::sha256;
 use crate::toml_file::{Keyed, from_toml};
 
 const REGISTERS: &str =
@@ -89,7 +89,7 @@ impl Entry {
     /// Tells whether a stored result is that of these lines.
     pub fn digest(&self) -> String {
         let lines = format!("{}\n{}", self.ptx, self.ir.as_deref().unwrap_or_default());
-        Sha256::digest(lines)[..6].iter().map(|byte| format!("{byte:02x}")).join("")
+        sha256(lines.as_bytes())[..12].to_owned()
     }
 
     /// A kernel with the line in it, itself on one line.

@@ -65,14 +65,11 @@ impl Model {
         let Some(newest) = newest.filter(|release| !release.minimums.contains_key(&arch)) else {
             return;
         };
-        if self.settings.baseline.keeps(Feature::Arch(arch)) {
-            let name = &newest.name;
-            let message = format!(
-                "{name} states no minimum PTX for {arch}; another release's {used} is used"
-            );
-            let subject = format!("{arch} ({used})");
-            notes.push(Diagnostic::warning(message).about("minimum of another release", subject));
-        }
+        let name = &newest.name;
+        let message =
+            format!("{name} states no minimum PTX for {arch}; another release's {used} is used");
+        let subject = format!("{arch} ({used})");
+        notes.push(Diagnostic::warning(message).about("minimum of another release", subject));
     }
 
     fn warn_of_other_minimums(&self, arch: Arch, used: PtxVersion, notes: &mut Vec<Diagnostic>) {

@@ -18,6 +18,11 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// Whether its code uses the variable `major`.
+    pub fn has_guard(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
     pub fn covers(&self, major: u16) -> bool {
         self.from.is_none_or(|from| from <= major) && self.to.is_none_or(|to| major <= to)
     }

@@ -45,9 +45,5 @@ fn cpus(model: &Model) -> impl Iterator<Item = &'static ArchInfo> {
 
 /// The version that rustc emits for a CPU by default. It is never below the baseline's.
 pub fn default_ptx(model: &Model, cpu: &ArchInfo) -> Option<PtxVersion> {
-    let minimum = cpu.min_ptx?;
-    match model.settings.baseline.0 {
-        Some((_, floor)) => Some(minimum.max(floor)),
-        None => Some(minimum),
-    }
+    Some(model.settings.baseline.raise(cpu.min_ptx?))
 }

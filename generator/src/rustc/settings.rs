@@ -15,6 +15,11 @@ impl Baseline {
     pub const DEFAULT: Baseline =
         Baseline(Some((Arch::new(70, Suffix::Plain), PtxVersion::new(70))));
 
+    /// rustc knows no PTX feature below its baseline, and never emits such a version.
+    pub fn raise(self, ptx: PtxVersion) -> PtxVersion {
+        self.0.map_or(ptx, |(_, floor)| ptx.max(floor))
+    }
+
     pub fn keeps(self, feature: Feature) -> bool {
         self.0.is_none_or(|(oldest_arch, oldest_ptx)| match feature {
             Feature::Arch(arch) => arch >= oldest_arch,

@@ -34,13 +34,15 @@ pub fn to_llvm_features(model: &Model) -> Result<String> {
     if !unknown.is_empty() {
         arms += &format!("        // What LLVM {unknown} lacks is unknown: it was not read.\n");
     }
+    let mut needs_major = false;
     for feature in new_table(model)?.rows().filter_map(Row::feature) {
         for gate in gates(model, feature) {
             arms += &format!("        {gate}\n");
+            needs_major |= gate.has_guard();
         }
     }
     let oldest = model.settings.oldest_llvm;
-    let major = if arms.contains(" if major ") { "major" } else { "_major" };
+    let major = if needs_major { "major" } else { "_major" };
     Ok(format!(
         "\
 /// The NVPTX arms of `to_llvm_features` in compiler/rustc_codegen_llvm/src/llvm_util.rs, for

@@ -10,6 +10,7 @@ use super::table::{Role, Row, Table};
 use super::{BelowBaseline, rows};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::extract::{feature_named, same_kind};
+use crate::graph::reachable;
 use crate::model::{Edges, Model};
 use crate::runtime::Feature;
 
@@ -226,15 +227,12 @@ impl<'p> Plan<'p> {
         implies
     }
 
+    /// `start` are ordinary rows, and only such rows are followed.
     fn reached_from(&self, start: &[String]) -> BTreeSet<String> {
-        let mut reached: BTreeSet<String> = BTreeSet::new();
-        let mut pending = start.to_vec();
-        while let Some(name) = pending.pop() {
-            if self.is_ordinary(&name) && reached.insert(name.clone()) {
-                let theirs = || self.old[name.as_str()].implies.clone();
-                pending.extend(self.our_implications(&name).unwrap_or_else(theirs));
-            }
-        }
-        reached
+        reachable(start.to_vec(), |name| {
+            let theirs = || self.old[name.as_str()].implies.clone();
+            let implied = self.our_implications(name).unwrap_or_else(theirs);
+            implied.into_iter().filter(|name| self.is_ordinary(name))
+        })
     }
 }

@@ -24,17 +24,11 @@ pub struct Checkout {
 impl Checkout {
     /// `folder` is a checkout of llvm-project or of rust.
     pub fn open(folder: &Path) -> Result<Checkout> {
-        for root in [folder.to_owned(), folder.join("src/llvm-project")] {
-            let targets = root.join("llvm").join(TARGETS);
-            if targets.is_dir() {
-                let folders = children(&targets)?.into_iter().filter(|path| path.is_dir());
-                let targets = folders.filter_map(|path| file_name(&path)).collect();
-                return Ok(Checkout { root, targets });
-            }
-        }
-        let help = "name the root of llvm-project, or of rust after \
-                    `git submodule update --init src/llvm-project`";
-        Err(Diagnostic::error(format!("{} has no llvm/{TARGETS}", folder.display())).help(help))
+        let targets = format!("llvm/{TARGETS}");
+        let root = root_with(folder, &targets, Path::is_dir)?;
+        let folders = children(&root.join(targets))?.into_iter().filter(|path| path.is_dir());
+        let targets = folders.filter_map(|path| file_name(&path)).collect();
+        Ok(Checkout { root, targets })
     }
 
     /// The target's name as LLVM spells it, if it has the target.
@@ -77,6 +71,18 @@ impl Checkout {
     pub fn include_folders(&self) -> Vec<PathBuf> {
         include_folders(&self.root.join("llvm"))
     }
+}
+
+/// The root of llvm-project in a checkout of it or of rust, known by a path that it must have.
+pub(super) fn root_with(folder: &Path, path: &str, is_there: fn(&Path) -> bool) -> Result<PathBuf> {
+    for root in [folder.to_owned(), folder.join("src/llvm-project")] {
+        if is_there(&root.join(path)) {
+            return Ok(root);
+        }
+    }
+    let help = "name the root of llvm-project, or of rust after \
+                `git submodule update --init src/llvm-project`";
+    Err(Diagnostic::error(format!("{} has no {path}", folder.display())).help(help))
 }
 
 fn include_folders(llvm: &Path) -> Vec<PathBuf> {

@@ -10,6 +10,7 @@ use wait_timeout::ChildExt;
 
 use super::{decode, read_limited};
 use crate::diagnostic::{Context, Diagnostic, Result};
+use crate::runtime::CudaVersion;
 
 #[derive(Clone)]
 pub struct Program {
@@ -65,6 +66,15 @@ impl Program {
             return Err(self.error(format!("failed on `{arguments}`: {}", answer.complaint())));
         }
         Ok(answer.text)
+    }
+
+    /// The toolkit that a ptxas or an nvcc is from.
+    pub fn cuda_version(&self) -> Result<CudaVersion> {
+        let banner = self.ask(&["--version"])?;
+        let unknown = || self.error("is of an unknown version: `--version` names no CUDA release");
+        let (_, rest) = banner.split_once("release ").ok_or_else(unknown)?;
+        let number = rest.split([',', '\n']).next().unwrap_or(rest);
+        number.parse().map_err(|_| unknown())
     }
 
     /// Files, unlike pipes, cannot fill up or be held open by a child of the program.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::checkout::root_with;
 use super::{Mirror, Sums, Tag, decode, read_bytes, read_text};
 use crate::diagnostic::{Diagnostic, Result, Text};
 
@@ -43,14 +44,7 @@ enum Purpose {
 
 /// The root of llvm-project in a checkout of it or of rust.
 pub fn checkout_root(folder: &Path) -> Result<PathBuf> {
-    for root in [folder.to_owned(), folder.join("src/llvm-project")] {
-        if root.join(NVPTX_DIR).join("NVPTX.td").is_file() {
-            return Ok(root);
-        }
-    }
-    let help = "name the root of llvm-project, or of rust after \
-                `git submodule update --init src/llvm-project`";
-    Err(Diagnostic::error(format!("{} has no {NVPTX_DIR}/NVPTX.td", folder.display())).help(help))
+    root_with(folder, &format!("{NVPTX_DIR}/NVPTX.td"), Path::is_file)
 }
 
 impl Upstream {

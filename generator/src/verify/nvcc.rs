@@ -31,9 +31,7 @@ impl Claim {
 
 pub fn nvcc(program: &Program, model: &Model) -> Result<Findings> {
     let table = &model.table;
-    let banner = program.ask(&["--version"])?;
-    let unknown = |_| program.error("is of an unknown version: `--version` names no CUDA release");
-    let cuda: CudaVersion = banner.parse().map_err(unknown)?;
+    let cuda = program.cuda_version()?;
     let mut findings = Findings::new(format!("nvcc of CUDA {cuda}"));
     if table.cuda(cuda).is_none_or(|toolkit| toolkit.version != cuda) {
         let row = (format!("CUDA {cuda}"), "it is unknown".to_owned(), "it exists".to_owned());

@@ -8,7 +8,7 @@ use super::Machine;
 use crate::diagnostic::{Diagnostic, Result, list};
 use crate::emit::answer::Remark;
 use crate::project::DEFAULT_TIMEOUT;
-use crate::runtime::{Arch, CudaVersion, Driver, Limit, Spelling};
+use crate::runtime::{Arch, Driver, Limit, Spelling};
 use crate::source::Program;
 use crate::terminal;
 
@@ -33,7 +33,7 @@ pub fn complete(machine: &mut Machine, warnings: &mut Vec<Remark>) -> Result<()>
     }
     if machine.cuda.is_none() {
         // A machine that only runs the code has no toolkit.
-        match toolkit(&on_path("nvcc")) {
+        match on_path("nvcc").cuda_version() {
             Ok(cuda) => {
                 machine.cuda = Some(cuda);
                 found.push(format!("the nvcc of CUDA {cuda}"));
@@ -71,9 +71,4 @@ fn gpus(smi: &Program) -> Result<Vec<Arch>> {
 fn driver(smi: &Program) -> Result<Driver> {
     let output = smi.ask(&[])?;
     output.parse().map_err(|_| smi.error("printed neither a driver version nor a CUDA version"))
-}
-
-fn toolkit(nvcc: &Program) -> Result<CudaVersion> {
-    let output = nvcc.ask(&["--version"])?;
-    output.parse().map_err(|_| nvcc.error("names no CUDA release in its `--version`"))
 }

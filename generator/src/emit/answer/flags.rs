@@ -58,8 +58,7 @@ fn llvm_lines(target: &Target, ptx: PtxVersion, query: &Query<'_>, model: &Model
 
 fn rustc_lines(target: &Target, ptx: PtxVersion, model: &Model) -> String {
     let baseline = model.settings.baseline;
-    // rustc knows no PTX feature below its baseline, and never emits such a version.
-    let floored = baseline.0.map_or(ptx, |(_, floor)| ptx.max(floor));
+    let floored = baseline.raise(ptx);
     if !baseline.keeps(Feature::Arch(target.arch)) {
         return lists::refusal("rustc", format_args!("below rustc's baseline, {baseline}"));
     }

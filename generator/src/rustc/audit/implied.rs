@@ -6,6 +6,7 @@ use std::fmt;
 use super::mapping::Passed;
 use super::tables::Row;
 use crate::extract::target::Target;
+use crate::graph::reachable;
 
 /// In LLVM `feature` turns on `other`, and in rustc it does not.
 pub struct Gap<'t> {
@@ -85,17 +86,7 @@ impl<'t> Graph<'t> {
     }
 
     fn reaches(&self, from: &'t str, to: &str) -> bool {
-        let mut seen = BTreeSet::new();
-        let mut waiting = vec![from];
-        while let Some(name) = waiting.pop() {
-            if name == to {
-                return true;
-            }
-            if seen.insert(name) {
-                waiting.extend(self.0.get(name).into_iter().flatten());
-            }
-        }
-        false
+        reachable([from], |name| self.0.get(name).into_iter().flatten().copied()).contains(to)
     }
 
     /// Removes an implication that follows from the others.

@@ -34,8 +34,14 @@ pub fn patch(
         tasks.extend(by_hand(path.display(), table, model));
         return Ok(None);
     };
-    let mut patcher =
-        Patcher { source, model, edits: Edits::new(source), summary: Vec::new(), tasks };
+    let mut patcher = Patcher {
+        source,
+        model,
+        edits: Edits::new(source),
+        summary: Vec::new(),
+        needs_major: false,
+        tasks,
+    };
     match function.arch_arms.iter().find(|arm| arm.archs.iter().any(|arch| arch == ARCH)) {
         None => patcher.add_arch_arm(&function, table),
         Some(ArchArm { archs, by_name: Some(by_name), .. }) if archs.len() == 1 => {
@@ -82,6 +88,8 @@ struct Patcher<'p> {
     model: &'p Model,
     edits: Edits<'p>,
     summary: Vec<String>,
+    /// Whether a new arm uses the variable `major`.
+    needs_major: bool,
     tasks: &'p mut Vec<Task>,
 }
 
@@ -95,7 +103,9 @@ impl Patcher<'_> {
             && let Some(next) = function.arch_arms.iter().find(is_later)
         {
             self.edits.insert_above(self.source.range(next.syntax).start, &arch_arm(&gates));
-            self.summary.extend(gates.iter().map(|gate| format!("new arm: {gate}")));
+            for gate in &gates {
+                self.note_new_arm(gate);
+            }
         }
     }
 
@@ -154,8 +164,13 @@ impl Patcher<'_> {
         };
         if let Some(next) = by_name.arms.iter().find(is_later) {
             self.edits.insert_above(self.source.range(next).start, &format!("{gate}\n"));
-            self.summary.push(format!("new arm: {gate}"));
+            self.note_new_arm(gate);
         }
+    }
+
+    fn note_new_arm(&mut self, gate: &Gate) {
+        self.summary.push(format!("new arm: {gate}"));
+        self.needs_major |= gate.has_guard();
     }
 
     /// An arm that is not ours stays, and so does all else about its feature.
@@ -177,9 +192,7 @@ impl Patcher<'_> {
             Stmt::Local(local) => spelt(&local.pat).split(['(', ',', ':']).contains("major"),
             _ => false,
         };
-        let is_needed =
-            self.summary.iter().any(|line| line.starts_with("new arm") && line.contains("major"));
-        if is_needed && !statements.iter().any(binds_it) {
+        if self.needs_major && !statements.iter().any(binds_it) {
             let start = self.source.range(&statements[0]).start;
             self.edits.insert_above(start, "let (major, _, _) = get_version();\n");
         }
