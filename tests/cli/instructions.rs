@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::cmake::cmake;
+use crate::patch;
 use crate::support::*;
 
 const ENTRIES: &str = "vendor-td/instructions.toml";
@@ -116,6 +117,16 @@ fn a_project_without_the_files_or_with_fewer_archs_uses_the_embedded_ones() {
     let tcgen05 = &row(&facts, "instructions", "tcgen05")["min_ptx"];
     assert_eq!(tcgen05["sm_103f"], "8.8");
     assert_eq!(tcgen05["sm_107f"], json!(null));
+}
+
+#[test]
+fn a_broken_list_does_not_stop_a_command_that_has_no_use_for_it() {
+    let scratch = Scratch::project();
+    scratch.write(ENTRIES, "[");
+    scratch.write(patch::FILE, patch::rustc_file());
+    scratch.run("regen").code(2).says("instructions.toml:");
+    scratch.run("patch rust").code(0).no_warning().prints("new rows");
+    scratch.run("diff 22 23").no_warning();
 }
 
 #[test]

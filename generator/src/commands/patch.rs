@@ -26,7 +26,8 @@ pub struct Patch {
 impl Patch {
     pub fn run(self, mut project: Project) -> Result<Verdict> {
         let checkout = noting(|notes| Checkout::open(&self.rust_checkout, notes))?;
-        let mut model = self.table.model(&mut project)?;
+        self.table.configure(&mut project);
+        let mut model = project.model_without_instructions(&self.table.llvm)?;
         // The checkout overrules featgen.toml, and the flags overrule both.
         checkout.fit(&mut model);
         self.table.apply(&mut model.settings);

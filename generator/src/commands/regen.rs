@@ -30,7 +30,8 @@ pub struct Regen {
 impl Regen {
     pub fn run(self, mut project: Project) -> Result<Verdict> {
         let command = format!("cargo xtask regen{}", self.table.effective(&project)?);
-        let model = self.table.model(&mut project)?;
+        self.table.configure(&mut project);
+        let model = project.model(&self.table.llvm)?;
         warn_of_gaps(&model);
         let facts = model.facts();
         let outputs = emit::all(&model, &facts, &command)?;

@@ -4,7 +4,6 @@ use clap::{Args, ValueEnum};
 use itertools::Itertools;
 
 use crate::diagnostic::Result;
-use crate::model::Model;
 use crate::project::Project;
 use crate::rustc::{Asked, Baseline, BelowBaseline, Stability};
 use crate::settings::Settings;
@@ -33,10 +32,9 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
-    pub fn model(&self, project: &mut Project) -> Result<Model> {
+    pub fn configure(&self, project: &mut Project) {
         project.may_vendor = !self.check;
         self.apply(&mut project.settings);
-        project.model(&self.llvm)
     }
 
     pub fn apply(&self, settings: &mut Settings) {
