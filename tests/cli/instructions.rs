@@ -46,6 +46,19 @@ fn the_flags_for_llvm_meet_its_intrinsics_too() {
 }
 
 #[test]
+fn a_measurement_from_before_the_last_bump_gets_a_warning() {
+    let scratch = Scratch::project();
+    let measured = "vendor-td/instructions.measured.toml";
+    scratch.write(measured, read(repo(measured)).replace("llvmorg-23.1.3", "llvmorg-22.1.2"));
+    let run = |flags: &str| scratch.run(&format!("query --arch sm_80 --needs {flags}")).code(0);
+    run("ldmatrix").says("measured with LLVM 22; LLVM 23 may");
+    run("ldmatrix --llvm 23").says("measured with LLVM 22; LLVM 23 may");
+    run("ldmatrix --llvm 22").no_warning();
+    // This one has no intrinsic.
+    run("lop3").no_warning();
+}
+
+#[test]
 fn a_no_names_its_cause() {
     let cases = [
         ("--arch sm_120 --needs wgmma", "wgmma exists only on sm_90a"),

@@ -113,11 +113,14 @@ impl Table {
         None
     }
 
-    /// The warning that an older LLVM may not have an intrinsic at all.
+    /// The warning that the intrinsics were measured with another LLVM than the query's or, if it
+    /// names none, with an older one than the table's newest.
     pub(crate) fn unmeasured_llvm(&self, query: &Query<'_>) -> Option<Why> {
-        let have = query.llvm.filter(|have| *have < self.measured.llvm)?;
+        let measured = self.measured.llvm;
+        let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
+        let have = query.llvm.or(newer).filter(|have| *have != measured)?;
         let has_intrinsic = query.needs.iter().any(|instruction| instruction.llvm.is_some());
-        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured: self.measured.llvm })
+        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured })
     }
 
     pub(crate) fn homes(&self, instruction: Instruction) -> Homes {
