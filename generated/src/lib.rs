@@ -4082,6 +4082,8 @@ impl Instruction {
     pub const FMA_F16X2: Instruction = Instruction { name: "fma.f16x2", ptxas: &[Span::new(Arch::SM_53, Arch::SM_121F, 42)], llvm: Some(&[Span::new(Arch::SM_53, Arch::SM_121F, 42)]) };
     /// `max.f16x2 r0, r1, r2;`
     pub const MAX_F16X2: Instruction = Instruction { name: "max.f16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `max.NaN.f16x2 r0, r1, r2;`
+    pub const MAX_NAN_F16X2: Instruction = Instruction { name: "max.nan.f16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `fma.rn.bf16 h0, h1, h2, h3;`
     pub const FMA_BF16: Instruction = Instruction { name: "fma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `max.bf16x2 r0, r1, r2;`
@@ -4102,6 +4104,8 @@ impl Instruction {
     pub const CVT_E5M2X2: Instruction = Instruction { name: "cvt.e5m2x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
     /// `cvt.rn.satfinite.e2m3x2.f32 h0, r1, r2;`
     pub const CVT_E2M3X2: Instruction = Instruction { name: "cvt.e2m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rn.satfinite.e3m2x2.f32 h0, r1, r2;`
+    pub const CVT_E3M2X2: Instruction = Instruction { name: "cvt.e3m2x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `cvt.rn.satfinite.e2m1x2.f32 b0, r1, r2;`
     pub const CVT_E2M1X2: Instruction = Instruction { name: "cvt.e2m1x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `cvt.rz.satfinite.ue8m0x2.f32 h0, r1, r2;`
@@ -4116,6 +4120,8 @@ impl Instruction {
     pub const LD_V8_B32: Instruction = Instruction { name: "ld.v8.b32", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 88)], llvm: None };
     /// `fence.acquire.gpu;`
     pub const FENCE_ACQUIRE: Instruction = Instruction { name: "fence.acquire", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: None };
+    /// `fence.acquire.sync_restrict::shared::cluster.cluster;`
+    pub const FENCE_SYNC_RESTRICT: Instruction = Instruction { name: "fence.sync_restrict", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 86)]) };
     /// `atom.add.f64 d0, [d1], d2;`
     pub const ATOM_ADD_F64: Instruction = Instruction { name: "atom.add.f64", ptxas: &[Span::new(Arch::SM_60, Arch::SM_121F, 50)], llvm: None };
     /// `atom.add.noftz.f16 h0, [d1], h1;`
@@ -4126,6 +4132,8 @@ impl Instruction {
     pub const ATOM_ADD_BF16: Instruction = Instruction { name: "atom.add.bf16", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
     /// `atom.global.add.v4.f32 {r0,r1,r2,r3}, [d1], {r4,r5,r6,r7};`
     pub const ATOM_ADD_V4_F32: Instruction = Instruction { name: "atom.add.v4.f32", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 81)], llvm: None };
+    /// `atom.global.add.noftz.v4.f16 {h0,h1,h2,h3}, [d1], {h0,h1,h2,h3};`
+    pub const ATOM_ADD_V4_F16: Instruction = Instruction { name: "atom.add.v4.f16", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 81)], llvm: None };
     /// `atom.cas.b16 h0, [d1], h1, h2;`
     pub const ATOM_CAS_B16: Instruction = Instruction { name: "atom.cas.b16", ptxas: &[Span::new(Arch::SM_70, Arch::SM_121F, 63)], llvm: None };
     /// `atom.cas.b128 q0, [d1], q1, q2;`
@@ -4138,14 +4146,20 @@ impl Instruction {
     pub const CP_ASYNC: Instruction = Instruction { name: "cp.async", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `cp.async.bulk.global.shared::cta.bulk_group [d0], [r1], 16;`
     pub const CP_ASYNC_BULK: Instruction = Instruction { name: "cp.async.bulk", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `cp.async.bulk.global.shared::cta.bulk_group.cp_mask [d0], [r1], 16, h0;`
+    pub const CP_ASYNC_BULK_CP_MASK: Instruction = Instruction { name: "cp.async.bulk.cp_mask", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_100, Arch::SM_121F, 86)]) };
     /// `cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [d0, {r0}], [r1];`
     pub const CP_ASYNC_BULK_TENSOR: Instruction = Instruction { name: "cp.async.bulk.tensor", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [r0], [d0, {r1}], [r2], h0;`
     pub const CP_ASYNC_BULK_TENSOR_MULTICAST: Instruction = Instruction { name: "cp.async.bulk.tensor.multicast", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `cp.async.bulk.tensor.1d.shared::cta.global.mbarrier::complete_tx::bytes [r0], [d0, {r1}], [r2];`
     pub const CP_ASYNC_BULK_TENSOR_CTA: Instruction = Instruction { name: "cp.async.bulk.tensor.cta", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 86)]) };
+    /// `cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes.cta_group::2 [r0], [d0, {r1}], [r2];`
+    pub const CP_ASYNC_BULK_TENSOR_CTA_GROUP: Instruction = Instruction { name: "cp.async.bulk.tensor.cta_group", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
     /// `cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes [r0], [d0, {r1,r2,r3}], [r4], {h0,h1};`
     pub const CP_ASYNC_BULK_TENSOR_IM2COL_W: Instruction = Instruction { name: "cp.async.bulk.tensor.im2col_w", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
+    /// `cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [d0, {r0,r1,r2,r3,r4}], [r5];`
+    pub const CP_ASYNC_BULK_TENSOR_SCATTER4: Instruction = Instruction { name: "cp.async.bulk.tensor.scatter4", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
     /// `mbarrier.init.shared.b64 [r0], 1;`
     pub const MBARRIER: Instruction = Instruction { name: "mbarrier", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mbarrier.test_wait.parity.shared.b64 p0, [r0], r1;`
@@ -4154,10 +4168,16 @@ impl Instruction {
     pub const MBARRIER_TRY_WAIT: Instruction = Instruction { name: "mbarrier.try_wait", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
     /// `mbarrier.expect_tx.shared.b64 [r0], r1;`
     pub const MBARRIER_EXPECT_TX: Instruction = Instruction { name: "mbarrier.expect_tx", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `mbarrier.arrive.relaxed.cta.shared.b64 d0, [r0], r1;`
+    pub const MBARRIER_RELAXED: Instruction = Instruction { name: "mbarrier.relaxed", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 86)]) };
     /// `fence.proxy.async;`
     pub const FENCE_PROXY_ASYNC: Instruction = Instruction { name: "fence.proxy.async", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `barrier.cluster.arrive;`
     pub const BARRIER_CLUSTER: Instruction = Instruction { name: "barrier.cluster", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `barrier.cluster.arrive.relaxed;`
+    pub const BARRIER_CLUSTER_RELAXED: Instruction = Instruction { name: "barrier.cluster.relaxed", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `fence.sc.cluster;`
+    pub const FENCE_CLUSTER: Instruction = Instruction { name: "fence.cluster", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
     /// `mapa.u64 d0, d1, r0;`
     pub const MAPA: Instruction = Instruction { name: "mapa", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
     /// `griddepcontrol.wait;`
@@ -4170,10 +4190,14 @@ impl Instruction {
     pub const CLUSTERLAUNCHCONTROL_MULTICAST: Instruction = Instruction { name: "clusterlaunchcontrol.multicast", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [r1];`
     pub const LDMATRIX: Instruction = Instruction { name: "ldmatrix", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 {r0}, [r1];`
+    pub const LDMATRIX_CTA: Instruction = Instruction { name: "ldmatrix.cta", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 78)], llvm: None };
     /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {r0,r1}, [r2];`
     pub const LDMATRIX_B8: Instruction = Instruction { name: "ldmatrix.b8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [r1], {r0};`
     pub const STMATRIX: Instruction = Instruction { name: "stmatrix", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [r1], {r0};`
+    pub const STMATRIX_B8: Instruction = Instruction { name: "stmatrix.b8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `movmatrix.sync.aligned.m8n8.trans.b16 r0, r1;`
     pub const MOVMATRIX: Instruction = Instruction { name: "movmatrix", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 78)]) };
     /// `wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {r0,r1,r2,r3}, {r0,r1,r2,r3,r4,r5,r6,r7}, {r0,r1,r2,r3,r4,r5,r6,r7}, {r0,r1,r2,r3};`
@@ -4198,6 +4222,8 @@ impl Instruction {
     pub const MMA_M16N8K64_S4: Instruction = Instruction { name: "mma.m16n8k64.s4", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {r0,r1}, {r4}, {r8}, {r0,r1};`
     pub const MMA_B1_AND: Instruction = Instruction { name: "mma.b1.and", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 71)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 71)]) };
+    /// `mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {r0,r1}, {r4}, {r8}, {r0,r1};`
+    pub const MMA_B1_XOR: Instruction = Instruction { name: "mma.b1.xor", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {r0,r1,r2,r3}, {r4,r5}, {r6}, {r0,r1,r2,r3};`
     pub const MMA_BF16: Instruction = Instruction { name: "mma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
@@ -4210,6 +4236,8 @@ impl Instruction {
     pub const MMA_F8F6F4: Instruction = Instruction { name: "mma.f8f6f4", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3}, r10, {0,0}, r11, {0,0};`
     pub const MMA_BLOCK_SCALE: Instruction = Instruction { name: "mma.block_scale", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3}, r10, {0,0}, r11, {0,0};`
+    pub const MMA_MXF8F6F4: Instruction = Instruction { name: "mma.mxf8f6f4", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3}, r10, {0,0}, r11, {0,0};`
     pub const MMA_NVF4: Instruction = Instruction { name: "mma.nvf4", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `wgmma.fence.sync.aligned;`
@@ -4241,6 +4269,7 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::ADD_F16,
     Instruction::FMA_F16X2,
     Instruction::MAX_F16X2,
+    Instruction::MAX_NAN_F16X2,
     Instruction::FMA_BF16,
     Instruction::MAX_BF16X2,
     Instruction::ADD_BF16,
@@ -4251,6 +4280,7 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::CVT_E4M3X2,
     Instruction::CVT_E5M2X2,
     Instruction::CVT_E2M3X2,
+    Instruction::CVT_E3M2X2,
     Instruction::CVT_E2M1X2,
     Instruction::CVT_UE8M0X2,
     Instruction::ALLOCA,
@@ -4258,35 +4288,45 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::LD_ACQUIRE,
     Instruction::LD_V8_B32,
     Instruction::FENCE_ACQUIRE,
+    Instruction::FENCE_SYNC_RESTRICT,
     Instruction::ATOM_ADD_F64,
     Instruction::ATOM_ADD_F16,
     Instruction::ATOM_ADD_F16X2,
     Instruction::ATOM_ADD_BF16,
     Instruction::ATOM_ADD_V4_F32,
+    Instruction::ATOM_ADD_V4_F16,
     Instruction::ATOM_CAS_B16,
     Instruction::ATOM_CAS_B128,
     Instruction::MULTIMEM,
     Instruction::MULTIMEM_E4M3,
     Instruction::CP_ASYNC,
     Instruction::CP_ASYNC_BULK,
+    Instruction::CP_ASYNC_BULK_CP_MASK,
     Instruction::CP_ASYNC_BULK_TENSOR,
     Instruction::CP_ASYNC_BULK_TENSOR_MULTICAST,
     Instruction::CP_ASYNC_BULK_TENSOR_CTA,
+    Instruction::CP_ASYNC_BULK_TENSOR_CTA_GROUP,
     Instruction::CP_ASYNC_BULK_TENSOR_IM2COL_W,
+    Instruction::CP_ASYNC_BULK_TENSOR_SCATTER4,
     Instruction::MBARRIER,
     Instruction::MBARRIER_TEST_WAIT_PARITY,
     Instruction::MBARRIER_TRY_WAIT,
     Instruction::MBARRIER_EXPECT_TX,
+    Instruction::MBARRIER_RELAXED,
     Instruction::FENCE_PROXY_ASYNC,
     Instruction::BARRIER_CLUSTER,
+    Instruction::BARRIER_CLUSTER_RELAXED,
+    Instruction::FENCE_CLUSTER,
     Instruction::MAPA,
     Instruction::GRIDDEPCONTROL,
     Instruction::SETMAXNREG,
     Instruction::CLUSTERLAUNCHCONTROL,
     Instruction::CLUSTERLAUNCHCONTROL_MULTICAST,
     Instruction::LDMATRIX,
+    Instruction::LDMATRIX_CTA,
     Instruction::LDMATRIX_B8,
     Instruction::STMATRIX,
+    Instruction::STMATRIX_B8,
     Instruction::MOVMATRIX,
     Instruction::WMMA,
     Instruction::WMMA_S8,
@@ -4299,12 +4339,14 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::MMA_M8N8K32_S4,
     Instruction::MMA_M16N8K64_S4,
     Instruction::MMA_B1_AND,
+    Instruction::MMA_B1_XOR,
     Instruction::MMA_BF16,
     Instruction::MMA_TF32,
     Instruction::MMA_F64,
     Instruction::MMA_E4M3,
     Instruction::MMA_F8F6F4,
     Instruction::MMA_BLOCK_SCALE,
+    Instruction::MMA_MXF8F6F4,
     Instruction::MMA_NVF4,
     Instruction::WGMMA,
     Instruction::TCGEN05,

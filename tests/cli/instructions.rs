@@ -23,6 +23,9 @@ fn an_instruction_narrows_the_ptx_versions() {
     assert_eq!(first_target("--arch sm_89 --needs cvt.e4m3x2")["min_cuda"], "12.1");
     assert_eq!(first_target("--arch sm_90 --needs cvt.e4m3x2")["min_ptx"], "7.8");
     assert_eq!(first_target("--arch sm_75 --needs ldmatrix,movmatrix")["min_ptx"], "7.8");
+    assert_eq!(first_target("--arch sm_75 --needs ldmatrix.cta")["min_ptx"], "7.8");
+    assert_eq!(first_target("--arch sm_90 --needs barrier.cluster.relaxed")["min_ptx"], "8.0");
+    assert_eq!(first_target("--arch sm_90 --needs mbarrier.relaxed")["min_ptx"], "8.6");
     assert_eq!(first_target("--arch sm_70 --needs shfl")["max_ptx"], "6.3");
     assert_eq!(first_target("--arch sm_101a --needs tcgen05")["max_ptx"], "8.8");
 }
@@ -43,6 +46,14 @@ fn the_flags_for_llvm_meet_its_intrinsics_too() {
     query("--arch sm_80 --needs ldmatrix --llvm 19").code(0).says("measured with LLVM 23");
     query("--arch sm_80 --needs ldmatrix --llvm 23").code(0).no_warning();
     assert!(!query("--arch sm_70 --needs shfl").code(0).stdout.contains("-Ctarget-cpu"));
+}
+
+#[test]
+fn an_instruction_that_only_ptxas_has_on_an_arch_gets_no_flags_for_llvm() {
+    let run = query("--arch sm_75 --needs mma.b1.xor").code(0);
+    let run = run.prints("cannot compile its intrinsic").prints("arch=compute_75,code=sm_75");
+    assert!(!run.stdout.contains("-mcpu"));
+    query("--arch sm_80 --needs mma.b1.xor").code(0).prints("-mcpu=sm_80");
 }
 
 #[test]
@@ -240,6 +251,8 @@ fn real_llc_and_ptxas_accept_the_printed_flags() {
         ("cvt.e4m3x2", "--arch sm_89"),
         ("mma.e4m3", "--gpu 8.9"),
         ("mbarrier.expect_tx", "--gpu 9.0"),
+        ("mbarrier.relaxed", "--gpu 9.0"),
+        ("mma.b1.xor", "--gpu 8.0"),
         ("wgmma", "--gpu 9.0"),
         ("tcgen05.mma.i8", "--gpu 10.0"),
         ("mma.block_scale", "--gpu 12.0 --cuda 12.8"),
