@@ -69,16 +69,23 @@ fn rustc_1_96_type_checks_after_patch_and_keeps_its_default_cpu() {
     // The tree holds compiler/ alone, so the rest of the workspace has to go.
     let mut manifest: toml::Table = scratch.read("rust/Cargo.toml").parse().unwrap();
     let resolver = manifest.remove("workspace").unwrap()["resolver"].as_str().unwrap().to_owned();
-    let workspace =
-        format!("[workspace]\nresolver = '{resolver}'\nmembers = ['compiler/rustc_target']");
+    let members = "['compiler/rustc_codegen_llvm']";
+    let workspace = format!("[workspace]\nresolver = '{resolver}'\nmembers = {members}");
     scratch.write("rust/Cargo.toml", workspace);
+    // The compiler has its own build of the library's proc_macro.
+    let library = tool("rust-1.96/lib/rustlib/src/rust/library");
+    Run::of(scratch.command("cp").arg("-a").arg(library).arg("rust/library")).code(0);
+
     let mut check = cargo(&scratch, "1.95", "rust");
     check
-        .args(["check", "--package", "rustc_target"])
+        .args(["check", "--package", "rustc_codegen_llvm"])
+        // As `./x check` does, so that no LLVM has to be built.
+        .env("RUST_CHECK", "1")
+        .env("RUSTC_INSTALL_BINDIR", "bin")
         .env("CFG_RELEASE", "1.96.0")
         .env("CFG_RELEASE_CHANNEL", "dev")
         .env("RUSTFLAGS", "--cfg=bootstrap");
-    Run::of(&mut check).code(0).says("Checking rustc_target");
+    Run::of(&mut check).code(0).says("Checking rustc_target").says("Checking rustc_codegen_llvm");
 }
 
 #[test]
