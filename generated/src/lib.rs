@@ -1390,6 +1390,10 @@ impl<'a> Query<'a> {
         let newest = self.enabled().filter_map(Feature::ptx).max();
         self.ptx.or(newest)
     }
+
+    pub(crate) fn needs_an_intrinsic(&self) -> bool {
+        self.needs.iter().any(|instruction| instruction.llvm.is_some())
+    }
 }
 
 /// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
@@ -2196,8 +2200,7 @@ impl Table {
         let measured = self.measured.llvm;
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
         let have = query.llvm.or(newer).filter(|have| *have != measured)?;
-        let has_intrinsic = query.needs.iter().any(|instruction| instruction.llvm.is_some());
-        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured })
+        query.needs_an_intrinsic().then_some(Why::IntrinsicsNotMeasured { have, measured })
     }
 
     pub(crate) fn homes(&self, instruction: Instruction) -> Homes {

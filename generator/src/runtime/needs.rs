@@ -119,8 +119,7 @@ impl Table {
         let measured = self.measured.llvm;
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
         let have = query.llvm.or(newer).filter(|have| *have != measured)?;
-        let has_intrinsic = query.needs.iter().any(|instruction| instruction.llvm.is_some());
-        has_intrinsic.then_some(Why::IntrinsicsNotMeasured { have, measured })
+        query.needs_an_intrinsic().then_some(Why::IntrinsicsNotMeasured { have, measured })
     }
 
     pub(crate) fn homes(&self, instruction: Instruction) -> Homes {

@@ -76,4 +76,8 @@ impl<'a> Query<'a> {
         let newest = self.enabled().filter_map(Feature::ptx).max();
         self.ptx.or(newest)
     }
+
+    pub(crate) fn needs_an_intrinsic(&self) -> bool {
+        self.needs.iter().any(|instruction| instruction.llvm.is_some())
+    }
 }

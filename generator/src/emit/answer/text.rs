@@ -6,7 +6,7 @@ use super::{Answer, Binary, Coverage, flags, lists};
 use crate::diagnostic::list;
 use crate::emit::{or_none, or_unknown};
 use crate::model::Model;
-use crate::runtime::{Code, Query, Spelling, Suffix, Target};
+use crate::runtime::{Code, Query, Spelling, Suffix, Table, Target};
 
 const PUBLISHED: &str =
     "What loads follows NVIDIA's published rules. It was not measured on a GPU.\n";
@@ -31,11 +31,25 @@ fn arch_paragraphs(answer: &Answer, query: &Query<'_>, model: &Model) -> Vec<Str
     }
     if answer.problems.is_empty() {
         paragraphs.extend(flags::paragraphs(answer, query, model));
+        paragraphs.extend(scope_of_min_llvm(answer, query, &model.table));
         paragraphs.push(other_archs_of_gpu(answer));
     } else {
         paragraphs.push(problems(answer));
     }
     paragraphs
+}
+
+/// Under `--needs`, `min LLVM` would else read as the first release that has the intrinsics. With
+/// `--llvm`, a warning says so.
+fn scope_of_min_llvm(answer: &Answer, query: &Query<'_>, table: &Table) -> Option<String> {
+    let measured = table.measured.llvm;
+    let is_older = |target: &Target| target.min_llvm.is_some_and(|llvm| llvm < measured);
+    if query.llvm.is_some() || !query.needs_an_intrinsic() || !answer.targets.iter().any(is_older) {
+        return None;
+    }
+    Some(format!(
+        "An LLVM before {measured} may lack the intrinsics; min LLVM is for inline PTX.\n"
+    ))
 }
 
 fn problems(answer: &Answer) -> String {
