@@ -132,6 +132,21 @@ fn names_are_read_as_typed_and_an_unknown_one_gets_the_nearest() {
 }
 
 #[test]
+fn an_opcode_as_ptx_writes_it_is_pointed_to_its_most_specific_entry() {
+    let cases = [
+        ("ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16", "ldmatrix.cta, ldmatrix;"),
+        ("ldmatrix.sync.aligned.m8n8.x1.shared.b16", "ldmatrix;"),
+        ("cvt.rn.satfinite.e4m3x2.f32", "cvt.e4m3x2;"),
+        ("atom.global.add.noftz.v4.f16", "atom.add.v4.f16, atom.add.f16;"),
+        ("shfl.sync.down.b32", "shfl.sync, shfl;"),
+        ("max", "max.f16x2, max.nan.f16x2, max.bf16x2;"),
+    ];
+    for (opcode, nearest) in cases {
+        query(&format!("--needs {opcode}")).code(2).says(&format!("the nearest: {nearest}"));
+    }
+}
+
+#[test]
 fn without_needs_the_printed_version_is_called_the_oldest() {
     let note = "newer instructions may need more";
     query("--arch sm_75").code(0).prints(note);

@@ -1,5 +1,6 @@
 //! The values of `query`'s flags, where a runtime type alone would lose something.
 
+use std::cmp::Reverse;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -140,18 +141,26 @@ fn unknown_instruction(table: &Table, typed: &str) -> Diagnostic {
     Diagnostic::error(format!("the tables have no instruction {typed:?}")).help(help)
 }
 
-/// Those that `typed` is a longer or shorter form of, as `wgmma.fence` is of `wgmma`; or else those
-/// that it may be a slip for.
+/// The names that are spelled out in `typed`, the most specific first, and those that it is the
+/// start of; or else those that it may be a slip for.
 fn nearest_names<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
     const MOST: usize = 5;
     const LEAST_SIMILARITY: f32 = 0.5;
 
     let names: Vec<&str> = names.collect();
-    let starts = |whole: &str, start: &str| whole.starts_with(&format!("{start}."));
-    let is_form = |name: &&str| starts(typed, name) || starts(name, typed);
-    let forms: Vec<&str> = names.iter().copied().filter(is_form).collect();
+    let spelled_out = names.iter().filter(|name| is_spelled_out_in(name, typed));
+    let spelled_out = spelled_out.sorted_by_key(|name| Reverse(name.split('.').count()));
+    let longer = names.iter().filter(|name| name.starts_with(&format!("{typed}.")));
+    let forms: Vec<&str> = spelled_out.chain(longer).copied().collect();
     if !forms.is_empty() {
         return forms;
     }
     similar::get_close_matches(typed, &names, MOST, LEAST_SIMILARITY)
+}
+
+/// As `cvt.e4m3x2` is in `cvt.rn.satfinite.e4m3x2.f32`: the same operation, with more qualifiers.
+fn is_spelled_out_in(name: &str, opcode: &str) -> bool {
+    let written: Vec<&str> = opcode.split(['.', ':']).collect();
+    let wanted: Vec<&str> = name.split('.').collect();
+    wanted.first() == written.first() && wanted.iter().all(|part| written.contains(part))
 }
