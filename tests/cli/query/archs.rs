@@ -128,6 +128,13 @@ fn a_value_of_the_cuda_arch_macro_is_no_gpu() {
 }
 
 #[test]
+fn the_name_of_a_product_is_told_how_to_find_its_compute_capability() {
+    for name in ["H100", "A100", "T4", "RTX4090"] {
+        query(&format!("--gpu {name}")).code(2).says("--query-gpu=compute_cap");
+    }
+}
+
+#[test]
 fn versions_are_read_as_tools_and_packages_write_them() {
     let cases = [
         ("--llvm 22.0.0git", "--llvm 22"),

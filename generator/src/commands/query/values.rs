@@ -67,6 +67,9 @@ pub struct GpuName {
 /// With no dot, a number from here on is a value of `__CUDA_ARCH__` or a product's name.
 const FIRST_UNLIKELY_GPU: u16 = 200;
 
+const FINDING_THE_GPU: &str =
+    "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it, and --native reads it";
+
 impl GpuName {
     pub fn checked(&self, table: &Table) -> Result<Arch> {
         let gpu = self.arch.plain();
@@ -80,17 +83,18 @@ impl GpuName {
         if let Some(meant) = of_cuda_arch_macro(table, gpu) {
             message += &format!(": did you mean {}?", meant.spelled(Spelling::Capability));
         }
-        let help =
-            "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it, and --native reads it";
-        Err(Diagnostic::error(message).help(help))
+        Err(Diagnostic::error(message).help(FINDING_THE_GPU))
     }
 }
 
 impl FromStr for GpuName {
-    type Err = ParseError;
+    type Err = String;
 
-    fn from_str(text: &str) -> std::result::Result<GpuName, ParseError> {
-        Ok(GpuName { arch: text.parse()?, has_dot: text.contains('.') })
+    fn from_str(text: &str) -> std::result::Result<GpuName, String> {
+        let Ok(arch) = text.parse() else {
+            return Err(format!("expected a compute capability such as 8.6; {FINDING_THE_GPU}"));
+        };
+        Ok(GpuName { arch, has_dot: text.contains('.') })
     }
 }
 
