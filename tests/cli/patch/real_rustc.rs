@@ -12,8 +12,7 @@ fn table_of(file: &str) -> &str {
 
 fn checkout(version: &str) -> Scratch {
     let scratch = Scratch::new();
-    let tree = tool(&format!("rustc-trees/{version}"));
-    Run::of(scratch.command("cp").arg("-a").arg(tree).arg("rust")).code(0);
+    scratch.copy(&tool(&format!("rustc-trees/{version}")), "rust");
     scratch
 }
 
@@ -73,8 +72,8 @@ fn rustc_1_96_type_checks_after_patch_and_keeps_its_default_cpu() {
     let workspace = format!("[workspace]\nresolver = '{resolver}'\nmembers = {members}");
     scratch.write("rust/Cargo.toml", workspace);
     // The compiler has its own build of the library's proc_macro.
-    let library = tool("rust-1.96/lib/rustlib/src/rust/library");
-    Run::of(scratch.command("cp").arg("-a").arg(library).arg("rust/library")).code(0);
+    let proc_macro = tool("rust-1.96/lib/rustlib/src/rust/library/proc_macro");
+    scratch.copy(&proc_macro, "rust/library/proc_macro");
 
     let mut check = cargo(&scratch, "1.95", "rust");
     check
