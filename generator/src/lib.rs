@@ -3,41 +3,17 @@
 //! The product is the command line; [`run`] is all of it. `docs/architecture.md` tells how the
 //! modules fit together.
 
-mod answer;
-mod commands;
-mod diagnostic;
-mod emit;
-mod explain;
-mod extract;
-#[cfg(feature = "inspect")]
-mod fatbin;
-mod gpus;
-mod graph;
-mod header;
-#[cfg(feature = "inspect")]
-mod inspect;
-mod instructions;
-mod intrinsics;
-mod ir_text;
-mod markdown;
+mod advice;
+mod cli;
+mod llvm;
+mod measure;
 mod model;
-mod output;
-mod pins;
-mod project;
-mod ptx_text;
-mod ptxas;
+mod outputs;
 mod runtime;
 mod rustc;
-mod serde_text;
-mod settings;
-mod source;
-mod tablegen;
-mod terminal;
+mod support;
 #[cfg(test)]
 mod tests;
-mod threads;
-mod toml_file;
-mod verify;
 
 use std::error::Error;
 use std::ffi::OsString;
@@ -46,8 +22,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::commands::{Cli, Verdict};
-use self::diagnostic::{Diagnostic, MissingFeature};
+use self::cli::{Cli, Verdict};
+use self::support::diagnostic::{Diagnostic, MissingFeature};
+use self::support::{terminal, threads};
 
 /// Runs one command. `arguments` starts with the program's name, and `root` is the folder of
 /// `featgen.toml`, `vendor-td/` and `generated/`; an empty path is the current folder.

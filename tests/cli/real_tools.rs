@@ -52,7 +52,7 @@ fn dump_equals_tblgen(names: &[&str]) {
 #[ignore = "needs llvm-tblgen"]
 fn the_recorded_answers_are_those_of_tblgen() {
     let scratch = Scratch::new();
-    scratch.write("llvm/Target/Target.td", read(repo("generator/src/extract/stand_in.td")));
+    scratch.write("llvm/Target/Target.td", read(repo("generator/src/llvm/extract/stand_in.td")));
     for case in crate::dump::cases("good") {
         let recorded: Value = serde_json::from_str(&read(case.with_extension("json"))).unwrap();
         assert_eq!(oracle("22", &case, &[&scratch.root]), recorded);

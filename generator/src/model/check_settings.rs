@@ -1,8 +1,8 @@
 //! Checks that the floors and the baseline name archs and PTX versions that exist.
 
 use super::Model;
-use crate::diagnostic::{Diagnostic, Result, list};
 use crate::runtime::{Arch, Feature, PtxVersion};
+use crate::support::diagnostic::{Diagnostic, Result, list};
 
 impl Model {
     pub(super) fn check_settings(&self, notes: &mut Vec<Diagnostic>) -> Result<()> {

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::drivers::{Drivers, DriversTable};
-use crate::diagnostic::{Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, DriverVersion, PtxVersion, Suffix};
-use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
+use crate::support::diagnostic::{Place, Result, Text, list};
+use crate::support::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Cuda, Fact};
-use crate::diagnostic::{Place, Result, Text, list};
 use crate::runtime::{Arch, CudaVersion, DriverInfo, DriverVersion, PtxVersion};
-use crate::toml_file::{Keyed, from_toml, parse_at, parse_keys};
+use crate::support::diagnostic::{Place, Result, Text, list};
+use crate::support::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
 /// Our own `cuda.toml`. Its `[drivers]` serves a user's file that has none, or that is from before
 /// one of its keys.

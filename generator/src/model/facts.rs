@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Edges, Model};
-use crate::diagnostic::or_unknown;
-use crate::extract::{Release, TooOldPtx};
+use crate::llvm::extract::{Release, TooOldPtx};
+use crate::llvm::source::Tag;
 use crate::runtime::{
     Arch, ArchInfo, CudaInfo, CudaVersion, DriverInfo, DriverVersion, Feature, PtxInfo, PtxVersion,
 };
-use crate::source::Tag;
+use crate::support::diagnostic::or_unknown;
 
 #[derive(Deserialize, PartialEq)]
 pub struct Facts {

@@ -1,11 +1,10 @@
 //! The measured instructions, as rows of the runtime's table.
 
 use super::Model;
-use crate::answer::{self, ByArch, Form};
-use crate::diagnostic::{Diagnostic, list};
-use crate::instructions::{InstructionEntry, Record, Tools};
-use crate::intrinsics::intrinsic_name;
+use crate::measure::instructions::{InstructionEntry, Record, Tools};
+use crate::measure::{self, ByArch};
 use crate::runtime::{Arch, ArchInfo, Instruction, Measurement, Span};
+use crate::support::diagnostic::{Diagnostic, list};
 
 /// What the outputs tell of the instructions beyond the runtime's rows.
 #[derive(Default)]
@@ -47,18 +46,6 @@ impl Model {
         left_out(&self.instructions.unmeasured)
     }
 
-    /// Each instruction with the opcode that was measured.
-    pub fn forms(&self) -> Vec<Form> {
-        let form = |(instruction, entry): (Instruction, &InstructionEntry)| Form {
-            instruction,
-            opcode: entry.opcode().to_owned(),
-            unmeasured: Vec::new(),
-            intrinsic_name: entry.intrinsic().and_then(intrinsic_name).map(str::to_owned),
-            intrinsic: None,
-        };
-        self.instruction_rows().map(form).collect()
-    }
-
     /// Each instruction with its entry of `instructions.toml`.
     pub fn instruction_rows(&self) -> impl Iterator<Item = (Instruction, &InstructionEntry)> {
         self.table.instructions.iter().copied().zip(&self.instructions.entries)
@@ -74,5 +61,5 @@ fn left_out(entries: &[InstructionEntry]) -> Option<Diagnostic> {
 }
 
 fn spans(by_arch: &ByArch, archs: &[&ArchInfo]) -> &'static [Span] {
-    answer::spans(by_arch, archs.iter().map(|info| (info.arch, info.min_ptx))).leak()
+    measure::spans(by_arch, archs.iter().map(|info| (info.arch, info.min_ptx))).leak()
 }

@@ -1,9 +1,9 @@
 //! The minimum PTX version of an arch: the oldest that every release of LLVM and ptxas all take.
 
 use super::{Fact, Model};
-use crate::diagnostic::Diagnostic;
-use crate::extract::Release;
+use crate::llvm::extract::Release;
 use crate::runtime::{Arch, ArchInfo, Feature, PtxVersion};
+use crate::support::diagnostic::Diagnostic;
 
 impl Model {
     /// Each release that states a minimum for `arch`, with that minimum. Oldest first.

@@ -1,26 +1,27 @@
 //! Merges the releases with the CUDA facts. Every derived fact is derived here.
 
-pub mod changes;
 mod check_settings;
 mod cuda;
+pub mod diff;
 mod drivers;
 pub mod facts;
+pub mod gpus;
 mod instructions;
 mod min_ptx;
 mod order;
 mod rows;
 mod same_major;
-pub mod target_changes;
+pub mod settings;
 
 use std::collections::BTreeSet;
 
 pub use self::cuda::{Cuda, Fact};
 use self::instructions::Instructions;
 pub use self::order::{Edges, Order};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::extract::Release;
+use crate::llvm::extract::Release;
+use crate::model::settings::Settings;
 use crate::runtime::{Arch, Feature, Measurement, Table};
-use crate::settings::Settings;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 pub struct Model {
     /// The LLVM releases, oldest first; releases of unknown version come last.

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
 
-use crate::diagnostic::{Diagnostic, list};
-use crate::extract::{Release, same_kind};
+use crate::llvm::extract::{Release, same_kind};
 use crate::runtime::{Arch, Feature, Suffix};
+use crate::support::diagnostic::{Diagnostic, list};
 
 /// Each feature with the features that it directly includes, the highest first.
 pub type Edges = BTreeMap<Feature, Vec<Feature>>;

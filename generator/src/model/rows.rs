@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::{Fact, Model};
-use crate::diagnostic::{Diagnostic, list};
-use crate::extract::Release;
+use crate::llvm::extract::Release;
 use crate::runtime::{Arch, ArchInfo, CudaInfo, DriverVersion, Feature, PtxInfo, PtxVersion};
+use crate::support::diagnostic::{Diagnostic, list};
 
 impl Model {
     pub(super) fn cuda_rows(&self, notes: &mut Vec<Diagnostic>) -> Vec<CudaInfo> {

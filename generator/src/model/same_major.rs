@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, list};
-use crate::extract::Release;
+use crate::llvm::extract::Release;
 use crate::runtime::Feature;
+use crate::support::diagnostic::{Diagnostic, list};
 
 /// Warns of each major version whose tags differ in their features. `releases` are sorted.
 pub fn warn_of_differences(releases: &[Release], notes: &mut Vec<Diagnostic>) {

@@ -10,7 +10,7 @@ use super::edits::Edits;
 use super::llvm_features::{Answer, ArchArm, NameArm, ToLlvmFeatures, binds_major};
 use super::mapping::{Arm, Mapping};
 use super::source::RustSource;
-use crate::diagnostic::Result;
+use crate::support::diagnostic::Result;
 
 /// An arm that hides a feature from some releases of LLVM, or passes them another name. It
 /// displays as code, with its comma.

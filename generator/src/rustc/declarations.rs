@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprArray, ExprLit, Ident, Item, Lit, Type};
 
 use super::source::RustSource;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 const TABLE_TYPE: &str = "&[(&str, Stability, ImpliedFeatures)]";
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::source::RustSource;
-use crate::diagnostic::{Result, Text};
+use crate::support::diagnostic::{Result, Text};
 
 pub struct Edits<'s> {
     source: &'s RustSource,

@@ -1,9 +1,9 @@
 //! The arms that `to_llvm_features` needs for features that a supported LLVM lacks or has renamed.
 
 use super::arm_edits::NewArm;
-use crate::diagnostic::{Diagnostic, list};
 use crate::model::Model;
 use crate::runtime::Feature;
+use crate::support::diagnostic::{Diagnostic, list};
 
 /// The major versions that rustc supports and that were read.
 pub fn known_majors(model: &Model) -> &'static [u16] {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::diagnostic::list;
+use crate::support::diagnostic::list;
 
 const MAX_WIDTH: usize = 100;
 

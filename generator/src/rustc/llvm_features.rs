@@ -8,7 +8,7 @@ use syn::{Block, Expr, ExprLit, ExprMatch, Item, ItemFn, Lit, Pat, Stmt, Token};
 use super::declarations::string;
 use super::guard::Guard;
 use super::source::{RustSource, spelt};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 pub struct ToLlvmFeatures<'s> {
     pub function: &'s ItemFn,

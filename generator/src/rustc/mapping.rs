@@ -9,7 +9,7 @@ use super::llvm_features::{
     Answer, ArchArm, Dependency, NameArm, ToLlvmFeatures, is_for_any_name, names,
 };
 use super::source::RustSource;
-use crate::diagnostic::Place;
+use crate::support::diagnostic::Place;
 
 /// The arms that the features of some archs go through, in order. The last takes every feature.
 pub struct Mapping {

@@ -16,6 +16,7 @@ mod guard;
 mod layout;
 mod llvm_features;
 mod mapping;
+pub mod pages;
 pub mod patch;
 mod rows;
 pub mod snippets;

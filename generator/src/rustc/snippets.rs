@@ -6,10 +6,10 @@ use super::rows::{self, default_ptx, supported_cpus};
 use super::stability::StabilityEnum;
 use super::table::{NvptxRow, NvptxTable, Role};
 use super::update::{Asked, guard_consts, update};
-use crate::diagnostic::{Result, list, or_unknown};
-use crate::markdown::table;
 use crate::model::Model;
 use crate::runtime::{ArchInfo, Feature, Query};
+use crate::support::diagnostic::{Result, list, or_unknown};
+use crate::support::markdown::table;
 
 fn new_table(model: &Model) -> Result<NvptxTable> {
     let mut table = NvptxTable::default();

@@ -9,8 +9,8 @@ use proc_macro2::{LexError, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 
-use crate::diagnostic::{Context, Diagnostic, Place, Result, Text};
-use crate::source::read_bytes;
+use crate::support::diagnostic::{Context, Diagnostic, Place, Result, Text};
+use crate::support::input::read_bytes;
 
 /// rustc's files nest about 10 brackets deep. syn recurses without a limit of its own.
 const MAX_NESTING: usize = 200;

@@ -5,9 +5,9 @@ use syn::{Expr, ExprLit, Item, Lit, Member};
 use super::declarations::Declaration;
 use super::layout::{ROW_PARTS, constant, struct_literal};
 use super::source::RustSource;
-use crate::diagnostic::{Diagnostic, Place, Result, list};
+use crate::model::settings::Stability;
 use crate::runtime::Feature;
-use crate::settings::Stability;
+use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 
 /// How far users can use a feature.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,9 +6,9 @@ use super::declarations::{Declaration, TableRow};
 use super::layout;
 use super::source::RustSource;
 use super::stability::Access;
-use crate::diagnostic::Result;
-use crate::extract::feature_named;
+use crate::llvm::extract::feature_named;
 use crate::runtime::Feature;
+use crate::support::diagnostic::Result;
 
 const BLOCK_START: &str = "// tidy-alphabetical-start";
 const BLOCK_END: &str = "// tidy-alphabetical-end";

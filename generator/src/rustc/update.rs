@@ -8,12 +8,12 @@ use itertools::Itertools;
 use super::rows;
 use super::stability::{GuardConst, StabilityEnum};
 use super::table::{NvptxRow, NvptxTable, Role};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::extract::{feature_named, same_kind};
-use crate::graph::reachable;
+use crate::llvm::extract::{feature_named, same_kind};
+use crate::model::settings::BelowBaseline;
 use crate::model::{Edges, Model};
 use crate::runtime::Feature;
-use crate::settings::BelowBaseline;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::graph::reachable;
 
 /// Which settings a flag gave. Only such a setting overrules what an existing row says.
 #[derive(Clone, Copy, Default)]

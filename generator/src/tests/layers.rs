@@ -1,4 +1,4 @@
-//! Data flows one way: a module imports only the modules before it in `ORDER`.
+//! Data flows one way: a folder imports only the folders before it in `ORDER`.
 
 use std::fs;
 use std::path::Path;
@@ -6,9 +6,7 @@ use std::path::Path;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-const ORDER: &str = "diagnostic graph runtime terminal threads toml_file markdown header ptx_text ir_text \
-    answer fatbin inspect source output serde_text tablegen extract pins ptxas instructions intrinsics gpus \
-    settings model rustc explain emit verify project commands tests";
+const ORDER: &str = "runtime support llvm measure model rustc outputs advice cli tests";
 
 fn rank(module: &str) -> usize {
     ORDER.split(' ').position(|own| own == module).unwrap_or_else(|| panic!("list {module} here"))
@@ -54,7 +52,7 @@ fn no_two_files_of_a_folder_import_each_other() {
         }
     }
     // The evaluator and the parser follow a recursive grammar.
-    edges.retain(|(from, to)| to.exists() && !from.starts_with(source.join("tablegen")));
+    edges.retain(|(from, to)| to.exists() && !from.starts_with(source.join("llvm/tablegen")));
     let is_mutual = |(from, to): &&(_, _)| edges.iter().any(|(a, b)| a == to && b == from);
     assert_eq!(edges.iter().find(is_mutual), None);
     assert!(edges.len() > 50);

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::runtime::TABLE;
-use crate::answer::*;
+use crate::advice::answer::*;
 use crate::runtime::*;
 
 fn codes() -> impl Strategy<Value = Vec<Code>> {

@@ -13,7 +13,7 @@ fn with_next(major: &str) -> Scratch {
     scratch.write(ARMS, read(fixture("rust/llvm_util.rs")));
     let version = read(fixture("audit").join(VERSION)).replace("30", major);
     scratch.write("next/cmake/Modules/LLVMVersion.cmake", version);
-    let target_td = read(repo("generator/src/extract/stand_in.td"));
+    let target_td = read(repo("generator/src/llvm/extract/stand_in.td"));
     let rest = "\nclass Instruction { list<Predicate> Predicates = []; }\nclass Target;\n";
     scratch.write("next/llvm/include/llvm/Target/Target.td", target_td + rest);
     scratch

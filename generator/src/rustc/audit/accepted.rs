@@ -10,8 +10,8 @@ use toml::Spanned;
 use super::coverage::Coverage;
 use super::identity::Identity;
 use super::{Finding, Kind};
-use crate::diagnostic::{Diagnostic, Result, Text, list};
-use crate::toml_file::from_toml;
+use crate::support::diagnostic::{Diagnostic, Result, Text, list};
+use crate::support::toml_file::from_toml;
 
 pub struct Accepted {
     pub(super) text: Arc<Text>,

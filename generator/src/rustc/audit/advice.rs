@@ -4,9 +4,9 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::diagnostic::list;
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
 use crate::rustc::arm_edits::NewArm;
+use crate::support::diagnostic::list;
 
 /// One target in each LLVM that is known, with that LLVM's major version. Oldest first.
 pub type History<'l> = [(u16, &'l Target)];

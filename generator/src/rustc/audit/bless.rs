@@ -7,8 +7,8 @@ use super::accepted::KnownFinding;
 use super::coverage::Coverage;
 use super::identity::Identity;
 use super::{Accepted, Kind};
-use crate::diagnostic::{Context, Result, list};
 use crate::rustc::edits::spliced;
+use crate::support::diagnostic::{Context, Result, list};
 
 const HEADER: &str = "\
 # Findings of `nvptx-featgen audit` that are known. Give an entry a `reason = \"...\"`.

@@ -9,9 +9,9 @@ use super::lists::Listed;
 use super::lookup::Lookup;
 use super::tables::{RustcRow, RustcTable};
 use super::{Finding, Kind, Line};
-use crate::diagnostic::list;
 use crate::rustc::mapping::{Arm, Mapping, Outcome, Passed};
 use crate::rustc::targets::NVPTX;
+use crate::support::diagnostic::list;
 
 pub struct Check<'c> {
     pub table: &'c RustcTable,

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::tables::RustcRow;
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
 
 /// `row` directly implies `other`, and `processor` has only the first.

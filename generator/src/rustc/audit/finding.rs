@@ -5,9 +5,9 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Place;
+use crate::llvm::source::Tag;
 use crate::rustc::arm_edits::NewArm;
-use crate::source::Tag;
+use crate::support::diagnostic::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::{Finding, Rustc};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rustc::LLVM_UTIL_FILE;
 use crate::rustc::arm_edits::ArmEdits;
 use crate::rustc::llvm_features::ToLlvmFeatures;
 use crate::rustc::mapping::Outcome;
 use crate::rustc::patch::FileChange;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 impl Rustc<'_> {
     /// The file with the arms of `findings`, which its summary lists. `None` if there are none.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::llvm::LACKS_TARGET;
 use super::{Finding, Kind};
-use crate::diagnostic::list;
+use crate::support::diagnostic::list;
 
 /// The parts of a finding that name it. They are keys of an accept file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

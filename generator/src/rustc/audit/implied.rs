@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::tables::RustcRow;
-use crate::extract::target::Target;
-use crate::graph::reachable;
+use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
+use crate::support::graph::reachable;
 
 /// An implication that one side has and the other may lack: `feature` turns on `other`.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
 use super::{Finding, Kind, Line, Llvm};
-use crate::diagnostic::{Result, list};
 use crate::rustc::LLVM_UTIL_FILE;
 use crate::rustc::source::RustSource;
+use crate::support::diagnostic::{Result, list};
 
 const FILES: [&str; 3] = [
     LLVM_UTIL_FILE,

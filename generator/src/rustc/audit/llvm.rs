@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use itertools::{Itertools, iproduct};
 
 use super::{Finding, Kind, Line};
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::extract::target::{Target, llvm_version};
+use crate::llvm::extract::target::{Target, llvm_version};
+use crate::llvm::source::{Backend, Checkout, Tag};
 use crate::rustc::targets::{LlvmTarget, NVPTX};
-use crate::source::{Backend, Checkout, Tag};
-use crate::threads::in_parallel;
+use crate::support::diagnostic::{Diagnostic, Place, Result};
+use crate::support::threads::in_parallel;
 
 /// How the finding starts that an LLVM lacks a whole back end. Accept files hold these words.
 pub const LACKS_TARGET: &str = "not checked, as this LLVM has no target";

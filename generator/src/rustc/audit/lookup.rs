@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::renamed::SimilarNames;
 use super::{Finding, Kind, Line, Llvm, Llvms, advice};
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
 
 /// The most similar names that a finding lists.

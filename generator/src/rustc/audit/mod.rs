@@ -50,8 +50,8 @@ use super::mapping::Mapping;
 use super::source::RustSource;
 use super::targets::{LlvmTarget, NVPTX};
 use super::{LLVM_UTIL_FILE, TABLES_FILE};
-use crate::diagnostic::Result;
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
+use crate::support::diagnostic::Result;
 
 /// The result of an audit. Its fields are the keys of `audit --json`.
 #[derive(Serialize)]

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::advice::History;
-use crate::extract::FeatureRow;
-use crate::extract::target::Target;
+use crate::llvm::extract::FeatureRow;
+use crate::llvm::extract::target::Target;
 
 /// How much of two names must be alike, from 0 to 1.
 const LIKENESS: f32 = 0.75;

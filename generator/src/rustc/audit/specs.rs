@@ -9,10 +9,11 @@ use serde_json::Value;
 
 use super::lookup::Lookup;
 use super::{Finding, Kind, Line};
-use crate::diagnostic::{Diagnostic, Result, Text};
 use crate::rustc::mapping::{Mapping, Outcome};
 use crate::rustc::targets::{LlvmTarget, arch_named};
-use crate::source::{Program, read_text};
+use crate::support::diagnostic::{Diagnostic, Result, Text};
+use crate::support::input::read_text;
+use crate::support::program::Program;
 
 /// The values of `cpu` that name no CPU of the spec's own choice.
 const NO_CPU: [&str; 3] = ["", "generic", "native"];

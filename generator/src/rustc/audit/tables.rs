@@ -7,14 +7,14 @@ use itertools::Itertools;
 
 use super::lists::{Listed, listed_features, match_on_arch, unread_lists};
 use super::{Finding, Kind, Line, TableSummary};
-use crate::diagnostic::{Diagnostic, Result, list};
-use crate::graph::reachable;
 use crate::rustc::declarations::{Declaration, declarations};
 use crate::rustc::llvm_features::{ToLlvmFeatures, archs, unbraced};
 use crate::rustc::mapping::{Arm, Mapping};
 use crate::rustc::source::{RustSource, spelt};
 use crate::rustc::stability::Access;
 use crate::rustc::targets::{LlvmTarget, arch_named};
+use crate::support::diagnostic::{Diagnostic, Result, list};
+use crate::support::graph::reachable;
 
 pub struct RustcTable {
     pub name: String,

@@ -9,8 +9,7 @@ use itertools::Itertools;
 
 use super::verdict::{self, needed_name};
 use super::{FileChange, Task};
-use crate::diagnostic::Result;
-use crate::extract::feature_named;
+use crate::llvm::extract::feature_named;
 use crate::model::Model;
 use crate::runtime::Feature;
 use crate::rustc::arm_edits::{ArmEdits, NewArm, arch_arm};
@@ -20,6 +19,7 @@ use crate::rustc::llvm_features::ToLlvmFeatures;
 use crate::rustc::mapping::{Arm, Mapping};
 use crate::rustc::source::RustSource;
 use crate::rustc::table::{NvptxRow, NvptxTable};
+use crate::support::diagnostic::Result;
 
 const ARCH: &str = "Nvptx64";
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use regex_lite::Regex;
 use syn::Item;
 
-use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::rustc::source::{RustSource, spelt};
+use crate::support::diagnostic::{Diagnostic, Place, Result};
 
 pub const LLVM_CHECK_FILE: &str = "src/bootstrap/src/core/build_steps/llvm.rs";
 

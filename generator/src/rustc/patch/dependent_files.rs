@@ -8,13 +8,13 @@ use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::Task;
-use crate::diagnostic::{Result, list};
 use crate::model::Model;
 use crate::runtime::ArchInfo;
 use crate::rustc::rows::supported_cpus;
 use crate::rustc::snippets::{cpu_table, min_ptx_arm};
 use crate::rustc::table::{NvptxTable, Role};
-use crate::source::read_text;
+use crate::support::diagnostic::{Result, list};
+use crate::support::input::read_text;
 
 const MIN_PTX_FILE: &str = "compiler/rustc_codegen_ssa/src/target_features.rs";
 const PLATFORM_PAGE: &str = "src/doc/rustc/src/platform-support/nvptx64-nvidia-cuda.md";

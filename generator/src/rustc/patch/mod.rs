@@ -18,9 +18,9 @@ use self::table_file::TableFile;
 pub use self::task::Task;
 use super::source::RustSource;
 use super::{Asked, LLVM_UTIL_FILE, TABLES_FILE, warning_of_unknown_llvm};
-use crate::diagnostic::{Diagnostic, Place, Result, list};
 use crate::model::Model;
-use crate::source::read_text;
+use crate::support::diagnostic::{Diagnostic, Place, Result, list};
+use crate::support::input::read_text;
 
 const SPEC_FILE: &str = "compiler/rustc_target/src/spec/targets/nvptx64_nvidia_cuda.rs";
 const OPTIONS_FILE: &str = "compiler/rustc_target/src/spec/mod.rs";

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{FileChange, Task};
-use crate::diagnostic::{Diagnostic, Place, Result, list};
-use crate::extract::feature_named;
+use crate::llvm::extract::feature_named;
 use crate::model::Model;
+use crate::model::settings::{Baseline, BelowBaseline};
 use crate::runtime::Feature;
 use crate::rustc::Asked;
 use crate::rustc::declarations::declarations;
@@ -15,7 +15,7 @@ use crate::rustc::source::RustSource;
 use crate::rustc::stability::{Access, GuardConst, StabilityEnum};
 use crate::rustc::table::{NvptxRow, NvptxTable, Role};
 use crate::rustc::update::{Changes, EdgeChange, guard_consts, update};
-use crate::settings::{Baseline, BelowBaseline};
+use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 
 pub struct TableFile {
     source: RustSource,

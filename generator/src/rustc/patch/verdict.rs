@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::Task;
-use crate::diagnostic::list;
-use crate::extract::feature_named;
+use crate::llvm::extract::feature_named;
 use crate::model::Model;
 use crate::rustc::arm_edits::NewArm;
 use crate::rustc::gates::{gates, known_majors, name_in, unknown_majors};
 use crate::rustc::mapping::{Arm, Mapping, Outcome};
 use crate::rustc::table::NvptxTable;
+use crate::support::diagnostic::list;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {

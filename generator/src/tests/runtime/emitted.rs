@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use itertools::{Itertools, iproduct};
 
 use super::*;
-use crate::emit::lookups::{self, Contents, Function};
+use crate::outputs::lookups::{self, Contents, Function};
 
 const NEEDS: [&str; 6] = ["wgmma", "shfl", "dp4a", "cvt.e2m1x2", "tcgen05", "cp.async.bulk"];
 const ODD_ARCHS: &str = "sm_10 sm_91 sm_86a sm_122 sm_130 sm_130a sm_1000 sm_ gfx90a sm_+130 sm_-130 \

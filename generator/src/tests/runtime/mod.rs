@@ -12,7 +12,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use crate::project::Project;
+use crate::cli::project::Project;
 use crate::runtime::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
 use crate::rustc::audit::implied::{Gap, causes, implications_in_llvm};
 use crate::rustc::audit::tables::{RustcRow, RustcTable};
 use crate::rustc::audit::{Line, Llvm};

@@ -12,8 +12,8 @@ pub use self::cause::{Cause, Direction};
 pub use self::implications::Implication;
 use super::specs::Spec;
 use super::{Finding, Kind, Llvm, Llvms, Rustc};
-use crate::diagnostic::list;
-use crate::model::changes::Changes;
+use crate::model::diff::changes::Changes;
+use crate::support::diagnostic::list;
 
 const NEVER_COMPARED: [&str; 3] = [
     "Data layouts.",

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Result, Text};
 use crate::rustc::audit::{Finding, Kind, Line, Llvm, Rustc};
+use crate::support::diagnostic::{Diagnostic, Result, Text};
 
 /// What stands in the place of the features, before the reason, where they are unknown.
 const NOT_COMPARED: &str = "not compared: ";

@@ -3,7 +3,7 @@
 //! The source of each fact is the function that creates the target's `MCSubtargetInfo`, in
 //! llvm/lib/Target/NAME/MCTargetDesc/, as read in LLVM 18 to 21. Later releases count as 21.
 
-use crate::extract::target::Target;
+use crate::llvm::extract::target::Target;
 
 /// The CPU that `generic` stands for: the variant of `Arch`, the first LLVM that does so, the CPU.
 const GENERIC_CPUS: [(&str, u16, &str); 9] = [

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::extract::target::Target;
-use crate::graph::reachable;
+use crate::llvm::extract::target::Target;
+use crate::support::graph::reachable;
 
 /// What turned a feature on.
 #[derive(Clone, Copy)]

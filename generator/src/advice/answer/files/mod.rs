@@ -1,0 +1,186 @@
+//! `inspect`: on which GPUs and drivers the code in files loads.
+
+mod holdings;
+mod loading;
+
+use itertools::Itertools;
+
+pub use self::holdings::{CodeFile, FatBinary, FatBinaryEntry, Found, Group};
+pub use self::loading::{Loading, Loads};
+use super::binary::PUBLISHED;
+use super::{Kind, Machine, Remark};
+use crate::runtime::{Arch, Driver, Image, Query, Reason, ReasonKind, Table};
+use crate::support::diagnostic::list;
+use crate::support::terminal::printable;
+
+#[derive(Default)]
+pub struct FilesReport {
+    /// The GPUs that were asked about, or else all the GPUs of the table.
+    pub gpus: Vec<Arch>,
+    pub are_gpus_asked: bool,
+    pub files: Vec<JudgedFile>,
+    pub unreadable: Vec<String>,
+    pub notes: Vec<Remark>,
+    pub problems: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+}
+
+pub struct JudgedFile {
+    pub file: CodeFile,
+    /// How the file loads on each of the report's GPUs, in their order.
+    pub on_gpus: Vec<Loading>,
+}
+
+impl FilesReport {
+    pub fn has_left_out(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.is(Kind::NotRead))
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.problems.is_empty() && self.unreadable.is_empty()
+    }
+}
+
+/// Remarks, each with the path of a file that it is about.
+type OfFiles = Vec<(Remark, String)>;
+
+pub fn check_files(table: &Table, paths: Vec<Found>, machine: &Machine) -> FilesReport {
+    let mut report = FilesReport { are_gpus_asked: !machine.gpus.is_empty(), ..Default::default() };
+    report.gpus = machine.gpus.clone();
+    if !report.are_gpus_asked {
+        report.gpus = table.gpus().map(|info| info.arch).collect();
+    }
+    let mut problems = OfFiles::new();
+    let mut warnings = OfFiles::new();
+    for found in paths {
+        if found.files.is_empty() && found.unreadable.is_empty() {
+            let message = "no fat binary, cubin or PTX file with a kernel was found";
+            problems.push((Remark::new(Kind::NoCode, message), found.path));
+        }
+        report.unreadable.extend(found.unreadable);
+        for (path, cause) in found.not_read {
+            report.warnings.push(Remark::new(
+                Kind::NotRead,
+                printable(&format!("{path} was not read: {cause}")),
+            ));
+        }
+        for file in found.files {
+            let (on_gpus, failures) = judge(table, &file, &report, machine);
+            problems.extend(failures.into_iter().map(|remark| (remark, file.path.clone())));
+            let doubts = doubts(table, &file, &on_gpus, machine).into_iter();
+            warnings.extend(doubts.map(|remark| (remark, file.path.clone())));
+            report.files.push(JudgedFile { file, on_gpus });
+        }
+    }
+    report.problems = merged(problems);
+    report.warnings.extend(merged(warnings));
+    let with_driver = Query::default().installed_driver(machine.driver);
+    let queries = machine.gpus.iter().map(|gpu| with_driver.gpu(*gpu)).chain([with_driver]);
+    let assumptions = queries.flat_map(|query| table.assumptions(&query).collect_vec());
+    report.warnings.extend(assumptions.map(Remark::from).unique());
+    report.notes.push(Remark::new(Kind::Published, PUBLISHED));
+    report
+}
+
+/// How `file` loads on each of the report's GPUs, and its problems. If no GPU was asked about, a
+/// file fails only if the driver loads it on none.
+fn judge(
+    table: &Table,
+    file: &CodeFile,
+    report: &FilesReport,
+    machine: &Machine,
+) -> (Vec<Loading>, Vec<Remark>) {
+    let mut on_gpus = Vec::new();
+    let mut problems = Vec::new();
+    for gpu in &report.gpus {
+        let (loading, mut failures) = loading::on_gpu(table, file, *gpu, machine.driver);
+        if loading.loads == Loads::Some {
+            for failure in &mut failures {
+                failure.message.insert_str(0, "for some of its kernels, ");
+            }
+        }
+        problems.extend(failures);
+        on_gpus.push(loading);
+    }
+    if report.are_gpus_asked {
+        return (on_gpus, problems);
+    }
+    let loads_nowhere = on_gpus.iter().all(|loading| loading.loads == Loads::None);
+    let problem = loads_nowhere.then(|| why_nowhere(table, file, machine.driver)).flatten();
+    (on_gpus, Vec::from_iter(problem))
+}
+
+/// Why `file` loads on no GPU. With no driver, that is a problem only if the file itself is at fault.
+fn why_nowhere(table: &Table, file: &CodeFile, driver: Option<Driver>) -> Option<Remark> {
+    let mut images = file.counted().flat_map(Group::images);
+    let refusal = images.find_map(|image| table.image_refusal(image, driver));
+    let nowhere =
+        driver.map(|_| Remark::new(ReasonKind::WrongGpu, "this driver loads it on no GPU"));
+    refusal.map(|why| Reason(why).into()).or(nowhere)
+}
+
+/// Warnings about what the answer for `file` leaves open.
+fn doubts(table: &Table, file: &CodeFile, on_gpus: &[Loading], machine: &Machine) -> Vec<Remark> {
+    let mut doubts = Vec::new();
+    if file.is_for_x86 && !machine.on_arm.is_empty() {
+        let message = format!("it is for x86, and the host of a {} is Arm", list(&machine.on_arm));
+        doubts.push(Remark::new(Kind::WrongHost, message));
+    }
+    if file.counted().any(|group| group.is_relocatable) {
+        let message =
+            "it has relocatable code: an input for linking, which no driver loads as it is";
+        doubts.push(Remark::new(Kind::Relocatable, message));
+    }
+    let is_partial = on_gpus.iter().any(|loading| loading.loads == Loads::Some);
+    let loads_all =
+        |gpu: Arch| matches!(loading::on_gpu(table, file, gpu, None).0.loads, Loads::All(_));
+    if is_partial && !table.gpus().any(|info| loads_all(info.arch)) {
+        let message = "no GPU loads all its fat binaries, so `some` may be all that it needs: \
+                       libraries such as cuBLAS choose among theirs as they run";
+        doubts.push(Remark::new(Kind::OneForEachGpu, message));
+    }
+    if file
+        .counted()
+        .flat_map(|group| &group.entries)
+        .any(|entry| matches!(entry, FatBinaryEntry::Lto(_)))
+    {
+        doubts.push(Remark::new(
+            Kind::Lto,
+            "its LTO code may be linked for more GPUs than are shown",
+        ));
+    }
+    for entry in file.groups.iter().flat_map(|group| &group.entries) {
+        let message = match entry {
+            FatBinaryEntry::Unknown { kind, arch } => {
+                format!(
+                    "an entry of kind {kind} for arch {arch} is not understood, and counts for no GPU"
+                )
+            }
+            FatBinaryEntry::Image(image) if table.arch(image.code.arch).is_none() => {
+                format!("it holds {}, which no known LLVM or toolkit has", image.code.arch)
+            }
+            FatBinaryEntry::Image(Image { ptx: Some(ptx), .. }) if table.ptx(*ptx).is_none() => {
+                format!("it holds PTX {ptx}, which no known LLVM or toolkit has")
+            }
+            _ => continue,
+        };
+        doubts.push(Remark::new(Kind::UnknownEntry, message));
+    }
+    doubts
+}
+
+/// Each distinct remark once, prefixed with the paths of the files that it is about.
+fn merged(all: OfFiles) -> Vec<Remark> {
+    const MOST_NAMED: usize = 3;
+
+    let paths_of = all.iter().unique().map(|(remark, path)| (remark, path)).into_group_map();
+    let with_paths = |remark: &Remark| {
+        let paths = &paths_of[remark];
+        let mut named = list(paths.iter().take(MOST_NAMED).map(|path| printable(path)));
+        if paths.len() > MOST_NAMED {
+            named += &format!(" and {} more", paths.len() - MOST_NAMED);
+        }
+        Remark::new(remark.kind, format_args!("{named}: {}", remark.message))
+    };
+    all.iter().map(|(remark, _)| remark).unique().map(with_paths).collect()
+}

@@ -1,0 +1,73 @@
+//! A request and the table go in, and a report comes out. Every decision of an answer is made here
+//! or in `runtime`; the commands only read flags, and `print` only prints.
+
+mod archs;
+mod binary;
+#[cfg(feature = "inspect")]
+mod files;
+mod flags;
+mod forms;
+mod image;
+mod inline_ptx;
+mod intrinsics;
+mod ir_file;
+mod kind;
+mod lists;
+mod old_driver;
+mod report;
+mod request;
+mod search;
+mod survey;
+
+#[cfg(feature = "inspect")]
+pub use self::files::*;
+pub use self::forms::{Form, form_of, measured_forms};
+use self::intrinsics::Basis;
+pub use self::ir_file::forms_in;
+pub use self::kind::Kind;
+pub use self::old_driver::CUDA_COMPAT;
+pub use self::report::*;
+pub use self::request::*;
+pub use self::survey::{Survey, quote};
+use crate::runtime::Table;
+
+pub fn ask(table: &Table, request: &Request) -> Report {
+    let basis = match Basis::of(table, request) {
+        Ok(basis) => basis,
+        Err(problems) => return Report { problems, ..Report::default() },
+    };
+    let resolved = basis.as_ref().map(|basis| basis.resolved(request));
+    let resolved = resolved.as_ref().unwrap_or(request);
+    let mut report = decide(table, resolved, basis.as_ref());
+    inline_ptx::add_remarks(&mut report, table, resolved);
+    forms::add_remarks(&mut report, &request.forms);
+    if let Some(basis) = &basis {
+        basis.add_remarks(&mut report, request);
+    }
+    report.drop_repeats();
+    old_driver::add_other_cures(&mut report, table, resolved);
+    report
+}
+
+fn decide(table: &Table, request: &Request, basis: Option<&Basis<'_>>) -> Report {
+    let mut report = match &request.question {
+        Question::Binary(holds) => return binary::check(table, holds, request),
+        Question::Search => search::run(table, request),
+        Question::Each(list) => archs::check_each(table, list, request),
+        Question::Mix(archs) => archs::check_mix(table, archs, request),
+    };
+    if let Some(basis) = basis {
+        for target in &mut report.targets {
+            target.min_llvm = basis.min_llvm(table, target);
+        }
+    }
+    archs::add_remarks(&mut report, table, request);
+    if report.is_ok() {
+        flags::add(&mut report, table, request);
+    }
+    // This comes after the flags, as those for LLVM work without that toolkit.
+    if matches!(request.question, Question::Search) {
+        report.add_problems(search::nothing_loads(table, &request.limits()));
+    }
+    report
+}

@@ -1,0 +1,52 @@
+//! For a log with no known message: the lines that name an arch or a PTX version.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::finder::{Hit, Row};
+use super::{Explainer, about_arch, command};
+use crate::advice::answer::Request;
+use crate::runtime::Arch;
+
+#[derive(Clone, Copy)]
+pub enum Named {
+    Arch,
+    Gpu,
+    Ptx,
+}
+
+pub const CLUES: &[Row<Named>] = &[
+    Row(&["sm_", "compute_"], "{arch}", Named::Arch),
+    Row(&["compute capability", "CUDA capability"], "[:] {version}", Named::Gpu),
+    Row(&["PTX", ".version"], "[ISA] [.][version] {number}", Named::Ptx),
+];
+
+#[derive(Serialize)]
+pub struct Clue {
+    pub line: usize,
+    pub text: String,
+    /// The command that checks what the line names against the machine.
+    pub query: String,
+}
+
+impl Explainer<'_> {
+    /// The first line for each arch, GPU and PTX version of the tables.
+    pub fn clues(&self, hits: &[Hit<Named>]) -> Vec<Clue> {
+        let clue = |hit: &Hit<Named>| {
+            let query = command::query(&self.request_about(hit)?);
+            Some(Clue { line: hit.line, text: hit.context.clone(), query })
+        };
+        hits.iter().filter_map(clue).unique_by(|clue| clue.query.clone()).collect()
+    }
+
+    fn request_about(&self, hit: &Hit<Named>) -> Option<Request> {
+        let arch = hit.values.at(0).filter(|arch: &Arch| self.table.arch(*arch).is_some());
+        let mut request = self.about_machine();
+        match hit.meaning {
+            Named::Arch => request.question = about_arch(arch?).question,
+            Named::Gpu => request.machine.gpus = vec![arch?],
+            Named::Ptx => request.ptx = Some(self.table.ptx(hit.values.at(0)?)?.version),
+        }
+        Some(request)
+    }
+}

@@ -1,0 +1,106 @@
+//! A cause and its fixes, and the phrases that many of them share.
+
+use serde::Serialize;
+
+use super::{Explainer, command};
+use crate::advice::answer::Request;
+use crate::runtime::{Arch, CudaVersion, PtxVersion, Spelling};
+
+pub const NO_FIX: &str = "none is needed";
+
+#[derive(Serialize)]
+pub struct Explanation {
+    pub cause: String,
+    /// The ways to fix the error. Each is enough by itself.
+    pub fixes: Vec<String>,
+    /// The command whose output backs this explanation.
+    pub query: String,
+    /// How many of `fixes`, from the first on, work with the toolkit that is known.
+    #[serde(skip)]
+    fitting: usize,
+}
+
+impl Explanation {
+    pub(super) fn new(cause: impl Into<String>, request: &Request) -> Explanation {
+        let query = command::query(request);
+        Explanation { cause: cause.into(), fixes: Vec::new(), query, fitting: 0 }
+    }
+
+    pub(super) fn fix(self, fix: impl Into<String>) -> Explanation {
+        self.fix_that(true, fix)
+    }
+
+    pub(super) fn fixes(self, fixes: impl IntoIterator<Item = String>) -> Explanation {
+        fixes.into_iter().fold(self, Explanation::fix)
+    }
+
+    /// Adds a fix. Unless it `fits` the known toolkit, it stays behind those that do.
+    pub(super) fn fix_that(mut self, fits: bool, fix: impl Into<String>) -> Explanation {
+        let place = if fits { self.fitting } else { self.fixes.len() };
+        self.fixes.insert(place, fix.into());
+        self.fitting += usize::from(fits);
+        self
+    }
+
+    pub(super) fn backed_by(self, query: String) -> Explanation {
+        Explanation { query, ..self }
+    }
+}
+
+impl Explainer<'_> {
+    /// Whether the toolkit has `arch`, or is not known.
+    pub(super) fn may_build(&self, arch: Arch) -> bool {
+        self.machine.cuda.is_none_or(|cuda| self.table.toolkit_has(cuda, arch))
+    }
+
+    /// Whether the toolkit takes `ptx`, or is not known.
+    pub(super) fn may_take(&self, ptx: PtxVersion) -> bool {
+        let toolkit = self.machine.cuda.and_then(|cuda| self.table.cuda(cuda));
+        toolkit.is_none_or(|toolkit| ptx <= toolkit.max_ptx)
+    }
+
+    /// The toolkits that have `arch`, in words: `CUDA 12.8 or newer`, or `CUDA 9.0 to 12.9`.
+    pub(super) fn toolkits_with(&self, arch: Arch) -> Option<String> {
+        let info = self.table.arch(arch)?;
+        Some(match (info.min_cuda?, info.max_cuda) {
+            (first, Some(last)) => format!("CUDA {first} to {last}"),
+            (first, None) => format!("CUDA {first} or newer"),
+        })
+    }
+
+    /// The arch and its toolkits, in words: `sm_120, with CUDA 12.8 or newer`.
+    pub(super) fn with_toolkits(&self, arch: Arch) -> String {
+        match self.toolkits_with(arch) {
+            Some(toolkits) => format!("{arch}, with {toolkits}"),
+            None => arch.to_string(),
+        }
+    }
+
+    /// The toolkits whose newest PTX is `ptx`.
+    pub(super) fn toolkits_up_to(&self, ptx: PtxVersion) -> Vec<CudaVersion> {
+        let toolkits = self.table.cuda.iter().filter(|toolkit| toolkit.max_ptx == ptx);
+        toolkits.map(|toolkit| toolkit.version).collect()
+    }
+
+    /// The toolkits that accept `ptx`, in words: `CUDA 12.4 or newer`.
+    pub(super) fn toolkits_from(&self, ptx: PtxVersion) -> String {
+        match self.table.cuda.iter().find(|toolkit| toolkit.max_ptx >= ptx) {
+            Some(first) => format!("CUDA {} or newer", first.version),
+            None => "a toolkit that the tables do not know".to_owned(),
+        }
+    }
+
+    /// The advice to build `other` for the GPU of `arch`.
+    pub(super) fn fall_back(&self, other: Arch, arch: Arch) -> String {
+        if self.table.cubin_runs_on(other, arch.plain()) {
+            return format!("compile for {other}, which runs on that GPU");
+        }
+        let ptx = other.spelled(Spelling::Compute);
+        format!("compile for {other}, which runs on that GPU only as PTX for {ptx}, not as a cubin")
+    }
+}
+
+/// nvcc's flag for the cubin of `arch`.
+pub fn gencode(arch: Arch) -> String {
+    format!("`-gencode arch={},code={arch}`", arch.spelled(Spelling::Compute))
+}

@@ -1,0 +1,170 @@
+//! Explains messages about flags that are misspelt, or that do not go together.
+
+use itertools::Itertools;
+
+use super::explanation::gencode;
+use super::{Explainer, Explanation, about_arch};
+use crate::advice::answer::{ArchList, Question, Request};
+use crate::runtime::{Arch, Code, Spelling, Suffix};
+
+const TAKE_THE_FLAGS: &str = "take the flags that the query prints for your tool";
+
+impl Explainer<'_> {
+    /// The arch that `name` is to the toolkit's programs and clang, or else what is wrong with it.
+    pub(super) fn well_spelled(&self, name: &str) -> Result<Arch, Explanation> {
+        let squeezed = name.replace(' ', "");
+        let is_spelled = |arch: &Arch| {
+            let number = arch.spelled(Spelling::Cmake);
+            ["sm", "compute", "lto"].iter().any(|kind| squeezed == format!("{kind}_{number}"))
+        };
+        // A space comes from a wrapped line, unless it is between two archs.
+        let is_known = |arch: &Arch| self.table.arch(*arch).is_some() || squeezed == name;
+        if let Some(arch) = squeezed.parse().ok().filter(is_spelled).filter(is_known) {
+            return Ok(arch);
+        }
+        let is_virtual = name.starts_with("compute");
+        let rest = name.trim_start_matches("compute").trim_start_matches("sm");
+        let Some(archs) = self.archs_in(rest.trim_start_matches('_')) else {
+            return Err(self.no_arch(name));
+        };
+        let spelling = if is_virtual { Spelling::Compute } else { Spelling::Sm };
+        let (fault, fix) = match archs[..] {
+            [arch] => (fault_in(name), format!("write {}", arch.spelled(spelling))),
+            _ => (
+                "a flag takes one arch",
+                format!("write {}", archs.iter().map(|arch| gencode(*arch)).join(" ")),
+            ),
+        };
+        let cause = format!("`{name}` is misspelt for this tool: {fault}");
+        Err(Explanation::new(cause, &about_archs(&archs)).fix(fix))
+    }
+
+    /// The archs of a list in any tool's spelling, if they all exist.
+    fn archs_in(&self, list: &str) -> Option<Vec<Arch>> {
+        let codes = self.table.parse_code(list, None).ok()?;
+        let archs = codes.iter().map(|code| code.arch).unique().collect_vec();
+        let exist = archs.iter().all(|arch| self.table.arch(*arch).is_some());
+        (exist && !archs.is_empty()).then_some(archs)
+    }
+
+    fn no_arch(&self, name: &str) -> Explanation {
+        let mut cause = format!("`{name}` is no arch");
+        let fix = match self.own_arch() {
+            Some(arch) => format!("write {}", arch.spelled(Spelling::Compute)),
+            None => "give the build a number, such as 86 for compute_86".to_owned(),
+        };
+        let Some(keyword) =
+            ["native", "all", "all-major"].into_iter().find(|own| name.ends_with(own))
+        else {
+            return self.about_own_gpu(cause).fix(fix);
+        };
+        cause += &format!(": nvcc takes `{keyword}` only as `-arch={keyword}`, and ");
+        let (fault, other) = if name == keyword {
+            ("this one is too old for that", "use a newer toolkit".to_owned())
+        } else {
+            let fix = format!(
+                "pass `-arch={keyword}`; CMake does so for `{keyword}` from version 3.24 on"
+            );
+            ("the build put it where a number goes", fix)
+        };
+        self.about_own_gpu(cause + fault).fix(fix).fix(other)
+    }
+
+    /// The arch to build for the known GPUs.
+    fn own_arch(&self) -> Option<Arch> {
+        self.chosen(&self.about_machine()).filter(|_| !self.machine.gpus.is_empty())
+    }
+
+    /// An explanation whose query is about the known GPUs, or else about this machine's.
+    pub(super) fn about_own_gpu(&self, cause: impl Into<String>) -> Explanation {
+        let mut explanation = Explanation::new(cause, &self.about_machine());
+        if self.machine.gpus.is_empty() {
+            explanation.query += " --native";
+        }
+        explanation
+    }
+
+    /// For flags whose fault is the same with every arch.
+    pub(super) fn wrong_flags(&self, cause: &str) -> Explanation {
+        self.about_own_gpu(cause).fix(TAKE_THE_FLAGS)
+    }
+
+    pub(super) fn cmake_refuses(&self, list: &str) -> Explanation {
+        let Some(archs) = self.archs_in(list) else {
+            return self.wrong_flags(&format!("`{list}` is no list of archs to this CMake"));
+        };
+        let right = archs.iter().map(|arch| arch.spelled(Spelling::Cmake)).join(";");
+        if right == list.replace(' ', "") {
+            let cause = format!("this CMake is too old for the suffix in `{list}`");
+            return Explanation::new(cause, &about_archs(&archs)).fix("use a newer CMake");
+        }
+        let cause =
+            format!("`{list}` is misspelt for CMake, which takes numbers with `;` between them");
+        Explanation::new(cause, &about_archs(&archs)).fix(format!("write \"{right}\""))
+    }
+
+    pub(super) fn cmake_has_no_arch(&self) -> Explanation {
+        let number = self.own_arch().map(|arch| arch.spelled(Spelling::Cmake).to_string());
+        let fix =
+            format!("pass `-DCMAKE_CUDA_ARCHITECTURES={}`", number.as_deref().unwrap_or("NUMBER"));
+        self.about_own_gpu("CMake was given no arch, and found none by itself").fix(fix)
+    }
+
+    /// The PTX of `source` was to be compiled for `real`, which ptxas does not always name.
+    pub(super) fn cannot_compile(&self, source: Arch, real: Option<Arch>) -> Explanation {
+        let reach = match source.suffix {
+            Suffix::Plain => format!("{source} and newer GPUs"),
+            Suffix::F => "its own GPU and the later ones of its family".to_owned(),
+            Suffix::A => format!("{source} itself"),
+        };
+        let ptx = source.spelled(Spelling::Compute);
+        let cause = format!("PTX for {ptx} is compiled only for {reach}");
+        let mut request = about_arch(source);
+        let gpus = real.map_or(self.machine.gpus.clone(), |real| vec![real.plain()]);
+        let mut fixes: Vec<String> = Vec::new();
+        if self.machine.gpus.is_empty()
+            || self.machine.gpus.iter().any(|gpu| self.table.runs_on(source, *gpu))
+        {
+            fixes.push(format!("compile it for {source}: {}", gencode(source)));
+        }
+        match real.or(gpus.first().copied()).filter(|other| self.table.arch(*other).is_some()) {
+            Some(other) => fixes.push(format!("make the PTX for {other} too: {}", gencode(other))),
+            None => fixes.push("make the PTX for the arch that it is compiled for".to_owned()),
+        }
+        request.machine.gpus = gpus;
+        Explanation::new(cause, &request).fixes(fixes)
+    }
+
+    pub(super) fn same_cubin_twice(&self, plain: Arch) -> Explanation {
+        let family = Arch::new(plain.number, Suffix::F);
+        let cause = format!("nvcc refuses the cubins of {plain} and {family} in one binary");
+        let mut request = Request::default();
+        if let Ok(both) = self.table.parse_code(&format!("{} {family}", plain.plain()), None) {
+            request.question = Question::Binary(Box::new(both));
+        }
+        let ptx = plain.spelled(Spelling::Compute);
+        Explanation::new(cause, &request)
+            .fix(format!("keep the cubin of {family}, and of {plain} only PTX: `code={ptx}`"))
+    }
+}
+
+/// What is wrong with `name`, which is one arch in another spelling.
+fn fault_in(name: &str) -> &'static str {
+    if name.to_lowercase().ends_with("ptx") {
+        "`+PTX` is only for TORCH_CUDA_ARCH_LIST"
+    } else if name.ends_with("-real") || name.ends_with("-virtual") {
+        "`-real` and `-virtual` are only for CMake's CUDA_ARCHITECTURES"
+    } else if name.contains('.') {
+        "an arch's name has no dot"
+    } else {
+        "an arch's name is `sm_` or `compute_`, and then its number"
+    }
+}
+
+fn about_archs(archs: &[Arch]) -> Request {
+    let codes = archs.iter().copied().map(Code::ptx).collect();
+    Request {
+        question: Question::Each(ArchList { codes, is_like_pytorch: false }),
+        ..Request::default()
+    }
+}

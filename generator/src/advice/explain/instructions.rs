@@ -1,0 +1,151 @@
+//! Explains messages about an instruction that the target, the PTX version or ptxas lacks.
+
+use super::explanation::gencode;
+use super::{Explainer, Explanation, about_arch, about_gpu};
+use crate::advice::answer::{Form, Request, form_of};
+use crate::runtime::{Arch, Feature, PtxVersion, Spelling};
+use crate::support::diagnostic::list;
+
+const MEASURE_IT: &str =
+    "`nvptx-featgen needs FILE.ptx --ptxas PATH` finds the archs that take this code";
+
+impl Explainer<'_> {
+    pub(super) fn arch_lacks_instruction(&self, words: &str, arch: Arch) -> Explanation {
+        let Some(form) = form_of(self.forms, words) else { return self.not_measured(words, arch) };
+        let needs = vec![form.instruction];
+        let request = Request { needs: needs.clone(), ..about_arch(arch) };
+        let Some(cause) = self.why_not(&request) else { return self.not_measured(words, arch) };
+
+        let for_gpu = self.ask(&Request { needs, ..about_gpu(arch) });
+        let mut all = Explanation::new(cause, &request);
+        for target in for_gpu.gpu_archs.iter().flatten().filter(|target| target.is_ok()) {
+            let fix = format!(
+                "compile for {}: {}, and no PTX for {arch}",
+                self.with_toolkits(target.arch),
+                gencode(target.arch)
+            );
+            let fits =
+                self.may_build(target.arch) && target.ptx.is_none_or(|ptx| self.may_take(ptx));
+            all = all.fix_that(fits, fix);
+        }
+        if all.fixes.is_empty() {
+            let gpu = arch.plain().spelled(Spelling::Capability);
+            return all.fix(format!(
+                "leave this code out of the build for {arch}: no arch of GPU {gpu} has it"
+            ));
+        }
+        all
+    }
+
+    pub(super) fn not_measured(&self, words: &str, arch: Arch) -> Explanation {
+        let cause = format!(
+            "{arch} lacks `{words}`; which archs have that form is unknown, as it was not measured"
+        );
+        let others = self.table.specific_archs(arch);
+        let others = list(others.filter(|other| *other > arch || arch == arch.plain()));
+        let more = format!("try an arch of this GPU that has more instructions: {others}");
+        Explanation::new(cause, &about_gpu(arch))
+            .fixes((!others.is_empty()).then_some(more))
+            .fix(MEASURE_IT)
+    }
+
+    pub(super) fn instruction_needs_arch(&self, words: &str, arch: Arch) -> Explanation {
+        self.needs_arch(&format!("`{words}`"), arch)
+    }
+
+    /// `what` is the subject of a sentence.
+    pub(super) fn needs_arch(&self, what: &str, arch: Arch) -> Explanation {
+        let mut request = about_arch(arch);
+        request.machine = self.machine.clone();
+        let cause = format!("{what} needs {arch} or newer, and the build's list has an older arch");
+        let all = match self.why_not(&request) {
+            Some(obstacle) => Explanation::new(format!("{cause}; and {obstacle}"), &request),
+            None => {
+                Explanation::new(cause, &request).fix(format!("compile for {arch} and newer only"))
+            }
+        };
+        all.fix(format!("keep this code from older archs: `#if __CUDA_ARCH__ >= {}0`", arch.number))
+    }
+
+    pub(super) fn instruction_needs_ptx(&self, words: &str, ptx: PtxVersion) -> Explanation {
+        let mut request = Request { ptx: Some(ptx), ..Request::default() };
+        request.machine.cuda = self.machine.cuda;
+        let toolkits = self.toolkits_from(ptx);
+        let cause = format!(
+            "`{words}` needs PTX {ptx}, which needs {toolkits}, and the file's `.version` is older"
+        );
+        let with_llvm = format!("with LLVM, ask for `+{}`", Feature::Ptx(ptx));
+        let all = Explanation::new(cause, &request);
+        match self.machine.cuda {
+            Some(_) if self.may_take(ptx) => {
+                all.fix(with_llvm).fix("with nvcc, make the PTX again")
+            }
+            Some(_) => all.fix(format!("use {toolkits}, and {with_llvm}")),
+            None => all
+                .fix(format!("with nvcc, which writes its own newest version, use {toolkits}"))
+                .fix(with_llvm),
+        }
+    }
+
+    /// LLVM's message that an operation needs both `ptx` and `arch`.
+    pub(super) fn needs_both(&self, ptx: PtxVersion, arch: Arch) -> Explanation {
+        let cause = format!(
+            "this code needs {arch} or newer and PTX {ptx} or newer, and LLVM was given less"
+        );
+        let request = Request { ptx: Some(ptx), machine: self.machine.clone(), ..about_arch(arch) };
+        let fix = format!(
+            "give LLVM {arch} or a newer arch, and `+{}` unless that arch needs more",
+            Feature::Ptx(ptx)
+        );
+        match self.why_not(&request) {
+            None => Explanation::new(cause, &request).fix(fix),
+            Some(obstacle) => Explanation::new(format!("{cause}; and {obstacle}"), &request)
+                .fix("keep this code out of the build"),
+        }
+    }
+
+    pub(super) fn instruction_removed(&self, words: &str) -> Explanation {
+        let cause = format!("newer archs and PTX versions no longer have this form of `{words}`");
+        let with_sync = self.table.instruction(&format!("{words}.sync"));
+        let request = Request { needs: Vec::from_iter(with_sync), ..self.about_machine() };
+        let fix = match with_sync {
+            Some(new) => format!("use {new}; in CUDA C++, the function whose name ends in `_sync`"),
+            None => MEASURE_IT.to_owned(),
+        };
+        Explanation::new(cause, &request).fix(fix)
+    }
+
+    /// ptxas does not know an opcode or a modifier. `None` unless a measured instruction has it.
+    pub(super) fn ptxas_lacks(&self, words: &str) -> Option<Explanation> {
+        let has_it = |form: &&Form| match words.strip_prefix('.') {
+            Some(modifier) => form.opcode.split(['.', ':']).skip(1).any(|own| own == modifier),
+            None => form.opcode.starts_with(&format!("{words}.")),
+        };
+        let first_ptx = |form: &Form| {
+            let spans = form.instruction.ptxas.iter();
+            Some((spans.map(|span| span.support.oldest).min()?, form.instruction.name()))
+        };
+        let (ptx, name) = self.forms.iter().filter(has_it).filter_map(first_ptx).min()?;
+        let needs = Vec::from_iter(self.table.instruction(name));
+        let toolkits = self.toolkits_from(ptx);
+        let cause = format!(
+            "`{words}` is in {name}, from PTX {ptx} on; so this ptxas is too old, or the code has it in another place"
+        );
+        let mut request = Request { needs, ..Request::default() };
+        request.machine.cuda = self.machine.cuda;
+        Some(
+            Explanation::new(cause, &request)
+                .fix(format!("use the ptxas of {toolkits}"))
+                .fix(MEASURE_IT),
+        )
+    }
+
+    /// CUDA's headers leave a function out for archs that lack its instruction. `None` unless `name`
+    /// is that of an instruction.
+    pub(super) fn function_is_undefined(&self, name: &str) -> Option<Explanation> {
+        let instruction = self.table.instruction(&name.replace('_', "."))?;
+        let [first, ..] = instruction.ptxas else { return None };
+        let is_everywhere = self.table.measured.archs.first() == Some(&first.first);
+        (!is_everywhere).then(|| self.needs_arch(&format!("`__{name}`"), first.first))
+    }
+}

@@ -1,0 +1,164 @@
+//! Explains messages of an LLVM, a clang or a rustc that lacks an arch, a PTX version or a builtin.
+
+use super::explanation::NO_FIX;
+use super::{Explainer, Explanation, about_arch, about_gpu};
+use crate::advice::answer::Request;
+use crate::runtime::{Arch, Feature, PtxVersion};
+use crate::support::diagnostic::list;
+
+impl Explainer<'_> {
+    /// The LLVM majors that have `feature`, and a request that asks about the feature.
+    fn llvms_with(&self, feature: Feature) -> (&'static [u16], Request) {
+        match feature {
+            Feature::Arch(arch) => {
+                (self.table.arch(arch).map_or(&[], |info| info.llvm), about_arch(arch))
+            }
+            Feature::Ptx(ptx) => {
+                let request = Request { ptx: Some(ptx), ..Request::default() };
+                (self.table.ptx(ptx).map_or(&[], |info| info.llvm), request)
+            }
+        }
+    }
+
+    /// LLVM or clang refused the CPU `name`. `None` if that may be a CPU of another target.
+    pub(super) fn unknown_cpu(&self, name: &str) -> Option<Explanation> {
+        let is_arch = name.parse().is_ok_and(|arch| self.table.arch(arch).is_some());
+        if !is_arch && !name.starts_with("sm_") {
+            return None;
+        }
+        Some(match self.well_spelled(name) {
+            Ok(arch) if name.starts_with("sm_") => self.llvm_lacks(Feature::Arch(arch)),
+            Ok(arch) => {
+                let cause = format!("`{name}` is misspelt for this tool: it is nvcc's name");
+                Explanation::new(cause, &about_arch(arch)).fix(format!("write {arch}"))
+            }
+            Err(fault) => fault,
+        })
+    }
+
+    pub(super) fn llvm_lacks(&self, feature: Feature) -> Explanation {
+        const IGNORED: &str = "where that is only a warning, it goes on without";
+
+        let (majors, mut request) = self.llvms_with(feature);
+        let Some(first) = majors.first() else {
+            let cause = format!("no LLVM in the tables has {feature}; {IGNORED} it");
+            let fix = "name one that your LLVM has; `llc -mtriple=nvptx64 -mcpu=help` lists them";
+            return Explanation::new(cause, &Request::default()).fix(fix);
+        };
+        let with = if self.table.llvm.ends_with(majors) {
+            format!("LLVM {first} or newer")
+        } else {
+            format!("LLVM {}", list(majors))
+        };
+        let other = if majors == self.table.llvm { "much older" } else { "another" };
+        let cause = format!(
+            "of the LLVMs in the tables, {feature} is in {with}. This LLVM is {other}, or its target is not NVPTX; {IGNORED} {feature}"
+        );
+        let own =
+            self.build.llvm.filter(|own| self.table.llvm.contains(own) && !majors.contains(own));
+        request.llvm = own.or(self.table.llvm.iter().copied().rfind(|major| major < first));
+        let fall_back = request.llvm.zip(feature.arch()).and_then(|(llvm, arch)| {
+            let other = self.chosen(&Request { llvm: Some(llvm), ..about_gpu(arch) })?;
+            Some(format!("with LLVM {llvm}, {}", self.fall_back(other, arch)))
+        });
+        Explanation::new(cause, &request)
+            .fix(format!("use a compiler with {with}, and give the flag to the NVPTX target only"))
+            .fixes(fall_back)
+    }
+
+    pub(super) fn rustc_lacks(&self, feature: Feature) -> Explanation {
+        let (majors, request) = self.llvms_with(feature);
+        let Some(first) = majors.first() else { return self.llvm_lacks(feature) };
+        let cause = format!(
+            "this rustc's table lacks {feature}, so `cfg(target_feature)` does not see it; \
+             it still goes to LLVM, which has it in {}",
+            list(majors)
+        );
+        let newer = format!(
+            "use a rustc that has it, with LLVM {first} or newer; the query tells if rustc leaves it out"
+        );
+        Explanation::new(cause, &request).fix(newer).fix(format!("leave out `+{feature}`"))
+    }
+
+    /// `None` if rustc has no baseline, or `feature` is not below it.
+    pub(super) fn below_rustcs_baseline(&self, feature: Feature) -> Option<Explanation> {
+        let (oldest, floor) = self.table.rustc_baseline?;
+        let least = match feature {
+            Feature::Arch(arch) => Some(Feature::Arch(oldest)).filter(|_| arch < oldest)?,
+            Feature::Ptx(ptx) => Some(Feature::Ptx(floor)).filter(|_| ptx < floor)?,
+        };
+        let cause =
+            format!("{feature} is below rustc's baseline, which is {oldest} with PTX {floor}");
+        let runs = self.machine.gpus.iter().all(|gpu| *gpu >= oldest);
+        let explanation = Explanation::new(cause, &self.llvms_with(feature).1)
+            .fixes(runs.then(|| format!("ask for {least} or newer")))
+            .fix(format!("use an older rustc, which still has {feature}"));
+        Some(explanation)
+    }
+
+    /// `gate` is clang's condition for the builtin, as in `(sm_80|sm_86),(ptx70|ptx71)`.
+    pub(super) fn builtin_needs(&self, builtin: &str, gate: &str) -> Option<Explanation> {
+        let features = gate.split(['(', ')', '|', ',']).filter_map(|name| name.parse().ok());
+        let mut archs: Vec<Arch> = Vec::new();
+        let mut versions: Vec<PtxVersion> = Vec::new();
+        for feature in features {
+            match feature {
+                Feature::Arch(arch) => archs.push(arch),
+                Feature::Ptx(ptx) => versions.push(ptx),
+            }
+        }
+        let gpus = &self.machine.gpus;
+        let runs = |arch: &&Arch| gpus.iter().all(|gpu| self.table.runs_on(**arch, *gpu));
+        let range = versions.iter().min().zip(versions.iter().max());
+        let mut needs: Vec<String> = Vec::new();
+        let mut steps: Vec<String> = Vec::new();
+        let mut request = self.about_machine();
+        if !archs.is_empty() && self.build.arch.is_none_or(|own| !archs.contains(&own)) {
+            needs.push(format!("one of {}", list(&archs)));
+            let Some(arch) = archs.iter().filter(runs).min() else {
+                let cause =
+                    format!("__nvvm_{builtin} needs {}, and none runs on the GPU", needs[0]);
+                return Some(
+                    Explanation::new(cause, &request).fix("keep this code out of the build"),
+                );
+            };
+            steps.push(format!("compile for {arch} or another of them"));
+            request.question = about_arch(*arch).question;
+        }
+        if let Some((first, last)) = range
+            && self.build.ptx.is_none_or(|own| !versions.contains(&own))
+        {
+            needs.push(format!("PTX {first} to {last}: this clang refuses it at a newer one too"));
+            steps.push(format!(
+                "pass `--cuda-feature=+{}` or another in that range",
+                Feature::Ptx(*last)
+            ));
+        }
+        needs.first()?;
+        let cause = format!("__nvvm_{builtin} needs {}", needs.join(", and "));
+        Some(Explanation::new(cause, &request).fix(steps.join(", and ")))
+    }
+
+    pub(super) fn clang_lacks_libdevice(&self, arch: Arch) -> Explanation {
+        if !self.may_build(arch) {
+            return self.toolkit_lacks(arch);
+        }
+        let cause = "clang found no whole toolkit, or one that is too new for it to read";
+        let mut request = about_arch(arch);
+        request.machine.cuda = self.machine.cuda;
+        let toolkits = self.toolkits_with(arch).unwrap_or("a toolkit".to_owned());
+        Explanation::new(cause, &request)
+            .fix(format!("name the folder of {toolkits} with `--cuda-path`; it has nvvm/libdevice"))
+            .fix("use a newer clang, or an older toolkit")
+    }
+
+    pub(super) fn toolkit_newer_than_clang(&self) -> Explanation {
+        let cause = "this clang is older than the toolkit, so it writes an older PTX version than \
+                     nvcc would, and lacks the toolkit's newest archs";
+        Explanation::new(cause, &self.about_machine())
+            .fix(format!(
+                "{NO_FIX} if the build works; `-Wno-unknown-cuda-version` hides the warning"
+            ))
+            .fix("use a newer clang, or the toolkit that the message names")
+    }
+}

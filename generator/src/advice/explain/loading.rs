@@ -1,0 +1,135 @@
+//! Explains the errors of CUDA's driver and runtime: code was built, and does not load.
+
+use itertools::Itertools;
+
+use super::{Explainer, Explanation, command};
+use crate::advice::answer::{CUDA_COMPAT, Request};
+use crate::runtime::{CudaVersion, Driver, PtxVersion};
+
+const INSPECT: &str = "`inspect` finds it, if PATH is the program, wheel or environment";
+
+impl Explainer<'_> {
+    pub(super) fn driver_too_old(&self, wanted: PtxVersion, have: PtxVersion) -> Explanation {
+        let toolkits = self.toolkits_up_to(have);
+        let mut request = Request { ptx: Some(wanted), ..Request::default() };
+        request.machine.driver = toolkits.last().copied().map(Driver::from);
+        let cause = format!(
+            "the code is PTX {wanted}, which needs {}, and the driver or library that compiles it at run time stops at PTX {have}",
+            self.toolkits_from(wanted)
+        );
+        let driver = self.table.ptx(wanted).and_then(|info| info.min_driver);
+        let update = |driver| {
+            format!("update the driver to {driver} or newer, or that library; {CUDA_COMPAT}")
+        };
+        Explanation::new(cause, &request)
+            .fixes(driver.map(update))
+            .fixes(toolkits.last().map(|cuda| format!("make the PTX with CUDA {cuda} or older")))
+    }
+
+    /// The program was built with `cuda`, and the driver is of the older CUDA version `driver`. A
+    /// message may name either, or neither.
+    pub(super) fn runtime_newer_than_driver(
+        &self,
+        cuda: Option<CudaVersion>,
+        driver: Option<CudaVersion>,
+    ) -> Explanation {
+        let mut request = Request::default();
+        request.machine.cuda = cuda;
+        request.machine.driver = driver.map(Driver::from).or(self.machine.driver);
+        let own = driver.or_else(|| Some(self.table.branch(self.machine.driver?)?.cuda));
+        let built = cuda.map_or("a newer CUDA".to_owned(), |cuda| format!("CUDA {cuda}"));
+        let (cause, older) = match own {
+            Some(own) => (
+                format!(
+                    "the program is built for {built}, and the driver that it loads is of CUDA {own} or older"
+                ),
+                format!("CUDA {own} or older"),
+            ),
+            None => (
+                format!(
+                    "the program is built for {built} than the driver's, or it finds no driver, as in a container with no GPU"
+                ),
+                "a CUDA that is no newer than nvidia-smi's CUDA Version".to_owned(),
+            ),
+        };
+        let needed =
+            cuda.and_then(|cuda| self.table.cuda(cuda).filter(|own| own.version == cuda)?.driver);
+        let update = needed
+            .map_or("one for the program's CUDA".to_owned(), |needed| format!("{needed} or newer"));
+        let can_update = self
+            .machine
+            .gpus
+            .iter()
+            .all(|gpu| self.table.arch(*gpu).is_none_or(|info| info.last_driver.is_none()));
+        Explanation::new(cause, &request)
+            .fix_that(can_update, format!("update the driver to {update}; {CUDA_COMPAT}"))
+            .fix(format!("install or make a build for {older}"))
+    }
+
+    /// An explanation that leads to `inspect`, as the message does not name the library.
+    fn of_a_library(&self, cause: &str) -> Explanation {
+        let explanation = Explanation::new(format!("{cause}; {INSPECT}"), &Request::default());
+        explanation.backed_by(command::inspect(self.machine))
+    }
+
+    fn build_for_the_gpu(&self) -> String {
+        let archs = self.machine.gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ");
+        let archs = if archs.is_empty() { "your GPU's arch" } else { &archs };
+        format!("install or make a build of that library for {archs}")
+    }
+
+    pub(super) fn no_kernel_image(&self) -> Explanation {
+        self.of_a_library("a library has no cubin and no PTX that fits the GPU")
+            .fix(self.build_for_the_gpu())
+    }
+
+    /// For an error that has other causes too.
+    pub(super) fn perhaps_no_kernel_image(&self) -> Explanation {
+        let cause = "this error has several causes; one is a library with no cubin and no PTX that fits the GPU";
+        self.of_a_library(cause).fix(self.build_for_the_gpu())
+    }
+
+    pub(super) fn invalid_image(&self) -> Explanation {
+        let cause = "the driver cannot read a library's code: it is of a newer CUDA than the driver, or for another GPU, or damaged";
+        self.add_newer_driver(self.of_a_library(cause)).fix(self.build_for_the_gpu())
+    }
+
+    pub(super) fn invalid_ptx(&self) -> Explanation {
+        let cause = "the driver could not compile a library's PTX: it is newer than the driver, or for \
+                     another GPU, or has an error that `ptxas` would print";
+        self.add_newer_driver(self.of_a_library(cause)).fix(self.build_for_the_gpu())
+    }
+
+    pub(super) fn unsupported_toolchain(&self) -> Explanation {
+        let cause = "a library has no cubin for the GPU, and its PTX is newer than the driver";
+        let cubin =
+            "build a cubin for the GPU, which an older driver of the same major CUDA version loads";
+        self.add_newer_driver(self.of_a_library(cause)).fix(cubin)
+    }
+
+    pub(super) fn no_jit(&self) -> Explanation {
+        let cause = "a library has only PTX for the GPU, and the driver's compiler is missing or turned off";
+        self.of_a_library(cause)
+            .fix(self.build_for_the_gpu())
+            .fix("unset CUDA_DISABLE_PTX_JIT, and install the driver's libnvidia-ptxjitcompiler")
+    }
+
+    fn add_newer_driver(&self, all: Explanation) -> Explanation {
+        let toolkit = match self.machine.driver.and_then(|driver| self.table.branch(driver)) {
+            Some(branch) => format!("CUDA {} or older", branch.cuda),
+            None => "a toolkit that is no newer than nvidia-smi's CUDA Version".to_owned(),
+        };
+        all.fix(format!("update the driver to the one that `inspect` names; {CUDA_COMPAT}"))
+            .fix(format!("build with {toolkit}"))
+    }
+
+    /// The libcuda that was loaded is not of the driver in the kernel.
+    pub(super) fn other_libcuda(&self) -> Explanation {
+        let cause = "the program loaded a libcuda that is not the running driver's: it is from the \
+                     package cuda-compat, which only data-centre GPUs can use, or from a newer install";
+        self.about_own_gpu(cause)
+            .fix("if the driver was updated, restart the machine")
+            .fix("take cuda-compat out of the library path, and use a CUDA that the driver has")
+            .fix("update the driver to one for the program's CUDA")
+    }
+}

@@ -1,0 +1,213 @@
+//! Explains messages of a toolkit that is too old or too new for an arch or a PTX version.
+
+use itertools::Itertools;
+
+use super::explanation::NO_FIX;
+use super::{Explainer, Explanation, about_arch, about_gpu};
+use crate::advice::answer::Request;
+use crate::runtime::{Arch, CudaVersion, Feature, PtxVersion, Spelling};
+
+const FIND_THE_TOOLKIT: &str =
+    "find that one: see PATH, CUDA_HOME, and any ptxas or NVRTC that a package brings";
+
+impl Explainer<'_> {
+    pub(super) fn ptxas_too_old(&self, wanted: PtxVersion, have: PtxVersion) -> Explanation {
+        let is_future = self.table.ptx.last().is_none_or(|newest| newest.version < wanted);
+        if wanted <= have || (self.table.ptx(wanted).is_none() && !is_future) {
+            let cause = format!("there is no PTX {wanted}, and this ptxas goes up to {have}");
+            let fix = "write a `.version` that exists, such as the oldest that the arch has";
+            return Explanation::new(cause, &self.about_machine()).fix(fix);
+        }
+        let toolkits = self.toolkits_up_to(have);
+        let mut request = Request { ptx: Some(wanted), ..Request::default() };
+        request.machine.cuda = toolkits.last().copied();
+        let needed = self.toolkits_from(wanted);
+        let own = match &toolkits[..] {
+            [] => "an unknown toolkit".to_owned(),
+            _ => format!("CUDA {}", toolkits.iter().join(" or ")),
+        };
+        let cause =
+            format!("the code is PTX {wanted}, which needs {needed}, and this ptxas is of {own}");
+        let newer = format!("use the ptxas of {needed}; an older one may come first in PATH");
+        let older =
+            format!("make PTX {have}: compile with {own}, or give LLVM `+{}`", Feature::Ptx(have));
+        Explanation::new(cause, &request).fix_that(self.may_take(wanted), newer).fix(older)
+    }
+
+    /// A tool of the toolkit refused `name`, which may be no arch at all.
+    pub(super) fn toolkit_refuses(&self, name: &str) -> Explanation {
+        self.well_spelled(name).map_or_else(|fault| fault, |arch| self.toolkit_lacks(arch))
+    }
+
+    /// As `toolkit_refuses`, but nvcc has the same words for a `code=` that does not fit its `arch=`.
+    pub(super) fn nvcc_refuses(&self, name: &str) -> Explanation {
+        let mut explanation = self.toolkit_refuses(name);
+        if let Ok(arch) = self.well_spelled(name)
+            && name.starts_with("sm_")
+            && self.table.arch(arch).is_some()
+            && self.may_build(arch)
+        {
+            explanation.cause +=
+                &format!(". Or a `-gencode` has `code={arch}` with a newer `arch=`");
+        }
+        explanation
+    }
+
+    pub(super) fn toolkit_lacks(&self, arch: Arch) -> Explanation {
+        let (Some(info), Some(toolkits)) = (self.table.arch(arch), self.toolkits_with(arch)) else {
+            let cause = format!("no toolkit in the tables has {arch}");
+            let fix = "name an arch that exists; the query lists them";
+            return Explanation::new(cause, &Request::default()).fix(fix);
+        };
+        let mut request = about_arch(arch);
+        request.machine.cuda = self.machine.cuda;
+        let cause = match (self.machine.cuda, self.why_not(&request)) {
+            (Some(_), Some(cause)) => cause,
+            (Some(cuda), None) => {
+                let cause =
+                    format!("CUDA {cuda} has {arch}, so the build ran another toolkit's compiler");
+                return Explanation::new(cause, &request).fix(FIND_THE_TOOLKIT);
+            }
+            (None, _) => {
+                let side = match info.max_cuda {
+                    Some(_) => "a newer one, which dropped it, or an older one",
+                    None => "older",
+                };
+                format!(
+                    "{arch} is in {toolkits}, so this toolkit is {side}; --cuda or --native tells more"
+                )
+            }
+        };
+        self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits)
+    }
+
+    fn add_fixes_for_missing(
+        &self,
+        mut all: Explanation,
+        arch: Arch,
+        toolkits: &str,
+    ) -> Explanation {
+        let gpus = &self.machine.gpus;
+        let builds_for_all = |cuda: CudaVersion| {
+            let has =
+                |gpu: &Arch| self.table.toolkit_has(cuda, *gpu) || self.table.arch(*gpu).is_none();
+            self.table.toolkit_has(cuda, arch) && gpus.iter().all(has)
+        };
+        if let Some(first) = self.table.cuda.iter().find(|toolkit| builds_for_all(toolkit.version))
+        {
+            let fix = format!("use {toolkits}{}", self.driver_for(first.version));
+            all = all.fix_that(self.machine.cuda.is_none(), fix);
+        }
+        let new_name = self.table.arch(arch).and_then(|info| info.renamed_to);
+        if let Some(new) = new_name {
+            let fix = format!("write its new name: {}", self.with_toolkits(new));
+            all = all.fix_that(self.may_build(new), fix);
+        }
+        let is_own =
+            |gpu: &Arch| [Some(arch), new_name].iter().flatten().any(|own| own.plain() == *gpu);
+        let is_needed = gpus.iter().any(is_own);
+        if !is_needed && !gpus.is_empty() {
+            return all.fix(format!("leave {arch} out of the build's list: it is for another GPU"));
+        }
+        if let Some(cuda) = self.machine.cuda
+            && let Some(other) = self.table.best_arch(arch.plain(), cuda)
+            && Some(other) != new_name
+        {
+            let ptx = other.spelled(Spelling::Compute);
+            all = all
+                .fix(format!("keep CUDA {cuda} and build PTX for {ptx}, which runs on that GPU"));
+        }
+        if is_needed {
+            return all;
+        }
+        let last = self.table.arch(arch).and_then(|info| info.max_cuda);
+        let is_dropped = last.is_some_and(|last| self.machine.cuda > Some(last));
+        let fix = format!("leave {arch} out of the build's list, if no GPU of yours needs it");
+        all.fix_that(is_dropped, fix)
+    }
+
+    /// The end of a fix that leads to `cuda`, if the known driver does not load its cubins.
+    fn driver_for(&self, cuda: CudaVersion) -> String {
+        let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
+        match (branch, self.table.cuda(cuda).and_then(|toolkit| toolkit.cubin_driver)) {
+            (Some(branch), Some(needed)) if branch.branch < needed.branch => {
+                format!(", and the driver {needed} or newer")
+            }
+            _ => String::new(),
+        }
+    }
+
+    /// A compiler refused the arch of the GPU at run time, and did not name it.
+    pub(super) fn toolkit_lacks_gpu(&self) -> Explanation {
+        if let [gpu] = self.machine.gpus[..] {
+            return self.toolkit_lacks(gpu);
+        }
+        let cause = "this compiler's toolkit lacks the arch that it was given, which is mostly the \
+                     GPU's own; --gpu or --native tells more";
+        let fix = "install a build of the library for a CUDA that has your GPU; the query names it";
+        self.about_own_gpu(cause).fix(fix)
+    }
+
+    /// clang refused `arch` for the toolkit that it found, which it names if it knows it.
+    pub(super) fn clang_finds_no_toolkit(
+        &self,
+        arch: Arch,
+        cuda: Option<CudaVersion>,
+    ) -> Explanation {
+        if let Some(cuda) = cuda.filter(|cuda| self.table.toolkit_has(*cuda, arch)) {
+            let mut request = about_arch(arch);
+            request.machine.cuda = Some(cuda);
+            let cause = format!("CUDA {cuda} has {arch}, and this clang does not know that");
+            return Explanation::new(cause, &request).fix("pass `--no-cuda-version-check`");
+        }
+        self.with_toolkit(cuda, |explainer| explainer.toolkit_lacks(arch))
+    }
+
+    pub(super) fn ptx_lacks_arch(&self, ptx: PtxVersion, arch: Arch) -> Explanation {
+        let request = Request { ptx: Some(ptx), ..about_arch(arch) };
+        let cause = self.why_not(&request).unwrap_or_else(|| {
+            format!("this tool wants a newer PTX for {arch} than the tables do")
+        });
+        let mut all = Explanation::new(cause, &request);
+        let first = self.table.arch(arch).and_then(|info| info.min_ptx);
+        if let Some(first) = first.filter(|first| *first > ptx) {
+            all = self.add_newer_ptx(all, first);
+        }
+        let other = self.chosen(&Request { ptx: Some(ptx), ..about_gpu(arch) });
+        all.fixes(other.map(|other| format!("keep PTX {ptx} and {}", self.fall_back(other, arch))))
+    }
+
+    pub(super) fn add_newer_ptx(&self, all: Explanation, ptx: PtxVersion) -> Explanation {
+        let toolkits = self.toolkits_from(ptx);
+        let fix = format!("ask for PTX {ptx} (`+{}`), which takes {toolkits}", Feature::Ptx(ptx));
+        all.fix_that(self.may_take(ptx), fix)
+    }
+
+    pub(super) fn deprecated_archs(&self) -> Explanation {
+        let cause = "this toolkit still builds these archs, and a later one drops them";
+        let needs_them =
+            |gpu: &Arch| self.table.arch(*gpu).is_some_and(|own| own.max_cuda.is_some());
+        let fix = "leave the old archs out of the list; with no `-arch`, nvcc takes an old one";
+        Explanation::new(cause, &self.about_machine())
+            .fix(format!("{NO_FIX}; `-Wno-deprecated-gpu-targets` hides the warning"))
+            .fixes((!self.machine.gpus.iter().any(needs_them)).then(|| fix.to_owned()))
+    }
+
+    /// nvlink met an object from a toolkit that it cannot link with.
+    pub(super) fn mixed_toolkits(&self, newer: Option<CudaVersion>) -> Explanation {
+        let cause = "the objects and this nvlink are of toolkits that do not go together";
+        let link = newer.map(|cuda| format!("link with the nvcc of CUDA {cuda} or newer"));
+        let fix = "build all objects and libraries again, with the toolkit that links them";
+        Explanation::new(cause, &self.about_machine()).fixes(link).fix(fix)
+    }
+
+    pub(super) fn object_lacks_arch(&self, arch: Arch) -> Explanation {
+        let cause = format!("the link is for {arch}, and this object has no code for it");
+        let fix = "give the compile and the link the same `-arch` or `-gencode` flags";
+        let query = format!(
+            "nvptx-featgen inspect FILE --gpu {}",
+            arch.plain().spelled(Spelling::Capability)
+        );
+        Explanation::new(cause, &Request::default()).fix(fix).backed_by(query)
+    }
+}

@@ -1,0 +1,87 @@
+//! Reads the GPU code of one library, object, archive, fat binary, cubin or PTX file.
+
+use std::io::{self, BufReader};
+
+use object::read::archive::ArchiveFile;
+use object::{Architecture, Object, ObjectSection, ReadCache, SectionKind};
+
+use super::format::{CodeFormat, HEAD_BYTES, of_code};
+use crate::advice::answer::{FatBinary, FatBinaryEntry};
+use crate::advice::fatbin::cubin::Cubin;
+use crate::advice::fatbin::{self, Span, damaged, ptx};
+use crate::runtime::{Code, Image};
+
+/// The names of the section in which nvcc puts loadable code; `RELOCATABLE` has those for
+/// relocatable code. PE cuts names to 8 bytes.
+const LOADABLE: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
+const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
+
+pub fn read(format: CodeFormat, span: Span<'_>) -> io::Result<Vec<FatBinary>> {
+    let alone = |image: Image, is_relocatable: bool| FatBinary {
+        entries: vec![FatBinaryEntry::Image(image)],
+        is_relocatable,
+        ..FatBinary::default()
+    };
+    Ok(match format {
+        CodeFormat::Host => with_leftovers(host(span)?),
+        CodeFormat::Archive => archive(span)?,
+        CodeFormat::FatBinaries => with_leftovers(fatbin::read_all(span)?),
+        CodeFormat::Cubin => {
+            let cubin = Cubin::read(&ReadCache::new(span))?;
+            vec![alone(Image::new(Code::cubin(cubin.arch), cubin.toolkit), cubin.is_relocatable)]
+        }
+        CodeFormat::Ptx => {
+            Vec::from_iter(ptx::image(BufReader::new(span))?.map(|image| alone(image, false)))
+        }
+    })
+}
+
+/// Marks the relocatable code of one file as left over, if the file has linked code too.
+fn with_leftovers(mut all: Vec<FatBinary>) -> Vec<FatBinary> {
+    let is_linked = all.iter().any(|binary| !binary.is_relocatable && !binary.is_empty);
+    all.iter_mut().for_each(|binary| binary.is_leftover = is_linked && binary.is_relocatable);
+    all
+}
+
+fn host(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
+    let cache = ReadCache::new(span);
+    let file = object::File::parse(&cache).map_err(damaged)?;
+    let mut all = if file.sections().next().is_none() { fatbin::search(span)? } else { Vec::new() };
+    for section in file.sections() {
+        let Some((offset, len)) = section.file_range() else { continue };
+        let bytes = span.part(offset, len)?;
+        let name = section.name().map_err(damaged)?;
+        if LOADABLE.contains(&name) {
+            all.extend(fatbin::read_all(bytes)?);
+        } else if RELOCATABLE.contains(&name) {
+            let found = fatbin::read_all(bytes)?.into_iter();
+            all.extend(found.map(|binary| FatBinary { is_relocatable: true, ..binary }));
+        } else if matches!(section.kind(), SectionKind::Data | SectionKind::ReadOnlyData) {
+            all.extend(fatbin::search(bytes)?);
+        }
+    }
+    let is_for_x86 = matches!(file.architecture(), Architecture::X86_64 | Architecture::I386);
+    all.iter_mut().for_each(|binary| binary.is_for_x86 = is_for_x86);
+    Ok(all)
+}
+
+/// The fat binaries of all the archive's members. An archive is not linked yet, so the relocatable
+/// code of each member counts.
+fn archive(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
+    let cache = ReadCache::new(span);
+    let archive = ArchiveFile::parse(&cache).map_err(damaged)?;
+    if archive.is_thin() {
+        return Err(io::Error::other("it is a thin archive, which only names its objects"));
+    }
+    let mut all = Vec::new();
+    for member in archive.members() {
+        let (offset, len) = member.map_err(damaged)?.file_range();
+        let member = span.part(offset, len)?;
+        match of_code(&member.head(HEAD_BYTES)?) {
+            // No linker reads another archive from an archive.
+            None | Some(CodeFormat::Archive) => {}
+            Some(format) => all.extend(read(format, member)?),
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,163 @@
+//! `inspect`'s text: what the files hold, a grid of them by GPUs, then the verdict.
+
+use std::hash::Hash;
+
+use itertools::Itertools;
+
+use crate::advice::answer::{
+    CodeFile, FatBinaryEntry, FilesReport, Group, JudgedFile, Loading, Loads,
+};
+use crate::advice::print::answer::capability;
+use crate::runtime::{Arch, CodeKind};
+use crate::support::diagnostic::list;
+use crate::support::terminal::printable;
+
+/// The most characters in a line of the grid. A wider grid goes on below.
+const GRID_WIDTH: usize = 100;
+
+/// A row of the grid: the files that hold the same code.
+type Row<'r> = Vec<&'r JudgedFile>;
+
+pub fn text(report: &FilesReport) -> String {
+    let rows: Vec<Row<'_>> = grouped(&report.files, |judged| holdings(&judged.file));
+    let mut paragraphs = vec![rows.iter().enumerate().map(files_of_row).collect()];
+    if !rows.is_empty() {
+        paragraphs.extend(grid(report, &rows));
+        paragraphs.push(uncovered(report));
+    }
+    paragraphs.push(verdict(report));
+    if !rows.is_empty() {
+        paragraphs.extend(report.notes.iter().map(|note| format!("{}\n", note.message)));
+    }
+    paragraphs.into_iter().filter(|paragraph: &String| !paragraph.is_empty()).join("\n")
+}
+
+/// Groups the items that have the same key, in the order in which the keys first come.
+fn grouped<T: Copy, K: Eq + Hash + Clone>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(T) -> K,
+) -> Vec<Vec<T>> {
+    let keyed: Vec<(K, T)> = items.into_iter().map(|item| (key(item), item)).collect();
+    let mut groups = keyed.iter().cloned().into_group_map();
+    keyed.iter().filter_map(|(key, _)| groups.remove(key)).collect()
+}
+
+fn label(index: usize) -> String {
+    format!("[{}]", index + 1)
+}
+
+fn files_of_row((index, row): (usize, &Row<'_>)) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for JudgedFile { file, .. } in row {
+        let count: usize = file.counted().map(Group::with_code).sum();
+        let count = if count > 1 { format!(" ({count} fat binaries)") } else { String::new() };
+        lines.push(printable(&file.path) + &count);
+    }
+    lines.extend(holdings(&row[0].file).iter().map(|line| format!("  {line}")));
+    format!("{:5}{}\n", label(index), lines.join("\n     "))
+}
+
+/// What `file` holds, in words: one line for each group of fat binaries that must load.
+fn holdings(file: &CodeFile) -> Vec<String> {
+    file.counted().map(entries_in_words).collect()
+}
+
+fn entries_in_words(group: &Group) -> String {
+    let mut cubins: Vec<Arch> = Vec::new();
+    let mut parts: Vec<String> = Vec::new();
+    for entry in group.entries.iter().dedup() {
+        match entry {
+            FatBinaryEntry::Image(image) => match image.ptx {
+                Some(version) => parts.push(format!("PTX {version} for {}", image.code.arch)),
+                None => cubins.push(image.code.arch),
+            },
+            FatBinaryEntry::Lto(arch) => parts.push(format!("LTO code for {arch}")),
+            FatBinaryEntry::Unknown { kind, arch } => {
+                parts.push(format!("kind {kind} for arch {arch}"))
+            }
+        }
+    }
+    if !cubins.is_empty() {
+        let toolkit = group.toolkit().map(|cuda| format!(" of CUDA {cuda}")).unwrap_or_default();
+        parts.insert(0, format!("cubins{toolkit} for {}", cubins.iter().join(" ")));
+    }
+    if group.images().any(|image| image.is_zstd) {
+        parts.push("packed with zstd".to_owned());
+    }
+    let lead = if group.is_relocatable { "relocatable: " } else { "" };
+    format!("{lead}{}", parts.join("; "))
+}
+
+/// The grid of files by GPUs, as paragraphs. GPUs with the same answers share a column. A GPU that
+/// runs nothing is left out, unless it was asked for.
+fn grid(report: &FilesReport, rows: &[Row<'_>]) -> Vec<String> {
+    let answers =
+        |gpu: usize| -> Vec<Loading> { rows.iter().map(|row| row[0].on_gpus[gpu]).collect() };
+    let is_shown = |gpu: &usize| {
+        let is_dead =
+            |loading: &Loading| loading.loads == Loads::None && loading.min_driver.is_none();
+        report.are_gpus_asked || !answers(*gpu).iter().all(is_dead)
+    };
+    let labels: Vec<String> = (0..rows.len()).map(label).collect();
+    let first_column = padded("GPU".to_owned(), labels);
+
+    let mut blocks: Vec<Vec<String>> = Vec::new();
+    for gpus in grouped((0..report.gpus.len()).filter(is_shown), answers) {
+        let title = gpus.iter().map(|gpu| capability(report.gpus[*gpu])).join(" ");
+        let column = padded(title, answers(gpus[0]).iter().map(cell).collect());
+        if blocks.last().is_none_or(|block| block[0].len() + column[0].len() > GRID_WIDTH) {
+            blocks.push(first_column.clone());
+        }
+        for (line, cell) in blocks.last_mut().into_iter().flatten().zip(column) {
+            *line += &cell;
+        }
+    }
+    let shown =
+        |block: Vec<String>| block.iter().map(|line| format!("{}\n", line.trim_end())).collect();
+    let mut paragraphs: Vec<String> = blocks.into_iter().map(shown).collect();
+    if let Some(last) = paragraphs.last_mut() {
+        *last += "In brackets is the oldest Linux driver.\n";
+    }
+    paragraphs
+}
+
+/// A column's lines, all of one width.
+fn padded(title: String, mut cells: Vec<String>) -> Vec<String> {
+    cells.insert(0, title);
+    let width = cells.iter().map(String::len).max().unwrap_or_default() + 2;
+    cells.iter().map(|cell| format!("{cell:width$}")).collect()
+}
+
+fn cell(loading: &Loading) -> String {
+    let word = match loading.loads {
+        Loads::All(CodeKind::Cubin) => "cubin",
+        Loads::All(_) => "PTX",
+        Loads::Some => "some",
+        Loads::None => "none",
+    };
+    match (loading.loads, loading.min_driver) {
+        (_, Some(driver)) => format!("{word} ({driver})"),
+        (Loads::None, None) => word.to_owned(),
+        (_, None) => format!("{word} (unknown)"),
+    }
+}
+
+fn uncovered(report: &FilesReport) -> String {
+    let runs_nothing =
+        |gpu: &usize| report.files.iter().all(|judged| judged.on_gpus[*gpu].loads == Loads::None);
+    let gpus = (0..report.gpus.len()).filter(runs_nothing);
+    let names = list(gpus.map(|gpu| capability(report.gpus[gpu])));
+    if report.are_gpus_asked || names.is_empty() {
+        return String::new();
+    }
+    format!("Not covered: {names}\n")
+}
+
+fn verdict(report: &FilesReport) -> String {
+    if report.is_ok() && report.are_gpus_asked {
+        let gpus = list(report.gpus.iter().copied().map(capability));
+        let files = if report.has_left_out() { "every file that was read" } else { "every file" };
+        return format!("yes: {files} loads on GPU {gpus}\n");
+    }
+    report.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect()
+}

@@ -1,0 +1,170 @@
+//! `audit`: checks what rustc gives LLVM, and keeps the files of a gate in CI.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{ArgGroup, Args};
+use itertools::Itertools;
+
+use super::specs::SpecFlags;
+use super::{Timeout, Verdict};
+use crate::cli::project::{Project, noting};
+use crate::llvm::source::{Backend, Checkout, Compiler};
+use crate::outputs::json;
+use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, Llvms, Origin, Rustc};
+use crate::rustc::pages;
+use crate::support::diagnostic::{Diagnostic, Result, Text};
+use crate::support::input::{read_text, read_text_to_rewrite};
+use crate::support::output::replace;
+use crate::support::program::Program;
+use crate::support::terminal;
+
+/// Check the features and CPUs that rustc gives LLVM, and report as Markdown for a pull request
+#[derive(Args)]
+#[command(group = ArgGroup::new("blessed").multiple(true))]
+#[command(
+    after_help = "It exits with 1 if rustc passes a name that LLVM lacks, if a default changed, or if
+something could not be checked. Only --fix and --bless change a file.
+
+Examples:
+  nvptx-featgen audit ~/rust --llvm ~/llvm-22 --llc llc-21 --fix
+  nvptx-featgen audit ~/rust --rustc rustc --accept known.toml --defaults defaults.txt --deny"
+)]
+pub struct Audit {
+    /// A checkout of rust
+    #[arg(value_name = "RUST_CHECKOUT")]
+    rust: PathBuf,
+    /// A checkout of llvm-project; repeat it for several [default: RUST_CHECKOUT/src/llvm-project]
+    #[arg(long, value_name = "CHECKOUT")]
+    llvm: Vec<PathBuf>,
+    /// An LLVM that is known by its llc alone, which tells names but no implications; repeatable
+    #[arg(long, value_name = "PATH")]
+    llc: Vec<PathBuf>,
+    #[command(flatten)]
+    specs: SpecFlags,
+    /// Known findings, which are left out and fail nothing
+    #[arg(long, value_name = "FILE.toml", group = "blessed")]
+    accept: Option<PathBuf>,
+    /// Each target's default features, as they were reviewed; a difference is a finding
+    #[arg(long, value_name = "FILE", group = "blessed", requires = "specs")]
+    defaults: Option<PathBuf>,
+    /// Write the files of --accept and --defaults as things stand; reasons and comments are kept
+    #[arg(long, requires = "blessed")]
+    bless: bool,
+    /// Exit with 1 for every finding that is not accepted
+    #[arg(long)]
+    deny: bool,
+    /// Write the arms of `to_llvm_features` that need no guess
+    #[arg(long)]
+    fix: bool,
+    /// Print JSON instead of Markdown
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    timeout: Timeout,
+}
+
+impl Audit {
+    pub fn run(self, project: &Project) -> Result<Verdict> {
+        let origins = self.origins()?;
+        let specs = self.specs.read(&self.rust, self.timeout.duration())?;
+        let known = self.accept.as_ref().map(|path| self.stored(path)).transpose()?;
+        let mut accepted = Accepted::parse(known.unwrap_or_else(|| Text::new("", "")))?;
+        let mut rustc = Rustc::read(&self.rust, &specs)?;
+        let llvms = rustc.read_llvms(origins, || project.pinned_nvptx())?;
+        let mut audit = rustc.audit(&llvms);
+
+        if self.fix {
+            audit.findings.retain(|finding| !accepted.has(finding));
+            let change = noting(|notes| rustc.fix(&audit.findings, notes))?;
+            if let Some(change) = &change {
+                replace(&change.path, &change.new)?;
+            }
+            rustc = Rustc::read(&self.rust, &specs)?;
+            audit = rustc.audit(&llvms);
+            audit.fixed = change.map(|change| change.summary).unwrap_or_default();
+        }
+        if let Some(path) = &self.defaults {
+            self.check_defaults(path, &rustc, &llvms, &mut audit)?;
+        }
+        let coverage = Coverage { rustc: &rustc, llvms: &llvms, findings: &audit.findings };
+        if self.bless
+            && let Some(path) = &self.accept
+        {
+            accepted = bless(path, &accepted, &coverage)?;
+        }
+        accepted.notes(&coverage).iter().for_each(terminal::report);
+        audit.accepted = audit.findings.extract_if(.., |finding| accepted.has(finding)).count();
+
+        let report = if self.json { json::pretty(&audit) } else { pages::audit::markdown(&audit) };
+        terminal::print(report)?;
+        let fails =
+            audit.findings.iter().any(|finding| self.deny || finding.kind.fails_the_audit());
+        Ok(if fails { Verdict::No } else { Verdict::Fine })
+    }
+
+    fn origins(&self) -> Result<Vec<Origin>> {
+        let mut origins: Vec<Origin> = Vec::new();
+        for folder in self.llvm.iter().unique() {
+            origins.push(Origin::Checkout(Checkout::open(folder)?));
+        }
+        // An llc stands beside the checkout's own LLVM, or in its place if that is not there.
+        if origins.is_empty() {
+            let help = "run `git submodule update --init src/llvm-project` in the checkout of rust, \
+                        or name an LLVM with `--llvm` or `--llc`";
+            match Checkout::open(&self.rust.join("src/llvm-project")) {
+                Ok(own) => origins.push(Origin::Checkout(own)),
+                Err(error) if self.llc.is_empty() => return Err(error.help(help)),
+                Err(_) => {}
+            }
+        }
+        for path in self.llc.iter().unique() {
+            let program = Program { path: path.clone(), timeout: self.timeout.duration() };
+            origins.push(Origin::Llc(Backend { compiler: Compiler::Llc, program }));
+        }
+        Ok(origins)
+    }
+
+    /// Compares each target's defaults with the file at `path`, which `--bless` writes first.
+    fn check_defaults(
+        &self,
+        path: &Path,
+        rustc: &Rustc<'_>,
+        llvms: &Llvms,
+        audit: &mut audit::Audit,
+    ) -> Result<()> {
+        let checkouts = llvms.audited.iter().filter(|llvm| llvm.knows_implications());
+        let Some(llvm) = checkouts.max_by_key(|llvm| llvm.tag) else {
+            let error = Diagnostic::error("`--defaults` needs a checkout of LLVM");
+            return Err(error.help("an llc does not tell what a CPU turns on; add `--llvm`"));
+        };
+        let now = DefaultsFile::of(rustc, llvm)?;
+        // Also under `--bless`, so that a file of another kind is never replaced.
+        let stored = DefaultsFile::parse(&self.stored(path)?)?;
+        if self.bless {
+            replace(path, &now.to_string())?;
+        } else {
+            audit.findings.extend(stored.findings(&now, llvm));
+        }
+        audit.not_compared = now.not_compared();
+        Ok(())
+    }
+
+    /// The text of a file that `--bless` writes. Under that flag, a missing file is an empty one.
+    fn stored(&self, path: &Path) -> Result<Arc<Text>> {
+        if self.bless {
+            return Ok(read_text_to_rewrite(path)?.unwrap_or_else(|| Text::new("", "")));
+        }
+        read_text(path)?.ok_or_else(|| {
+            Diagnostic::error(format!("there is no {}", path.display())).help("`--bless` writes it")
+        })
+    }
+}
+
+/// Writes the accept file at `path`, and returns what it now accepts.
+fn bless(path: &Path, old: &Accepted, run: &Coverage<'_>) -> Result<Accepted> {
+    let content = old.blessed(run)?;
+    let new = Accepted::parse(Text::new(path.display().to_string(), content.as_str()))?;
+    replace(path, &content)?;
+    Ok(new)
+}

@@ -1,0 +1,75 @@
+//! `inspect`: tells on which GPUs and drivers the code in some files loads.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Verdict;
+use super::machine::Device;
+use crate::cli::project::Project;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+/// Tell on which GPUs and drivers a wheel or library runs
+#[derive(Args)]
+#[command(after_help = "Examples:
+  nvptx-featgen inspect torchao-0.12.0-*.whl
+  nvptx-featgen inspect dist/*.whl --gpu 8.0,9.0,12.0 --driver 570.26
+  nvptx-featgen inspect .venv --native
+
+It needs no CUDA toolkit, and runs nothing that it reads.")]
+#[cfg_attr(not(feature = "inspect"), allow(dead_code))]
+pub struct Inspect {
+    /// A wheel, zip, tarball, library, program, object, fat binary, cubin or PTX file, or a folder of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    device: Device,
+    /// Read only the files whose whole path matches, such as '*cuda128*'; * matches / too
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    #[cfg(feature = "inspect")]
+    pub fn run(self, project: &Project) -> Result<Verdict> {
+        use crate::advice::{answer, inspect, print};
+        use crate::support::diagnostic::Context;
+        use crate::support::terminal;
+
+        let mut only = Vec::new();
+        for glob in &self.only {
+            only.push(glob::Pattern::new(glob).context(format_args!("--only {glob:?}"))?);
+        }
+        let table = project.model_without_instructions(&[])?.table;
+        let mut warnings = Vec::new();
+        let machine = self.device.machine(None, project, &table, &mut warnings)?;
+        let found = self.paths.iter().map(|path| inspect::find(path, &only)).collect();
+        let mut report = answer::check_files(&table, found, &machine);
+        report.warnings.extend(warnings);
+
+        if self.json {
+            terminal::print_json(&print::files::json(&report))?;
+        } else {
+            for warning in &report.warnings {
+                terminal::report(&Diagnostic::warning(&warning.message));
+            }
+            terminal::print(print::files::text(&report))?;
+        }
+        for message in &report.unreadable {
+            terminal::report(&Diagnostic::error(message));
+        }
+        if !report.unreadable.is_empty() {
+            return Ok(Verdict::Failed);
+        }
+        Ok(if report.is_ok() { Verdict::Fine } else { Verdict::No })
+    }
+
+    #[cfg(not(feature = "inspect"))]
+    pub fn run(self, _: &Project) -> Result<Verdict> {
+        let cause = crate::support::diagnostic::MissingFeature("inspect");
+        Err(Diagnostic::error(cause.to_string()).caused_by(cause))
+    }
+}

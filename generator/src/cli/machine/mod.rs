@@ -1,0 +1,65 @@
+//! The flags that name a machine, which several commands share.
+
+mod gpu;
+mod native;
+mod toolkit;
+
+use clap::Args;
+
+pub use self::gpu::must_exist;
+use self::toolkit::ToolkitName;
+use crate::advice::answer::{Kind, Machine, Remark};
+use crate::cli::project::Project;
+use crate::model::gpus::Product;
+use crate::runtime::{Driver, Table};
+use crate::support::diagnostic::Result;
+
+/// The flags that name what the code must run on.
+#[derive(Args)]
+pub struct Device {
+    /// The GPU, by compute capability or name: 8.6, H100, "RTX 4090", or a list
+    #[arg(long, value_name = "LIST")]
+    gpu: Vec<String>,
+    /// The driver that loads the code: 550.54.15, or the CUDA Version that nvidia-smi shows
+    #[arg(long, value_name = "V")]
+    driver: Option<Driver>,
+    /// Ask this machine's NVIDIA tools for whatever the other flags leave open
+    #[arg(long)]
+    native: bool,
+}
+
+/// The flag that names the toolkit that builds the code.
+#[derive(Args)]
+pub struct Toolkit {
+    /// The toolkit that builds the code: 12.4, 2.11.0+cu128, nvcc's version line, or the path of a ptxas or nvcc
+    #[arg(long, value_name = "V")]
+    cuda: Option<ToolkitName>,
+}
+
+impl Device {
+    /// The machine that the flags describe. `toolkit` is `None` for a command about code that is
+    /// built already.
+    pub fn machine(
+        &self,
+        toolkit: Option<&Toolkit>,
+        project: &Project,
+        table: &Table,
+        warnings: &mut Vec<Remark>,
+    ) -> Result<Machine> {
+        let mut named: Vec<Product> = Vec::new();
+        let gpus = gpu::gpus(&self.gpu, project, table, &mut named)?;
+        let cuda = toolkit.and_then(|toolkit| toolkit.cuda.as_ref());
+        let cuda = cuda.map(|name| name.version(table)).transpose()?;
+        let on_arm = named.iter().filter(|own| own.is_on_arm).map(|own| own.name.clone()).collect();
+        let mut machine = Machine { gpus, driver: self.driver, cuda, on_arm };
+        if self.native {
+            native::complete(&mut machine, toolkit, warnings)?;
+        }
+        for Product { name, last_cuda, .. } in &named {
+            let Some(last) = last_cuda.filter(|last| machine.cuda > Some(*last)) else { continue };
+            let message = format!("the last CUDA for the {name} is {last}");
+            warnings.push(Remark::new(Kind::WrongHost, message));
+        }
+        Ok(machine)
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the list of archs in what people paste for `--code`: a command, a variable or a listing.
+
+use itertools::Itertools;
+use regex_lite::Regex;
+
+use crate::advice::answer::{Kind, Remark};
+use crate::runtime::{Arch, CodeList, CudaVersion, Spelling, Table};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::input::with_plain_spaces;
+
+pub const ABOUT_NATIVE: &str = "`native` is whatever GPU the building machine has: name that GPU's \
+    arch, or use --native to ask about this machine";
+
+pub fn code_list(
+    table: &Table,
+    text: &str,
+    cuda: Option<CudaVersion>,
+    warnings: &mut Vec<Remark>,
+) -> Result<CodeList> {
+    let text = &with_plain_spaces(text);
+    let list = if table.parse_code(text, cuda).is_ok() {
+        text.to_owned()
+    } else if let Some(list) = of_cuobjdump(text) {
+        let message = "cuobjdump's list drops the `f` of an arch, and joins fat binaries that may \
+                       differ; `inspect FILE` reads the file itself";
+        warnings.push(Remark::new(Kind::Listing, message));
+        list
+    } else {
+        let found = of_bazel(text).or_else(|| of_nvcc(text)).or_else(|| of_variable(text));
+        found.unwrap_or_else(|| text.to_owned())
+    };
+    if pattern(r"(?i)\bnative\b").is_match(&list) {
+        return Err(Diagnostic::error("cannot read --code").help(ABOUT_NATIVE));
+    }
+    if list.is_empty() && !text.trim().is_empty() {
+        let help = "nvcc then builds for its default, which `nvcc --help` names under -arch";
+        return Err(Diagnostic::error("the command in --code names no arch").help(help));
+    }
+    if list.contains("lto_") {
+        warnings.push(Remark::new(Kind::Lto, "LTO code is left out, as no driver loads it"));
+    }
+    warnings.extend(misspelt(text));
+    warnings.extend(meanings_of_blackwell(&list));
+    table.parse_code(&list, cuda).context("cannot read --code")
+}
+
+/// Whether `text` has nvcc or fatbinary pack the entries with zstd. The last mode counts.
+pub fn asks_for_zstd(text: &str) -> bool {
+    let modes = pattern(r#"-compress-mode[=\s,"']+(\w+)"#);
+    modes.captures_iter(text).last().is_some_and(|mode| ["size", "balance"].contains(&&mode[1]))
+}
+
+/// A warning for each item of a variable in `text` that is spelt as another tool would have it.
+fn misspelt(text: &str) -> Vec<Remark> {
+    let tools = [
+        (
+            "CMake",
+            "CMAKE_CUDA_ARCHITECTURES|CUDAARCHS",
+            r"^\d+[af]?(-real|-virtual)?$",
+            Spelling::Cmake,
+        ),
+        ("PyTorch", "TORCH_CUDA_ARCH_LIST", r"^\d+\.\d[af]?(\+PTX)?$", Spelling::Capability),
+    ];
+    let mut warnings = Vec::new();
+    for (tool, variable, own_form, spelling) in tools {
+        let own_form = pattern(own_form);
+        for item in value_of(variable, text).unwrap_or_default().split([';', ',', ' ']) {
+            let (name, plus) = item.split_once('+').unwrap_or((item, ""));
+            let Some(arch) = name.parse::<Arch>().ok().filter(|_| !own_form.is_match(item)) else {
+                continue;
+            };
+            let ptx =
+                if spelling == Spelling::Capability && !plus.is_empty() { "+PTX" } else { "" };
+            let message = format!(
+                "{tool} refuses {item:?}; it spells that `{}{ptx}`",
+                arch.spelled(spelling)
+            );
+            warnings.push(Remark::new(Kind::Spelling, message));
+        }
+    }
+    warnings
+}
+
+fn meanings_of_blackwell(list: &str) -> Option<Remark> {
+    let meanings = match pattern(r"(?i)\bblackwell(\s*\+tegra)?").captures(list)?.get(1) {
+        Some(_) => "Blackwell+Tegra is 11.0 in PyTorch's newer releases, and 10.1 in its CMake",
+        None => {
+            "Blackwell is 10.0;10.3;12.0;12.1+PTX in PyTorch's newer releases, \
+             and 10.0;12.0+PTX in older ones and in its CMake"
+        }
+    };
+    let message = format!("{meanings}; it is taken for the first that the toolkit builds");
+    Some(Remark::new(Kind::Spelling, message))
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// The archs in a listing of cuobjdump, whose lines are like `ELF file 1: x.1.sm_80.cubin` and
+/// `PTX file 1: x.1.sm_90.ptx`. It calls PTX `sm_` too.
+fn of_cuobjdump(text: &str) -> Option<String> {
+    let line = pattern(r"(?:ELF|PTX) file\s+\d+: .*?\.sm_(\w+)\.(cubin|ptx)\b");
+    let items = line.captures_iter(text).map(|parts| match &parts[2] {
+        "cubin" => format!("sm_{}", &parts[1]),
+        _ => format!("compute_{}", &parts[1]),
+    });
+    Some(items.unique().join(" ")).filter(|list| !list.is_empty())
+}
+
+/// The last value that `text` gives to a variable whose name matches `name`.
+fn value_of<'t>(name: &str, text: &'t str) -> Option<&'t str> {
+    // A value without quotes goes on while its words start like archs.
+    let bare = r#"[^\s"')]+(?:[ \t]+(?:\d|sm_|compute_)[^\s"')]*)*"#;
+    let assignment =
+        format!(r#"(?:{name})(?::\w+)?["'\]]*(?:\s*[=:]\s*|\s+)(?:"([^"]*)"|'([^']*)'|({bare}))"#);
+    let parts = pattern(&assignment).captures_iter(text).last()?;
+    Some(parts.iter().skip(1).flatten().next()?.as_str())
+}
+
+/// The list in Bazel's variable, in spellings that `parse_code` reads. To Bazel `compute_90` is a
+/// cubin and PTX. So is `9.0`; but where all items are written that way, only the last in the order
+/// of text gets PTX.
+fn of_bazel(text: &str) -> Option<String> {
+    let value = value_of("(?:HERMETIC|TF)_CUDA_COMPUTE_CAPABILITIES", text)?;
+    let items: Vec<&str> = value.split([',', ' ']).filter(|item| !item.is_empty()).collect();
+    let is_all_dotted = items.iter().all(|item| item.contains('.'));
+    let last = items.iter().max_by_key(|item| item.replace('.', ""))?;
+    let in_our_words = |item: &&str| match item.strip_prefix("compute_") {
+        Some(number) => format!("sm_{number} compute_{number}"),
+        None if item.contains('.') && (item == last || !is_all_dotted) => format!("{item}+PTX"),
+        None => item.to_string(),
+    };
+    Some(items.iter().map(in_our_words).join(" "))
+}
+
+/// The flags of an nvcc command that name archs. What follows `-Xptxas` and the like is for another
+/// program.
+fn of_nvcc(text: &str) -> Option<String> {
+    let flag = pattern(
+        r#"(?:^|[\s"'])(-X\w+\s+)?(--?(?:gencode|generate-code|arch|gpu-architecture|code|gpu-code)[=\s]\s*\S+)"#,
+    );
+    let own = flag.captures_iter(text).filter(|parts| parts.get(1).is_none());
+    let flags = own.map(|parts| parts[2].to_owned()).join(" ");
+    let is_command =
+        pattern(r#"(?i)(?:^|[\s/\\"'])nvcc(?:\.exe)?["']?\s|FLAGS\s*\+?="#).is_match(text);
+    let has_variable = flags.is_empty() && of_variable(text).is_some();
+    (is_command && !has_variable).then_some(flags)
+}
+
+fn of_variable(text: &str) -> Option<String> {
+    let names = "TORCH_CUDA_ARCH_LIST|CMAKE_CUDA_ARCHITECTURES|CUDAARCHS";
+    value_of(names, text).map(str::to_owned)
+}

@@ -1,0 +1,101 @@
+//! `vendor`: stores one LLVM release as a pin.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Timeout, Verdict};
+use crate::cli::project::{Project, noting};
+use crate::llvm::extract::{Release, measure};
+use crate::llvm::pins::{self, NewPin};
+use crate::llvm::source::{Backend, Mirror, Origin, Source, Tag, checkout_root};
+use crate::model::settings::Baseline;
+use crate::runtime::{CudaVersion, Feature};
+use crate::support::diagnostic::{Diagnostic, Result, list};
+use crate::support::terminal::{print, report};
+
+/// Record what an LLVM release knows about NVPTX in vendor-td/TAG, for use without a network
+#[derive(Args)]
+#[command(after_help = "Example:\n  nvptx-featgen vendor llvmorg-21.1.0 --from ../llvm-project")]
+pub struct Vendor {
+    /// A tag such as llvmorg-21.1.0 or 21.1.0
+    tag: Source,
+    /// Read a checkout of llvm-project or rust instead of downloading
+    #[arg(long, value_name = "CHECKOUT", group = "origin")]
+    from: Option<PathBuf>,
+    /// Measure this llc, for a release whose source is out of reach
+    #[arg(long, value_name = "PATH", group = "origin")]
+    llc: Option<PathBuf>,
+    /// Measure this clang, which also tells its PTX version for each CUDA toolkit
+    #[arg(long, value_name = "PATH", group = "origin")]
+    clang: Option<PathBuf>,
+    /// Download from URL/TAG/llvm/lib/...
+    #[arg(long, value_name = "URL", group = "origin")]
+    mirror: Option<String>,
+    /// The folder of the pins [default: vendor-td]
+    #[arg(long, value_name = "DIR")]
+    vendor_dir: Option<PathBuf>,
+    #[command(flatten)]
+    timeout: Timeout,
+}
+
+impl Vendor {
+    pub fn run(self, mut project: Project) -> Result<Verdict> {
+        let Some(tag) = project.tag(&self.tag)? else {
+            return Err(Diagnostic::error(
+                "TAG must be an LLVM tag such as llvmorg-21.1.0 or 21.1.0",
+            ));
+        };
+        project.store.vendor_dir = self.vendor_dir.clone();
+        let release = noting(|notes| {
+            let pin = self.new_pin(&project, tag, notes)?;
+            pin.store(&project.store, notes)
+        })?;
+        warn_of_unknown_minimums(&release, project.settings.baseline);
+
+        let folder = project.store.tag_dir(tag);
+        let archs = release.archs().count();
+        let versions = release.features.len() - archs;
+        print(format_args!(
+            "wrote {}: {archs} archs, {versions} PTX versions\n",
+            folder.display()
+        ))?;
+        if self.vendor_dir.is_none() && !project.settings.llvm.contains(&tag) {
+            let next =
+                format!("to use it, add \"{tag}\" to `llvm` in featgen.toml and run `regen`");
+            report(&Diagnostic::note(next));
+        }
+        Ok(Verdict::Fine)
+    }
+
+    fn new_pin(&self, project: &Project, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<NewPin> {
+        let timeout = self.timeout.duration();
+        if let Some(backend) = Backend::of_flags(self.llc.clone(), self.clang.clone(), timeout) {
+            let toolkits: Vec<CudaVersion> = project.cuda.toolkits.keys().copied().collect();
+            return NewPin::measured(&project.store, tag, || measure::release(&backend, &toolkits));
+        }
+        let origin = match &self.from {
+            Some(checkout) => Origin::Checkout(checkout_root(checkout)?),
+            None if project.offline => {
+                let message = format!("`--offline` forbids the download of {tag}");
+                return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
+            }
+            None => {
+                let base = self.mirror.as_ref().unwrap_or(&project.settings.mirror).clone();
+                Origin::Mirror(Mirror { base, timeout }, tag)
+            }
+        };
+        NewPin::from_source(&project.store, tag, origin, notes)
+    }
+}
+
+fn warn_of_unknown_minimums(release: &Release, baseline: Baseline) {
+    let kept = release.archs().filter(|arch| baseline.keeps(Feature::Arch(*arch)));
+    let unknown = list(kept.filter(|arch| !release.minimums.contains_key(arch)));
+    if !unknown.is_empty() {
+        report(&Diagnostic::warning(format!(
+            "{} states no minimum PTX for {unknown}; another pinned release may supply it",
+            release.name
+        )));
+    }
+}

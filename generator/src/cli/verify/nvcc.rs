@@ -1,0 +1,167 @@
+//! Checks `all`, `all-major` and the flags that `query` prints against what an nvcc would build.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::Findings;
+use crate::model::Model;
+use crate::runtime::{Arch, Code, CodeKind, CudaVersion, Query, Spelling, Suffix, Table, Tool};
+use crate::support::diagnostic::{Context, Result};
+use crate::support::program::Program;
+use crate::support::threads::in_parallel;
+
+/// How many of a toolkit's newest archs `spellings` tries: enough for two GPUs of a family with all
+/// their suffixes, and one arch from before them.
+const SPELLED_ARCHS: usize = 7;
+
+const REFUSED: &str = "refused";
+
+/// Some arguments for nvcc, and what we say that the binary then holds.
+struct Claim {
+    arguments: Vec<String>,
+    holds: String,
+}
+
+impl Claim {
+    fn new(arguments: impl IntoIterator<Item = impl ToString>, holds: impl ToString) -> Claim {
+        let arguments = arguments.into_iter().map(|argument| argument.to_string()).collect();
+        Claim { arguments, holds: holds.to_string() }
+    }
+}
+
+pub fn nvcc(program: &Program, model: &Model) -> Result<Findings> {
+    let table = &model.table;
+    let cuda = program.cuda_version()?;
+    let mut findings = Findings::new(format!("nvcc of CUDA {cuda}"));
+    if table.cuda(cuda).is_none_or(|toolkit| toolkit.version != cuda) {
+        let row = (format!("CUDA {cuda}"), "it is unknown".to_owned(), "it exists".to_owned());
+        findings.compare("toolkit", [row]);
+        findings.remarks.push("`verify --ptxas PATH` prints the entry for cuda.toml.".to_owned());
+        return Ok(findings);
+    }
+
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let nvcc = Nvcc { program, source: folder.path().join("empty.cu") };
+    std::fs::write(&nvcc.source, "").context("cannot write a temporary file")?;
+    // With no host compiler, nvcc would seem to refuse every arch.
+    program.ask(&["--dryrun", "-fatbin", &nvcc.source.to_string_lossy()])?;
+
+    let whole_lists = ["-arch=all", "-arch=all-major"].map(|flag| as_we_read(flag, table, cuda));
+    nvcc.compare(&mut findings, "all and all-major", &whole_lists)?;
+    nvcc.compare(&mut findings, "flags for each arch", &printed_flags(table, cuda))?;
+    nvcc.compare(&mut findings, "flags for a list", &[printed_list(table, cuda)?])?;
+    nvcc.compare(&mut findings, "nvcc's spellings in --code", &spellings(table, cuda))?;
+    Ok(findings)
+}
+
+/// The claim that nvcc builds from `flags` what `--code` reads in them.
+fn as_we_read(flags: &str, table: &Table, cuda: CudaVersion) -> Claim {
+    let arguments = flags.split(' ');
+    match table.parse_code(flags, Some(cuda)) {
+        Ok(list) if table.cannot_build(&list, cuda).next().is_none() => Claim::new(arguments, list),
+        _ => Claim::new(arguments, REFUSED),
+    }
+}
+
+/// A claim for each arch: nvcc must take the arch's flags exactly if `query` prints them.
+fn printed_flags(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
+    let query = Query::default().cuda(cuda);
+    let mut claims = Vec::new();
+    for info in table.archs {
+        let target = table.resolve(info.arch, &query);
+        let Some(ptx) = target.ptx else { continue };
+        let holds = match table.check_flags(Tool::Nvcc, &target, &query) {
+            Ok(()) => format!("{} {}", Code::cubin(info.arch), Code::ptx(info.arch)),
+            Err(_) => REFUSED.to_owned(),
+        };
+        claims.push(Claim::new(info.arch.arguments(Tool::Nvcc, ptx), holds));
+    }
+    claims
+}
+
+/// The claim for a list of every arch's cubin and PTX, less the entries that the toolkit cannot
+/// build.
+fn printed_list(table: &Table, cuda: CudaVersion) -> Result<Claim> {
+    let everything = table.archs.iter().map(|info| info.arch.spelled(Spelling::Cmake)).join(";");
+    let everything = table.parse_code(&everything, None).context("cannot list every arch")?;
+    let list = table.buildable(&everything, cuda);
+    Ok(Claim::new(list.nvcc_arguments(), list))
+}
+
+/// Claims for `-arch` with each of the toolkit's newest archs, and for `-gencode` from each of them
+/// to the later ones.
+fn spellings(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
+    let in_toolkit = table.archs.iter().filter(|info| info.is_in(cuda)).map(|info| info.arch);
+    let archs: Vec<Arch> = in_toolkit.tail(SPELLED_ARCHS).collect();
+    let mut flags: Vec<String> = Vec::new();
+    for &arch in &archs {
+        let source = Code::ptx(arch);
+        flags.push(format!("-arch={arch}"));
+        flags.push(format!("-arch={source}"));
+        // A pair whose PTX does not run on the GPU is for ptxas to refuse, and a dry run does not
+        // get that far.
+        for code in archs.iter().filter(|code| table.runs_on(arch, **code)) {
+            flags.push(format!("-gencode arch={source},code={code}"));
+        }
+        if arch.suffix == Suffix::F {
+            flags.push(format!("-arch={} -gencode arch={source},code={arch}", arch.plain()));
+        }
+    }
+    flags.iter().map(|flags| as_we_read(flags, table, cuda)).collect()
+}
+
+struct Nvcc<'p> {
+    program: &'p Program,
+    source: PathBuf,
+}
+
+impl Nvcc<'_> {
+    fn compare(&self, findings: &mut Findings, what: &'static str, claims: &[Claim]) -> Result<()> {
+        let rows = in_parallel(claims, |claim| {
+            Ok((
+                claim.arguments.join(" "),
+                claim.holds.clone(),
+                self.would_build(&claim.arguments)?,
+            ))
+        })?;
+        findings.compare(what, rows);
+        Ok(())
+    }
+
+    /// The entries that nvcc would build with `flags`, or `REFUSED`. `--dryrun` prints nvcc's
+    /// commands, and needs no headers; the command for fatbinary lists the entries.
+    fn would_build(&self, flags: &[String]) -> Result<String> {
+        let source = self.source.to_string_lossy();
+        let mut arguments = vec!["--dryrun", "-fatbin", &source];
+        arguments.extend(flags.iter().map(String::as_str));
+        let answer = self.program.run(&arguments, "")?;
+        if !answer.success && answer.text.contains("fatal") {
+            return Ok(REFUSED.to_owned());
+        }
+        let images = answer.text.split("--image3=kind=").skip(1);
+        let codes: Option<Vec<Code>> = images.map(parse_image).collect();
+        match codes {
+            Some(codes) if answer.success && !codes.is_empty() => {
+                Ok(codes.iter().sorted().join(" "))
+            }
+            _ => {
+                let flags = flags.join(" ");
+                let what = format!("neither planned nor refused `{flags}`: {}", answer.complaint());
+                Err(self.program.error(what))
+            }
+        }
+    }
+}
+
+/// Parses the entry at the start of fatbinary's argument `elf,sm=90a,file=...`.
+fn parse_image(image: &str) -> Option<Code> {
+    let (kind, rest) = image.split_once(",sm=")?;
+    let (arch, _) = rest.split_once(',')?;
+    let kind = match kind {
+        "elf" => CodeKind::Cubin,
+        "ptx" => CodeKind::Ptx,
+        _ => return None,
+    };
+    Some(Code { arch: arch.parse().ok()?, kind })
+}

@@ -1,0 +1,275 @@
+//! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{AliasRow, FeatureRow, Listing, ProcessorRow, TooOldPtx};
+use crate::llvm::source::{Compiler, Sums, Tag};
+use crate::llvm::tablegen::{self, Evaluated, Gaps, Includes, Record, RecordsOf, StandIn, Wanted};
+use crate::runtime::{Arch, CudaVersion, PtxVersion};
+use crate::support::diagnostic::{Diagnostic, Place, Result, Text, list};
+
+/// With this, a target's own folder is enough to read its features and processors.
+const STAND_IN: StandIn = StandIn {
+    paths: &["llvm/Target/Target.td", "llvm/Target/TargetSubtarget.td"],
+    content: include_str!("stand_in.td"),
+};
+
+/// Which skipped statements the note lists. Without Target.td, every instruction is one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skips {
+    All,
+    /// Those of the top file, and of each include that has only a few.
+    Most,
+}
+
+const FEW_SKIPS: usize = 10;
+
+pub fn read_records(
+    root: Arc<Text>,
+    includes: Includes<'_>,
+    skips: Skips,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Listing> {
+    read(root, includes, skips, processor, notes)
+}
+
+/// Reads a target that has all its includes, with each processor's tuning features too.
+pub fn read_tuned_records(root: Arc<Text>, includes: Includes<'_>) -> Result<Listing> {
+    read(root, includes, Skips::All, tuned_processor, &mut Vec::new())
+}
+
+fn read(
+    root: Arc<Text>,
+    includes: Includes<'_>,
+    skips: Skips,
+    processor: fn(&mut Record<'_, '_>) -> Evaluated<ProcessorRow>,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Listing> {
+    let features = RecordsOf::new("SubtargetFeature", feature);
+    let processors = RecordsOf::new("Processor", processor);
+    let aliases = RecordsOf::new("ProcessorAlias", alias);
+    let minimums = RecordsOf::new("FeatgenMinimumPtx", minimum);
+    let too_old = RecordsOf::new("FeatgenTooOldPtx", too_old_ptx);
+    let clang_choices = RecordsOf::new("FeatgenClangPtx", clang_choice);
+    let files = RecordsOf::new("FeatgenFile", file);
+    let releases = RecordsOf::new("FeatgenRelease", release);
+    let warnings = RecordsOf::new("FeatgenWarning", warning);
+    let wanted: &[&dyn Wanted] = &[
+        &features,
+        &processors,
+        &aliases,
+        &minimums,
+        &too_old,
+        &clang_choices,
+        &files,
+        &releases,
+        &warnings,
+    ];
+
+    let gaps = tablegen::read(Arc::clone(&root), includes, &STAND_IN, wanted)?;
+    report_gaps(&gaps, &root, skips, notes);
+
+    let mut listing = Listing {
+        features: features.into_rows(),
+        processors: processors.into_rows(),
+        aliases: aliases.into_rows(),
+        minimums: by_key(minimums.into_rows(), "the minimum PTX of")?,
+        too_old_ptx: only_one(too_old.into_rows())?,
+        sums: Sums(by_key(files.into_rows(), "the hash of")?),
+        warnings: warnings.into_rows(),
+        ..Listing::default()
+    };
+    for (toolkit, ptx) in by_key(clang_choices.into_rows(), "clang's PTX for")? {
+        match toolkit {
+            Toolkit::Older => listing.clang.older = Some(ptx),
+            Toolkit::Cuda(cuda) => _ = listing.clang.rows.insert(cuda, ptx),
+        }
+    }
+    if let Some(release) = only_one(releases.into_rows())? {
+        listing.tag = Some(release.tag);
+        listing.measured = release.measured;
+    }
+    let name = listing.tag.map_or(root.name.clone(), |tag| tag.to_string());
+    for message in &listing.warnings {
+        notes.push(Diagnostic::warning(format!("{name}, when it was pinned: {message}")));
+    }
+    Ok(listing)
+}
+
+/// A record of one of the classes that only an extract has.
+struct KeyAndValue<K, V> {
+    key: K,
+    value: V,
+    place: Place,
+}
+
+fn by_key<K: Ord + Display, V>(rows: Vec<KeyAndValue<K, V>>, what: &str) -> Result<BTreeMap<K, V>> {
+    let mut values = BTreeMap::new();
+    for KeyAndValue { key, value, place } in rows {
+        if values.contains_key(&key) {
+            return Err(place.error(format!("{what} {key} has two rows")));
+        }
+        values.insert(key, value);
+    }
+    Ok(values)
+}
+
+/// For a class that has one record at most. Its key is its name.
+fn only_one<V>(rows: Vec<KeyAndValue<&str, V>>) -> Result<Option<V>> {
+    Ok(by_key(rows, "the class")?.into_values().next())
+}
+
+fn name(record: &mut Record<'_, '_>) -> Evaluated<String> {
+    record.string("Name")
+}
+
+fn feature(record: &mut Record<'_, '_>) -> Evaluated<FeatureRow> {
+    // Up to LLVM 16, `FieldName` was called `Attribute`.
+    let is_old = !record.has("FieldName")? && record.has("Attribute")?;
+    Ok(FeatureRow {
+        name: name(record)?,
+        def: record.name().map(str::to_owned),
+        field: record.string(if is_old { "Attribute" } else { "FieldName" })?,
+        value: record.string("Value")?,
+        description: record.string("Desc")?,
+        implies: record.list("Implies", name)?,
+        place: Some(record.place()),
+    })
+}
+
+fn processor(record: &mut Record<'_, '_>) -> Evaluated<ProcessorRow> {
+    Ok(ProcessorRow {
+        name: name(record)?,
+        features: record.list("Features", name)?,
+        tuning: Vec::new(),
+        place: Some(record.place()),
+    })
+}
+
+fn tuned_processor(record: &mut Record<'_, '_>) -> Evaluated<ProcessorRow> {
+    let mut row = processor(record)?;
+    if record.has("TuneFeatures")? {
+        row.tuning = record.list("TuneFeatures", name)?;
+    }
+    Ok(row)
+}
+
+fn alias(record: &mut Record<'_, '_>) -> Evaluated<AliasRow> {
+    Ok(AliasRow {
+        name: name(record)?,
+        alias_of: record.string("Alias")?,
+        place: Some(record.place()),
+    })
+}
+
+fn minimum(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<Arch, PtxVersion>> {
+    Ok(KeyAndValue {
+        key: record.parse("Arch")?,
+        value: record.parse("Ptx")?,
+        place: record.place(),
+    })
+}
+
+fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static str, TooOldPtx>> {
+    Ok(KeyAndValue {
+        key: "FeatgenTooOldPtx",
+        value: record.parse("Effect")?,
+        place: record.place(),
+    })
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Toolkit {
+    /// Any before all that are listed.
+    Older,
+    Cuda(CudaVersion),
+}
+
+impl Display for Toolkit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Toolkit::Older => write!(f, "older toolkits"),
+            Toolkit::Cuda(version) => write!(f, "CUDA {version}"),
+        }
+    }
+}
+
+fn clang_choice(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<Toolkit, PtxVersion>> {
+    let key = match record.string("Cuda")?.as_str() {
+        "older" => Toolkit::Older,
+        _ => Toolkit::Cuda(record.parse("Cuda")?),
+    };
+    Ok(KeyAndValue { key, value: record.parse("Ptx")?, place: record.place() })
+}
+
+/// A file's path and its hash.
+fn file(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<String, String>> {
+    let path = record.string("Path")?;
+    let hash = record.string("Sha256")?;
+    if !Sums::is_hash(&hash) {
+        return record.refuse("expected a SHA-256 hash");
+    }
+    Ok(KeyAndValue { key: path, value: hash, place: record.place() })
+}
+
+struct ReleaseRow {
+    tag: Tag,
+    measured: Option<Compiler>,
+}
+
+fn release(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static str, ReleaseRow>> {
+    let measured = match record.string("Origin")?.as_str() {
+        "source" => None,
+        "llc" => Some(Compiler::Llc),
+        "clang" => Some(Compiler::Clang),
+        _ => return record.refuse("expected the origin \"source\", \"llc\" or \"clang\""),
+    };
+    let value = ReleaseRow { tag: record.parse("Tag")?, measured };
+    Ok(KeyAndValue { key: "FeatgenRelease", value, place: record.place() })
+}
+
+fn warning(record: &mut Record<'_, '_>) -> Evaluated<String> {
+    record.string("Message")
+}
+
+fn report_gaps(gaps: &Gaps, root: &Arc<Text>, skips: Skips, notes: &mut Vec<Diagnostic>) {
+    if gaps.unread_includes.is_empty() {
+        return;
+    }
+    notes.push(unread_note(gaps, root, skips));
+    for include in &gaps.unread_includes {
+        let path = &include.path;
+        // The stand-in's files define no feature and no processor; any other file may.
+        if STAND_IN.paths.contains(&path.as_str()) {
+            continue;
+        }
+        let message = format!("{path} was not read, so any feature or processor in it is missing");
+        notes.push(Diagnostic::warning(message).at(&include.place).about("unread include", path));
+    }
+}
+
+fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {
+    let unread = list(gaps.unread_includes.iter().map(|include| &include.path));
+    let mut note = format!("includes of {} that were not read: {unread}", root.name);
+    let skips_by_file = gaps.skipped.iter().counts_by(|skipped| &skipped.place.text.name);
+    let mut unlisted = 0;
+    for skipped in &gaps.skipped {
+        let file = &skipped.place.text;
+        let has_few = skips_by_file[&file.name] <= FEW_SKIPS;
+        if skips == Skips::All || Arc::ptr_eq(file, root) || has_few {
+            note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
+        } else {
+            unlisted += 1;
+        }
+    }
+    if unlisted > 0 {
+        note += &format!(
+            "\nskipped {unlisted} more such statements in included files; `dump` lists them"
+        );
+    }
+    Diagnostic::note(note)
+}

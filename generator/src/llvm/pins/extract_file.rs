@@ -1,0 +1,157 @@
+//! `vendor-td/<tag>/extract.td`: a release's facts as plain TableGen, one record a line.
+//!
+//! The same facts give the same lines, be they read from source or measured with a tool. So the rows
+//! are sorted, and a feature's C++ field and value, which no tool shows and no table needs, are left out.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::llvm::extract::{FeatureRow, Listing, seal};
+use crate::llvm::source::{Compiler, Tag};
+use crate::runtime::Feature;
+use crate::support::diagnostic::list;
+
+/// The class definitions that open an extract, so that it needs no include, for us or for
+/// llvm-tblgen.
+const CLASSES: &str = r#"class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
+  string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
+  list<SubtargetFeature> Implies = i;
+}
+class Processor<string n, list<SubtargetFeature> f> { string Name = n; list<SubtargetFeature> Features = f; }
+class ProcessorAlias<string n, string a> { string Name = n; string Alias = a; }
+class FeatgenMinimumPtx<string a, string p> { string Arch = a; string Ptx = p; }
+class FeatgenTooOldPtx<string e> { string Effect = e; }
+class FeatgenClangPtx<string c, string p> { string Cuda = c; string Ptx = p; }
+class FeatgenWarning<string m> { string Message = m; }
+class FeatgenFile<string p, string s> { string Path = p; string Sha256 = s; }
+class FeatgenRelease<string t, string o> { string Tag = t; string Origin = o; }
+"#;
+
+pub fn render(listing: &Listing, tag: Tag) -> String {
+    let defs = Defs::of(&listing.features);
+    let aliases = listing.aliases.iter().sorted_by_key(|row| sort_key(&row.name));
+    let too_old_ptx = listing.too_old_ptx.map(|effect| {
+        let effect = quoted(effect.name());
+        format!("def : FeatgenTooOldPtx<{effect}>;\n")
+    });
+    let older_toolkits = listing.clang.older.map(|ptx| ("older", ptx));
+    let origin = listing.measured.map_or("source", Compiler::name);
+    let sections = [
+        CLASSES.to_owned(),
+        defs.text.clone(),
+        processors(listing, &defs),
+        pairs("ProcessorAlias", aliases.map(|row| (&row.name, &row.alias_of))),
+        pairs("FeatgenMinimumPtx", &listing.minimums) + &too_old_ptx.unwrap_or_default(),
+        pairs("FeatgenClangPtx", older_toolkits) + &pairs("FeatgenClangPtx", &listing.clang.rows),
+        warnings(listing),
+        pairs("FeatgenFile", &listing.sums.0),
+        // This record comes last, so that a file that was cut short is refused.
+        pairs("FeatgenRelease", [(tag, origin)]),
+    ];
+    let records = sections.iter().filter(|section| !section.is_empty()).join("\n");
+    format!("{}{}\n{records}", header(listing, tag), seal::line_for(&records))
+}
+
+fn header(listing: &Listing, tag: Tag) -> String {
+    let origin = match listing.measured {
+        Some(compiler) => format!("Measured with that release's {}", compiler.name()),
+        None => "Read from the files whose hashes are at the end".to_owned(),
+    };
+    format!(
+        "// The NVPTX facts of {tag}. Do not edit: `cargo xtask vendor {tag}` writes this file.\n\
+         // {origin}.\n"
+    )
+}
+
+/// A key that sorts archs first, then PTX versions, then other names.
+fn sort_key(name: &str) -> (bool, Option<Feature>, &str) {
+    let feature: Option<Feature> = name.parse().ok();
+    (feature.is_none(), feature, name)
+}
+
+/// The defs of the features, which other records refer to by identifier.
+#[derive(Default)]
+struct Defs<'l> {
+    text: String,
+    count: usize,
+    /// Each def's identifier, by the feature's name. Of two features with one name, the first
+    /// counts.
+    identifiers: HashMap<&'l str, String>,
+}
+
+impl<'l> Defs<'l> {
+    /// Writes a def for each of `features`. TableGen wants each def after the defs that it implies,
+    /// so they are sorted by depth first.
+    fn of(features: &'l [FeatureRow]) -> Defs<'l> {
+        let mut depths: HashMap<&str, usize> = HashMap::new();
+        let mut rows: Vec<(usize, &FeatureRow)> = Vec::new();
+        for row in features {
+            let earlier = row.implies.iter().chain([&row.name]);
+            let deepest = earlier.filter_map(|name| depths.get(name.as_str())).max();
+            let depth = deepest.map_or(0, |deepest| deepest + 1);
+            depths.entry(&row.name).or_insert(depth);
+            rows.push((depth, row));
+        }
+        rows.sort_by_key(|(depth, row)| (*depth, sort_key(&row.name)));
+        let mut defs = Defs::default();
+        for (_, row) in rows {
+            defs.add(row);
+        }
+        defs
+    }
+
+    fn add(&mut self, row: &'l FeatureRow) {
+        let identifier = self.identifier_for(&row.name);
+        let name = quoted(&row.name);
+        let description = quoted(&row.description);
+        let implies = self.refer_to(&row.implies);
+        self.text +=
+            &format!("def {identifier} : SubtargetFeature<{name}, {description}, [{implies}]>;\n");
+        self.count += 1;
+        self.identifiers.entry(&row.name).or_insert(identifier);
+    }
+
+    /// The identifier for the def of the feature `name`: the name itself where that is a free
+    /// identifier, so that a new row changes no other.
+    fn identifier_for(&self, name: &str) -> String {
+        let is_ours = name.starts_with("sm_") || name.starts_with("ptx");
+        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_ours && is_word && !self.identifiers.contains_key(name) {
+            return name.to_owned();
+        }
+        format!("Feature{}", self.count)
+    }
+
+    fn refer_to(&self, names: &[String]) -> String {
+        let sorted = names.iter().sorted_by_key(|name| sort_key(name));
+        list(sorted.filter_map(|name| self.identifiers.get(name.as_str())))
+    }
+}
+
+fn processors(listing: &Listing, defs: &Defs<'_>) -> String {
+    let mut text = String::new();
+    for row in listing.processors.iter().sorted_by_key(|row| sort_key(&row.name)) {
+        let features = defs.refer_to(&row.features);
+        text += &format!("def : Processor<{}, [{features}]>;\n", quoted(&row.name));
+    }
+    text
+}
+
+fn warnings(listing: &Listing) -> String {
+    let record = |message| format!("def : FeatgenWarning<{}>;\n", quoted(message));
+    listing.warnings.iter().map(record).collect()
+}
+
+fn pairs<A: ToString, B: ToString>(class: &str, rows: impl IntoIterator<Item = (A, B)>) -> String {
+    let mut text = String::new();
+    for (key, value) in rows {
+        text += &format!("def : {class}<{}, {}>;\n", quoted(key), quoted(value));
+    }
+    text
+}
+
+fn quoted(text: impl ToString) -> String {
+    let text = text.to_string().replace('\\', "\\\\").replace('"', "\\\"");
+    format!("\"{}\"", text.replace('\t', "\\t").replace(['\n', '\r'], "\\n"))
+}

@@ -1,0 +1,30 @@
+//! Reads a stored pin, and refuses one that is damaged.
+
+use super::vendor_advice;
+use crate::llvm::extract::{self, Listing, Skips, seal};
+use crate::llvm::source::{Store, Tag};
+use crate::support::diagnostic::{Diagnostic, Result};
+
+/// Reads and checks the stored pin of `tag`. `None` if the tag has no extract.
+pub fn read(store: &Store, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<Option<Listing>> {
+    let Some(text) = store.extract(tag)? else { return Ok(None) };
+    let damaged =
+        |fault: &str| Diagnostic::error(format!("{} {fault}", text.name)).help(vendor_advice(tag));
+
+    let mut no_includes = |_: &str| Ok(None);
+    let listing = extract::read_records(text.clone(), &mut no_includes, Skips::All, notes)?;
+    let Some(stated) = listing.tag else {
+        return Err(damaged("is cut short: its last record, which names the tag, is missing"));
+    };
+    // Nobody edits the binary, and `regen --check` has checked the files that it was built from.
+    if !store.is_embedded(tag)? {
+        seal::check(&text)?;
+    }
+    if stated != tag {
+        return Err(damaged(&format!("is the extract of {stated}")));
+    }
+    if listing.sums != store.sums(tag)? {
+        return Err(damaged("names other hashes than the SHA256SUMS beside it"));
+    }
+    Ok(Some(listing))
+}

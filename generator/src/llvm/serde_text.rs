@@ -1,0 +1,26 @@
+//! In TOML and JSON, archs, versions and tags are strings in their usual spelling.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::llvm::source::Tag;
+use crate::runtime::{Arch, CudaVersion, DriverVersion, Feature, PtxVersion};
+
+macro_rules! serde_as_text {
+    ($($ty:ty),*) => {$(
+        impl Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $ty {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let text = String::deserialize(deserializer)?;
+                text.parse().map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+serde_as_text!(Arch, CudaVersion, DriverVersion, Feature, PtxVersion, Tag);

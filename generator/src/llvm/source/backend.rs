@@ -1,0 +1,174 @@
+//! LLVM's NVPTX back end, run through an llc or a clang.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::Tag;
+use crate::runtime::{FeatureFlag, PtxVersion};
+use crate::support::diagnostic::Result;
+use crate::support::program::Answer;
+use crate::support::program::Program;
+
+const TRIPLE: &str = "nvptx64-nvidia-cuda";
+
+/// A program that holds the back end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Compiler {
+    Llc,
+    Clang,
+}
+
+impl Compiler {
+    pub fn name(self) -> &'static str {
+        match self {
+            Compiler::Llc => "llc",
+            Compiler::Clang => "clang",
+        }
+    }
+}
+
+pub struct Backend {
+    pub compiler: Compiler,
+    pub program: Program,
+}
+
+/// What the back end lists when it is asked for help.
+pub struct Help {
+    pub cpus: Vec<HelpRow>,
+    pub features: Vec<HelpRow>,
+}
+
+pub struct HelpRow {
+    pub name: String,
+    pub description: String,
+}
+
+/// The `.target` and `.version` of a module.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Emitted {
+    pub target: String,
+    pub version: PtxVersion,
+}
+
+/// The error is the back end's refusal.
+pub type Compiled = std::result::Result<Emitted, String>;
+
+impl Backend {
+    /// The one that `--llc` or `--clang` names.
+    pub fn of_flags(
+        llc: Option<PathBuf>,
+        clang: Option<PathBuf>,
+        timeout: Duration,
+    ) -> Option<Backend> {
+        let (compiler, path) = match (llc, clang) {
+            (Some(path), _) => (Compiler::Llc, path),
+            (None, path) => (Compiler::Clang, path?),
+        };
+        Some(Backend { compiler, program: Program { path, timeout } })
+    }
+
+    pub fn version(&self) -> Result<Tag> {
+        let marker = match self.compiler {
+            Compiler::Llc => "LLVM version ",
+            Compiler::Clang => "clang version ",
+        };
+        let banner = self.program.ask(&["--version"])?;
+        let (_, rest) = banner.split_once(marker).unwrap_or_default();
+        let number: String = rest.chars().take_while(|c| c.is_ascii_digit() || *c == '.').collect();
+        number.parse().map_err(|_| {
+            let marker = marker.trim_end();
+            self.program
+                .error(format_args!("is of an unknown version: `--version` names no {marker}"))
+        })
+    }
+
+    /// What an llc lists for any target. `None` if it was built without that one.
+    pub fn help_for(&self, march: &str) -> Result<Option<Help>> {
+        let banner = self.program.ask(&["--version"])?;
+        if !banner.lines().any(|line| line.split_whitespace().next() == Some(march)) {
+            return Ok(None);
+        }
+        let text = self.program.ask(&[&format!("-march={march}"), "-mattr=help"])?;
+        let cpus = help_section(&text, "Available CPUs");
+        if cpus.is_empty() {
+            return Err(self.program.error(format_args!("lists no CPUs for {march}")));
+        }
+        Ok(Some(Help { cpus, features: help_section(&text, "Available features") }))
+    }
+
+    pub fn help(&self) -> Result<Help> {
+        // clang checks the name of a CPU itself, but passes a feature on.
+        let arguments = match self.compiler {
+            Compiler::Llc => self.arguments(Some("help"), &[]),
+            Compiler::Clang => self.arguments(None, &["+help".to_owned()]),
+        };
+        let text = self.program.ask(&arguments.iter().map(String::as_str).collect_vec())?;
+        let cpus = help_section(&text, "Available CPUs");
+        let features = help_section(&text, "Available features");
+        if cpus.is_empty() || features.is_empty() {
+            return Err(self.program.error("lists no CPUs or no features for NVPTX"));
+        }
+        Ok(Help { cpus, features })
+    }
+
+    /// Compiles a module of LLVM IR, which may be empty, to PTX.
+    pub fn compile(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Compiled> {
+        let answer = self.run(cpu, flags, ir)?;
+        let emitted = emitted(&answer.text).filter(|_| answer.success);
+        Ok(emitted.ok_or_else(|| answer.complaint().to_owned()))
+    }
+
+    /// The same, with all that it prints.
+    pub fn run(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Answer> {
+        let features: Vec<String> = flags.iter().map(ToString::to_string).collect();
+        let arguments = self.arguments(Some(cpu), &features);
+        self.program.run(&arguments.iter().map(String::as_str).collect_vec(), ir)
+    }
+
+    /// To read IR from stdin and write PTX to stdout.
+    fn arguments(&self, cpu: Option<&str>, features: &[String]) -> Vec<String> {
+        let mut arguments: Vec<String> = Vec::new();
+        match self.compiler {
+            Compiler::Llc => {
+                arguments.push(format!("-mtriple={TRIPLE}"));
+                arguments.extend(cpu.map(|cpu| format!("-mcpu={cpu}")));
+                arguments.extend(features.iter().map(|feature| format!("-mattr={feature}")));
+            }
+            Compiler::Clang => {
+                let start = ["-cc1", "-triple", TRIPLE, "-w", "-S", "-x", "ir", "-o", "-", "-"];
+                arguments.extend(start.map(String::from));
+                if let Some(cpu) = cpu {
+                    arguments.extend(["-target-cpu", cpu].map(String::from));
+                }
+                for feature in features {
+                    arguments.extend(["-target-feature", feature].map(String::from));
+                }
+            }
+        }
+        arguments
+    }
+}
+
+/// The rows `  NAME - DESCRIPTION.` under a title.
+fn help_section(text: &str, title: &str) -> Vec<HelpRow> {
+    let below = text.lines().skip_while(|line| !line.starts_with(title)).skip(1);
+    let lines = below.take_while(|line| line.is_empty() || line.starts_with(' '));
+    let rows = lines.filter_map(|line| line.split_once(" - ")).map(|(name, rest)| {
+        let sentence = rest.trim();
+        let description = sentence.strip_suffix('.').unwrap_or(sentence);
+        HelpRow { name: name.trim().to_owned(), description: description.to_owned() }
+    });
+    rows.collect()
+}
+
+fn emitted(ptx: &str) -> Option<Emitted> {
+    let directive = |name: &str| {
+        let operands = ptx.lines().find_map(|line| line.strip_prefix(name))?;
+        operands.split([',', ' ']).next()
+    };
+    let target = directive(".target ")?.to_owned();
+    let version = directive(".version ")?.parse().ok()?;
+    Some(Emitted { target, version })
+}

@@ -1,0 +1,116 @@
+//! Where a checkout of LLVM keeps each target's TableGen files.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::support::diagnostic::{Context, Diagnostic, Result, list};
+use crate::support::input::read_text;
+
+/// These two are from the folder `llvm/`.
+const TARGETS: &str = "lib/Target";
+const INCLUDES: &str = "include";
+
+/// A target's top file includes this.
+const TARGET_TD: &str = "llvm/Target/Target.td";
+
+pub struct Checkout {
+    /// The root of llvm-project.
+    pub root: PathBuf,
+    /// The names of the targets' folders, sorted.
+    pub targets: Vec<String>,
+}
+
+impl Checkout {
+    /// `folder` is a checkout of llvm-project or of rust.
+    pub fn open(folder: &Path) -> Result<Checkout> {
+        let targets = format!("llvm/{TARGETS}");
+        let root = root_with(folder, &targets, Path::is_dir)?;
+        let folders = children(&root.join(targets))?.into_iter().filter(|path| path.is_dir());
+        let targets = folders.filter_map(|path| file_name(&path)).collect();
+        Ok(Checkout { root, targets })
+    }
+
+    /// The target's name as LLVM spells it, if it has the target.
+    pub fn target_named(&self, name: &str) -> Option<&str> {
+        let found = self.targets.iter().find(|target| target.eq_ignore_ascii_case(name.trim()));
+        found.map(String::as_str)
+    }
+
+    pub fn require_target(&self, name: &str) -> Result<&str> {
+        self.target_named(name).ok_or_else(|| {
+            Diagnostic::error(format!("{} has no target {name:?}", self.root.display()))
+                .help(format!("its targets are {}", list(&self.targets)))
+        })
+    }
+
+    /// The file that llvm-tblgen is run on. It is named after the target, or else it is the only
+    /// one that includes Target.td, as PowerPC's PPC.td is.
+    pub fn top_file(&self, target: &str) -> Result<PathBuf> {
+        let folder = self.root.join("llvm").join(TARGETS).join(target);
+        let namesake = folder.join(format!("{target}.td"));
+        if namesake.is_file() {
+            return Ok(namesake);
+        }
+        let mut candidates = Vec::new();
+        for path in children(&folder)? {
+            if path.extension().is_some_and(|ending| ending == "td") && includes_target_td(&path)? {
+                candidates.push(path);
+            }
+        }
+        if candidates.len() == 1 {
+            return Ok(candidates.remove(0));
+        }
+        Err(Diagnostic::error(format!(
+            "cannot tell the top file of {}: it has no {target}.td, and {} files include {TARGET_TD}",
+            folder.display(),
+            candidates.len()
+        )))
+    }
+
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        include_folders(&self.root.join("llvm"))
+    }
+}
+
+/// The root of llvm-project in a checkout of it or of rust, known by a path that it must have.
+pub(super) fn root_with(folder: &Path, path: &str, is_there: fn(&Path) -> bool) -> Result<PathBuf> {
+    for root in [folder.to_owned(), folder.join("src/llvm-project")] {
+        if is_there(&root.join(path)) {
+            return Ok(root);
+        }
+    }
+    let help = "name the root of llvm-project, or of rust after \
+                `git submodule update --init src/llvm-project`";
+    Err(Diagnostic::error(format!("{} has no {path}", folder.display())).help(help))
+}
+
+fn include_folders(llvm: &Path) -> Vec<PathBuf> {
+    vec![llvm.join(INCLUDES), llvm.join(TARGETS)]
+}
+
+/// The include folders of the LLVM checkout that `file` is in; none if it is in none.
+pub fn include_folders_around(file: &Path) -> Vec<PathBuf> {
+    let is_llvm = |folder: &&Path| folder.join(INCLUDES).join(TARGET_TD).is_file();
+    let Ok(file) = file.canonicalize() else { return Vec::new() };
+    file.ancestors().find(is_llvm).map(include_folders).unwrap_or_default()
+}
+
+fn includes_target_td(path: &Path) -> Result<bool> {
+    let Some(text) = read_text(path)? else { return Ok(false) };
+    let is_the_include =
+        |line: &str| line.trim_start().starts_with("include") && line.contains(TARGET_TD);
+    Ok(text.content.lines().any(is_the_include))
+}
+
+fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name() {
+        paths.push(entry.context(format_args!("cannot read {}", folder.display()))?.into_path());
+    }
+    Ok(paths)
+}
+
+fn file_name(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_str()?.to_owned())
+}

@@ -1,0 +1,341 @@
+//! Decides which top-level statements to run, and finds records by name.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::clock::Time;
+use super::index::{Global, GlobalKind};
+use super::record::RecordId;
+use super::scope::{Env, Thunk};
+use super::statement::Context;
+use super::value::Value;
+use super::{Cause, Evaluator, Fault, Result, invalid, unless_unresolved, unresolved};
+use crate::llvm::tablegen::Wanted;
+use crate::llvm::tablegen::ast::{Role, Span, Statement, StatementKind, Type, Use};
+use crate::llvm::tablegen::lex::Pos;
+use crate::llvm::tablegen::parse::{call_at, statement_at};
+use crate::llvm::tablegen::symbol::{Symbol, Symbols};
+
+#[derive(Default)]
+pub struct Demand<'a> {
+    /// Each class that the caller wants, with the taker of its records.
+    wanted: Vec<(Symbol, &'a dyn Wanted)>,
+    /// The classes and multiclasses whose use can yield a wanted record.
+    pub yielding: FxHashSet<Symbol>,
+    /// The inline sites: where a `yielding` class is instantiated inside a value, which makes a
+    /// record on the side.
+    inline_sites: Vec<Pos>,
+    /// The inline sites whose arguments are not all constants.
+    open_sites: Vec<Pos>,
+    /// The thunks that hold an inline site. They must be forced though nobody asks for their
+    /// values.
+    pub eager: Vec<&'a Thunk<'a>>,
+    searches: FxHashMap<Sought, Search>,
+}
+
+/// One of the classes that the caller wants.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WantedId(usize);
+
+impl<'a> Demand<'a> {
+    pub fn new(wanted: &[&'a dyn Wanted], symbols: &mut Symbols<'a>) -> Demand<'a> {
+        let wanted = wanted.iter().map(|&wanted| (symbols.intern(wanted.class()), wanted));
+        Demand { wanted: wanted.collect(), ..Demand::default() }
+    }
+
+    pub fn wanted_as(&self, class: Symbol) -> Option<WantedId> {
+        self.wanted.iter().position(|(wanted, _)| *wanted == class).map(WantedId)
+    }
+
+    pub fn taker(&self, id: WantedId) -> &'a dyn Wanted {
+        let (_, taker) = self.wanted[id.0];
+        taker
+    }
+
+    pub fn has_inline_site(&self, span: Span) -> bool {
+        first_within(&self.inline_sites, span).is_some()
+    }
+
+    pub fn first_open_site(&self, span: Span) -> Option<Pos> {
+        first_within(&self.open_sites, span)
+    }
+}
+
+fn first_within(sorted: &[Pos], span: Span) -> Option<Pos> {
+    let next = sorted.partition_point(|pos| *pos < span.start);
+    sorted.get(next).copied().filter(|pos| *pos < span.end)
+}
+
+/// A top-level statement that may make records.
+pub struct Unit<'a> {
+    pub statement: &'a Statement<'a>,
+    pub context: &'a Context<'a>,
+    /// Whether the statement is one `def`, whose name is known without running it.
+    pub promised: bool,
+    pub progress: Progress,
+    pub records: Vec<RecordId>,
+}
+
+pub enum Progress {
+    Waiting,
+    Started,
+    Failed(Box<Fault>),
+}
+
+/// Which units a search runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Sought {
+    /// The units that can yield a record of this class.
+    Class(Symbol),
+    /// The units that compute the names of their records.
+    ComputedNames,
+}
+
+/// How far a search has come. The next search for the same thing goes on from there.
+struct Search {
+    /// The class that is sought, and every class and multiclass that uses it.
+    yielding: FxHashSet<Symbol>,
+    next_unit: usize,
+}
+
+fn instantiates_inline(used: &Use, classes: &FxHashSet<Symbol>) -> bool {
+    used.role == Role::Inline && classes.contains(&used.name)
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn find_what_yields(&mut self) -> Result<()> {
+        let wanted = self.demand.wanted.iter().map(|(class, _)| *class).collect();
+        self.demand.yielding = self.users_of(wanted, 0)?;
+        for used in &self.program.uses {
+            if instantiates_inline(used, &self.demand.yielding) {
+                self.demand.inline_sites.push(used.pos);
+            }
+        }
+        Ok(())
+    }
+
+    fn uses_any(&self, span: Span, names: &FxHashSet<Symbol>) -> bool {
+        self.program.uses_in(span).iter().any(|used| names.contains(&used.name))
+    }
+
+    /// `names`, and every class and multiclass that uses one of them, directly or not.
+    fn users_of(&mut self, mut names: FxHashSet<Symbol>, pos: Pos) -> Result<FxHashSet<Symbol>> {
+        // A class that was declared ahead can be used before its body, so one pass may not do.
+        loop {
+            self.budget.steps(self.index.templates.len(), pos)?;
+            let before = names.len();
+            for (name, span) in &self.index.templates {
+                if self.uses_any(*span, &names) {
+                    names.insert(*name);
+                }
+            }
+            if names.len() == before {
+                return Ok(names);
+            }
+        }
+    }
+
+    pub fn run_wanted(&mut self) -> Result<()> {
+        self.run_constant_sites()?;
+        self.force_eager()?;
+        for unit in 0..self.index.units.len() {
+            let statement = self.index.units[unit].statement;
+            let is_assert = matches!(statement.kind, StatementKind::Assert(_));
+            if is_assert || self.uses_any(statement.span, &self.demand.yielding) {
+                self.run_unit(unit)?;
+                self.at_time(Time::leaving(statement.span.end), Self::force_eager)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the record of each inline site whose arguments are constants, and lists the other
+    /// sites as open. llvm-tblgen makes such a record as it parses, even in a class that nobody
+    /// uses.
+    fn run_constant_sites(&mut self) -> Result<()> {
+        let mut constant = Vec::new();
+        for pos in self.demand.inline_sites.clone() {
+            let call = call_at(self.arena, &self.stream, pos);
+            if self.names_in(call.span).iter().all(|name| self.is_constant(*name)) {
+                constant.push(call);
+            } else {
+                self.demand.open_sites.push(pos);
+            }
+        }
+        for call in constant {
+            let instantiate = |this: &mut Self| this.instance(call, Env::default());
+            unless_unresolved(self.at_time(Time::reaching(call.span.start), instantiate))?;
+        }
+        Ok(())
+    }
+
+    fn is_constant(&self, name: Symbol) -> bool {
+        !self.program.local_names.contains(&name)
+            && (self.index.globals.contains_key(&name) || self.index.classes.contains_key(&name))
+    }
+
+    fn force_eager(&mut self) -> Result<()> {
+        while let Some(thunk) = self.demand.eager.pop() {
+            self.force(thunk)?;
+        }
+        Ok(())
+    }
+
+    fn run_unit(&mut self, index: usize) -> Result<()> {
+        let unit = &mut self.index.units[index];
+        match &unit.progress {
+            Progress::Waiting => unit.progress = Progress::Started,
+            Progress::Started => return Ok(()),
+            Progress::Failed(fault) => return Err(fault.clone()),
+        }
+        let span = unit.statement.span;
+        let context = Context { unit: index, ..*unit.context };
+        let block = std::slice::from_ref(statement_at(self.arena, &self.stream, span.start));
+        let result = self.at_time(Time::reaching(span.end), |this| this.run_block(block, context));
+        if let Err(fault) = &result {
+            self.index.units[index].progress = Progress::Failed(fault.clone());
+        }
+        result
+    }
+
+    /// Runs the earlier units that are `sought`: all of them, or only `until` a name turns up.
+    fn search(&mut self, sought: Sought, until: Option<Symbol>, pos: Pos) -> Result<()> {
+        self.start_search(sought, pos)?;
+        while until.is_none_or(|name| !self.index.globals.contains_key(&name)) {
+            let search = &self.demand.searches[&sought];
+            let index = search.next_unit;
+            let Some(unit) = self.index.units.get(index) else { break };
+            if unit.statement.span.end >= self.clock.now().pos {
+                break;
+            }
+            let needed = match sought {
+                Sought::Class(_) => self.uses_any(unit.statement.span, &search.yielding),
+                Sought::ComputedNames => !unit.promised,
+            };
+            if needed && let Err(fault) = self.run_unit(index) {
+                // The name may be in a later unit; if it is not, its absence is the error.
+                let can_go_on = sought == Sought::ComputedNames && fault.cause != Cause::Limit;
+                if !can_go_on {
+                    return Err(fault);
+                }
+            }
+            self.budget.steps(1, pos)?;
+            // The unit may itself have searched further.
+            let search = self.demand.searches.get_mut(&sought).expect("the search was started");
+            search.next_unit = search.next_unit.max(index + 1);
+        }
+        Ok(())
+    }
+
+    fn start_search(&mut self, sought: Sought, pos: Pos) -> Result<()> {
+        if self.demand.searches.contains_key(&sought) {
+            return Ok(());
+        }
+        let classes = match sought {
+            Sought::Class(class) => FxHashSet::from_iter([class]),
+            Sought::ComputedNames => FxHashSet::default(),
+        };
+        let yielding = self.users_of(classes, pos)?;
+        self.demand.searches.insert(sought, Search { yielding, next_unit: 0 });
+        Ok(())
+    }
+
+    /// The value of a bare name that is not local.
+    pub fn global(&mut self, name: Symbol, env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
+        self.search(Sought::ComputedNames, Some(name), pos)?;
+        let Some(Global { visible, kind }) = self.index.globals.get(&name).cloned() else {
+            return invalid(pos, format!("`{}` is not defined", self.text(name)));
+        };
+        let is_own_name = matches!(kind, GlobalKind::Record(id) if env.owner == Some(id));
+        if pos < visible && !is_own_name {
+            let name = self.text(name);
+            return invalid(pos, format!("`{name}` is used before its definition is complete"));
+        }
+        match kind {
+            GlobalKind::Variable(thunk) => self.force(thunk),
+            GlobalKind::Record(id) => Ok(Value::Record(id)),
+            GlobalKind::Promised(unit) => {
+                self.run_unit(unit)?;
+                Ok(Value::Record(self.index.units[unit].records[0]))
+            }
+            GlobalKind::Set(units, ty) => {
+                let set = self.defset(units, *ty, pos)?;
+                let kind = GlobalKind::Variable(self.known(set, pos)?);
+                self.index.globals.insert(name, Global { visible, kind });
+                Ok(set)
+            }
+        }
+    }
+
+    fn defset(&mut self, units: Range<usize>, ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
+        let mut members = Vec::new();
+        for unit in units {
+            self.run_unit(unit)?;
+            members.extend(self.index.units[unit].records.iter().copied().map(Value::Record));
+        }
+        let set = self.list(members, pos)?;
+        self.coerce(set, ty, pos)
+    }
+
+    /// The record called `name` at this time. A record that does not derive from `class` may go
+    /// unfound.
+    pub fn find(&mut self, name: &'a str, class: Symbol, pos: Pos) -> Result<Option<RecordId>> {
+        self.budget.steps(name.len() / 64, pos)?;
+        let name = self.stream.symbols.intern(name);
+        if !self.index.globals.contains_key(&name) {
+            self.search(Sought::Class(class), Some(name), pos)?;
+        }
+        if let Some(global) = self.index.globals.get(&name)
+            && let GlobalKind::Promised(unit) = global.kind
+            && global.visible < self.clock.now().pos
+        {
+            self.run_unit(unit)?;
+        }
+        match self.index.globals.get(&name).map(|global| &global.kind) {
+            Some(&GlobalKind::Record(id)) if self.exists_now(id) => Ok(Some(id)),
+            _ => Ok(None),
+        }
+    }
+
+    fn exists_now(&self, id: RecordId) -> bool {
+        self.records[id].time <= self.clock.now()
+    }
+
+    /// The records of `class` at this time, sorted by name.
+    pub fn instances_of(&mut self, class: Symbol, pos: Pos) -> Result<Vec<RecordId>> {
+        self.search(Sought::Class(class), None, pos)?;
+        let yielding = &self.demand.searches[&Sought::Class(class)].yielding;
+        let earlier = self.program.uses_in(Span { start: 0, end: self.clock.now().pos });
+        if !self.demand.yielding.contains(&class)
+            && earlier.iter().any(|used| instantiates_inline(used, yielding))
+        {
+            let class = self.text(class);
+            let reason = "some are made inside values that are not evaluated";
+            return unresolved(pos, format!("cannot list every `{class}`: {reason}"));
+        }
+        let all = self.records.ids();
+        self.budget.steps(all.len() + earlier.len() / 16, pos)?;
+        let mut found = Vec::new();
+        for id in all {
+            if self.exists_now(id) && self.is_a(id, class)? {
+                found.push(id);
+            }
+        }
+        found.sort_by(|a, b| by_name(self.records[*a].name, self.records[*b].name));
+        Ok(found)
+    }
+}
+
+/// LLVM's order of names: of two runs of digits, the longer is the greater.
+fn by_name(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        runs.map(|run| {
+            let kind = if run[0].is_ascii_digit() { b'0' } else { run[0] };
+            (kind, run.len(), run)
+        })
+    }
+    key(a).cmp(key(b))
+}

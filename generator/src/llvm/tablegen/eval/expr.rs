@@ -1,0 +1,252 @@
+//! Evaluates literals, names, pastes, slices and bit ranges.
+
+use super::budget::fits;
+use super::scope::Env;
+use super::value::{Node, Value};
+use super::{Evaluator, Result, unresolved};
+use crate::llvm::tablegen::ast::{Expr, ExprKind, Labelled, Range, Selection, Type};
+use crate::llvm::tablegen::lex::Pos;
+
+impl<'a> Evaluator<'a> {
+    pub fn eval(&mut self, expr: &'a Expr<'a>, env: Env<'a>) -> Result<Value<'a>> {
+        let pos = expr.span.start;
+        self.descend(pos, |this| match expr.kind {
+            ExprKind::Unset => Ok(Value::Unset),
+            ExprKind::Int(number) => Ok(Value::Int(number)),
+            ExprKind::Binary(digits) => {
+                let bits = digits.bytes().rev().map(|digit| Some(digit == b'1'));
+                this.slice(bits, pos).map(Value::Bits)
+            }
+            ExprKind::String(text) => {
+                fits(text.len(), pos)?;
+                Ok(Value::String(text))
+            }
+            ExprKind::Name(name) => match this.local_value(name, env, pos)? {
+                Some(value) => Ok(value),
+                None => this.global(name, env, pos),
+            },
+            ExprKind::List(items) => {
+                let items = this.eval_all(items, env)?;
+                this.list(items, pos)
+            }
+            ExprKind::Bits(parts) => this.bits_literal(parts, env, pos),
+            ExprKind::Dag(nodes) => this.dag_literal(nodes, env, pos),
+            ExprKind::Instance(call) => this.instance(call, env).map(Value::Record),
+            ExprKind::Operation(operation) => this.operation(operation, env, pos),
+            ExprKind::Field(of, name) => match this.eval(of, env)? {
+                Value::Record(id) => this.field(id, name, expr.span.end - 1),
+                other => this.mismatch("a record", other, pos),
+            },
+            ExprKind::Slice(selection) => this.list_slice(selection, env, pos),
+            ExprKind::BitRange(selection) => this.bit_range(selection, env, pos),
+            ExprKind::Paste(parts) => {
+                let first = this.eval(&parts[0], env)?;
+                this.paste(first, &parts[1..], env, pos)
+            }
+        })
+    }
+
+    pub fn eval_all(&mut self, exprs: &'a [Expr<'a>], env: Env<'a>) -> Result<Vec<Value<'a>>> {
+        self.each(exprs, |this, expr| this.eval(expr, env))
+    }
+
+    /// Evaluates `expr` to a list. If it is no list, the error is at `pos`.
+    pub fn eval_list(
+        &mut self,
+        expr: &'a Expr<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<&'a [Value<'a>]> {
+        let list = self.eval(expr, env)?;
+        self.items(list, pos)
+    }
+
+    /// Evaluates a def's name, or what is right of a string's `#`. There, a name that is not local
+    /// stands for its own text.
+    pub fn eval_as_name(&mut self, expr: &'a Expr<'a>, env: Env<'a>) -> Result<Value<'a>> {
+        let pos = expr.span.start;
+        match expr.kind {
+            ExprKind::Name(name) => {
+                let local = self.local_value(name, env, pos)?;
+                Ok(local.unwrap_or(Value::String(self.text(name))))
+            }
+            ExprKind::Paste(parts) => {
+                let first = self.eval_as_name(&parts[0], env)?;
+                self.paste(first, &parts[1..], env, pos)
+            }
+            _ => self.eval(expr, env),
+        }
+    }
+
+    /// Evaluates `first # rest...`, which joins lists if `first` is a list, and else strings.
+    fn paste(
+        &mut self,
+        first: Value<'a>,
+        rest: &'a [Expr<'a>],
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        self.budget.steps(1 + rest.len(), pos)?;
+        if let Value::List(first) = first {
+            let mut lists = vec![first];
+            for part in rest {
+                lists.push(self.eval_list(part, env, part.span.start)?);
+            }
+            return self.list(lists.into_iter().flatten().copied(), pos);
+        }
+        let mut texts = vec![self.stringify(first, pos)?];
+        for part in rest {
+            let value = self.eval_as_name(part, env)?;
+            texts.push(self.stringify(value, part.span.start)?);
+        }
+        self.concat(texts, pos).map(Value::String)
+    }
+
+    fn dag_literal(
+        &mut self,
+        written: &'a [Labelled<'a>],
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let mut nodes = Vec::new();
+        for node in written {
+            let value = self.eval(&node.value, env)?;
+            let label = node.label.map(|label| self.text(label));
+            nodes.push(Node { value, label });
+        }
+        self.dag(nodes, pos)
+    }
+
+    /// The items of a `foreach`, or the indexes of a slice. A range may count down.
+    pub fn ranges(
+        &mut self,
+        ranges: &'a [Range<'a>],
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<&'a [Value<'a>]> {
+        let mut all = Vec::new();
+        for range in ranges {
+            let first = self.eval(&range.first, env)?;
+            match (first, range.last) {
+                (Value::List(items), None) if ranges.len() == 1 => return Ok(items),
+                (Value::List(items), None) => all.extend(items),
+                _ => all.extend(self.count_from(first, range, env, pos)?),
+            }
+            fits(all.len(), pos)?;
+        }
+        self.slice(all, pos)
+    }
+
+    /// The numbers of `range`. Its start is already evaluated, as `first`.
+    fn count_from(
+        &mut self,
+        first: Value<'a>,
+        range: &'a Range<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<impl Iterator<Item = Value<'a>> + use<'a>> {
+        let last = match range.last {
+            Some(last) => self.eval(last, env)?,
+            None => first,
+        };
+        let first = self.int(first, pos)?;
+        let last = self.int(last, pos)?;
+        if first < 0 || last < 0 {
+            return unresolved(range.first.span.start, "a range or index cannot be negative");
+        }
+        let distance = (last - first).abs();
+        let step = (last - first).signum();
+        fits(usize::try_from(distance).unwrap_or(usize::MAX), pos)?;
+        Ok((0..=distance).map(move |count| Value::Int(first + count * step)))
+    }
+
+    fn indexes(
+        &mut self,
+        ranges: &'a [Range<'a>],
+        size: usize,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Vec<usize>> {
+        let indexes = self.ranges(ranges, env, pos)?;
+        self.each(indexes, |this, index| {
+            let index = this.int(*index, pos)?;
+            match usize::try_from(index) {
+                Ok(index) if index < size => Ok(index),
+                _ => unresolved(pos, format!("index {index} is out of range: the size is {size}")),
+            }
+        })
+    }
+
+    fn list_slice(
+        &mut self,
+        selection: &'a Selection<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let items = self.eval_list(&selection.of, env, pos)?;
+        let indexes = self.indexes(selection.ranges, items.len(), env, pos)?;
+        // Only one plain number gives an element: `list[1...1]`, `list[1,]` and `list[[1]]` do not.
+        if let [Range { first, last: None }] = selection.ranges
+            && let [index] = indexes[..]
+            && !selection.trailing_comma
+            && !matches!(self.eval(first, env)?, Value::List(_))
+        {
+            return Ok(items[index]);
+        }
+        self.list(indexes.iter().map(|index| items[*index]), pos)
+    }
+
+    fn bits(&mut self, value: Value<'a>, width: usize, pos: Pos) -> Result<&'a [Option<bool>]> {
+        match self.coerce(value, Type::Bits(width), pos)? {
+            Value::Bits(bits) => Ok(bits),
+            other => self.mismatch("bits", other, pos),
+        }
+    }
+
+    /// The bits of `expr`: its own if it is a `bits`, and else its value converted to `width` bits.
+    fn own_bits(
+        &mut self,
+        expr: &'a Expr<'a>,
+        width: usize,
+        env: Env<'a>,
+    ) -> Result<&'a [Option<bool>]> {
+        match self.eval(expr, env)? {
+            Value::Bits(bits) => Ok(bits),
+            other => self.bits(other, width, expr.span.start),
+        }
+    }
+
+    fn bits_literal(&mut self, parts: &'a [Expr<'a>], env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
+        let parts = self.each(parts, |this, part| this.own_bits(part, 1, env))?;
+        self.slice(parts.into_iter().rev().flatten().copied(), pos).map(Value::Bits)
+    }
+
+    fn bit_range(
+        &mut self,
+        selection: &'a Selection<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let bits = self.own_bits(&selection.of, 64, env)?;
+        let indexes = self.indexes(selection.ranges, bits.len(), env, pos)?;
+        self.slice(indexes.iter().rev().map(|index| bits[*index]), pos).map(Value::Bits)
+    }
+
+    /// The bits `old` after `let Field{ranges} = new`.
+    pub fn replace_bits(
+        &mut self,
+        old: &'a [Option<bool>],
+        ranges: &'a [Range<'a>],
+        new: Value<'a>,
+        env: Env<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let indexes = self.indexes(ranges, old.len(), env, pos)?;
+        let new = self.bits(new, indexes.len(), pos)?;
+        let mut bits = old.to_vec();
+        for (index, bit) in indexes.iter().rev().zip(new) {
+            bits[*index] = *bit;
+        }
+        self.slice(bits, pos).map(Value::Bits)
+    }
+}

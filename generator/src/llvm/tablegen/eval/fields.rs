@@ -1,0 +1,277 @@
+//! The fields of a record.
+//!
+//! `lay_out` walks the record's classes and body, and lists each declaration and `let` as an
+//! assignment, without evaluating any. `field` then works out one value from the assignments.
+
+use super::index::Class;
+use super::record::{Origin, RecordId};
+use super::scope::{Binding, Env, Thunk};
+use super::statement::Context;
+use super::value::Value;
+use super::{Evaluator, Result, invalid};
+use crate::llvm::tablegen::ast::{Assert, Call, Item, Let, LetMode, Type};
+use crate::llvm::tablegen::lex::Pos;
+use crate::llvm::tablegen::operator::Operator;
+use crate::llvm::tablegen::symbol::Symbol;
+
+/// The declaration of a field, or a `let` of it. A record is the list of these, in order.
+#[derive(Clone, Copy)]
+pub struct Assignment<'a> {
+    name: Symbol,
+    kind: AssignmentKind<'a>,
+    value: Option<&'a Thunk<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum AssignmentKind<'a> {
+    Declaration(&'a Type<'a>),
+    Let(&'a Let<'a>),
+}
+
+impl Assignment<'_> {
+    pub fn declares(&self, name: Symbol) -> bool {
+        self.name == name && matches!(self.kind, AssignmentKind::Declaration(_))
+    }
+
+    /// Whether the assignment leaves nothing of the field's earlier value.
+    fn replaces_all(&self) -> bool {
+        match self.kind {
+            AssignmentKind::Declaration(_) => true,
+            AssignmentKind::Let(source) => {
+                source.mode == LetMode::Replace && source.bits.is_empty()
+            }
+        }
+    }
+}
+
+/// What is gathered while one record is laid out.
+pub struct Layout<'a> {
+    id: RecordId,
+    assignments: Vec<Assignment<'a>>,
+    /// The arguments that are given to any class of the record.
+    pub arguments: Vec<&'a Thunk<'a>>,
+    pub asserts: Vec<(&'a Assert<'a>, Env<'a>)>,
+}
+
+impl<'a> Layout<'a> {
+    /// `env` as an expression sees it that comes after the assignments so far.
+    fn here(&self, env: Env<'a>) -> Env<'a> {
+        Env { owner: Some(self.id), declared: self.assignments.len() as u32, ..env }
+    }
+}
+
+/// What a class, a `def` or a `defm` adds to a record: its parents, the `let`s around it and its
+/// body, in this order.
+struct Layer<'a> {
+    env: Env<'a>,
+    parents: &'a [&'a Call<'a>],
+    /// The assignments of the `let` statements around the class, `def` or `defm`.
+    lets: &'a [Assignment<'a>],
+    body: &'a [Item<'a>],
+}
+
+impl<'a> Evaluator<'a> {
+    /// The record's assignments. The record is laid out now, if it has not been.
+    pub fn assignments(&mut self, id: RecordId) -> Result<&'a [Assignment<'a>]> {
+        if self.records[id].assignments.is_empty() {
+            self.lay_out(id)?;
+        }
+        Ok(self.records[id].assignments)
+    }
+
+    /// Lists a record's assignments, arguments and asserts. This evaluates nothing, so no
+    /// expression can see the record half laid out.
+    pub fn lay_out(&mut self, id: RecordId) -> Result<Layout<'a>> {
+        let mut layout =
+            Layout { id, assignments: Vec::new(), arguments: Vec::new(), asserts: Vec::new() };
+        match self.records[id].origin {
+            Origin::Inline(call, given) => {
+                let class = self.require_class(call)?;
+                self.add_class(&mut layout, class, given, call.span.start)?;
+            }
+            Origin::Def(def, context) => {
+                let Context { env, lets, .. } = context;
+                let own = Layer { env, parents: def.parents, lets, body: def.body };
+                self.add_layer(&mut layout, own)?;
+                for defm in context.defms() {
+                    let Context { env, lets, .. } = defm.context;
+                    let outer = Layer { env, parents: defm.classes, lets, body: &[] };
+                    self.add_layer(&mut layout, outer)?;
+                }
+            }
+        }
+        let pos = self.records[id].pos;
+        self.records[id].assignments = self.slice(layout.assignments.iter().copied(), pos)?;
+        Ok(layout)
+    }
+
+    fn add_class(
+        &mut self,
+        layout: &mut Layout<'a>,
+        class: Class<'a>,
+        given: &[Option<&'a Thunk<'a>>],
+        pos: Pos,
+    ) -> Result<()> {
+        let template = self.class_template(class);
+        let name = self.records[layout.id].name;
+        let outer = layout.here(class.context.env);
+        let layer = Layer {
+            env: self.enter(outer, name, template.parameters, given, pos)?,
+            parents: template.parents,
+            lets: class.context.lets,
+            body: template.body,
+        };
+        self.descend(pos, |this| this.add_layer(layout, layer))
+    }
+
+    fn add_layer(&mut self, layout: &mut Layout<'a>, layer: Layer<'a>) -> Result<()> {
+        let pos = self.records[layout.id].pos;
+        let own_fields = Binding::Fields { from: layout.assignments.len() as u32 };
+        let env = self.bind(layer.env, own_fields, pos)?;
+        self.add_parents(layout, layer.parents, env)?;
+        for assignment in layer.lets {
+            self.add_assignment(layout, *assignment, pos)?;
+        }
+        self.add_body(layout, layer.body, env)
+    }
+
+    fn add_parents(
+        &mut self,
+        layout: &mut Layout<'a>,
+        parents: &'a [&'a Call<'a>],
+        env: Env<'a>,
+    ) -> Result<()> {
+        for (index, call) in parents.iter().enumerate() {
+            let pos = call.span.start;
+            let class = self.require_class(call)?;
+            if self.derives(parents[..index].to_vec(), call.name, pos)? {
+                return invalid(pos, format!("this is already a `{}`", self.text(call.name)));
+            }
+            // A class that was only declared so far has nothing to give.
+            if class.span.start < pos {
+                let parameters = self.class_template(class).parameters;
+                let given = self.arguments(call, parameters, layout.here(env))?;
+                layout.arguments.extend(given.iter().flatten());
+                self.add_class(layout, class, &given, pos)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_body(
+        &mut self,
+        layout: &mut Layout<'a>,
+        body: &'a [Item<'a>],
+        mut env: Env<'a>,
+    ) -> Result<()> {
+        for item in body {
+            let here = layout.here(env);
+            match item {
+                Item::Field(field) => {
+                    let value = field.value.map(|expr| self.thunk(expr, here, None)).transpose()?;
+                    let kind = AssignmentKind::Declaration(&field.ty);
+                    self.add_assignment(
+                        layout,
+                        Assignment { name: field.name, kind, value },
+                        field.pos,
+                    )?;
+                }
+                Item::Let(source) => {
+                    let assignment = self.let_assignment(source, here)?;
+                    self.add_assignment(layout, assignment, source.pos)?;
+                }
+                Item::Defvar(name, expr) => env = self.defvar(here, *name, expr)?,
+                Item::Assert(assert) => {
+                    let kept = (*assert, here);
+                    self.budget.spend(size_of_val(&kept), assert.condition.span.start)?;
+                    layout.asserts.push(kept);
+                }
+                Item::Dump => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn let_assignment(&mut self, source: &'a Let<'a>, env: Env<'a>) -> Result<Assignment<'a>> {
+        let value = Some(self.thunk(source.value, env, None)?);
+        Ok(Assignment { name: source.name, kind: AssignmentKind::Let(source), value })
+    }
+
+    fn add_assignment(
+        &mut self,
+        layout: &mut Layout<'a>,
+        assignment: Assignment<'a>,
+        pos: Pos,
+    ) -> Result<()> {
+        self.budget.steps(layout.assignments.len() / 32, pos)?;
+        if let AssignmentKind::Let(source) = assignment.kind
+            && layout.assignments.iter().all(|earlier| earlier.name != assignment.name)
+        {
+            return self.no_field(layout.id, assignment.name, source.pos);
+        }
+        layout.assignments.push(assignment);
+        Ok(())
+    }
+
+    fn no_field<T>(&self, id: RecordId, name: Symbol, pos: Pos) -> Result<T> {
+        let record = self.describe(Value::Record(id));
+        invalid(pos, format!("{record} has no field `{}`", self.text(name)))
+    }
+
+    pub fn field(&mut self, id: RecordId, name: Symbol, pos: Pos) -> Result<Value<'a>> {
+        let assignments = self.assignments(id)?;
+        self.budget.steps(assignments.len() / 32, pos)?;
+        let own: Vec<&Assignment<'a>> =
+            assignments.iter().filter(|assignment| assignment.name == name).collect();
+        let Some(AssignmentKind::Declaration(ty)) = own.first().map(|assignment| assignment.kind)
+        else {
+            return self.no_field(id, name, pos);
+        };
+        let last_whole = own.iter().rposition(|assignment| assignment.replaces_all()).unwrap_or(0);
+        self.when_made(id, |this| {
+            let mut value = Value::Unset;
+            for assignment in &own[last_whole..] {
+                value = this.assign(value, *ty, assignment, pos)?;
+            }
+            Ok(value)
+        })
+    }
+
+    /// The value of a field after `assignment`, where it was `old` before.
+    fn assign(
+        &mut self,
+        old: Value<'a>,
+        ty: Type<'a>,
+        assignment: &Assignment<'a>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        let Some(thunk) = assignment.value else { return self.coerce(Value::Unset, ty, pos) };
+        let new = self.force(thunk)?;
+        let pos = thunk.expr.span.start;
+        let AssignmentKind::Let(source) = assignment.kind else { return self.coerce(new, ty, pos) };
+        if !source.bits.is_empty() {
+            let Value::Bits(old) = old else { return self.mismatch("a field of bits", old, pos) };
+            return self.replace_bits(old, source.bits, new, thunk.env, pos);
+        }
+        let new = self.coerce(new, ty, pos)?;
+        match source.mode {
+            LetMode::Append if old != Value::Unset => self.concatenate([old, new], ty, source.pos),
+            LetMode::Prepend if old != Value::Unset => self.concatenate([new, old], ty, source.pos),
+            _ => Ok(new),
+        }
+    }
+
+    /// Joins the two `parts` of a field of type `ty`, for `let append` or `let prepend`.
+    fn concatenate(&mut self, parts: [Value<'a>; 2], ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
+        let operator = match self.resolve(ty) {
+            Type::List(_) => Operator::ListConcat,
+            Type::String => Operator::StrConcat,
+            Type::Dag => Operator::Con,
+            _ => return invalid(pos, "only a list, string or dag can be appended or prepended to"),
+        };
+        match self.untyped(operator, &parts, pos)? {
+            Some(whole) => Ok(whole),
+            None => self.wrong_operands(operator, &parts, pos),
+        }
+    }
+}

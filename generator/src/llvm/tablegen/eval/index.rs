@@ -1,0 +1,296 @@
+//! The first pass: registers classes, multiclasses and globals, and evaluates nothing.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::demand::{Progress, Unit, WantedId};
+use super::record::RecordId;
+use super::scope::Thunk;
+use super::statement::Context;
+use super::{Evaluator, Result, invalid};
+use crate::llvm::tablegen::Skipped;
+use crate::llvm::tablegen::ast::{
+    Block, Call, Heading, Item, Role, Span, Statement, StatementKind, Template, Type, Use,
+};
+use crate::llvm::tablegen::lex::Pos;
+use crate::llvm::tablegen::parse::statement_at;
+use crate::llvm::tablegen::symbol::Symbol;
+
+#[derive(Default)]
+pub struct Index<'a> {
+    pub classes: FxHashMap<Symbol, Class<'a>>,
+    multiclasses: FxHashMap<Symbol, Multiclass<'a>>,
+    /// The type that each name from a `deftype` stands for.
+    pub aliases: FxHashMap<Symbol, Type<'a>>,
+    pub globals: FxHashMap<Symbol, Global<'a>>,
+    pub units: Vec<Unit<'a>>,
+    /// The classes and multiclasses in the order of the text.
+    pub templates: Vec<(Symbol, Span)>,
+    /// The syntax trees of the classes and multiclasses that were needed, by where they start.
+    trees: FxHashMap<Pos, &'a Statement<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Class<'a> {
+    pub context: &'a Context<'a>,
+    /// Whether the class is only `class X;`, so that a definition may follow.
+    is_bare: bool,
+    /// Where the class was first named; before `span` if it was declared ahead.
+    declared: Pos,
+    pub span: Span,
+    /// The wanted classes among this class and its ancestors.
+    pub wanted: &'a [WantedId],
+}
+
+#[derive(Clone, Copy)]
+pub struct Multiclass<'a> {
+    pub context: &'a Context<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct Global<'a> {
+    /// The position from which a bare name finds this global.
+    pub visible: Pos,
+    pub kind: GlobalKind<'a>,
+}
+
+#[derive(Clone)]
+pub enum GlobalKind<'a> {
+    Variable(&'a Thunk<'a>),
+    /// A `def` with a plain name that has not run yet, by the index of its unit.
+    Promised(usize),
+    Record(RecordId),
+    /// A `defset`: the records of these units.
+    Set(Range<usize>, &'a Type<'a>),
+}
+
+/// What a `defvar` in a block defines.
+#[derive(Clone, Copy, PartialEq)]
+enum Variables {
+    Global,
+    /// Local variables, as inside the braces of a `let`.
+    Local,
+}
+
+impl<'a> Index<'a> {
+    /// The class of this name, if it is declared before `pos`.
+    fn class_before(&self, name: Symbol, pos: Pos) -> Option<&Class<'a>> {
+        self.classes.get(&name).filter(|class| class.declared < pos)
+    }
+
+    fn multiclass_before(&self, name: Symbol, pos: Pos) -> Option<&Multiclass<'a>> {
+        self.multiclasses.get(&name).filter(|multiclass| multiclass.span.start < pos)
+    }
+
+    pub fn class(&self, call: &Call<'a>) -> Option<Class<'a>> {
+        self.class_before(call.name, call.span.start).copied()
+    }
+
+    pub fn multiclass(&self, call: &Call<'a>) -> Option<Multiclass<'a>> {
+        self.multiclass_before(call.name, call.span.start).copied()
+    }
+
+    fn knows(&self, used: &Use) -> bool {
+        let is_class = || self.class_before(used.name, used.pos).is_some();
+        let is_multiclass = || self.multiclass_before(used.name, used.pos).is_some();
+        match used.role {
+            Role::Parent | Role::Inline => is_class(),
+            Role::Multiclass => is_multiclass(),
+            Role::Either => is_class() || is_multiclass(),
+        }
+    }
+
+    /// The wanted classes among `parents` and their ancestors.
+    pub fn wanted_ancestors(&self, parents: impl Iterator<Item = Symbol>) -> Vec<WantedId> {
+        let mut wanted = Vec::new();
+        for class in parents.filter_map(|parent| self.classes.get(&parent)) {
+            wanted.extend_from_slice(class.wanted);
+        }
+        wanted.sort();
+        wanted.dedup();
+        wanted
+    }
+
+    fn list_templates(&mut self, block: Block<'a>) {
+        for statement in block {
+            match statement.kind {
+                StatementKind::Skimmed(Heading::Class { name, .. } | Heading::Multiclass(name)) => {
+                    self.templates.push((name, statement.span));
+                }
+                StatementKind::Let { body, .. } | StatementKind::Defset(_, _, body) => {
+                    self.list_templates(body);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn index_program(&mut self) -> Result<()> {
+        let statements = self.program.statements;
+        self.index.list_templates(statements);
+        // The thunks that are made while indexing must already know the inline sites.
+        self.find_what_yields()?;
+        self.index.units.reserve(statements.len());
+        self.index.globals.reserve(statements.len());
+        let mut context: &'a Context<'a> = self.arena.alloc(Context::default());
+        self.index_block(statements, &mut context, Variables::Global)
+    }
+
+    /// Registers the statements of `block`. A local `defvar` changes `context` for the statements
+    /// after it.
+    fn index_block(
+        &mut self,
+        block: Block<'a>,
+        context: &mut &'a Context<'a>,
+        variables: Variables,
+    ) -> Result<()> {
+        for statement in block {
+            let span = statement.span;
+            match statement.kind {
+                StatementKind::Skimmed(Heading::Class { name, is_bare }) => {
+                    let class = Class { context, is_bare, declared: span.start, span, wanted: &[] };
+                    self.index_class(name, class)?;
+                }
+                StatementKind::Skimmed(Heading::Multiclass(name)) => {
+                    let multiclass = Multiclass { context, span };
+                    if self.index.multiclasses.insert(name, multiclass).is_some() {
+                        return self.repeated(name, span.start);
+                    }
+                }
+                StatementKind::Deftype(name, ty) => {
+                    let ty = self.resolve(*ty);
+                    if self.index.aliases.insert(name, ty).is_some() {
+                        return self.repeated(name, span.start);
+                    }
+                }
+                StatementKind::Defvar(name, expr) if variables == Variables::Global => {
+                    let thunk = self.thunk(expr, context.env, None)?;
+                    self.define(name, GlobalKind::Variable(thunk), span)?;
+                }
+                StatementKind::Defvar(name, expr) => {
+                    let env = self.defvar(context.env, name, expr)?;
+                    *context = self.arena.alloc(Context { env, ..**context });
+                }
+                StatementKind::Let { lets, body, braced } => {
+                    let inner = self.under_lets(**context, lets)?;
+                    let mut inner: &'a Context<'a> = self.arena.alloc(inner);
+                    let variables = if braced { Variables::Local } else { variables };
+                    self.index_block(body, &mut inner, variables)?;
+                }
+                StatementKind::Defset(name, ty, body) => {
+                    let first = self.index.units.len();
+                    self.index_block(body, context, variables)?;
+                    let units = first..self.index.units.len();
+                    self.define(name, GlobalKind::Set(units, ty), span)?;
+                }
+                StatementKind::Dump => {}
+                _ => self.index_unit(statement, context)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn index_unit(&mut self, statement: &'a Statement<'a>, context: &'a Context<'a>) -> Result<()> {
+        let mut promised = false;
+        if let StatementKind::Skimmed(Heading::Def(name)) = statement.kind
+            && self.local(name, context.env, statement.span.start)?.is_none()
+        {
+            self.define(name, GlobalKind::Promised(self.index.units.len()), statement.span)?;
+            promised = true;
+        }
+        let progress = Progress::Waiting;
+        self.index.units.push(Unit { statement, context, promised, progress, records: Vec::new() });
+        Ok(())
+    }
+
+    fn index_class(&mut self, name: Symbol, mut class: Class<'a>) -> Result<()> {
+        match self.index.classes.get(&name) {
+            Some(ahead) if ahead.is_bare => class.declared = ahead.declared,
+            // An older LLVM may define in a target what the stand-in has from a newer one.
+            Some(earlier) if self.stream.is_in_stand_in(earlier.span.start) => {}
+            Some(_) => return self.repeated(name, class.span.start),
+            None => {}
+        }
+        let uses = self.program.uses_in(class.span);
+        let parents = uses.iter().filter(|used| used.role == Role::Parent);
+        if let Some(parent) = parents.clone().find(|parent| parent.name == name) {
+            return invalid(parent.pos, "a class cannot derive from itself");
+        }
+        let mut wanted = self.index.wanted_ancestors(parents.map(|parent| parent.name));
+        wanted.extend(self.demand.wanted_as(name));
+        class.wanted = self.arena.alloc_slice_copy(&wanted);
+        self.index.classes.insert(name, class);
+        Ok(())
+    }
+
+    fn define(&mut self, name: Symbol, kind: GlobalKind<'a>, span: Span) -> Result<()> {
+        match self.index.globals.insert(name, Global { visible: span.end, kind }) {
+            Some(_) => self.repeated(name, span.start),
+            None => Ok(()),
+        }
+    }
+
+    pub fn repeated<T>(&self, name: Symbol, pos: Pos) -> Result<T> {
+        invalid(pos, format!("`{:.60}` is already defined", self.text(name)))
+    }
+
+    /// The whole tree of a top-level statement.
+    fn tree(&mut self, span: Span) -> StatementKind<'a> {
+        let parse = || statement_at(self.arena, &self.stream, span.start);
+        self.index.trees.entry(span.start).or_insert_with(parse).kind
+    }
+
+    pub fn class_template(&mut self, class: Class<'a>) -> &'a Template<'a, Item<'a>> {
+        match self.tree(class.span) {
+            StatementKind::Class(template) => template,
+            _ => unreachable!("indexed as a class"),
+        }
+    }
+
+    pub fn multiclass_template(
+        &mut self,
+        multiclass: Multiclass<'a>,
+    ) -> &'a Template<'a, Statement<'a>> {
+        match self.tree(multiclass.span) {
+            StatementKind::Multiclass(template) => template,
+            _ => unreachable!("indexed as a multiclass"),
+        }
+    }
+
+    pub fn require_class(&self, call: &Call<'a>) -> Result<Class<'a>> {
+        match self.index.class(call) {
+            Some(class) => Ok(class),
+            None => self.unknown(call.name, call.span.start, Role::Parent),
+        }
+    }
+
+    pub fn unknown<T>(&self, name: Symbol, pos: Pos, role: Role) -> Result<T> {
+        let what = if role == Role::Multiclass { "multiclass" } else { "class" };
+        invalid(pos, format!("unknown {what} `{}`", self.text(name)))
+    }
+
+    /// Checks that each class and multiclass that is used exists, needed or not: a misspelt parent
+    /// would hide a wanted record. Returns the statements that are skipped for want of an include.
+    pub fn unknown_uses(&self) -> Result<Vec<Skipped>> {
+        let mut skipped = Vec::new();
+        let mut last_statement = None;
+        for used in &self.program.uses {
+            if self.index.knows(used) {
+                continue;
+            }
+            if self.all_read() {
+                return self.unknown(used.name, used.pos, used.role);
+            }
+            if last_statement != Some(used.statement) {
+                last_statement = Some(used.statement);
+                let unknown = self.text(used.name).to_owned();
+                skipped.push(Skipped { place: self.stream.place(used.statement), unknown });
+            }
+        }
+        Ok(skipped)
+    }
+}

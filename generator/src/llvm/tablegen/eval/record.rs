@@ -1,0 +1,265 @@
+//! Makes records. A new record has only a name and an origin; `fields` gives it the rest.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::clock::Time;
+use super::demand::WantedId;
+use super::fields::Assignment;
+use super::index::{Global, GlobalKind};
+use super::scope::{Env, Thunk};
+use super::statement::Context;
+use super::value::Value;
+use super::{Evaluator, Result, record_view};
+use crate::llvm::tablegen::ast::{Call, Def, Span};
+use crate::llvm::tablegen::lex::Pos;
+use crate::llvm::tablegen::symbol::Symbol;
+
+/// Marks the name of an anonymous record. llvm-tblgen numbers such names across all records, and
+/// the reader skips most records. So the name may be used to find a record, but must not reach a
+/// result.
+pub const UNNUMBERED: char = '\u{10FFFF}';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RecordId(u32);
+
+pub struct Record<'a> {
+    pub name: &'a str,
+    pub pos: Pos,
+    pub time: Time,
+    pub origin: Origin<'a>,
+    /// The assignments to the record's fields; empty until a field is first asked for.
+    pub assignments: &'a [Assignment<'a>],
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    Def(&'a Def<'a>, Context<'a>),
+    /// `Class<...>` in a value, with what it gives for each parameter.
+    Inline(&'a Call<'a>, &'a [Option<&'a Thunk<'a>>]),
+}
+
+impl<'a> Origin<'a> {
+    fn parents(self) -> Vec<&'a Call<'a>> {
+        match self {
+            Origin::Def(def, context) => {
+                let added = context.defms().flat_map(|defm| defm.classes);
+                def.parents.iter().chain(added).copied().collect()
+            }
+            Origin::Inline(call, _) => vec![call],
+        }
+    }
+
+    fn unit(self) -> Option<usize> {
+        match self {
+            Origin::Def(_, context) => Some(context.unit),
+            Origin::Inline(..) => None,
+        }
+    }
+
+    /// The scopes of the `def` and of each `defm` around it.
+    pub fn surroundings(self) -> Vec<Env<'a>> {
+        let Origin::Def(_, context) = self else { return Vec::new() };
+        let mut scopes = vec![context.env];
+        scopes.extend(context.defms().map(|defm| defm.context.env));
+        scopes
+    }
+}
+
+#[derive(Default)]
+pub struct Records<'a> {
+    all: Vec<Record<'a>>,
+    /// The record of each `Class<arguments>` in a value. There is one, however often it is written.
+    instances: FxHashMap<Instance<'a>, RecordId>,
+    anonymous_names: usize,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Instance<'a> {
+    class: Symbol,
+    /// One argument for each parameter; `None` leaves the parameter to its default.
+    arguments: &'a [Option<InstanceArgument<'a>>],
+}
+
+/// An argument and how it was passed: to llvm-tblgen, `C<1>` and `C<n = 1>` are two records.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct InstanceArgument<'a> {
+    value: Value<'a>,
+    is_positional: bool,
+}
+
+impl Records<'_> {
+    fn next_id(&self) -> RecordId {
+        RecordId(self.all.len() as u32)
+    }
+
+    /// The ids of the records that were made so far.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = RecordId> + use<> {
+        (0..self.next_id().0).map(RecordId)
+    }
+}
+
+impl<'a> Index<RecordId> for Records<'a> {
+    type Output = Record<'a>;
+
+    fn index(&self, id: RecordId) -> &Record<'a> {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl<'a> IndexMut<RecordId> for Records<'a> {
+    fn index_mut(&mut self, id: RecordId) -> &mut Record<'a> {
+        &mut self.all[id.0 as usize]
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn is_a(&mut self, id: RecordId, class: Symbol) -> Result<bool> {
+        let record = &self.records[id];
+        self.derives(record.origin.parents(), class, record.pos)
+    }
+
+    /// Whether one of `calls` names `ancestor`, or a class that derives from it.
+    pub fn derives(
+        &mut self,
+        mut calls: Vec<&'a Call<'a>>,
+        ancestor: Symbol,
+        pos: Pos,
+    ) -> Result<bool> {
+        let mut seen = FxHashSet::default();
+        while let Some(call) = calls.pop() {
+            if call.name == ancestor {
+                return Ok(true);
+            }
+            self.budget.steps(1, pos)?;
+            if let Some(&class) = self.index.classes.get(&call.name)
+                && seen.insert(call.name)
+            {
+                calls.extend(self.class_template(class).parents);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn anonymous_name(&mut self, prefix: &str, pos: Pos) -> Result<&'a str> {
+        self.records.anonymous_names += 1;
+        let name = format!("anonymous_{}{UNNUMBERED}", self.records.anonymous_names);
+        self.concat([prefix, &name], pos)
+    }
+
+    pub fn add_record(
+        &mut self,
+        name: Option<&'a str>,
+        origin: Origin<'a>,
+        span: Span,
+    ) -> Result<RecordId> {
+        let pos = span.start;
+        // Twice its size, for the tables that it is entered in.
+        self.budget.spend(2 * size_of::<Record<'a>>(), pos)?;
+        let name = match name {
+            Some(name) => name,
+            None => self.anonymous_name("", pos)?,
+        };
+        let id = self.records.next_id();
+        self.records.all.push(Record {
+            name,
+            pos,
+            time: self.clock.now(),
+            origin,
+            assignments: &[],
+        });
+        self.publish_name(id)?;
+        if let Some(unit) = origin.unit() {
+            self.index.units[unit].records.push(id);
+        }
+
+        let parents = origin.parents();
+        self.budget.steps(parents.len(), pos)?;
+        let wanted = self.index.wanted_ancestors(parents.iter().map(|parent| parent.name));
+        let yields = |parent: &&Call<'a>| self.demand.yielding.contains(&parent.name);
+        if !wanted.is_empty() {
+            self.hand_over(id, &wanted)?;
+        } else if self.demand.has_inline_site(span) || parents.iter().any(yields) {
+            // Its fields hold wanted records, which are made once their thunks exist.
+            self.assignments(id)?;
+        }
+        Ok(id)
+    }
+
+    /// Enters a new record among the globals, unless its name is taken.
+    fn publish_name(&mut self, id: RecordId) -> Result<()> {
+        let Record { name, pos, time, origin, .. } = self.records[id];
+        let name = self.stream.symbols.intern(name);
+        let rival = match self.index.globals.get(&name).map(|global| &global.kind) {
+            None => None,
+            Some(&GlobalKind::Promised(unit)) if Some(unit) == origin.unit() => None,
+            Some(&GlobalKind::Promised(unit)) => Some(self.index.units[unit].statement.span.start),
+            Some(&GlobalKind::Record(other)) => Some(self.records[other].pos),
+            Some(GlobalKind::Variable(_) | GlobalKind::Set(..)) => Some(pos),
+        };
+        if let Some(rival) = rival {
+            // The later of the two is at fault, whichever ran first.
+            return self.repeated(name, pos.max(rival));
+        }
+        self.index.globals.insert(name, Global { visible: time.pos, kind: GlobalKind::Record(id) });
+        Ok(())
+    }
+
+    /// Checks a wanted record, and gives it to the taker of each class in `wanted`.
+    fn hand_over(&mut self, id: RecordId, wanted: &[WantedId]) -> Result<()> {
+        let layout = self.lay_out(id)?;
+        for argument in layout.arguments {
+            self.check(argument)?;
+        }
+        for (assert, env) in layout.asserts {
+            if !self.holds(&assert.condition, env)? {
+                return self.assertion_failed(assert, env);
+            }
+        }
+        for &class in wanted {
+            let taker = self.demand.taker(class);
+            taker.add(&mut record_view::Record::new(self, id, taker.class()))?;
+        }
+        Ok(())
+    }
+
+    /// The record of `Class<arguments>` in a value.
+    pub fn instance(&mut self, call: &'a Call<'a>, env: Env<'a>) -> Result<RecordId> {
+        let pos = call.span.start;
+        let arguments = self.instance_arguments(call, env)?;
+        let instance = Instance { class: call.name, arguments };
+        if let Some(&id) = self.records.instances.get(&instance) {
+            return Ok(id);
+        }
+        // The record sees the values, and nothing of the scope that they came from.
+        let given = self.each(arguments, |this, argument| match argument {
+            Some(argument) => this.known(argument.value, pos).map(Some),
+            None => Ok(None),
+        })?;
+        let origin = Origin::Inline(call, self.slice(given, pos)?);
+        // Entered ahead, since the record's own fields may name it.
+        self.records.instances.insert(instance, self.records.next_id());
+        self.add_record(None, origin, call.span)
+    }
+
+    fn instance_arguments(
+        &mut self,
+        call: &'a Call<'a>,
+        env: Env<'a>,
+    ) -> Result<&'a [Option<InstanceArgument<'a>>]> {
+        let pos = call.span.start;
+        let class = self.require_class(call)?;
+        let parameters = self.class_template(class).parameters;
+        let positional = call.arguments.iter().take_while(|given| given.label.is_none()).count();
+        let mut arguments = Vec::new();
+        for (index, thunk) in self.arguments(call, parameters, env)?.into_iter().enumerate() {
+            let value = thunk.map(|thunk| self.force(thunk)).transpose()?;
+            // It will be hashed.
+            self.weigh(value.unwrap_or(Value::Unset), pos)?;
+            let is_positional = index < positional;
+            arguments.push(value.map(|value| InstanceArgument { value, is_positional }));
+        }
+        self.slice(arguments, pos)
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds the PTX versions at which a tool takes some code, in few runs.
+//!
+//! An instruction comes with one version and may go with another, so the versions that work have
+//! no gap, and an error that both the oldest and the newest version get is one that all get.
+
+use crate::measure::{Complaint, Outcome};
+use crate::runtime::PtxVersion;
+use crate::support::diagnostic::Result;
+
+/// Finds the range of `versions` that works. `versions` is sorted and not empty. `errors_at` gives
+/// no errors for a version that works.
+pub fn search(
+    versions: &[PtxVersion],
+    errors_at: impl Fn(PtxVersion) -> Result<Vec<Complaint>>,
+) -> Result<Outcome> {
+    let works = |index: usize| Ok(errors_at(versions[index])?.is_empty());
+    let last = versions.len() - 1;
+    let at_first = errors_at(versions[0])?;
+    let at_last = if last == 0 { at_first.clone() } else { errors_at(versions[last])? };
+
+    let mut lasting = at_last.clone();
+    lasting.retain(|error| at_first.contains(error));
+    if !lasting.is_empty() {
+        return Ok(Outcome::Fails(lasting));
+    }
+    let oldest = if at_first.is_empty() {
+        Some(0)
+    } else if at_last.is_empty() {
+        Some(edge(last, 0, &works)?)
+    } else {
+        first_that_works(1..last, &works)?
+    };
+    let Some(oldest) = oldest else { return Ok(Outcome::Fails(at_last)) };
+    let newest = if at_last.is_empty() { last } else { edge(oldest, last, &works)? };
+    Ok(Outcome::Works { oldest: versions[oldest], newest: versions[newest] })
+}
+
+/// Bisects for the index nearest to `bad` that works. Either of `good` and `bad` may be the
+/// greater.
+fn edge(mut good: usize, mut bad: usize, works: &impl Fn(usize) -> Result<bool>) -> Result<usize> {
+    while good.abs_diff(bad) > 1 {
+        let middle = good.midpoint(bad);
+        if works(middle)? {
+            good = middle;
+        } else {
+            bad = middle;
+        }
+    }
+    Ok(good)
+}
+
+fn first_that_works(
+    indices: impl Iterator<Item = usize>,
+    works: &impl Fn(usize) -> Result<bool>,
+) -> Result<Option<usize>> {
+    for index in indices {
+        if works(index)? {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+
+    #[test]
+    fn every_range_of_versions_is_found_and_so_is_an_empty_one() {
+        for (last, from, to) in iproduct!(60..=66, 59..=67, 59..=67) {
+            let versions: Vec<PtxVersion> = (60..=last).map(PtxVersion::new).collect();
+            let outcome = search(&versions, |version| {
+                let mut errors = Vec::new();
+                if version.number() < from {
+                    errors.push(Complaint { line: None, message: "too old".to_owned() });
+                }
+                if version.number() > to {
+                    errors.push(Complaint { line: None, message: "too new".to_owned() });
+                }
+                Ok(errors)
+            });
+            let oldest = PtxVersion::new(from.max(60));
+            let newest = PtxVersion::new(to.min(last));
+            match outcome.unwrap() {
+                Outcome::Fails(errors) => assert!(oldest > newest && !errors.is_empty()),
+                found => assert_eq!(found, Outcome::Works { oldest, newest }),
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Asks a ptxas what it assembles.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::measure::Complaint;
+use crate::runtime::{Arch, ArchInfo, CudaVersion, PtxVersion, Suffix, Table};
+use crate::support::diagnostic::{Context, Result};
+use crate::support::program::Program;
+use crate::support::threads::in_parallel;
+
+/// The oldest PTX version with `.address_size`, which the empty kernel needs.
+const OLDEST_PTX: u16 = 23;
+
+/// How far past our newest PTX version a ptxas is tried: three major versions.
+const HEADROOM: u16 = 30;
+
+/// An arch that a ptxas can judge PTX for.
+pub struct Trial {
+    pub arch: Arch,
+    /// The `--gpu-name`: the oldest of this ptxas's GPUs that the arch runs on.
+    gpu: Arch,
+    /// The PTX versions of our table that the arch has and this ptxas knows, oldest first. Never
+    /// empty.
+    pub versions: Vec<PtxVersion>,
+}
+
+pub struct Ptxas<'p> {
+    program: &'p Program,
+    pub cuda: CudaVersion,
+    pub newest_ptx: PtxVersion,
+    /// The archs that this ptxas takes as `--gpu-name`.
+    pub gpus: BTreeSet<Arch>,
+}
+
+impl<'p> Ptxas<'p> {
+    /// Asks `program` for its toolkit, its newest PTX and its GPUs. A ptxas knows GPUs that its
+    /// `--help` does not list, so the archs of `table` are tried too.
+    pub fn examine(program: &'p Program, table: &Table) -> Result<Ptxas<'p>> {
+        let cuda = program.cuda_version()?;
+        let mut names = listed_gpus(program)?;
+        let newest_ptx = newest_ptx(program, &names, table)?;
+        names.extend(table.archs.iter().map(|info| info.arch));
+        let gpus = in_parallel(&Vec::from_iter(names), |&gpu| {
+            let accepted = accepts_empty(program, newest_ptx, gpu, gpu)?;
+            Ok(accepted.then_some(gpu))
+        })?;
+        Ok(Ptxas { program, cuda, newest_ptx, gpus: gpus.into_iter().flatten().collect() })
+    }
+
+    /// Whether this ptxas assembles an empty kernel with this `.version` and `.target` for `gpu`.
+    pub fn accepts(&self, version: PtxVersion, target: Arch, gpu: Arch) -> Result<bool> {
+        accepts_empty(self.program, version, target, gpu)
+    }
+
+    /// This ptxas's errors for `source`; none if it assembles.
+    pub fn errors(&self, source: &[u8], trial: &Trial) -> Result<Vec<Complaint>> {
+        let found = errors(self.program, source, trial.gpu, &[])?;
+        // A module may be meant for a linker. `-c` is not the default, as it skips checks of size.
+        if found.iter().any(|error| error.message.starts_with("Unresolved extern")) {
+            return errors(self.program, source, trial.gpu, &["-c"]);
+        }
+        Ok(found)
+    }
+
+    /// This ptxas's errors for a module that calls no other. `None` if it crashes on the module.
+    pub fn errors_or_crash(&self, source: &[u8], trial: &Trial) -> Result<Option<Vec<Complaint>>> {
+        Ok(attempt(self.program, source, trial.gpu, &[])?.ok())
+    }
+
+    /// Whether this ptxas is new enough for the arch of `info`. ptxas ignores a suffix that it does
+    /// not know, so a `.target` that it predates tells nothing.
+    pub fn knows_target(&self, info: &ArchInfo) -> bool {
+        info.min_cuda.is_some_and(|first| first <= self.cuda)
+    }
+
+    pub fn plain_gpus(&self) -> Vec<Arch> {
+        self.gpus.iter().copied().filter(|gpu| gpu.suffix == Suffix::Plain).collect()
+    }
+
+    /// A trial for each arch of `table` that this ptxas can judge.
+    pub fn trials(&self, table: &Table) -> Vec<Trial> {
+        table.archs.iter().filter_map(|info| self.trial(info, table)).collect()
+    }
+
+    fn trial(&self, info: &ArchInfo, table: &Table) -> Option<Trial> {
+        let arch = info.arch;
+        let gpu = self.plain_gpus().into_iter().find(|gpu| table.runs_on(arch, *gpu))?;
+        let oldest = info.min_ptx?;
+        let newest = table.last_ptx(arch).map_or(self.newest_ptx, |last| last.min(self.newest_ptx));
+        let all = table.ptx.iter().map(|row| row.version);
+        let versions: Vec<PtxVersion> = all.filter(|ptx| (oldest..=newest).contains(ptx)).collect();
+        if versions.is_empty() || !self.knows_target(info) {
+            return None;
+        }
+        Some(Trial { arch, gpu: self.gpu_name(arch, gpu), versions })
+    }
+
+    /// The oldest PTX version at which this ptxas assembles an empty kernel for `gpu`, which is one
+    /// of its GPUs.
+    pub fn oldest_ptx(&self, gpu: Arch) -> Result<PtxVersion> {
+        let older = OLDEST_PTX..self.newest_ptx.number();
+        Ok(first_accepted(self.program, gpu, older)?.unwrap_or(self.newest_ptx))
+    }
+
+    /// The `--gpu-name` to assemble `target` for the plain `gpu`. An `a` or `f` target needs its
+    /// suffix there too.
+    pub fn gpu_name(&self, target: Arch, gpu: Arch) -> Arch {
+        let suffixed = Arch::new(gpu.number, target.suffix);
+        if self.gpus.contains(&suffixed) { suffixed } else { gpu }
+    }
+}
+
+fn listed_gpus(program: &Program) -> Result<BTreeSet<Arch>> {
+    let help = program.ask(&["--help"])?;
+    let names = help.split('\'').filter(|word| word.starts_with("sm_"));
+    Ok(names.filter_map(|name| name.parse().ok()).collect())
+}
+
+fn newest_ptx(program: &Program, listed: &BTreeSet<Arch>, table: &Table) -> Result<PtxVersion> {
+    let useless = || program.error("lists no GPU for which it assembles an empty kernel");
+    let gpu = *listed.first().ok_or_else(useless)?;
+    let ours = table.ptx.last().map_or(100, |newest| newest.version.number());
+    let newest_first = (OLDEST_PTX..=ours.saturating_add(HEADROOM)).rev();
+    first_accepted(program, gpu, newest_first)?.ok_or_else(useless)
+}
+
+/// The first of the PTX versions `numbers` at which the ptxas `program` assembles an empty kernel
+/// for `gpu`.
+fn first_accepted(
+    program: &Program,
+    gpu: Arch,
+    numbers: impl Iterator<Item = u16>,
+) -> Result<Option<PtxVersion>> {
+    for version in numbers.map(PtxVersion::new) {
+        if accepts_empty(program, version, gpu, gpu)? {
+            return Ok(Some(version));
+        }
+    }
+    Ok(None)
+}
+
+fn accepts_empty(program: &Program, version: PtxVersion, target: Arch, gpu: Arch) -> Result<bool> {
+    let kernel = format!(
+        ".version {version}\n.target {target}\n.address_size 64\n.visible .entry k() {{ ret; }}\n"
+    );
+    Ok(errors(program, kernel.as_bytes(), gpu, &[])?.is_empty())
+}
+
+/// The errors of the ptxas `program` for `source`; none if it assembles.
+fn errors(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Vec<Complaint>> {
+    attempt(program, source, gpu, flags)?.map_err(|said| {
+        program.error(format!("neither assembled nor refused PTX for {gpu}: {said}"))
+    })
+}
+
+/// ptxas's errors or, if it failed without any, what it said.
+type Attempt = std::result::Result<Vec<Complaint>, String>;
+
+fn attempt(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Attempt> {
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let input = folder.path().join("k.ptx");
+    let cubin = folder.path().join("k.cubin");
+    std::fs::write(&input, source).context("cannot write a temporary file")?;
+    let gpu = gpu.to_string();
+    let input = input.to_string_lossy();
+    let output = cubin.to_string_lossy();
+    let mut arguments = vec!["--gpu-name", &gpu, &input, "-o", &output];
+    arguments.extend(flags);
+    let answer = program.run(&arguments, "")?;
+    if answer.success && cubin.exists() {
+        return Ok(Ok(Vec::new()));
+    }
+    // Some releases crash after their diagnostic, which is still a refusal. Silence is not.
+    let errors: Vec<Complaint> = answer.text.lines().filter_map(complaint).collect();
+    Ok(if errors.is_empty() { Err(answer.complaint().to_owned()) } else { Ok(errors) })
+}
+
+/// Parses `ptxas FILE, line 6; error   : MESSAGE` and `ptxas fatal   : MESSAGE`. The line number is
+/// left out if FILE is one of ptxas's own, such as `<macro util>`.
+fn complaint(line: &str) -> Option<Complaint> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        let place = r"k\.ptx, line (\d+); |; |^\S+ ";
+        Regex::new(&format!("(?:{place})(?:error|fatal) *: (.*)")).expect("a valid pattern")
+    });
+    let parts = ERROR.captures(line)?;
+    let message = parts[2].trim();
+    // This message closes every refusal, and says nothing of the cause.
+    if message.contains("assembly aborted due to errors") {
+        return None;
+    }
+    let line = parts.get(1).and_then(|number| number.as_str().parse().ok());
+    Some(Complaint { line, message: message.to_owned() })
+}

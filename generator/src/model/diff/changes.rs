@@ -1,0 +1,260 @@
+//! What changed between two sets of facts, and which of that breaks users.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::llvm::extract::TooOldPtx;
+use crate::measure::intrinsics::IntrinsicChanges;
+use crate::model::facts::{ArchRow, Facts, ReleaseRow};
+use crate::model::{Edges, Order};
+use crate::runtime::{Arch, CudaVersion, Feature, PtxVersion};
+use crate::support::diagnostic::list;
+
+#[derive(Default, Serialize)]
+pub struct Changes {
+    pub archs_added: Vec<Feature>,
+    pub archs_removed: Vec<Feature>,
+    pub ptx_added: Vec<Feature>,
+    pub ptx_removed: Vec<Feature>,
+    /// The minimum PTX of each added arch.
+    pub new_minimums: BTreeMap<Feature, Option<PtxVersion>>,
+    pub minimums_changed: Vec<Change<Option<PtxVersion>>>,
+    /// Archs whose minimum one side states and the other does not.
+    pub minimums_unknown: Vec<Change<Option<PtxVersion>>>,
+    pub aliases_changed: Vec<Change<Option<Arch>>>,
+    pub implications_changed: Vec<Change<Vec<Feature>>>,
+    /// The toolkits for which clang's PTX version changed. Only where both sides have clang's rows.
+    pub clang_changed: Vec<Change<Option<PtxVersion>, CudaVersion>>,
+    /// One sentence for each change in the handling of PTX versions that breaks no build.
+    pub behaviour_changed: Vec<String>,
+    /// One sentence for each change that can break a build that worked.
+    pub breaking: Vec<String>,
+    /// One sentence for each thing that may have changed too, but that a side does not tell.
+    pub not_compared: Vec<String>,
+    /// `None` unless the intrinsics of both sides were measured.
+    #[serde(flatten)]
+    pub intrinsics: Option<IntrinsicChanges>,
+}
+
+#[derive(Serialize)]
+pub struct Change<T, N = Feature> {
+    pub name: N,
+    pub old: T,
+    pub new: T,
+}
+
+/// What one side's LLVM says of an arch.
+#[derive(Clone, Copy, Default)]
+struct ArchInLlvm {
+    is_feature: bool,
+    alias_of: Option<Arch>,
+    minimum: Option<PtxVersion>,
+}
+
+impl ArchInLlvm {
+    fn of(row: &ArchRow) -> ArchInLlvm {
+        let newest = row.llvm_min_ptx.values().next_back().copied();
+        // JSON that an older release of ours wrote has only `min_ptx`.
+        let is_stated = row.min_ptx_source.as_deref() == Some("llvm");
+        ArchInLlvm {
+            is_feature: row.implies.is_some(),
+            alias_of: row.alias_of,
+            minimum: newest.or(row.min_ptx.filter(|_| is_stated)),
+        }
+    }
+
+    fn exists(self) -> bool {
+        self.is_feature || self.alias_of.is_some()
+    }
+}
+
+fn archs(facts: &Facts) -> BTreeMap<Feature, ArchInLlvm> {
+    facts.archs.iter().map(|row| (Feature::Arch(row.name), ArchInLlvm::of(row))).collect()
+}
+
+/// LLVM's features, each with its direct implications as rustc's table has them.
+fn edges(facts: &Facts) -> Edges {
+    let archs = facts.archs.iter().map(|row| (Feature::Arch(row.name), &row.implies));
+    let ptx = facts.ptx.iter().map(|row| (row.name, &row.implies));
+    let all = archs.chain(ptx).filter_map(|(feature, implies)| Some((feature, implies.clone()?)));
+    let in_llvm: Edges = all.collect();
+    let renames = facts.archs.iter().filter_map(|row| Some((row.name, row.renamed_to?))).collect();
+    let features = in_llvm.keys().copied().collect();
+    Order::from_edges(&in_llvm).edges_for_rustc(&features, &features, &renames)
+}
+
+/// The archs, then the PTX versions, that are in `these` and not in `those`.
+fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
+    let only = these.keys().filter(|feature| !those.contains_key(feature));
+    only.partition(|feature| feature.arch().is_some())
+}
+
+type IsKnown = fn(&Facts) -> bool;
+
+/// The facts that a side may lack, depending on how its release was pinned, each with a test of
+/// whether the side has it.
+const MAY_BE_UNKNOWN: [(&str, IsKnown); 5] = [
+    ("The minimum PTX versions", |facts| archs(facts).values().any(|arch| arch.minimum.is_some())),
+    ("The implications that LLVM states itself, which no tool shows", |facts| {
+        facts.releases.iter().all(|release| !release.measured)
+    }),
+    ("What a PTX version below the CPU's minimum does", |facts| {
+        facts.releases.iter().all(|release| release.too_old_ptx.is_some())
+    }),
+    ("Whether a CPU turns on its PTX feature", |facts| {
+        facts.releases.iter().all(|release| release.cpu_turns_on_ptx.is_some())
+    }),
+    ("clang's PTX version for each toolkit", |facts| {
+        facts.releases.iter().any(|release| release.clang)
+    }),
+];
+
+impl Changes {
+    pub fn between(old: &Facts, new: &Facts, intrinsics: Option<IntrinsicChanges>) -> Changes {
+        let old_edges = edges(old);
+        let new_edges = edges(new);
+        let (archs_added, ptx_added) = only_in(&new_edges, &old_edges);
+        let (archs_removed, ptx_removed) = only_in(&old_edges, &new_edges);
+        let mut changes = Changes {
+            archs_added,
+            archs_removed,
+            ptx_added,
+            ptx_removed,
+            intrinsics,
+            ..Changes::default()
+        };
+        changes.compare_archs(&archs(old), &archs(new));
+        for ptx in &changes.ptx_removed {
+            changes.breaking.push(format!("{ptx} is gone: `+{ptx}` no longer works."));
+        }
+        changes.compare_implications(&old_edges, &new_edges);
+        changes.compare_clang(old, new);
+        if let (Some(before), Some(after)) = (old.releases.last(), new.releases.last()) {
+            changes.compare_behaviour(before, after);
+        }
+        changes.list_not_compared(old, new);
+        changes
+    }
+
+    fn compare_archs(
+        &mut self,
+        old: &BTreeMap<Feature, ArchInLlvm>,
+        new: &BTreeMap<Feature, ArchInLlvm>,
+    ) {
+        for name in &self.archs_added {
+            self.new_minimums.insert(*name, new[name].minimum);
+        }
+        for name in old.keys().merge(new.keys()).dedup() {
+            let was = old.get(name).copied().unwrap_or_default();
+            let is = new.get(name).copied().unwrap_or_default();
+            self.compare_meaning(*name, was, is);
+            self.compare_minimum(*name, was, is);
+        }
+    }
+
+    fn compare_meaning(&mut self, name: Feature, was: ArchInLlvm, is: ArchInLlvm) {
+        if was.alias_of != is.alias_of {
+            self.aliases_changed.push(Change { name, old: was.alias_of, new: is.alias_of });
+        }
+        if was.exists() && !is.exists() {
+            self.breaking.push(format!("{name} is gone: `-Ctarget-cpu={name}` no longer works."));
+        }
+        match (was.alias_of, is.alias_of) {
+            (None, Some(target)) if was.is_feature => self.breaking.push(format!(
+                "{name} is now only an alias of {target}: `-Ctarget-cpu={name}` works, but the \
+                 feature `{name}` is gone."
+            )),
+            (Some(before), Some(target)) if before != target => {
+                self.breaking.push(format!("{name} now stands for {target}, not {before}."));
+            }
+            _ => {}
+        }
+    }
+
+    fn compare_minimum(&mut self, name: Feature, was: ArchInLlvm, is: ArchInLlvm) {
+        if was.minimum == is.minimum {
+            return;
+        }
+        let change = Change { name, old: was.minimum, new: is.minimum };
+        if let (Some(before), Some(needs)) = (was.minimum, is.minimum) {
+            self.minimums_changed.push(change);
+            if needs > before {
+                self.breaking.push(format!("{name} now needs PTX {needs}, not {before}."));
+            }
+        } else if was.is_feature && is.is_feature {
+            self.minimums_unknown.push(change);
+        }
+    }
+
+    fn compare_implications(&mut self, old: &Edges, new: &Edges) {
+        // If a feature of both sides no longer implies another, that shows in a direct edge among
+        // the features of both sides.
+        let common = Order::from_edges(old).edges(|feature| new.contains_key(&feature));
+        let new_order = Order::from_edges(new);
+        for (&name, implied) in &common {
+            if old[&name] != new[&name] {
+                let change = Change { name, old: old[&name].clone(), new: new[&name].clone() };
+                self.implications_changed.push(change);
+            }
+            let lost = list(implied.iter().filter(|other| !new_order.includes(name, **other)));
+            if !lost.is_empty() {
+                self.breaking.push(format!(
+                    "{name} no longer implies {lost}: code under that `cfg(target_feature)` is left out."
+                ));
+            }
+        }
+    }
+
+    fn compare_behaviour(&mut self, old: &ReleaseRow, new: &ReleaseRow) {
+        let too_old = "A PTX version below the CPU's minimum, such as `+ptx70` for sm_89,";
+        match (old.too_old_ptx, new.too_old_ptx) {
+            (Some(TooOldPtx::Raised), Some(TooOldPtx::Fatal)) => self
+                .breaking
+                .push(format!("{too_old} is now a fatal error; it was raised to the minimum.")),
+            (Some(TooOldPtx::Fatal), Some(TooOldPtx::Raised)) => self
+                .behaviour_changed
+                .push(format!("{too_old} is now raised to the minimum; it was a fatal error.")),
+            _ => {}
+        }
+        let feature = "the feature of its minimum PTX version, such as `ptx78` for sm_89";
+        match (old.cpu_turns_on_ptx, new.cpu_turns_on_ptx) {
+            (Some(true), Some(false)) => self.breaking.push(format!(
+                "A CPU no longer turns on {feature}: code under that `cfg(target_feature)` is left out."
+            )),
+            (Some(false), Some(true)) => {
+                self.behaviour_changed.push(format!("A CPU now turns on {feature}."));
+            }
+            _ => {}
+        }
+    }
+
+    fn list_not_compared(&mut self, old: &Facts, new: &Facts) {
+        for (what, is_known) in MAY_BE_UNKNOWN {
+            let sides = match (is_known(old), is_known(new)) {
+                (true, true) => continue,
+                (false, true) => "the old side",
+                (true, false) => "the new side",
+                (false, false) => "both sides",
+            };
+            self.not_compared.push(format!("{what}: unknown on {sides}."));
+        }
+        let rest = match self.intrinsics {
+            Some(_) => "Instructions, and the code that is generated.",
+            None => "Instructions, intrinsics and the code that is generated.",
+        };
+        self.not_compared.push(rest.to_owned());
+    }
+
+    fn compare_clang(&mut self, old: &Facts, new: &Facts) {
+        for row in &new.cuda {
+            let before = old.cuda.iter().find(|before| before.version == row.version);
+            let old = before.and_then(|before| before.clang_ptx);
+            let new = row.clang_ptx;
+            if old.is_some() && new.is_some() && old != new {
+                self.clang_changed.push(Change { name: row.version, old, new });
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The changes of an LLVM bump in words: the Markdown of `diff`, and the short form that `regen`
+//! prints.
+
+use std::fmt::Display;
+
+use super::intrinsics_page;
+use crate::measure::intrinsics::IntrinsicChanges;
+use crate::model::diff::changes::{Change, Changes};
+use crate::runtime::{Feature, PtxVersion};
+use crate::support::diagnostic::{list, or_unknown};
+use crate::support::markdown::{bullets, names, section, table, text};
+
+pub fn markdown(changes: &Changes, old: &str, new: &str) -> String {
+    let details = details(changes);
+    let intrinsics = changes.intrinsics.as_ref().map(intrinsics_page::markdown);
+    let intrinsics = intrinsics.unwrap_or_default();
+    let verdict = if !changes.breaking.is_empty() {
+        format!("### Breaks users\n\n{}", bullets(&changes.breaking))
+    } else if details.is_empty() && intrinsics.is_empty() {
+        "No changes.\n".to_owned()
+    } else if changes.intrinsics.as_ref().is_some_and(IntrinsicChanges::may_break) {
+        "Nothing below breaks users, unless they call an intrinsic that was removed or changed.\n"
+            .to_owned()
+    } else {
+        "Nothing below breaks users.\n".to_owned()
+    };
+    let title = format!("## NVPTX changes from {} to {}", text(old), text(new));
+    let not_compared = section("Not compared", &bullets(&changes.not_compared));
+    format!("{title}\n\n{verdict}{details}{intrinsics}{not_compared}")
+}
+
+fn details(changes: &Changes) -> String {
+    let version = |ptx: &Option<PtxVersion>| or_unknown(*ptx);
+    let sections = [
+        ("Archs added", archs_added(changes)),
+        ("Archs removed as features", features(&changes.archs_removed)),
+        ("PTX versions added", features(&changes.ptx_added)),
+        ("PTX versions removed", features(&changes.ptx_removed)),
+        (
+            "Minimum PTX changed",
+            old_and_new(["Arch", "Old", "New"], &changes.minimums_changed, version),
+        ),
+        (
+            "Minimum PTX that only one side states",
+            old_and_new(["Arch", "Old", "New"], &changes.minimums_unknown, version),
+        ),
+        (
+            "Aliases changed",
+            old_and_new(
+                ["CPU", "Was an alias of", "Is an alias of"],
+                &changes.aliases_changed,
+                |arch| names(*arch),
+            ),
+        ),
+        (
+            "Direct implications changed",
+            old_and_new(["Feature", "Old", "New"], &changes.implications_changed, |all| names(all)),
+        ),
+        (
+            "clang's PTX version changed",
+            old_and_new(["CUDA", "Old", "New"], &changes.clang_changed, version),
+        ),
+        ("Handling of PTX versions changed", bullets(&changes.behaviour_changed)),
+    ];
+    sections.iter().map(|(title, body)| section(title, body)).collect()
+}
+
+/// Like the other pieces of a section below, this is empty if there is nothing to list.
+fn features(features: &[Feature]) -> String {
+    if features.is_empty() {
+        return String::new();
+    }
+    names(features) + "\n"
+}
+
+fn archs_added(changes: &Changes) -> String {
+    if changes.new_minimums.is_empty() {
+        return String::new();
+    }
+    let minimums = changes.new_minimums.iter();
+    let rows = minimums.map(|(arch, ptx)| [format!("`{arch}`"), or_unknown(*ptx)]);
+    table(["Arch", "Minimum PTX"], rows)
+}
+
+fn old_and_new<T, N: Display>(
+    header: [&str; 3],
+    changes: &[Change<T, N>],
+    show: impl Fn(&T) -> String,
+) -> String {
+    if changes.is_empty() {
+        return String::new();
+    }
+    let row = |change: &Change<T, N>| {
+        [format!("`{}`", change.name), show(&change.old), show(&change.new)]
+    };
+    table(header, changes.iter().map(row))
+}
+
+pub fn short(changes: &Changes) -> String {
+    let minimums = changes.minimums_changed.iter().map(|change| {
+        format!("{} ({} to {})", change.name, or_unknown(change.old), or_unknown(change.new))
+    });
+    let parts = [
+        ("archs added", list(&changes.archs_added)),
+        ("archs removed", list(&changes.archs_removed)),
+        ("PTX versions added", list(&changes.ptx_added)),
+        ("PTX versions removed", list(&changes.ptx_removed)),
+        ("minimum PTX changed", list(minimums)),
+        ("aliases changed", subjects(&changes.aliases_changed)),
+        ("implications changed", subjects(&changes.implications_changed)),
+        ("clang's PTX version changed for CUDA", subjects(&changes.clang_changed)),
+    ];
+    let mut lines = String::new();
+    for (what, items) in parts.iter().filter(|(_, items)| !items.is_empty()) {
+        lines += &format!("  {what}: {items}\n");
+    }
+    for sentence in &changes.behaviour_changed {
+        lines += &format!("  {sentence}\n");
+    }
+    for sentence in &changes.breaking {
+        lines += &format!("  breaks users: {sentence}\n");
+    }
+    if lines.is_empty() {
+        return "The facts changed, but none of LLVM's features did; see the diff of nvptx-features.json.\n"
+            .to_owned();
+    }
+    format!("The facts changed:\n{lines}")
+}
+
+fn subjects<T, N: Display>(changes: &[Change<T, N>]) -> String {
+    list(changes.iter().map(|change| &change.name))
+}

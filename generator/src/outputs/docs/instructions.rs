@@ -1,0 +1,86 @@
+//! `instructions.md`: a row for each instruction. Also the instructions' part of
+//! `disagreements.md`.
+
+use itertools::Itertools;
+
+use crate::measure::instructions::InstructionEntry;
+use crate::model::Model;
+use crate::runtime::{Arch, Instruction, Support, Table};
+use crate::support::diagnostic::{list, or_unknown};
+use crate::support::markdown::{names, table};
+
+pub fn instructions(model: &Model) -> String {
+    let ptxas = or_unknown(model.instructions.tools.as_ref().map(|tools| tools.ptxas));
+    let archs = model.table.archs.iter().map(|info| info.arch);
+    let unmeasured = names(archs.filter(|arch| !model.table.measured.covers(*arch)));
+    let rows = table(
+        ["Name", "Archs", "The line that was measured"],
+        model.instruction_rows().map(|(instruction, entry)| row(&model.table, instruction, entry)),
+    );
+    format!(
+        "\
+# Instructions
+
+![Which arch has which instruction](instructions.svg)
+
+These are the names that `query --needs` takes. Each stands for the one line below, which the ptxas
+of CUDA {ptxas} was given under each `.target`; another form of the same instruction may need more.
+LLVM's intrinsics [sometimes do](disagreements.md). Archs that were not measured: {unmeasured}.
+
+{rows}"
+    )
+}
+
+fn row(table: &Table, instruction: Instruction, entry: &InstructionEntry) -> [String; 3] {
+    let archs = table.archs_with(instruction);
+    // Even inside a code span, a `|` ends a Markdown table's cell.
+    let line = entry.ptx.replace('|', "\\|");
+    [format!("`{instruction}`"), archs.to_string(), format!("`{line}`")]
+}
+
+pub(super) fn llvm_needs_more(model: &Model) -> String {
+    let llvm = or_unknown(model.instructions.tools.as_ref().map(|tools| tools.llvm));
+    let all = model.table.instructions.iter();
+    let rows = all.flat_map(|instruction| differences(&model.table, *instruction));
+    let rows = table(["Instruction", "Archs", "ptxas takes", "LLVM compiles"], rows);
+    format!(
+        "\
+## LLVM asks for more than ptxas for an instruction
+
+These are the intrinsics of {llvm}; inline assembly needs only what ptxas does. The flags that
+`query --needs` prints for rustc, llc and clang meet both.
+
+{rows}"
+    )
+}
+
+/// The PTX versions at which ptxas and LLVM each take an instruction on one arch.
+#[derive(PartialEq)]
+struct Verdicts {
+    ptxas: Option<Support>,
+    llvm: Option<Support>,
+}
+
+/// A row for each run of archs on which the tools differ in the same way.
+fn differences(table: &Table, instruction: Instruction) -> Vec<[String; 4]> {
+    let Some(llvm) = instruction.llvm else { return Vec::new() };
+    let verdicts = |arch: &&Arch| Verdicts {
+        ptxas: table.support(instruction.ptxas, **arch),
+        llvm: table.support(llvm, **arch),
+    };
+    let mut rows = Vec::new();
+    for (Verdicts { ptxas, llvm }, archs) in &table.measured.archs.iter().chunk_by(verdicts) {
+        if ptxas != llvm {
+            rows.push([format!("`{instruction}`"), list(archs), versions(ptxas), versions(llvm)]);
+        }
+    }
+    rows
+}
+
+fn versions(support: Option<Support>) -> String {
+    match support {
+        Some(Support { oldest, newest: Some(newest) }) => format!("{oldest} to {newest}"),
+        Some(Support { oldest, newest: None }) => format!("{oldest} and newer"),
+        None => "no version".to_owned(),
+    }
+}

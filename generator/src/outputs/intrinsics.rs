@@ -1,0 +1,75 @@
+//! `nvptx-intrinsics.json`: each distinct answer once, and each name with its answer in each LLVM.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::bounds::Bounds;
+use super::json::{array, line, object};
+use crate::llvm::source::Tag;
+use crate::measure::intrinsics::{Answer, Measurement, Origin};
+use crate::runtime::CudaVersion;
+
+#[derive(Serialize)]
+struct ReleaseRow {
+    major: u16,
+    llvm: Tag,
+    ptxas: CudaVersion,
+    tried: Bounds,
+}
+
+#[derive(Serialize)]
+struct AnswerRow<'a> {
+    id: String,
+    selects: Option<Bounds>,
+    works: Option<Bounds>,
+    not_measured: Option<&'a str>,
+}
+
+#[derive(Default, Serialize)]
+struct NameRow {
+    name: String,
+    /// The `id` of the answer, by the major version of each LLVM that has the name.
+    answers: BTreeMap<u16, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    upgraded_in: Vec<u16>,
+}
+
+pub fn json(measurements: &BTreeMap<u16, Measurement>, comment: &str) -> String {
+    let mut releases: Vec<ReleaseRow> = Vec::new();
+    let mut answers: Vec<AnswerRow<'_>> = Vec::new();
+    let mut names: BTreeMap<&str, NameRow> = BTreeMap::new();
+    for (&major, Measurement { llvm, ptxas, tried, groups }) in measurements {
+        releases.push(ReleaseRow { major, llvm: *llvm, ptxas: *ptxas, tried: tried.into() });
+        for (index, group) in groups.iter().enumerate() {
+            let id = format!("{major}/{index}");
+            for member in &group.members {
+                let blank = || NameRow { name: member.full_name(), ..NameRow::default() };
+                let row = names.entry(&member.name).or_insert_with(blank);
+                row.answers.insert(major, id.clone());
+                row.upgraded_in.extend((member.origin == Origin::Upgraded).then_some(major));
+            }
+            answers.push(answer_row(id, &group.answer));
+        }
+    }
+    object(&[
+        ("comment", line(&comment)),
+        ("schema", line(&1)),
+        ("releases", array(releases)),
+        ("answers", array(answers)),
+        ("intrinsics", array(names.values())),
+    ])
+}
+
+fn answer_row(id: String, answer: &Answer) -> AnswerRow<'_> {
+    let gates = answer.gates();
+    AnswerRow {
+        id,
+        selects: gates.map(|gates| Bounds::from(&gates.selects)),
+        works: gates.map(|gates| Bounds::from(&gates.works)),
+        not_measured: match answer {
+            Answer::NotProbed(why) => Some(why),
+            Answer::Gated(_) => None,
+        },
+    }
+}

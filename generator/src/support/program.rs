@@ -1,0 +1,112 @@
+//! Runs another program, which may be missing or may hang.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use wait_timeout::ChildExt;
+
+use crate::runtime::CudaVersion;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::input::{decode, read_limited};
+
+#[derive(Clone)]
+pub struct Program {
+    pub path: PathBuf,
+    pub timeout: Duration,
+}
+
+pub struct Answer {
+    pub success: bool,
+    code: Option<i32>,
+    /// Standard output and standard error, as they came.
+    pub text: String,
+}
+
+impl Answer {
+    /// The line that says most about a failure.
+    pub fn complaint(&self) -> &str {
+        let mut lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let is_marked = |line: &&str| {
+            let line = line.to_lowercase();
+            line.contains("error") || line.contains("fatal")
+        };
+        let marked = lines.clone().find(is_marked);
+        marked.or(lines.next()).unwrap_or("it printed nothing")
+    }
+}
+
+impl Program {
+    pub fn error(&self, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("{} {what}", self.path.display()))
+    }
+
+    pub fn run(&self, arguments: &[&str], input: &str) -> Result<Answer> {
+        match self.try_run(arguments, input) {
+            Ok(Some(answer)) => Ok(answer),
+            Ok(None) => {
+                let seconds = self.timeout.as_secs();
+                let arguments = arguments.join(" ");
+                let what = format!("hangs: it timed out after {seconds} s on `{arguments}`");
+                Err(self.error(what).help("if it is only slow, raise `--timeout`"))
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(self.error("is missing: the program was not found"))
+            }
+            Err(error) => Err(error).context(format_args!("cannot run {}", self.path.display())),
+        }
+    }
+
+    /// The output of a run that must succeed.
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        self.ask_allowing(&[0], arguments)
+    }
+
+    /// The output of a run that must end with one of the exit codes `codes`.
+    pub fn ask_allowing(&self, codes: &[i32], arguments: &[&str]) -> Result<String> {
+        let answer = self.run(arguments, "")?;
+        if !answer.code.is_some_and(|code| codes.contains(&code)) {
+            let arguments = arguments.join(" ");
+            return Err(self.error(format!("failed on `{arguments}`: {}", answer.complaint())));
+        }
+        Ok(answer.text)
+    }
+
+    /// The toolkit that a ptxas or an nvcc is from.
+    pub fn cuda_version(&self) -> Result<CudaVersion> {
+        let banner = self.ask(&["--version"])?;
+        let unknown = || self.error("is of an unknown version: `--version` names no CUDA release");
+        let (_, rest) = banner.split_once("release ").ok_or_else(unknown)?;
+        let number = rest.split([',', '\n']).next().unwrap_or(rest);
+        number.parse().map_err(|_| unknown())
+    }
+
+    /// Runs the program; `None` if it times out. Its input and output are files, which, unlike
+    /// pipes, cannot fill up or be held open by a child of the program.
+    fn try_run(&self, arguments: &[&str], input: &str) -> io::Result<Option<Answer>> {
+        let mut stdin: File = tempfile::tempfile()?;
+        stdin.write_all(input.as_bytes())?;
+        stdin.rewind()?;
+        let mut output: File = tempfile::tempfile()?;
+        let mut child = Command::new(&self.path)
+            .args(arguments)
+            .stdin(stdin)
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?)
+            // A stable rustc hides unstable features.
+            .env("RUSTC_BOOTSTRAP", "1")
+            // llc looks for a symbolizer when it aborts.
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+            .spawn()?;
+        let Some(status) = child.wait_timeout(self.timeout)? else {
+            child.kill()?;
+            child.wait()?;
+            return Ok(None);
+        };
+        output.rewind()?;
+        let text = decode("", &read_limited(output)?).content.clone();
+        Ok(Some(Answer { success: status.success(), code: status.code(), text }))
+    }
+}
