@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clock::Time;
-use super::index::{Global, GlobalKind};
+use super::index::{DefState, Global, Variable};
 use super::record::RecordId;
 use super::scope::{Env, Thunk};
 use super::statement::Context;
@@ -173,7 +173,7 @@ impl<'a> Evaluator<'a> {
 
     fn is_constant(&self, name: Symbol) -> bool {
         !self.program.local_names.contains(&name)
-            && (self.index.globals.contains_key(&name) || self.index.classes.contains_key(&name))
+            && (self.index.has_global(name) || self.index.classes.contains_key(&name))
     }
 
     fn force_eager(&mut self) -> Result<()> {
@@ -203,7 +203,7 @@ impl<'a> Evaluator<'a> {
     /// Runs the earlier units that are `sought`: all of them, or only `until` a name turns up.
     fn search(&mut self, sought: Sought, until: Option<Symbol>, pos: Pos) -> Result<()> {
         self.start_search(sought, pos)?;
-        while until.is_none_or(|name| !self.index.globals.contains_key(&name)) {
+        while until.is_none_or(|name| !self.index.defs.contains_key(&name)) {
             let search = &self.demand.searches[&sought];
             let index = search.next_unit;
             let Some(unit) = self.index.units.get(index) else { break };
@@ -242,28 +242,53 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// The value of a bare name that is not local.
+    /// The value of the identifier `name` at `pos`, where no parameter, field or local variable has
+    /// that name. It means a record if one is defined by then, and otherwise a global variable.
     pub fn global(&mut self, name: Symbol, env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
-        self.search(Sought::ComputedNames, Some(name), pos)?;
-        let Some(Global { visible, kind }) = self.index.globals.get(&name).cloned() else {
-            return invalid(pos, format!("`{}` is not defined", self.text(name)));
-        };
-        let is_own_name = matches!(kind, GlobalKind::Record(id) if env.owner == Some(id));
-        if pos < visible && !is_own_name {
-            let name = self.text(name);
-            return invalid(pos, format!("`{name}` is used before its definition is complete"));
+        let variable = self.index.variables.get(&name).cloned();
+        if variable.is_none() {
+            self.search(Sought::ComputedNames, Some(name), pos)?;
         }
-        match kind {
-            GlobalKind::Variable(thunk) => self.force(thunk),
-            GlobalKind::Record(id) => Ok(Value::Record(id)),
-            GlobalKind::Promised(unit) => {
-                self.run_unit(unit)?;
-                Ok(Value::Record(self.index.units[unit].records[0]))
+        let def = self.index.defs.get(&name).copied();
+        match (def, variable) {
+            (Some(def), _) if def.visible <= pos => self.record_of(def.meaning).map(Value::Record),
+            (_, Some(variable)) if variable.visible <= pos => self.variable(name, variable, pos),
+            // The body of a `def` may name the record that it defines.
+            (Some(Global { meaning: DefState::Created(id), .. }), _) if env.owner == Some(id) => {
+                Ok(Value::Record(id))
             }
-            GlobalKind::Set(units, ty) => {
+            (None, None) => invalid(pos, format!("`{}` is not defined", self.text(name))),
+            _ => {
+                let name = self.text(name);
+                invalid(pos, format!("`{name}` is used before its definition is complete"))
+            }
+        }
+    }
+
+    /// The record of a `def`. If its statement has not run yet, it runs now.
+    fn record_of(&mut self, def: DefState) -> Result<RecordId> {
+        match def {
+            DefState::Created(id) => Ok(id),
+            DefState::Promised(unit) => {
+                self.run_unit(unit)?;
+                Ok(self.index.units[unit].records[0])
+            }
+        }
+    }
+
+    /// The value of the global variable `name`. It is evaluated on its first use.
+    fn variable(
+        &mut self,
+        name: Symbol,
+        variable: Global<Variable<'a>>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
+        match variable.meaning {
+            Variable::Value(thunk) => self.force(thunk),
+            Variable::Set(units, ty) => {
                 let set = self.defset(units, *ty, pos)?;
-                let kind = GlobalKind::Variable(self.known(set, pos)?);
-                self.index.globals.insert(name, Global { visible, kind });
+                let meaning = Variable::Value(self.known(set, pos)?);
+                self.index.variables.insert(name, Global { visible: variable.visible, meaning });
                 Ok(set)
             }
         }
@@ -284,17 +309,17 @@ impl<'a> Evaluator<'a> {
     pub fn find(&mut self, name: &'a str, class: Symbol, pos: Pos) -> Result<Option<RecordId>> {
         self.budget.steps(name.len() / 64, pos)?;
         let name = self.stream.symbols.intern(name);
-        if !self.index.globals.contains_key(&name) {
+        if !self.index.defs.contains_key(&name) {
             self.search(Sought::Class(class), Some(name), pos)?;
         }
-        if let Some(global) = self.index.globals.get(&name)
-            && let GlobalKind::Promised(unit) = global.kind
-            && global.visible < self.clock.now().pos
+        if let Some(def) = self.index.defs.get(&name)
+            && let DefState::Promised(unit) = def.meaning
+            && def.visible < self.clock.now().pos
         {
             self.run_unit(unit)?;
         }
-        match self.index.globals.get(&name).map(|global| &global.kind) {
-            Some(&GlobalKind::Record(id)) if self.exists_now(id) => Ok(Some(id)),
+        match self.index.defs.get(&name).map(|def| def.meaning) {
+            Some(DefState::Created(id)) if self.exists_now(id) => Ok(Some(id)),
             _ => Ok(None),
         }
     }

@@ -23,7 +23,11 @@ pub struct Index<'a> {
     multiclasses: FxHashMap<Symbol, Multiclass<'a>>,
     /// The type that each name from a `deftype` stands for.
     pub aliases: FxHashMap<Symbol, Type<'a>>,
-    pub globals: FxHashMap<Symbol, Global<'a>>,
+    /// The records by name. A record may have the name of an earlier global variable, and the name
+    /// means the record from then on.
+    pub defs: FxHashMap<Symbol, Global<DefState>>,
+    /// The names that a top-level `defvar` or `defset` defines.
+    pub variables: FxHashMap<Symbol, Global<Variable<'a>>>,
     pub units: Vec<Unit<'a>>,
     /// The classes and multiclasses in the order of the text.
     pub templates: Vec<(Symbol, Span)>,
@@ -49,20 +53,29 @@ pub struct Multiclass<'a> {
     pub span: Span,
 }
 
-#[derive(Clone)]
-pub struct Global<'a> {
-    /// The position from which a bare name finds this global.
+/// What a name stands for at the top level of the file: a record or a variable.
+#[derive(Clone, Copy)]
+pub struct Global<T> {
+    /// The end of the defining statement. Only the text from this position on may use the name.
     pub visible: Pos,
-    pub kind: GlobalKind<'a>,
+    pub meaning: T,
 }
 
-#[derive(Clone)]
-pub enum GlobalKind<'a> {
-    Variable(&'a Thunk<'a>),
-    /// A `def` with a plain name that has not run yet, by the index of its unit.
+/// Whether the record of a `def` has been created yet.
+#[derive(Clone, Copy)]
+pub enum DefState {
+    /// The statement `def Name ...` has not run yet. The number is its index in `Index::units`.
     Promised(usize),
-    Record(RecordId),
-    /// A `defset`: the records of these units.
+    Created(RecordId),
+}
+
+/// Where the value of a global variable comes from.
+#[derive(Clone)]
+pub enum Variable<'a> {
+    /// The expression of a `defvar`, or the list of a `defset` that has been evaluated.
+    Value(&'a Thunk<'a>),
+    /// A `defset` that has not been evaluated. It lists the records that this range of
+    /// `Index::units` creates, and has this type.
     Set(Range<usize>, &'a Type<'a>),
 }
 
@@ -75,6 +88,11 @@ enum Variables {
 }
 
 impl<'a> Index<'a> {
+    /// Whether a record or a global variable called `name` is known so far.
+    pub fn has_global(&self, name: Symbol) -> bool {
+        self.defs.contains_key(&name) || self.variables.contains_key(&name)
+    }
+
     /// The class of this name, if it is declared before `pos`.
     fn class_before(&self, name: Symbol, pos: Pos) -> Option<&Class<'a>> {
         self.classes.get(&name).filter(|class| class.declared < pos)
@@ -135,7 +153,7 @@ impl<'a> Evaluator<'a> {
         // The thunks that are made while indexing must already know the inline sites.
         self.find_what_yields()?;
         self.index.units.reserve(statements.len());
-        self.index.globals.reserve(statements.len());
+        self.index.defs.reserve(statements.len());
         let mut context: &'a Context<'a> = self.arena.alloc(Context::default());
         self.index_block(statements, &mut context, Variables::Global)
     }
@@ -169,7 +187,7 @@ impl<'a> Evaluator<'a> {
                 }
                 StatementKind::Defvar(name, expr) if variables == Variables::Global => {
                     let thunk = self.thunk(expr, context.env, None)?;
-                    self.define(name, GlobalKind::Variable(thunk), span)?;
+                    self.define_variable(name, Variable::Value(thunk), span)?;
                 }
                 StatementKind::Defvar(name, expr) => {
                     let env = self.defvar(context.env, name, expr)?;
@@ -185,7 +203,7 @@ impl<'a> Evaluator<'a> {
                     let first = self.index.units.len();
                     self.index_block(body, context, variables)?;
                     let units = first..self.index.units.len();
-                    self.define(name, GlobalKind::Set(units, ty), span)?;
+                    self.define_variable(name, Variable::Set(units, ty), span)?;
                 }
                 StatementKind::Dump => {}
                 _ => self.index_unit(statement, context)?,
@@ -199,7 +217,11 @@ impl<'a> Evaluator<'a> {
         if let StatementKind::Skimmed(Heading::Def(name)) = statement.kind
             && self.local(name, context.env, statement.span.start)?.is_none()
         {
-            self.define(name, GlobalKind::Promised(self.index.units.len()), statement.span)?;
+            let meaning = DefState::Promised(self.index.units.len());
+            let def = Global { visible: statement.span.end, meaning };
+            if self.index.defs.insert(name, def).is_some() {
+                return self.repeated(name, statement.span.start);
+            }
             promised = true;
         }
         let progress = Progress::Waiting;
@@ -227,11 +249,14 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn define(&mut self, name: Symbol, kind: GlobalKind<'a>, span: Span) -> Result<()> {
-        match self.index.globals.insert(name, Global { visible: span.end, kind }) {
-            Some(_) => self.repeated(name, span.start),
-            None => Ok(()),
+    /// Registers the global variable that the statement at `span` defines. Unlike a `def`, a
+    /// variable may not take the name of any earlier record or variable.
+    fn define_variable(&mut self, name: Symbol, meaning: Variable<'a>, span: Span) -> Result<()> {
+        if self.index.has_global(name) {
+            return self.repeated(name, span.start);
         }
+        self.index.variables.insert(name, Global { visible: span.end, meaning });
+        Ok(())
     }
 
     pub fn repeated<T>(&self, name: Symbol, pos: Pos) -> Result<T> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::clock::Time;
 use super::demand::WantedId;
 use super::fields::Assignment;
-use super::index::{Global, GlobalKind};
+use super::index::{DefState, Global};
 use super::scope::{Env, Thunk};
 use super::statement::Context;
 use super::value::Value;
@@ -187,22 +187,28 @@ impl<'a> Evaluator<'a> {
         Ok(id)
     }
 
-    /// Enters a new record among the globals, unless its name is taken.
+    /// Makes a new record known by its name. It is an error if another record has that name, or if
+    /// a global variable that is defined after the record has it.
     fn publish_name(&mut self, id: RecordId) -> Result<()> {
         let Record { name, pos, time, origin, .. } = self.records[id];
         let name = self.stream.symbols.intern(name);
-        let rival = match self.index.globals.get(&name).map(|global| &global.kind) {
+        let def = Global { visible: time.pos, meaning: DefState::Created(id) };
+        let rival = match self.index.defs.get(&name).map(|def| def.meaning) {
             None => None,
-            Some(&GlobalKind::Promised(unit)) if Some(unit) == origin.unit() => None,
-            Some(&GlobalKind::Promised(unit)) => Some(self.index.units[unit].statement.span.start),
-            Some(&GlobalKind::Record(other)) => Some(self.records[other].pos),
-            Some(GlobalKind::Variable(_) | GlobalKind::Set(..)) => Some(pos),
+            Some(DefState::Promised(unit)) if Some(unit) == origin.unit() => None,
+            Some(DefState::Promised(unit)) => Some(self.index.units[unit].statement.span.start),
+            Some(DefState::Created(other)) => Some(self.records[other].pos),
         };
         if let Some(rival) = rival {
-            // The later of the two is at fault, whichever ran first.
+            // The error points at the later definition in the text, whichever of the two ran first.
             return self.repeated(name, pos.max(rival));
         }
-        self.index.globals.insert(name, Global { visible: time.pos, kind: GlobalKind::Record(id) });
+        if let Some(variable) = self.index.variables.get(&name)
+            && variable.visible > def.visible
+        {
+            return self.repeated(name, variable.visible - 1);
+        }
+        self.index.defs.insert(name, def);
         Ok(())
     }
 
