@@ -1,25 +1,32 @@
-//! What a module of LLVM's text IR uses: the functions that it calls, and its inline PTX.
+//! Scans textual LLVM IR (a `.ll` file) for the things that only some GPUs support: calls of
+//! intrinsics and libdevice functions, instructions in inline PTX assembly, and atomic
+//! instructions.
 
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-/// The instructions of IR itself that not every arch has in every form.
+/// The LLVM IR keywords for atomic operations; `atomic` appears in `load atomic` and
+/// `store atomic`. Which orderings, scopes and types these support depends on the GPU architecture.
 const ATOMICS: [&str; 4] = ["atomicrmw", "cmpxchg", "fence", "atomic"];
 
 #[derive(Default)]
 pub struct IrText<'t> {
     pub triple: Option<&'t str>,
     pub has_function: bool,
-    /// The offset and name of each use of an intrinsic or of libdevice.
+    /// Each call of an LLVM intrinsic (`llvm.*`) or of a libdevice function (`__nv_*`), as its byte
+    /// offset in the IR text and the function's name.
     pub calls: Vec<(usize, &'t str)>,
-    /// The opcode of each statement of inline asm.
+    /// The opcode of each PTX instruction in the module's inline assembly, with its modifiers, such
+    /// as `cvt.rn.f16.f32`.
     pub opcodes: Vec<String>,
-    /// Each use of one of IR's own atomic instructions.
+    /// The keyword of each atomic LLVM IR instruction in the module, such as `atomicrmw` or
+    /// `cmpxchg`.
     pub atomics: Vec<&'t str>,
 }
 
-/// Whether `text` is IR. No line of PTX starts with these words.
+/// Returns whether `text` is LLVM IR rather than PTX, by looking for a line that starts with an IR
+/// keyword such as `define`. No line of PTX starts with those keywords.
 pub fn is_ir(text: &str) -> bool {
     let starts = ["define ", "declare ", "target triple", "source_filename"];
     text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
@@ -28,7 +35,8 @@ pub fn is_ir(text: &str) -> bool {
 impl<'t> IrText<'t> {
     pub fn new(text: &'t str) -> IrText<'t> {
         let mut module = IrText::default();
-        // The keyword that tells what the next global or string is.
+        // The most recent `declare`, `define`, `asm` or `triple` keyword. It determines what the
+        // next `@name` or string literal means: for example, the string after `asm` is inline PTX.
         let mut keyword = "";
         for (offset, token) in tokens(text) {
             let content = token.trim_start_matches('@').trim_matches('"');
@@ -37,7 +45,8 @@ impl<'t> IrText<'t> {
                 (b'"', "triple") => module.triple = Some(content),
                 (b'@', "declare" | "define") => {}
                 (b'@', _) if content.starts_with("llvm.") || content.starts_with("__nv_") => {
-                    // A global variable such as `@llvm.used` has `=` here.
+                    // Only a name followed by `(` is a call. A global variable such as `@llvm.used`
+                    // is followed by `=` instead.
                     if text[offset + token.len()..].trim_start().starts_with('(') {
                         module.calls.push((offset, content));
                     }
@@ -47,7 +56,9 @@ impl<'t> IrText<'t> {
                         keyword = token;
                     }
                     module.has_function |= token == "define";
-                    module.atomics.extend(ATOMICS.contains(&token).then_some(token));
+                    if ATOMICS.contains(&token) {
+                        module.atomics.push(token);
+                    }
                     continue;
                 }
             }
@@ -57,7 +68,8 @@ impl<'t> IrText<'t> {
     }
 }
 
-/// The words, names and strings of `text` outside its comments, each with its offset.
+/// Splits the LLVM IR in `text` into keywords, identifiers and string literals, each with its byte
+/// offset. Comments and punctuation are skipped.
 fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || "-$._:".contains(c);
     let mut offset = 0;
@@ -88,7 +100,8 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// A string of IR, in which `\0A` is a new line.
+/// Decodes the hexadecimal escapes in an LLVM IR string literal. For example, `\0A` becomes a
+/// newline.
 fn unescaped(text: &str) -> String {
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\\([[:xdigit:]]{2})").expect("a valid pattern"));
@@ -98,12 +111,15 @@ fn unescaped(text: &str) -> String {
     ESCAPE.replace_all(text, character).into_owned()
 }
 
-/// The opcode of each statement of `asm`, which is PTX with operands such as `$0` and `${1:x}`.
+/// Returns the opcode of each instruction in the inline PTX string `asm`, which may contain LLVM
+/// operand placeholders such as `$0` and `${1:x}`. For example, `add.s32 $0, $1, $2;` gives
+/// `add.s32`.
 fn opcodes(asm: &str) -> Vec<String> {
     static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         let comment = r"//[^\n]*|(?s:/\*.*?\*/)";
         let operand = r"\$\{[^}]*\}";
-        // Braces, labels and a predicate may come before the opcode.
+        // Skip any braces, labels and predicate guard (such as `@p`) at the start of a PTX
+        // statement, then capture the opcode.
         let statement = r"\A(?:[\s{}]|\$[()]|[\w$%]+\s*:)*(?:@\S+\s+)?([a-z]\w*(?:(?:\.|::)\w+)*)";
         [comment, operand, statement].map(|pattern| Regex::new(pattern).expect("a valid pattern"))
     });

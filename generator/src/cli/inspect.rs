@@ -1,4 +1,5 @@
-//! `inspect`: tells on which GPUs and drivers the code in some files loads.
+//! The `inspect` command, which reports on which GPUs and drivers the CUDA code in a wheel, library
+//! or other file can be loaded.
 
 use std::path::PathBuf;
 

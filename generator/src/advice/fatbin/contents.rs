@@ -1,5 +1,9 @@
-//! Works out what a fat binary holds from its headers. Its toolkit, and whether it is empty, are
-//! only in its payloads.
+//! Summarises a fat binary (nvcc's container of cubins and PTX) as a list of the code that it
+//! holds.
+//!
+//! The entry headers give each entry's kind and architecture. To learn which CUDA toolkit built the
+//! code, and whether it has any functions or variables, this module also reads the entries'
+//! contents.
 
 use std::io;
 
@@ -12,16 +16,17 @@ use super::{damaged, ptx};
 use crate::advice::answer::{FatBinary, FatBinaryEntry};
 use crate::runtime::{Arch, Code, CudaVersion, Image, PtxVersion, Suffix};
 
-/// The size of the largest payload that is unpacked. A larger one is taken to hold kernels, built
-/// by an unknown toolkit.
+/// The size limit for decompressing one entry of a fat binary into memory. A larger entry is not
+/// read: it is assumed to contain kernels, and its CUDA toolkit version stays unknown.
 const MAX_UNPACKED_BYTES: u64 = 96 << 20;
 
 pub fn read(headers: &[EntryHeader<'_>]) -> io::Result<FatBinary> {
     let mut toolkit = None;
     let mut is_relocatable = headers.iter().any(|header| header.kind == LTO);
     let mut is_empty = true;
-    // The smallest cubin mostly settles the matter. But a kernel may exist for some archs only, so
-    // an empty entry does not.
+    // Read the entries until one contains a function or a variable. Cubins come first, smallest
+    // first, because a small cubin is cheap to read and also names the CUDA toolkit. An empty entry
+    // does not end the search, because a kernel may be compiled for only some architectures.
     for header in headers.iter().sorted_by_key(|header| (header.kind != CUBIN, header.payload.len))
     {
         is_empty = match header.kind {
@@ -64,7 +69,8 @@ fn entry(header: &EntryHeader<'_>, toolkit: Option<CudaVersion>) -> FatBinaryEnt
     }
 }
 
-/// Reads the cubin in `payload`. `None` if the payload is too large to unpack.
+/// Parses the cubin (GPU machine code in an ELF file) that one entry of a fat binary holds. Returns
+/// `None` if the entry is compressed and larger than `MAX_UNPACKED_BYTES`.
 fn cubin(payload: Payload<'_>) -> io::Result<Option<Cubin>> {
     if payload.packing == Packing::Plain {
         let span = payload.stored.part(payload.offset, payload.len)?;
@@ -73,7 +79,8 @@ fn cubin(payload: Payload<'_>) -> io::Result<Option<Cubin>> {
     unpack(payload)?.map(|bytes| Cubin::read(&bytes[..])).transpose()
 }
 
-/// The bytes of `payload`, decompressed. `None` if the payload is too large to unpack.
+/// Returns the contents of one entry of a fat binary, decompressed if necessary. Returns `None` if
+/// the entry is larger than `MAX_UNPACKED_BYTES`.
 fn unpack(payload: Payload<'_>) -> io::Result<Option<Vec<u8>>> {
     if payload.unpacked_len.max(payload.stored.len) > MAX_UNPACKED_BYTES {
         return Ok(None);

@@ -1,4 +1,6 @@
-//! What a cubin, which is an ELF file, says of itself.
+//! Reads the metadata of a cubin, which is an ELF file with machine code for one GPU architecture:
+//! the architecture, the CUDA toolkit that built the file, and whether the code is relocatable or
+//! empty.
 
 use std::io;
 
@@ -9,8 +11,9 @@ use crate::runtime::{Arch, CudaVersion, Suffix};
 
 const MACHINE_CUDA: u64 = 190;
 const RELOCATABLE: u64 = 1;
-/// The first version of the ELF ABI that has the arch in another byte of the flags, and the toolkit
-/// in a note.
+/// The ELF ABI version (byte 8 of the header) at which the cubin format changed. From this version
+/// on, the `sm_` number is in the second byte of `e_flags` instead of the first, and the CUDA
+/// toolkit version is in a note section instead of `e_version`.
 const NEW_ABI: u8 = 8;
 const MAX_NOTE_BYTES: u64 = 1 << 20;
 
@@ -44,7 +47,9 @@ impl Cubin {
             let is_specific = marks_specific(section(".nv.compat")?).unwrap_or(flags & 8 != 0);
             (flags >> 8 & 0xff, is_specific, release_in(&note))
         };
-        // Only the ptxas command line, which the note records, tells that the arch is an `f` arch.
+        // The ELF flags do not distinguish a family architecture such as `sm_100f` from plain
+        // `sm_100`. Look for the `f` name in the ptxas command line, which the cubin's note section
+        // records.
         let suffix = match (is_specific, note.contains(&format!("sm_{number}f"))) {
             (true, _) => Suffix::A,
             (false, true) => Suffix::F,
@@ -64,22 +69,27 @@ fn holds_code_or_data(section: &str) -> bool {
     [".text.", ".nv.global", ".nv.constant"].iter().any(|start| section.starts_with(start))
 }
 
-/// The toolkit in an old cubin's ELF version field: CUDA 11.8 for 118. Tools that state no toolkit
-/// write 1, as ELF asks.
+/// Decodes the CUDA toolkit version that an older cubin stores in the ELF `e_version` field: 118
+/// means CUDA 11.8. Returns `None` for a value that is not a CUDA version, such as the standard ELF
+/// value 1.
 fn of_tenths(number: u64) -> Option<CudaVersion> {
     let number = u8::try_from(number).ok().filter(|number| *number >= 10)?;
     Some(CudaVersion::new(number / 10, number % 10))
 }
 
-/// The newest CUDA release that `note` names, as a linked cubin has a note for each tool that
-/// worked on it.
+/// Finds the CUDA toolkit version in the text of a cubin's note section, which has phrases such as
+/// `release 12.8,`. A linked cubin has a note from each tool that processed it, so this returns the
+/// newest version.
 fn release_in(note: &str) -> Option<CudaVersion> {
     let versions = note.split("release ").skip(1).filter_map(|rest| rest.split_once(','));
     versions.filter_map(|(version, _)| version.parse().ok()).max()
 }
 
-/// Whether attribute 9 of `.nv.compat` marks an `a` arch; `None` if it is absent. A record is a
-/// format, an attribute and a 16-bit value.
+/// Returns whether a cubin's `.nv.compat` section says that the code is architecture-specific, as
+/// for `sm_90a`. Attribute 9 holds that flag; returns `None` if the section has no such attribute.
+///
+/// Each record in the section is a format byte, an attribute byte and a 16-bit value. In format 4,
+/// the value is the number of additional bytes that follow.
 fn marks_specific(mut records: &[u8]) -> Option<bool> {
     const WITH_MORE_BYTES: u8 = 4;
     const SPECIFIC: u8 = 9;

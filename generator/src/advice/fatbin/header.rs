@@ -1,11 +1,13 @@
-//! The headers of a fat binary and of its entries. NVIDIA does not publish their layout: it was
-//! taken from what nvcc writes, and is checked against cuobjdump.
+//! Parses the header of a fat binary (nvcc's container of cubins and PTX) and the header of each
+//! entry in it. NVIDIA does not publish this layout. It was worked out from nvcc's output, and the
+//! results are checked against cuobjdump.
 
 use std::io;
 
 use super::{Span, damaged, number_at};
 
-/// The first bytes of a fat binary: the magic number, version 1, and the size of its header.
+/// The eight bytes that every fat binary starts with: a 4-byte magic number, the format version
+/// (1), and the size of the header (16 bytes).
 pub const MAGIC: [u8; 8] = [0x50, 0xED, 0x55, 0xBA, 1, 0, 16, 0];
 const FAT_HEADER_BYTES: u64 = 16;
 const ENTRY_HEADER_BYTES: usize = 64;
@@ -14,7 +16,8 @@ const MAX_ENTRIES: usize = 4096;
 pub const PTX: u16 = 1;
 pub const CUBIN: u16 = 2;
 pub const LTO: u16 = 8;
-/// The kind of an entry that is a group: `nvcc --concat` compresses several entries as one.
+/// The value of an entry's `kind` field that marks a group of entries. `nvcc --concat` creates such
+/// a group by compressing several cubins or PTX modules together.
 const GROUP: u16 = 0x100;
 
 pub const SPECIFIC: u64 = 0x10_0000;
@@ -23,7 +26,7 @@ const LZ4: u64 = 0x2000;
 const ZSTD: u64 = 0x8000;
 
 pub struct Headers<'f> {
-    /// The whole fat binary's size.
+    /// The size of the whole fat binary in bytes, including its header and all entries.
     pub len: u64,
     pub entries: Vec<EntryHeader<'f>>,
 }
@@ -33,12 +36,14 @@ pub struct EntryHeader<'f> {
     pub kind: u16,
     pub arch: u32,
     pub flags: u64,
-    /// The `.version` of a PTX entry: major and minor.
+    /// For a PTX entry, the PTX ISA version as (major, minor): `(8, 4)` for `.version 8.4`.
     pub version: (u16, u16),
     pub payload: Payload<'f>,
 }
 
-/// An entry's bytes: `len` of them from `offset`, once `stored` is unpacked.
+/// The location of the contents of one fat binary entry. To get the contents, decompress the file
+/// range `stored` as `packing` says, then take `len` bytes starting at `offset`. The offset is
+/// nonzero only when several entries were compressed together.
 #[derive(Clone, Copy)]
 pub struct Payload<'f> {
     pub stored: Span<'f>,
@@ -55,7 +60,8 @@ pub enum Packing {
     Zstd,
 }
 
-/// Reads the fat binary at the start of `span`.
+/// Parses the headers of the fat binary that begins at the first byte of `span`. The contents of
+/// its entries are not read.
 pub fn read(span: Span<'_>) -> io::Result<Headers<'_>> {
     let header: [u8; FAT_HEADER_BYTES as usize] = span.array()?;
     if !header.starts_with(&MAGIC) {
@@ -92,8 +98,9 @@ fn add<'f>(entry: EntryHeader<'f>, entries: &mut Vec<EntryHeader<'f>>) -> io::Re
     Ok(())
 }
 
-/// Adds the members of a group to `entries`. `list` is a count, a size, and the members' headers.
-/// `joint` holds the payloads of all the members.
+/// Appends to `entries` each member of a group, which is a set of fat binary entries that nvcc
+/// compressed together. `list` holds the number of members, a size field, and then the members'
+/// headers. `joint` is the compressed data that all the members share.
 fn add_members<'f>(
     list: Span<'f>,
     joint: Payload<'f>,
@@ -103,7 +110,8 @@ fn add_members<'f>(
     let mut rest = list.after(8)?;
     for _ in 0..count {
         let fields = Fields(rest.array()?);
-        // In the field where an entry has its header's size, a member has its payload's offset.
+        // In the header of a group member, the field that normally holds the header's length holds
+        // the offset of the member's contents in the group's decompressed data instead.
         let payload = Payload { offset: fields.header_len(), len: fields.payload_len(), ..joint };
         add(fields.entry(payload), entries)?;
         rest = rest.after(member_len(&fields, rest)?)?;
@@ -111,7 +119,9 @@ fn add_members<'f>(
     Ok(())
 }
 
-/// The length of a member's header, which ends with its last string, padded to 8 bytes.
+/// Computes the length in bytes of the header of one member of a group of fat binary entries. The
+/// length is not stored: the header ends after the last string that it points to, padded to a
+/// multiple of 8 bytes.
 fn member_len(fields: &Fields, member: Span<'_>) -> io::Result<u64> {
     let end_of_string = |pair: &[u8]| number_at::<4>(pair, 0) + number_at::<4>(pair, 4) + 1;
     let mut end = end_of_string(&fields.0[32..]).max(ENTRY_HEADER_BYTES as u64);
@@ -122,7 +132,8 @@ fn member_len(fields: &Fields, member: Span<'_>) -> io::Result<u64> {
     Ok(end.next_multiple_of(8))
 }
 
-/// The fixed part of an entry's header.
+/// The first 64 bytes of the header of a fat binary entry. They hold the fields at fixed offsets,
+/// such as the entry's kind, architecture and size; strings of variable length may follow.
 struct Fields([u8; ENTRY_HEADER_BYTES]);
 
 impl Fields {

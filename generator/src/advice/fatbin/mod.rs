@@ -1,4 +1,6 @@
-//! NVIDIA's containers of GPU code: fat binaries, cubins and PTX. Nothing that is read is run.
+//! Parsers for NVIDIA's file formats for GPU code: cubins (machine code), PTX (assembly text), and
+//! fat binaries (containers that bundle both). The code in these files is only read, never
+//! executed.
 
 mod contents;
 pub mod cubin;
@@ -15,20 +17,23 @@ pub use self::header::MAGIC;
 pub use self::span::Span;
 use crate::advice::answer::FatBinary;
 
-/// How many bytes of a file are searched for fat binaries at a time.
+/// The size of the chunks in which a file is read while it is scanned for the magic number of a fat
+/// binary.
 const WINDOW_BYTES: u64 = 256 << 10;
 
 pub fn damaged(cause: impl Display) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, format!("it is damaged or cut short: {cause}"))
 }
 
-/// The little-endian number of `N` bytes at `offset`; 0 past the end.
+/// Reads an unsigned little-endian integer of `N` bytes at `offset`. Returns 0 if the integer would
+/// extend past the end of `bytes`.
 pub fn number_at<const N: usize>(bytes: &[u8], offset: usize) -> u64 {
     let field = bytes.get(offset..offset + N).unwrap_or_default();
     field.iter().rev().fold(0, |number, byte| number << 8 | u64::from(*byte))
 }
 
-/// The fat binaries that fill `span`, with nothing but zeros between them.
+/// Parses `span` as a sequence of fat binaries, such as the `.nv_fatbin` section of a library. Zero
+/// bytes between them are skipped as padding; any other data is an error.
 pub fn read_all(mut span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     const PADDING_AT_ONCE: u64 = 4096;
 
@@ -46,12 +51,13 @@ pub fn read_all(mut span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     Ok(all)
 }
 
-/// The well-formed fat binaries among the other data in `span`. The magic number alone may be
-/// chance.
+/// Scans arbitrary data, such as a library's `.rodata` section, for embedded fat binaries. The
+/// magic number can occur by chance, so a match is skipped unless valid headers follow it.
 pub fn search(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     let finder = memmem::Finder::new(&MAGIC);
     let mut found = Vec::new();
-    // The end of the last fat binary found.
+    // The offset just past the last fat binary that was found. Matches before this offset lie
+    // inside that fat binary and are skipped.
     let mut done: u64 = 0;
     let mut start: u64 = 0;
     while start < span.len {

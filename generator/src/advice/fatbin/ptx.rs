@@ -1,4 +1,5 @@
-//! What PTX text says of itself.
+//! Recognises a PTX file, reads its `.version` and `.target` directives, and checks that the file
+//! is not truncated.
 
 use std::io::{self, BufRead};
 
@@ -10,10 +11,13 @@ use crate::runtime::{Code, Image};
 
 const START: &[u8] = b".version";
 
-/// How much of a module's start, and of its last statement, is kept to be looked at.
+/// The number of bytes of a PTX file that are buffered for examination, both at the start of the
+/// file (for `.version` and `.target`) and in its last statement (to detect truncation). The rest
+/// is streamed.
 const KEPT_BYTES: usize = 1024;
 
-/// The bytes of PTX without its comments, the insides of its strings, and the spaces at its start.
+/// Filters PTX source text down to its code: removes a byte order mark, comments, the contents of
+/// string literals, and leading whitespace.
 fn code(text: impl Iterator<Item = u8>) -> impl Iterator<Item = u8> {
     let mut text = text.skip_while(|byte| "\u{feff}".as_bytes().contains(byte)).peekable();
     let bytes = std::iter::from_fn(move || {
@@ -34,8 +38,9 @@ fn code(text: impl Iterator<Item = u8>) -> impl Iterator<Item = u8> {
     bytes.skip_while(u8::is_ascii_whitespace)
 }
 
-/// Whether a file that starts with `head` may be PTX: after any comments, PTX starts with
-/// `.version`. `has_more` tells whether the file goes on after `head`.
+/// Returns whether a file whose first bytes are `head` could be PTX, which starts with `.version`
+/// after any comments. `has_more` says that the file is longer than `head`. In that case, a `head`
+/// that holds only comments could still be PTX.
 pub fn may_be_ptx(head: &[u8], has_more: bool) -> bool {
     let start: Vec<u8> = code(head.iter().copied()).take(START.len() + 1).collect();
     match start.strip_prefix(START) {
@@ -44,13 +49,17 @@ pub fn may_be_ptx(head: &[u8], has_more: bool) -> bool {
     }
 }
 
-/// Reads a whole file of PTX. `None` if it does not start as PTX does.
+/// Reads a PTX file and returns its target architecture and PTX version. Returns `None` if the file
+/// does not start with `.version`, and an error if it starts like PTX but is truncated or
+/// malformed.
 pub fn image(file: impl BufRead) -> io::Result<Option<Image>> {
     let read = itertools::process_results(file.bytes(), |bytes| {
         let mut code = code(bytes);
         let start: Vec<u8> = code.by_ref().take(KEPT_BYTES).collect();
-        let is_whole =
-            may_be_ptx(&start, false).then(|| is_whole(start.iter().copied().chain(code)))?;
+        if !may_be_ptx(&start, false) {
+            return None;
+        }
+        let is_whole = is_whole(start.iter().copied().chain(code));
         Some((PtxText::new(&String::from_utf8_lossy(&start)), is_whole))
     })?;
     let Some((text, is_whole)) = read else { return Ok(None) };
@@ -64,7 +73,8 @@ pub fn image(file: impl BufRead) -> io::Result<Option<Image>> {
     Ok(Some(Image { ptx: Some(version.parse().map_err(damaged)?), ..image }))
 }
 
-/// Whether `code` closes each brace, and ends its last declaration.
+/// Returns whether the PTX in `code` looks complete rather than truncated: its braces are balanced,
+/// and no function or variable declaration is left unfinished after the last `;` or `}`.
 fn is_whole(code: impl Iterator<Item = u8>) -> bool {
     let mut depth: i64 = 0;
     let mut last: Vec<u8> = Vec::new();
@@ -79,7 +89,7 @@ fn is_whole(code: impl Iterator<Item = u8>) -> bool {
     depth == 0 && is_empty(&last)
 }
 
-/// Whether the PTX `text` has no function and no variable.
+/// Returns whether the PTX source `text` declares no kernels, functions or variables.
 pub fn is_empty(text: &[u8]) -> bool {
     let directives = [".entry", ".func", ".global", ".const"];
     directives.iter().all(|directive| memmem::find(text, directive.as_bytes()).is_none())

@@ -1,4 +1,5 @@
-//! A part of a file, read on demand. A library may be larger than the memory that we allow ourselves.
+//! `Span` is a byte range of an open file that is read only on demand. CUDA libraries can be too
+//! large to load into memory whole.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -10,7 +11,7 @@ pub struct Span<'f> {
     file: &'f File,
     start: u64,
     pub len: u64,
-    /// The offset in the span at which `Read` goes on.
+    /// The current read position for `Read` and `Seek`, in bytes from the start of the span.
     position: u64,
 }
 

@@ -1,4 +1,5 @@
-//! Reads the GPU code of one library, object, archive, fat binary, cubin or PTX file.
+//! Lists the GPU code in a single file, which may be a shared library, an executable, an object
+//! file, a static library, a fat binary, a cubin or a PTX file.
 
 use std::io::{self, BufReader};
 
@@ -11,8 +12,8 @@ use crate::advice::fatbin::cubin::Cubin;
 use crate::advice::fatbin::{self, Span, damaged, ptx};
 use crate::runtime::{Code, Image};
 
-/// The names of the section in which nvcc puts loadable code; `RELOCATABLE` has those for
-/// relocatable code. PE cuts names to 8 bytes.
+/// The names of the object file section in which nvcc stores GPU code that is ready for the driver
+/// to load. The second name is the Windows form, because PE truncates section names to 8 bytes.
 const LOADABLE: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
 const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
 
@@ -36,7 +37,11 @@ pub fn read(format: CodeFormat, span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     })
 }
 
-/// Marks the relocatable code of one file as left over, if the file has linked code too.
+/// Takes all the fat binaries of one file, and sets `is_leftover` on the relocatable ones if the
+/// file also has linked GPU code.
+///
+/// Relocatable code (from `nvcc -dc`) is not linked yet. A linked library may keep a copy of it,
+/// which the driver never loads, so `inspect` ignores that copy.
 fn with_leftovers(mut all: Vec<FatBinary>) -> Vec<FatBinary> {
     let is_linked = all.iter().any(|binary| !binary.is_relocatable && !binary.is_empty);
     all.iter_mut().for_each(|binary| binary.is_leftover = is_linked && binary.is_relocatable);
@@ -65,8 +70,11 @@ fn host(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     Ok(all)
 }
 
-/// The fat binaries of all the archive's members. An archive is not linked yet, so the relocatable
-/// code of each member counts.
+/// Returns the fat binaries of every object file in a static library.
+///
+/// A static library has not been linked yet, so each member is judged separately: linked GPU code
+/// in one member does not cause the relocatable code (from `nvcc -dc`) of another member to be
+/// ignored.
 fn archive(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     let cache = ReadCache::new(span);
     let archive = ArchiveFile::parse(&cache).map_err(damaged)?;
@@ -78,7 +86,8 @@ fn archive(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
         let (offset, len) = member.map_err(damaged)?.file_range();
         let member = span.part(offset, len)?;
         match of_code(&member.head(HEAD_BYTES)?) {
-            // No linker reads another archive from an archive.
+            // Skip members of unknown format. Also skip an archive nested in this archive, because
+            // linkers do not read nested archives.
             None | Some(CodeFormat::Archive) => {}
             Some(format) => all.extend(read(format, member)?),
         }

@@ -1,4 +1,5 @@
-//! Reads a file, or each member of a zip, a tar or a compressed file.
+//! Reads one file on disk for `inspect`. If the file is a container (a zip such as a wheel, a tar,
+//! or a compressed file), its members are unpacked and searched for GPU code recursively.
 
 use std::env;
 use std::fs::File;
@@ -18,23 +19,28 @@ use crate::support::terminal::{Progress, printable};
 const MAX_NESTING: usize = 3;
 
 pub struct Reader<'o> {
-    /// If there are patterns, a file must match one.
+    /// The glob patterns from `--only`. If the list is not empty, only files whose path matches at
+    /// least one pattern are inspected.
     pub only: &'o [Pattern],
     pub found: Found,
     pub progress: Progress,
 }
 
-/// A file on disk, or a member of a container.
+/// A file that is being inspected: either a file on disk, or a member of a zip, tar or compressed
+/// file.
 #[derive(Clone, Copy)]
 struct Item<'i> {
     name: &'i str,
-    /// How many containers are around it. A compressed tar is one.
+    /// The number of containers (zips, tars or compressed files) that enclose this file; 0 for a
+    /// file on disk. A `.tar.gz` counts as one container, not two.
     nesting: usize,
     room: &'i Room,
 }
 
 impl<'i> Item<'i> {
-    /// An item inside this one, which is one of `containers`.
+    /// Returns this item with its nesting depth increased by one, for reading the members of a
+    /// container. Fails if the depth would exceed `MAX_NESTING`. `containers` is the plural noun
+    /// for that error message, such as "zips".
     fn inside(self, containers: &str) -> io::Result<Item<'i>> {
         if self.nesting == MAX_NESTING {
             let message = format!("{containers} are nested deeper than the limit of {MAX_NESTING}");
@@ -51,7 +57,9 @@ impl Reader<'_> {
         }
     }
 
-    /// Records that `name` was not read. That is an error for the path that was asked about itself.
+    /// Records that the file `name` was skipped, and why. If `name` is the very path that the user
+    /// gave on the command line, this is an error. A file found inside that path is only listed as
+    /// not read.
     pub fn leave_out(&mut self, name: &str, cause: String) {
         if name == self.found.path {
             self.keep_error(name, Err(io::Error::other(cause)));
@@ -64,15 +72,18 @@ impl Reader<'_> {
         self.only.is_empty() || self.only.iter().any(|pattern| pattern.matches(name))
     }
 
-    /// The format of the file `name`, if the file is worth reading. A container always is, as
-    /// `--only` may select its members.
+    /// Detects the format of the file `name` from its first bytes, `head`. Returns `None` if the
+    /// file should be skipped, because its format is unknown or `--only` excludes it. A zip, tar or
+    /// compressed file is never excluded by `--only`, because the patterns may match files inside
+    /// it.
     fn wanted_format(&mut self, name: &str, head: &[u8]) -> Option<Format> {
         let format = format::of(head);
         if matches!(format, None | Some(Format::Code(_))) && !self.is_selected(name) {
             return None;
         }
         if format.is_some() {
-            // Only the last part of the name, as a line that wraps cannot be wiped.
+            // Show only the file name in the progress line, not the whole path. A line that wraps
+            // in the terminal cannot be erased afterwards.
             let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
             self.progress.show(format_args!("{:.60}", printable(last)));
         } else if let Some(cause) = format::why_suspect(name, head) {
@@ -133,7 +144,8 @@ impl Reader<'_> {
             let name = &format!("{}/{}", item.name, String::from_utf8_lossy(&member.path_bytes()));
             let len = Some(member.size());
             let result = if kind.is_gnu_sparse() {
-                // Its holes are filled as it is read, which is unpacking too.
+                // Reading a sparse tar member expands its holes into zeros, so its bytes count
+                // toward the decompression limit.
                 self.member(Item { name, ..item }, len, &mut item.room.counting(member))
             } else if kind.is_file() || kind.is_contiguous() {
                 self.member(Item { name, ..item }, len, &mut member)
@@ -142,7 +154,8 @@ impl Reader<'_> {
             };
             self.keep_error(name, result);
         }
-        // A checksum of the compressed stream comes after the last member.
+        // Read the stream to its end, so that the decompressor verifies the checksum that follows
+        // the tar's last member.
         io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop)
     }
 
@@ -167,8 +180,12 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a member of `len` bytes, if that is known. One that cannot be read as a stream is
-    /// unpacked into a file with no name, so the member's own name is never used as a path.
+    /// Inspects one member of a zip, tar or compressed file. `len` is the member's uncompressed
+    /// size, if the container states it.
+    ///
+    /// Tars and compressed files are read directly from `stream`. Other formats need random access,
+    /// so they are copied to an anonymous temporary file. The member's name is never used as a path
+    /// on disk.
     fn member(
         &mut self,
         item: Item<'_>,
@@ -192,7 +209,8 @@ impl Reader<'_> {
             ))
         })?;
         let mut writer = BufWriter::with_capacity(1 << 20, &file);
-        // Asking for one more byte makes the reader verify the member's checksum.
+        // Request one byte more than the expected size. That makes the decompressor reach the end
+        // of the member, where it verifies the checksum.
         let copied = io::copy(&mut whole.take(len.unwrap_or(MAX_MEMBER_BYTES) + 1), &mut writer)?;
         match len {
             Some(len) if copied != len => {

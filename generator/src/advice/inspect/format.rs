@@ -1,14 +1,16 @@
-//! Tells a file's format from its first bytes, and notices a file that is not what its name says.
+//! Detects a file's format from its first bytes. Also recognises files that are named like
+//! libraries or wheels but contain something else, such as a Git LFS pointer called `libfoo.so`.
 
 use memchr::memmem;
 
 use crate::advice::fatbin::cubin::is_cubin;
 use crate::advice::fatbin::{self, ptx};
 
-/// How many bytes at the start of a file decide its format.
+/// The number of bytes that are read from the start of a file to detect its format.
 pub const HEAD_BYTES: u64 = 32 << 10;
 
-/// The endings of the names of files that may hold GPU code. A library may have numbers after `so`.
+/// The file name extensions of files that may contain GPU code. A version number may follow the
+/// extension, as in `libfoo.so.12`.
 const ENDINGS: [&str; 17] = [
     "a", "conda", "cubin", "dll", "egg", "exe", "fatbin", "lib", "o", "ptx", "pyd", "so", "tar",
     "tbz2", "tgz", "whl", "zip",
@@ -18,7 +20,7 @@ const ENDINGS: [&str; 17] = [
 pub enum Format {
     Zip,
     Tar,
-    /// One compressed file, which is mostly a tar.
+    /// A file compressed with gzip, bzip2 or zstd. The content is usually a tar, as in `.tar.gz`.
     Packed(Packing),
     Code(CodeFormat),
 }
@@ -32,7 +34,8 @@ pub enum Packing {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CodeFormat {
-    /// A library, program or object: ELF, PE or COFF.
+    /// A shared library, executable or object file for the host CPU, in ELF, PE or COFF format. GPU
+    /// code may be embedded in its sections.
     Host,
     /// A static library: `.a` or `.lib`.
     Archive,
@@ -41,12 +44,14 @@ pub enum CodeFormat {
     Ptx,
 }
 
-/// The format of the file that starts with `head`. `None` for a file that we do not read.
+/// Detects the format of a file from its first bytes, `head`. Returns `None` if `inspect` does not
+/// support the format.
 pub fn of(head: &[u8]) -> Option<Format> {
     const ZIP: &[u8] = b"PK\x03\x04";
 
     Some(match head {
-        // A tar starts with its first member's name, which may look like any other format.
+        // Test for tar first. A tar begins with the file name of its first member, and that name
+        // could match the magic number of another format.
         _ if head.get(257..262) == Some(b"ustar") => Format::Tar,
         _ if head.starts_with(ZIP) => Format::Zip,
         [b'#', b'!', ..] if memmem::find(head, ZIP).is_some() => Format::Zip,
@@ -74,11 +79,13 @@ pub fn of_code(head: &[u8]) -> Option<CodeFormat> {
 fn is_host_code(head: &[u8]) -> bool {
     match head {
         [0x7f, b'E', b'L', b'F', ..] => true,
-        // Text may start with MZ too, but it has no zeros.
+        // A Windows PE file starts with `MZ`. A text file can too, so also require a zero byte in
+        // the 64-byte DOS header.
         [b'M', b'Z', rest @ ..] => rest.iter().take(62).any(|byte| *byte == 0),
-        // COFF for x86-64 or ARM64. Its magic number is short, but it has no optional header.
+        // A COFF object file for x86-64 or ARM64. Two bytes could match by chance, so also require
+        // that the size of the optional header is 0, as it is in object files.
         [0x64, 0x86 | 0xaa, ..] => head.get(16..18) == Some(&[0, 0]),
-        // COFF with /bigobj.
+        // A COFF object file in the extended format that MSVC writes with `/bigobj`.
         [0, 0, 0xff, 0xff, 2, 0, ..] => object::FileKind::parse(head).is_ok(),
         _ => false,
     }
@@ -86,7 +93,8 @@ fn is_host_code(head: &[u8]) -> bool {
 
 const DEBIAN: &[u8] = b"!<arch>\ndebian-binary";
 
-/// The starts of the containers that are not read, each with its name.
+/// Archive and compression formats that `inspect` recognises but cannot unpack, as pairs of magic
+/// bytes and the format's name for the message to the user.
 const UNREAD: [(&[u8], &str); 6] = [
     (b"\xfd7zXZ\0", "xz"),
     (b"\x04\x22\x4d\x18", "LZ4"),
@@ -96,7 +104,9 @@ const UNREAD: [(&[u8], &str); 6] = [
     (DEBIAN, "deb"),
 ];
 
-/// Whether a file called `name` would hold GPU code, if any did.
+/// Returns whether the extension of `name` is that of a file type that can contain GPU code.
+/// Version numbers and compression suffixes are ignored, so `libfoo.so.12` and `foo.tar.gz` both
+/// qualify.
 pub fn is_named_as_code(name: &str) -> bool {
     let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
     let is_skipped =
@@ -105,7 +115,9 @@ pub fn is_named_as_code(name: &str) -> bool {
     endings.into_iter().rfind(|part| !is_skipped(part)).is_some_and(|last| ENDINGS.contains(&last))
 }
 
-/// Why a file of no format of ours may yet stand for GPU code. `None` for any ordinary other file.
+/// For a file whose format `inspect` cannot read, returns the reason why skipping it might hide GPU
+/// code. For example, the file is an xz archive, or it is named `libfoo.so` but is empty. Returns
+/// `None` for a file that is safe to skip silently, such as a README.
 pub fn why_suspect(name: &str, head: &[u8]) -> Option<String> {
     if let Some((_, kind)) = UNREAD.iter().find(|(start, _)| head.starts_with(start)) {
         return Some(format!("it is in the format {kind}; unpack it first"));
@@ -120,7 +132,8 @@ pub fn why_suspect(name: &str, head: &[u8]) -> Option<String> {
         _ if head.starts_with(b"version https://git-lfs") => {
             "it is a Git LFS pointer; run `git lfs pull`"
         }
-        // A linker script only names other libraries.
+        // A `.so` or `.a` file may be a text linker script. Such a script only refers to other
+        // libraries and has no code, so it needs no warning.
         _ if ["INPUT(", "INPUT (", "GROUP(", "GROUP ("].iter().any(has) => return None,
         _ => "its content is not what its name says",
     };

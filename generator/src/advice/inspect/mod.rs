@@ -1,4 +1,5 @@
-//! Finds the files with GPU code under a path: in folders, and in containers within containers.
+//! Finds the files that contain GPU code under a path, for the `inspect` command. The search
+//! descends into directories and into nested archives, such as a wheel inside a tarball.
 
 mod code;
 mod containers;
@@ -17,14 +18,18 @@ use self::containers::Reader;
 use crate::advice::answer::Found;
 use crate::support::terminal::Progress;
 
-/// Under `--only`, a folder is walked under this many of its names, as a pattern may match only one.
+/// The maximum number of times that one directory is walked when `--only` is given. Symbolic links
+/// can give a directory several paths, and a pattern may match just one of them, so each path is
+/// tried, up to this limit.
 const MAX_NAMES: usize = 8;
 
-/// Finds the files with GPU code under `root`. If `only` has patterns, a file must match one.
+/// Finds the files that contain GPU code under `root`. If `only` is not empty, only files whose
+/// path matches at least one of its glob patterns are reported.
 pub fn find(root: &Path, only: &[Pattern]) -> Found {
     let found = Found { path: root.display().to_string(), ..Found::default() };
     let mut reader = Reader { only, found, progress: Progress::new("reading".to_owned()) };
-    // Links often give a library, or a folder, several names. Each file is read once.
+    // Symbolic links often give one library or directory several paths. Track canonical paths, so
+    // that each file is reported only once.
     let mut seen: HashSet<(PathBuf, bool)> = HashSet::new();
     let mut visits: HashMap<PathBuf, usize> = HashMap::new();
     let mut walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
@@ -60,7 +65,9 @@ pub fn find(root: &Path, only: &[Pattern]) -> Found {
     reader.found
 }
 
-/// Records an error of the walk. A link to a folder above it hides no code, and is ignored.
+/// Records an error from walking the directory tree under `root`. A symbolic link loop is ignored,
+/// because its target is searched anyway. A broken link is reported only if it is named like a file
+/// with GPU code.
 fn cannot_walk(reader: &mut Reader<'_>, root: &Path, error: walkdir::Error) {
     let name = error.path().unwrap_or(root).display().to_string();
     let is_inside = error.depth() > 0;

@@ -1,4 +1,5 @@
-//! The limits on what is unpacked from one file on disk, with all that is nested in it.
+//! Limits how many bytes may be decompressed from one file on disk, including all archives nested
+//! in it. This protects `inspect` from zip bombs.
 
 use std::cell::Cell;
 use std::io::{self, Read};
@@ -6,12 +7,14 @@ use std::io::{self, Read};
 use crate::advice::fatbin::damaged;
 
 pub const MAX_MEMBER_BYTES: u64 = 8 << 30;
-/// All that is unpacked is at most this many times the file's size, plus `RATIO_ALLOWANCE`.
+/// The maximum compression ratio. The total number of bytes decompressed from a file may be at most
+/// this multiple of the file's size, plus `RATIO_ALLOWANCE`.
 const MAX_RATIO: u64 = 200;
-/// The bytes that may be unpacked beyond `MAX_RATIO`, as small files pack well.
+/// The number of bytes that may be decompressed from any file in addition to `MAX_RATIO` times its
+/// size. A small, legitimate archive can have a very high compression ratio.
 const RATIO_ALLOWANCE: u64 = 64 << 20;
 
-/// How many more bytes may be unpacked.
+/// The remaining budget of bytes that may be decompressed from one file on disk.
 pub struct Room(Cell<u64>);
 
 impl Room {
@@ -19,7 +22,8 @@ impl Room {
         Room(Cell::new(len.saturating_mul(MAX_RATIO).saturating_add(RATIO_ALLOWANCE)))
     }
 
-    /// Refuses a member of `len` bytes that could not be unpacked within the limits.
+    /// Returns an error if an archive member whose uncompressed size is `len` bytes exceeds either
+    /// the size limit for one member or the remaining decompression budget.
     pub fn check(&self, len: u64) -> io::Result<()> {
         let limit = if len > MAX_MEMBER_BYTES {
             format!("{} GiB for one member", MAX_MEMBER_BYTES >> 30)
@@ -31,7 +35,8 @@ impl Room {
         Err(io::Error::other(format!("its {len} bytes go past the limit of {limit}")))
     }
 
-    /// `unpacked`, with each byte that is read taken from this room.
+    /// Wraps the reader `unpacked` so that every byte read is subtracted from this decompression
+    /// budget. Reading fails once the budget is used up.
     pub fn counting<R: Read>(&self, unpacked: R) -> Counted<'_, R> {
         Counted { room: self, unpacked }
     }

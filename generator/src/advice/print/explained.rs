@@ -1,4 +1,5 @@
-//! `explain`'s report, as text and as JSON.
+//! Formats the report of the `explain` command, as text or as JSON. The report gives the cause and
+//! the fixes for each error message that was recognised in a build log.
 
 use itertools::Itertools;
 use serde_json::json;

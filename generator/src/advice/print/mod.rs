@@ -1,4 +1,5 @@
-//! Prints answers as text or JSON.
+//! Formats the results of the commands that answer a user's question, such as `query`, `explain`
+//! and `inspect`, as text or as JSON.
 
 pub mod answer;
 pub mod explained;

@@ -1,4 +1,6 @@
-//! The values of `--gpu`, and archs that do not exist.
+//! Parses the values of `--gpu`, which are compute capabilities (`8.6`), product names (`H100`) or
+//! generations (`Ampere`). Also builds the error for an architecture that no known LLVM or CUDA
+//! toolkit has.
 
 use itertools::Itertools;
 
@@ -8,15 +10,17 @@ use crate::runtime::{Arch, Spelling, Table};
 use crate::support::diagnostic::{Diagnostic, Result, list};
 use crate::support::terminal;
 
-/// The lowest number that is not taken for a future GPU. With no dot, a number from here on is a
-/// value of `__CUDA_ARCH__` or a product's name.
+/// The bound below which an unknown `--gpu` number without a dot is accepted as a future compute
+/// capability (`130` as 13.0). A number from this bound up is more likely a value of
+/// `__CUDA_ARCH__` (`860`) or a product name (`4090`).
 const FIRST_UNLIKELY_GPU: u16 = 200;
 
 const FINDING_THE_GPU: &str =
     "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it, and --native reads it";
 
-/// The GPUs of every `--gpu`, oldest first and without duplicates. `named` gets each product that was
-/// given by its name.
+/// Resolves the values of all `--gpu` flags to GPU architectures, sorted oldest first and without
+/// duplicates. Each GPU that was given by product name, such as `H100`, is also appended to
+/// `named`.
 pub fn gpus(
     values: &[String],
     project: &Project,
@@ -24,7 +28,8 @@ pub fn gpus(
     named: &mut Vec<Product>,
 ) -> Result<Vec<Arch>> {
     let mut gpus = Vec::new();
-    // The names of products are parsed only if one is needed.
+    // The list of GPU product names is loaded lazily, when the first value that is not a compute
+    // capability is seen.
     let mut products: Option<Products> = None;
     for value in values {
         let items = items(value, table);
@@ -54,23 +59,26 @@ pub fn gpus(
     Ok(gpus.into_iter().sorted().dedup().collect())
 }
 
-/// Splits one value of `--gpu` into its GPUs. A product's name has spaces in it, so spaces only
-/// separate compute capabilities.
+/// Splits one value of `--gpu` into one string for each GPU. Commas, semicolons and newlines always
+/// separate GPUs. Spaces do so only between compute capabilities (`8.0 9.0`), because a product
+/// name such as `RTX 4090` contains spaces.
 fn items<'v>(value: &'v str, table: &Table) -> Vec<&'v str> {
     let mut items = Vec::new();
     for part in value.split([',', ';', '\n']) {
         if part.split_whitespace().all(|word| capability(word, table).is_some()) {
             items.extend(part.split_whitespace());
         } else if !part.trim().starts_with("MIG ") {
-            // `nvidia-smi -L` lists a GPU's MIG devices below it.
+            // The value may be the output of `nvidia-smi -L`. Its lines that start with `MIG` are
+            // partitions of the GPU listed above them, so they are skipped.
             items.push(part.trim());
         }
     }
     items
 }
 
-/// The arch that `typed` names, if it is a plausible compute capability. A GPU may be newer than
-/// the tables, so a slip must be told from a future GPU.
+/// Parses the user's text `typed` as a compute capability, such as `8.6` or `sm_86`. A GPU that is
+/// newer than `table` is accepted, but a number that is probably something else, such as `12` or
+/// `860`, gives `None`.
 fn capability(typed: &str, table: &Table) -> Option<Arch> {
     let arch: Arch = typed.parse().ok()?;
     if as_major(typed).is_some() {
@@ -80,7 +88,8 @@ fn capability(typed: &str, table: &Table) -> Option<Arch> {
     (is_likely || table.arch(arch.plain()).is_some()).then_some(arch)
 }
 
-/// The GPU that `typed` means if it is a major version alone: 12.0 for 12.
+/// Interprets the user's text `typed` as a compute capability that lacks its minor version: `12`
+/// gives 12.0. Returns `None` unless the text is a number from 1 to 19.
 fn as_major(typed: &str) -> Option<Arch> {
     let major = typed.parse().ok().filter(|major| (1..20).contains(major))?;
     Arch::from_capability(major, 0)
@@ -121,7 +130,8 @@ fn product(typed: &str, products: &Products, table: &Table) -> Result<Product> {
     Err(Diagnostic::error(error).help(format!("give the compute capability: {FINDING_THE_GPU}")))
 }
 
-/// The known arch that `typed` means as a value of `__CUDA_ARCH__`: sm_86 for 860.
+/// Interprets the number in `typed` as a value of the `__CUDA_ARCH__` macro, which is ten times the
+/// `sm_` number: 860 gives `sm_86`. Returns `None` if the result is not an architecture in `table`.
 fn of_cuda_arch_macro(table: &Table, typed: Arch) -> Option<Arch> {
     let meant = Arch::new(typed.number / 10, typed.suffix);
     let is_known = typed.number.is_multiple_of(10) && table.arch(meant).is_some();

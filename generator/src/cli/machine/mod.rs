@@ -1,4 +1,5 @@
-//! The flags that name a machine, which several commands share.
+//! The command-line flags that describe the user's GPU, driver and CUDA toolkit: `--gpu`,
+//! `--driver`, `--native` and `--cuda`. Several commands share them.
 
 mod gpu;
 mod native;
@@ -14,7 +15,7 @@ use crate::model::gpus::Product;
 use crate::runtime::{Driver, Table};
 use crate::support::diagnostic::Result;
 
-/// The flags that name what the code must run on.
+/// The flags that name the GPUs and the driver that the code must run on.
 #[derive(Args)]
 pub struct Device {
     /// The GPU, by compute capability or name: 8.6, H100, "RTX 4090", or a list
@@ -28,7 +29,7 @@ pub struct Device {
     native: bool,
 }
 
-/// The flag that names the toolkit that builds the code.
+/// The `--cuda` flag, which names the CUDA toolkit that builds the code.
 #[derive(Args)]
 pub struct Toolkit {
     /// The toolkit that builds the code: 12.4, 2.11.0+cu128, nvcc's version line, or the path of a ptxas or nvcc
@@ -37,8 +38,9 @@ pub struct Toolkit {
 }
 
 impl Device {
-    /// The machine that the flags describe. `toolkit` is `None` for a command about code that is
-    /// built already.
+    /// Resolves the command-line flags to the GPUs, driver and CUDA toolkit that they describe.
+    /// Pass `None` for `toolkit` from a command that has no `--cuda` flag because its input is
+    /// already compiled, such as `inspect`.
     pub fn machine(
         &self,
         toolkit: Option<&Toolkit>,
@@ -50,7 +52,11 @@ impl Device {
         let gpus = gpu::gpus(&self.gpu, project, table, &mut named)?;
         let cuda = toolkit.and_then(|toolkit| toolkit.cuda.as_ref());
         let cuda = cuda.map(|name| name.version(table)).transpose()?;
-        let on_arm = named.iter().filter(|own| own.is_on_arm).map(|own| own.name.clone()).collect();
+        let on_arm = named
+            .iter()
+            .filter(|product| product.is_on_arm)
+            .map(|product| product.name.clone())
+            .collect();
         let mut machine = Machine { gpus, driver: self.driver, cuda, on_arm };
         if self.native {
             native::complete(&mut machine, toolkit, warnings)?;

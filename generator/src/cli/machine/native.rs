@@ -1,4 +1,5 @@
-//! `--native`: asks this machine's nvidia-smi and nvcc for what the flags left open.
+//! Implements `--native`, which runs the local `nvidia-smi` and `nvcc` to detect the GPUs, driver
+//! and CUDA toolkit. Values that the user gave with `--gpu`, `--driver` or `--cuda` are kept.
 
 use std::time::Duration;
 
@@ -34,7 +35,8 @@ pub fn complete(
         found.push(Limit::Driver(driver).to_string());
     }
     if toolkit.is_some() && machine.cuda.is_none() {
-        // A machine that only runs the code has no toolkit.
+        // A missing nvcc is only a warning, because a machine that runs CUDA programs need not have
+        // a CUDA toolkit installed.
         match on_path("nvcc").cuda_version() {
             Ok(cuda) => {
                 machine.cuda = Some(cuda);
@@ -56,13 +58,14 @@ pub fn on_path(name: &str) -> Program {
     Program { path: name.into(), timeout: Duration::from_secs(DEFAULT_TIMEOUT) }
 }
 
-/// Runs nvidia-smi and returns its output. It exits with 14 if a GPU's infoROM is corrupted, which
-/// is only a warning.
+/// Runs nvidia-smi and returns its output. Exit code 14 is treated as success, because it only
+/// warns that a GPU's infoROM is corrupted.
 fn ask(smi: &Program, arguments: &[&str]) -> Result<String> {
     smi.ask_allowing(&[0, 14], arguments)
 }
 
-/// This machine's GPUs, oldest first and without duplicates.
+/// Asks nvidia-smi for the compute capabilities of the local GPUs, and returns them sorted oldest
+/// first and without duplicates.
 fn gpus(smi: &Program) -> Result<Vec<Arch>> {
     let output = ask(smi, &["--query-gpu=compute_cap", "--format=csv,noheader"])?;
     let mut gpus: Vec<Arch> = Vec::new();

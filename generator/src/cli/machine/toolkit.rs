@@ -1,4 +1,5 @@
-//! The value of `--cuda`.
+//! Parses the value of `--cuda`, which is either a CUDA toolkit version or the path of a ptxas or
+//! nvcc to ask for its version.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -10,7 +11,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 #[derive(Clone)]
 pub enum ToolkitName {
     Version(CudaVersion),
-    /// The path of a ptxas or an nvcc.
+    /// The path of a `ptxas` or `nvcc` executable, which is run to find out its CUDA version.
     Program(String),
 }
 
@@ -40,8 +41,9 @@ impl ToolkitName {
     }
 }
 
-/// Fails if `typed` is a PTX version and no toolkit. ptxas's errors name PTX versions, which look
-/// like old toolkits.
+/// Returns an error if the version given to `--cuda` is a known PTX version but not a known CUDA
+/// release, such as 8.4. Users confuse the two because ptxas's errors name PTX versions, which look
+/// like the versions of old CUDA toolkits.
 fn refuse_ptx_version(table: &Table, typed: CudaVersion) -> Result<()> {
     if table.cuda(typed).is_none_or(|toolkit| toolkit.version == typed) {
         return Ok(());

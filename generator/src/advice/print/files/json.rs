@@ -1,4 +1,4 @@
-//! The JSON form of `inspect`'s report.
+//! Formats the report of the `inspect` command as JSON, for `inspect --json`.
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -8,7 +8,8 @@ use crate::advice::answer::{
 };
 use crate::runtime::{Arch, CodeKind};
 
-/// The report, for a serializer. Its files are made one at a time, as there may be very many.
+/// A serializable view of the `inspect` report. The JSON for each inspected file is built only when
+/// that file is written, to save memory when there are many files.
 #[derive(Serialize)]
 pub struct FilesJson<'r> {
     #[serde(serialize_with = "files")]

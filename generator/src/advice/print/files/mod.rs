@@ -1,4 +1,5 @@
-//! `inspect`'s report, as text and as JSON.
+//! Formats the report of the `inspect` command, which says on which GPUs each file's code loads, as
+//! text or as JSON.
 
 mod json;
 mod text;

@@ -1,4 +1,5 @@
-//! `inspect`'s text: what the files hold, a grid of them by GPUs, then the verdict.
+//! Formats the report of the `inspect` command as text. The report lists the GPU code in each file,
+//! then has a table of which files load on which GPUs, and then a yes or no verdict.
 
 use std::hash::Hash;
 
@@ -12,10 +13,12 @@ use crate::runtime::{Arch, CodeKind};
 use crate::support::diagnostic::list;
 use crate::support::terminal::printable;
 
-/// The most characters in a line of the grid. A wider grid goes on below.
+/// The maximum width, in characters, of the table of files and GPUs. Columns that do not fit
+/// continue in another table below.
 const GRID_WIDTH: usize = 100;
 
-/// A row of the grid: the files that hold the same code.
+/// One row of the table of files and GPUs. Files that contain code for the same architectures and
+/// versions share a row.
 type Row<'r> = Vec<&'r JudgedFile>;
 
 pub fn text(report: &FilesReport) -> String {
@@ -32,7 +35,8 @@ pub fn text(report: &FilesReport) -> String {
     paragraphs.into_iter().filter(|paragraph: &String| !paragraph.is_empty()).join("\n")
 }
 
-/// Groups the items that have the same key, in the order in which the keys first come.
+/// Groups the items that have the same key. The groups are ordered by the first occurrence of each
+/// key.
 fn grouped<T: Copy, K: Eq + Hash + Clone>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(T) -> K,
@@ -57,7 +61,9 @@ fn files_of_row((index, row): (usize, &Row<'_>)) -> String {
     format!("{:5}{}\n", label(index), lines.join("\n     "))
 }
 
-/// What `file` holds, in words: one line for each group of fat binaries that must load.
+/// Describes the GPU code in `file`, with a line such as "cubins for sm_80 sm_90; PTX 8.4 for
+/// sm_90" for each group of similar fat binaries. Groups that do not affect whether the file loads
+/// are omitted.
 fn holdings(file: &CodeFile) -> Vec<String> {
     file.counted().map(entries_in_words).collect()
 }
@@ -88,8 +94,11 @@ fn entries_in_words(group: &Group) -> String {
     format!("{lead}{}", parts.join("; "))
 }
 
-/// The grid of files by GPUs, as paragraphs. GPUs with the same answers share a column. A GPU that
-/// runs nothing is left out, unless it was asked for.
+/// Formats the table that shows which files (rows) load on which GPUs (columns). Returns several
+/// tables if one would be too wide.
+///
+/// GPUs with identical results share a column. A GPU on which no file loads is omitted, unless the
+/// user named the GPUs.
 fn grid(report: &FilesReport, rows: &[Row<'_>]) -> Vec<String> {
     let answers =
         |gpu: usize| -> Vec<Loading> { rows.iter().map(|row| row[0].on_gpus[gpu]).collect() };
@@ -121,7 +130,8 @@ fn grid(report: &FilesReport, rows: &[Row<'_>]) -> Vec<String> {
     paragraphs
 }
 
-/// A column's lines, all of one width.
+/// Returns the lines of one table column: `title` followed by `cells`, all padded with spaces to
+/// the same width.
 fn padded(title: String, mut cells: Vec<String>) -> Vec<String> {
     cells.insert(0, title);
     let width = cells.iter().map(String::len).max().unwrap_or_default() + 2;
