@@ -1,4 +1,5 @@
-//! `archs.md`: a row for each arch.
+//! Generates the page `archs.md`. Its table has a row for each GPU architecture, with the PTX,
+//! CUDA, driver and LLVM versions that support it and the GPUs that run its code.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
-//! `disagreements.md`: where clang or LLVM say one thing and ptxas another.
+//! Generates the page `disagreements.md`, which lists where clang or LLVM disagree with NVIDIA's
+//! assembler ptxas, for example about the minimum PTX version of an architecture.
 
 use std::collections::BTreeMap;
 

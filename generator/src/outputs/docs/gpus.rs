@@ -1,4 +1,5 @@
-//! `gpus.md`: the products of each compute capability.
+//! Generates the page `gpus.md`, which lists the GPU products (such as H100) that have each compute
+//! capability.
 
 use itertools::Itertools;
 

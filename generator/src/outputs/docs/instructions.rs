@@ -1,5 +1,6 @@
-//! `instructions.md`: a row for each instruction. Also the instructions' part of
-//! `disagreements.md`.
+//! Generates the page `instructions.md`, which lists the architectures that support each PTX
+//! instruction. Also generates the section of `disagreements.md` on instructions for which LLVM and
+//! ptxas have different requirements.
 
 use itertools::Itertools;
 
@@ -33,7 +34,7 @@ LLVM's intrinsics [sometimes do](disagreements.md). Archs that were not measured
 
 fn row(table: &Table, instruction: Instruction, entry: &InstructionEntry) -> [String; 3] {
     let archs = table.archs_with(instruction);
-    // Even inside a code span, a `|` ends a Markdown table's cell.
+    // Escape `|`, which ends a cell of a Markdown table even inside backticks.
     let line = entry.ptx.replace('|', "\\|");
     [format!("`{instruction}`"), archs.to_string(), format!("`{line}`")]
 }
@@ -54,14 +55,18 @@ These are the intrinsics of {llvm}; inline assembly needs only what ptxas does. 
     )
 }
 
-/// The PTX versions at which ptxas and LLVM each take an instruction on one arch.
+/// The range of PTX versions in which ptxas accepts an instruction on one architecture, and the
+/// range in which LLVM compiles the matching intrinsic. `None` means that the tool supports it in
+/// no version.
 #[derive(PartialEq)]
 struct Verdicts {
     ptxas: Option<Support>,
     llvm: Option<Support>,
 }
 
-/// A row for each run of archs on which the tools differ in the same way.
+/// Returns the table rows for the architectures on which ptxas and LLVM support `instruction` in
+/// different PTX versions. Consecutive architectures with the same results share a row. The cells
+/// are the instruction, the architectures, ptxas's versions and LLVM's versions.
 fn differences(table: &Table, instruction: Instruction) -> Vec<[String; 4]> {
     let Some(llvm) = instruction.llvm else { return Vec::new() };
     let verdicts = |arch: &&Arch| Verdicts {

@@ -1,5 +1,6 @@
-//! `intrinsics.md`: where each intrinsic of the newest measured LLVM works. Also the intrinsics'
-//! part of `disagreements.md`.
+//! Generates the page `intrinsics.md`, which lists the architectures and PTX versions on which each
+//! NVVM intrinsic works in the newest measured LLVM. Also generates the section of
+//! `disagreements.md` on intrinsics whose PTX ptxas rejects.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +47,9 @@ fn counts(measurement: &Measurement) -> [String; 6] {
     [measurement.llvm.to_string(), measurement.ptxas.to_string(), count, working, broken, unknown]
 }
 
-/// A table for each family that has several answers, after one table of all the other names.
+/// Formats the Markdown tables that say on which architectures each intrinsic works. Intrinsics are
+/// grouped into families by the start of their names. A family whose members have different
+/// requirements gets a table of its own; all other families share the first table.
 fn families(measurement: &Measurement) -> String {
     let mut rows: BTreeMap<&str, BTreeMap<String, Vec<&Member>>> = BTreeMap::new();
     for Group { answer, members } in &measurement.groups {
@@ -54,8 +57,8 @@ fn families(measurement: &Measurement) -> String {
             Answer::Gated(gates) => gates_in_words(&gates.works, &measurement.tried),
             Answer::NotProbed(why) => format!("unknown: {why}"),
         };
-        for (family, own) in &members.iter().chunk_by(|member| family(&member.name)) {
-            rows.entry(family).or_default().entry(words.clone()).or_default().extend(own);
+        for (family, in_family) in &members.iter().chunk_by(|member| family(&member.name)) {
+            rows.entry(family).or_default().entry(words.clone()).or_default().extend(in_family);
         }
     }
     for (_, lone) in rows.clone().iter().filter(|(_, answers)| answers.len() == 1) {
@@ -81,7 +84,9 @@ fn name(member: &Member) -> String {
     }
 }
 
-/// The section on intrinsics for which the newest measured LLVM emits PTX that ptxas refuses.
+/// Formats the section of `disagreements.md` that lists the intrinsics for which the newest
+/// measured LLVM emits PTX that ptxas rejects. Each intrinsic gets a shell command that reproduces
+/// the failure.
 pub(super) fn ptxas_refuses(measurements: &BTreeMap<u16, Measurement>, table: &Table) -> String {
     let Some(newest) = measurements.values().next_back() else { return String::new() };
     let Measurement { llvm, ptxas, tried, groups } = newest;
@@ -95,7 +100,8 @@ Each command shows it for one intrinsic, with the llc of {llvm} and the ptxas of
     for group in groups {
         let Some(gates) = group.answer.gates() else { continue };
         let Some((arch, ptx, gpu)) = witness(gates, newest, table) else { continue };
-        let [selects, works] = [&gates.selects, &gates.works].map(|own| gates_in_words(own, tried));
+        let [selects, works] =
+            [&gates.selects, &gates.works].map(|by_arch| gates_in_words(by_arch, tried));
         text +=
             &format!("\nLLVM selects these on {selects}. ptxas takes them on {works}.\n\n```sh\n");
         for member in &group.members {
@@ -116,15 +122,18 @@ Each command shows it for one intrinsic, with the llc of {llvm} and the ptxas of
     text
 }
 
-/// An arch and version that LLVM selects and ptxas refuses, with a GPU that ptxas has for the arch.
-/// A bug report is stronger on a GPU that CUDA still supports, so the oldest of those comes first.
+/// Picks an example in which LLVM compiles an intrinsic but ptxas rejects the result. Returns the
+/// architecture and PTX version to pass to llc, and the GPU to pass to `ptxas -arch`.
+///
+/// The oldest architecture that the measured ptxas can still assemble for is preferred, because it
+/// makes a more convincing bug report than a GPU that CUDA has dropped.
 fn witness(gates: &Gates, of: &Measurement, table: &Table) -> Option<(Arch, PtxVersion, Arch)> {
     let refused = gates.selects.iter().filter_map(|(arch, selects)| {
         let versions = table.ptx.iter().map(|info| info.version);
         let mut selected =
             versions.filter(|ptx| selects.contains(*ptx) && of.tried[arch].contains(*ptx));
-        let ptx =
-            selected.find(|ptx| !gates.works.get(arch).is_some_and(|own| own.contains(*ptx)))?;
+        let ptx = selected
+            .find(|ptx| !gates.works.get(arch).is_some_and(|works| works.contains(*ptx)))?;
         let mut gpus = table.archs.iter().filter(|info| info.is_in(of.ptxas)).map(|info| info.arch);
         let gpu =
             gpus.find(|gpu| gpu.suffix == arch.suffix && table.runs_on(*arch, gpu.plain()))?;

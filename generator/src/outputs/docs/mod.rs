@@ -1,4 +1,4 @@
-//! The generated pages, one file each.
+//! Generates the Markdown reference pages in `generated/docs`. Each submodule writes one page.
 
 mod archs;
 mod disagreements;
@@ -19,8 +19,9 @@ use crate::model::Model;
 use crate::runtime::Feature;
 use crate::support::diagnostic::list;
 
-/// The cell for the LLVM releases that have a feature. A range is open-ended, so that an LLVM bump
-/// leaves the cell as it is.
+/// Formats the table cell that lists the LLVM major versions, `majors`, that have `feature`. If
+/// they run without a gap up to the newest known LLVM, the cell reads like "20 and newer", so that
+/// adding an LLVM release does not change it.
 fn llvm_cell(model: &Model, feature: Feature, majors: &[u16]) -> String {
     match majors {
         [] if model.in_llvm(feature) => "unknown".to_owned(),

@@ -1,4 +1,5 @@
-//! `rust.md`: how to choose rustc's flags.
+//! Generates the page `rust.md`, which explains how to choose rustc's flags for an NVIDIA GPU, from
+//! the template `rust.md.in`.
 
 use crate::model::Model;
 

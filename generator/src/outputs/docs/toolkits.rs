@@ -1,4 +1,5 @@
-//! `toolkits.md`: a row for each toolkit, each driver branch and each PTX version.
+//! Generates the page `toolkits.md`, which has three tables: CUDA toolkit releases, NVIDIA driver
+//! branches, and PTX versions.
 
 use super::llvm_cell;
 use crate::llvm::extract::Release;

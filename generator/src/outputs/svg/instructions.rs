@@ -1,4 +1,5 @@
-//! Which arch has which instruction: a row for each instruction, and a column for each arch.
+//! Draws `instructions.svg`, a chart of which GPU architectures support which PTX instructions. It
+//! has a row for each instruction and a column for each architecture.
 
 use super::{Anchor, Canvas, MARGIN, Rect};
 use crate::model::Model;
@@ -9,7 +10,8 @@ const LEFT: usize = MARGIN + 190;
 const TOP: usize = 96;
 const COLUMN: usize = 27;
 const ROW: usize = 16;
-/// How many blocks the rows are split into. The names of the archs are repeated above each.
+/// The number of sections into which the chart's rows are split. The column headings (the
+/// architecture names) are repeated above each section, to keep the tall chart readable.
 const BLOCKS: usize = 3;
 const HEADING: usize = 36;
 
@@ -65,8 +67,9 @@ fn draw_row(canvas: &mut Canvas, table: &Table, instruction: Instruction, y: usi
     }
 }
 
-/// The label of a tile: the PTX versions at which `arch` has the instruction. `None` if every
-/// version of the arch has it.
+/// Returns the label for a cell of the instruction chart: the PTX versions in which `arch` supports
+/// the instruction, such as "7.8" (from 7.8 on) or "≤6.3". Returns `None` if the instruction is
+/// supported in every PTX version that supports `arch`.
 fn versions(table: &Table, arch: Arch, support: Support) -> Option<String> {
     let Support { oldest, newest } = support;
     let starts_late = Some(oldest) > table.arch(arch)?.min_ptx;

@@ -1,5 +1,8 @@
-//! The pictures. Each paints its own background, so it reads the same on light and dark pages.
-//! Their only words are ours, archs, versions and checked names, so nothing needs escaping.
+//! Draws the SVG charts for the generated documentation.
+//!
+//! Each chart has an opaque background, so it is legible on both light and dark pages. Labels are
+//! not XML-escaped, because they contain only fixed strings, architecture names, version numbers
+//! and validated instruction names.
 
 mod instructions;
 mod order;
@@ -30,7 +33,8 @@ impl Rect {
     }
 }
 
-/// The point of a label that its `x` gives.
+/// The horizontal alignment of a text label (SVG's `text-anchor`): whether the label's `x`
+/// coordinate is its left end, its centre or its right end.
 #[derive(Clone, Copy)]
 enum Anchor {
     Start,
@@ -38,7 +42,8 @@ enum Anchor {
     End,
 }
 
-/// The elements of a picture, one a line. A later one covers an earlier one.
+/// An SVG image under construction. `body` holds one SVG element on each line, and later elements
+/// are painted over earlier ones.
 #[derive(Default)]
 struct Canvas {
     body: String,
@@ -49,13 +54,14 @@ impl Canvas {
         self.body += &format!("{element}\n");
     }
 
-    /// Draws a stripe behind a row or a column.
+    /// Draws a filled rectangle without a border, used as the background stripe of a row or column.
     fn shade(&mut self, rect: Rect, fill: &str) {
         self.element(format_args!(r#"<rect {} fill="{fill}"/>"#, rect.attributes()));
     }
 
-    /// Draws the tile for an arch with `suffix`. Its shape says what its colour does, for readers
-    /// who cannot tell the colours apart.
+    /// Draws the box that represents an architecture. The suffix (none, `f` or `a`, as in
+    /// `sm_100a`) determines both the colour and the corner shape, so that colour-blind readers can
+    /// tell the three kinds apart.
     fn tile(&mut self, rect: Rect, suffix: Suffix) {
         let look = match suffix {
             Suffix::Plain => r##"fill="#cfe3fb" stroke="#2f6cb3" stroke-width="1""##,

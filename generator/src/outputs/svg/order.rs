@@ -1,4 +1,6 @@
-//! The compatibility order on a grid: a column for each GPU, with its `f` and `a` below it.
+//! Draws `order.svg`, a diagram with an arrow from each GPU architecture to the next ones that
+//! include all its instructions. Each GPU has a column, with the plain architecture (`sm_100`)
+//! above its variants (`sm_100f`, `sm_100a`).
 
 use std::collections::BTreeMap;
 
@@ -16,14 +18,16 @@ const TIER: usize = 58;
 const TOP: usize = 112;
 const FAMILY_TINTS: [&str; 6] = ["#ece4fb", "#fbf3c9", "#fde3ec", "#d9f3f1", "#e8e8e8", "#f1e6da"];
 
-/// The position of every tile and band in the picture.
+/// The layout of the architecture diagram: the position of each architecture's box, the coloured
+/// backgrounds that mark GPU families, and the bottom edge.
 struct Grid {
     tiles: BTreeMap<Arch, Rect>,
     bands: Vec<Band>,
     bottom: usize,
 }
 
-/// The tint behind the column of a GPU that is in a family.
+/// A coloured background rectangle behind one GPU's column in the diagram. GPUs of the same family,
+/// such as `sm_100` and `sm_103`, get the same colour.
 struct Band {
     family: Arch,
     rect: Rect,
@@ -59,7 +63,9 @@ fn lay_out(archs: &[ArchInfo]) -> Grid {
     let mut tiles = BTreeMap::new();
     let mut bands = Vec::new();
     let mut top = TOP;
-    // The last row is the full one: it has the archs with suffixes, and their families.
+    // Split the GPUs into rows starting from the newest, so that only the first row can be short.
+    // This keeps the newest GPUs, which have families and `f` and `a` variants, together in the
+    // last row.
     for row in gpus.rchunks(PER_ROW).rev() {
         for (column, gpu) in row.iter().enumerate() {
             let x = MARGIN + 16 + column * COLUMN;
@@ -102,7 +108,8 @@ fn draw_bands(canvas: &mut Canvas, bands: &[Band]) {
     }
 }
 
-/// A path between two tiles that keeps to the gaps of the grid.
+/// Returns the SVG path data for an arrow from the box `from` to the box `to`. The arrow runs
+/// through the gaps between boxes, so that it does not cover their labels.
 fn route(from: Rect, to: Rect) -> String {
     let is_straight_down = from.x == to.x && from.y < to.y && to.y - from.y <= 2 * TIER;
     if is_straight_down {

@@ -1,4 +1,5 @@
-//! Which toolkit assembles for which arch: a bar for each arch, across the toolkits.
+//! Draws `toolkits.svg`, a chart with a column for each CUDA toolkit release and a horizontal bar
+//! for each GPU architecture. The bar spans the releases that can compile for the architecture.
 
 use super::{Anchor, Canvas, MARGIN, Rect};
 use crate::model::Model;
@@ -45,7 +46,8 @@ fn draw_bar(canvas: &mut Canvas, info: &ArchInfo, toolkits: &[CudaInfo], y: usiz
     let x = LEFT + first * COLUMN;
     let bar = Rect { x: x + 1, y: y + 2, width: count * COLUMN - 3, height: ROW - 5 };
     canvas.tile(bar, info.arch.suffix);
-    // A bar that starts far from the names at the left repeats its arch's name.
+    // If the bar starts far from the architecture names at the left edge, repeat the name next to
+    // the bar.
     if first > 4 {
         canvas.label(x - 6, y + 12, 10, Anchor::End, info.arch);
     }
