@@ -1,12 +1,13 @@
-//! Times `dump`, `audit` and `diff --rust` against llvm-tblgen on one tree, then `regen`, then how `dump`
-//! grows with the input.
+//! Benchmarks this program. It times the commands `dump`, `audit` and `diff --rust` against
+//! llvm-tblgen on the same LLVM source tree, then times `regen`, and then measures how the cost of
+//! `dump` grows when its input is ten times larger.
 //!
 //! usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT RUST_CHECKOUT [OLDER_LLVM_PROJECT]
 //!
 //! To time `inspect` instead: cargo bench --bench speed -- CUOBJDUMP LIBRARY
 //!
-//! Each pair of commands runs in turn, so a machine that drifts slows both alike. Every figure is
-//! the median of its rounds. Peak memory comes from GNU time.
+//! The two commands of a comparison run alternately, so that a change in the machine's load affects
+//! both equally. Every figure is the median of several runs. Peak memory comes from GNU time.
 
 use std::error::Error;
 use std::fs;
@@ -50,7 +51,9 @@ fn against_tblgen(tblgen: &str, llvm: &str, rust: &str, older: &str) -> Result<(
     compare("`diff --rust` of two LLVMs; `--null-backend` of X86 alone", &diff, &parse_x86)
 }
 
-/// `command`, then the target's top file and its include folders.
+/// Builds a command line that reads the TableGen files of one LLVM back end, such as X86:
+/// `command`, followed by the path of `X86.td` in the source tree `llvm` and the `-I` flags that it
+/// needs.
 fn on_target(command: [&str; 2], llvm: &str, target: &str) -> Vec<String> {
     let folder = format!("{llvm}/llvm/lib/Target/{target}");
     let top = format!("{folder}/{target}.td");
@@ -87,14 +90,18 @@ fn growth(scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The size of a made-up target.
+/// The size parameters of a synthetic TableGen file, which is generated to measure how the time of
+/// `dump` scales with its input.
 #[derive(Clone, Copy, Default)]
 struct Synthetic {
-    /// How many archs it has, and as many PTX versions. There is always one of each.
+    /// The number of `sm_` architectures in the generated file, which is also the number of PTX
+    /// versions. At least one of each is always generated.
     features: usize,
-    /// How many elements its one long list has.
+    /// The number of elements in the feature list of one extra processor, which tests the
+    /// evaluation of long lists.
     list: usize,
-    /// How many records it has that are no feature or processor.
+    /// The number of filler records in the generated file, which are neither subtarget features nor
+    /// processors.
     unrelated: usize,
 }
 
@@ -159,7 +166,8 @@ fn run(command: &[String]) -> Result<Cost> {
     let output = timed.output().map_err(|cause| format!("cannot run GNU time: {cause}"))?;
     let elapsed = start.elapsed();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    // Exit code 1 is an answer too: an audit's findings.
+    // Exit code 1 is not a failure of the benchmark: `audit` exits with 1 when it runs to the end
+    // and reports findings.
     if !matches!(output.status.code(), Some(0 | 1)) {
         return Err(format!("{command:?} failed: {stderr}").into());
     }
@@ -171,9 +179,10 @@ fn print_head(titles: [&str; 3]) {
     println!("\n| {} | Time | Memory |\n|---|---|---|---|---|", titles.join(" | "));
 }
 
-/// Prints a row with the cost of each command, and the second's as a multiple of the first's.
+/// Benchmarks two commands and prints a Markdown table row with the median time and memory of each,
+/// followed by the ratios of the second command's figures to the first's.
 fn compare(title: &str, first: &[String], second: &[String]) -> Result<()> {
-    // These only warm the caches.
+    // Run each command once without recording the result, to warm the file system cache.
     run(first)?;
     run(second)?;
     let mut firsts = Vec::new();

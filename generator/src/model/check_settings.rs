@@ -1,4 +1,6 @@
-//! Checks that the floors and the baseline name archs and PTX versions that exist.
+//! Checks that two settings in `featgen.toml` name architectures and PTX versions that exist:
+//! `[ptx_floors]` (the lowest PTX version to request for an architecture) and the baseline (the
+//! oldest architecture and PTX version that rustc supports).
 
 use super::Model;
 use crate::runtime::{Arch, Feature, PtxVersion};
@@ -17,7 +19,8 @@ impl Model {
         Ok(())
     }
 
-    /// Warns of floors that no pinned LLVM has: a toolkit may have a PTX version that LLVM has not.
+    /// Warns if a PTX version configured in `[ptx_floors]` is unknown to every loaded LLVM release.
+    /// This can happen because a CUDA toolkit may support a newer PTX version than LLVM does.
     fn warn_of_floors_in_no_llvm(&self, notes: &mut Vec<Diagnostic>) {
         let mut floors = Vec::new();
         let mut first_place = None;

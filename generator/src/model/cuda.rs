@@ -1,4 +1,5 @@
-//! `cuda.toml`: the facts that LLVM does not have, checked against one another.
+//! Parses `cuda.toml` and checks it for consistency. The file holds the facts that LLVM's sources
+//! lack, such as which CUDA toolkits and drivers support each architecture and PTX version.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -80,7 +81,8 @@ struct CudaFile {
 pub struct Cuda {
     pub toolkits: BTreeMap<CudaVersion, (Toolkit, Place)>,
     pub archs: BTreeMap<Arch, (Gpu, Place)>,
-    /// A map from each GPU to the first GPU of its family.
+    /// Maps each GPU that belongs to a family to the oldest GPU of that family, such as `sm_103` to
+    /// `sm_100`. Code for an `f` architecture runs only within its family.
     pub family: BTreeMap<Arch, Arch>,
     pub tegra: BTreeSet<Arch>,
     pub renames: BTreeMap<Arch, Arch>,
@@ -195,15 +197,18 @@ impl Cuda {
             }
         }
         let plain = self.plain_gpu(arch.plain(), place)?;
-        let fault = self.own_fault(gpu).or_else(|| self.fault_against_plain(arch, gpu, &plain));
+        let fault =
+            self.fault_in_entry(gpu).or_else(|| self.fault_against_plain(arch, gpu, &plain));
         match fault {
             Some(fault) => Err(place.error(format!("{arch} {fault}"))),
             None => Ok(()),
         }
     }
 
-    /// How an entry of `[archs]` contradicts itself, or its first toolkit.
-    fn own_fault(&self, gpu: &Gpu) -> Option<String> {
+    /// Checks one entry of `[archs]` in `cuda.toml`. Returns the text of an error if its last CUDA
+    /// toolkit is older than its first, or if its first toolkit does not support its minimum PTX
+    /// version.
+    fn fault_in_entry(&self, gpu: &Gpu) -> Option<String> {
         let first = gpu.first()?;
         if gpu.last().is_some_and(|last| last < first) {
             return Some("has its `last` toolkit before its `first`".to_owned());
@@ -219,19 +224,21 @@ impl Cuda {
         None
     }
 
-    /// How the entry of an `a` or `f` arch contradicts the entry of its GPU.
-    fn fault_against_plain(&self, arch: Arch, own: &Gpu, plain: &Gpu) -> Option<String> {
+    /// Checks the `cuda.toml` entry of an architecture such as `sm_90a` (`entry`) against the entry
+    /// of the same GPU without a suffix, `sm_90` (`plain`). Returns the text of an error if they
+    /// conflict, for example if the variant is supported by an earlier toolkit than the GPU itself.
+    fn fault_against_plain(&self, arch: Arch, entry: &Gpu, plain: &Gpu) -> Option<String> {
         let gpu = arch.plain();
-        if own.first().is_some() && own.first() < plain.first() {
+        if entry.first().is_some() && entry.first() < plain.first() {
             return Some(format!("starts before {gpu}"));
         }
-        if let (Some(own), Some(plain)) = (own.min_ptx(), plain.min_ptx())
-            && own < plain
+        if let (Some(minimum), Some(plain)) = (entry.min_ptx(), plain.min_ptx())
+            && minimum < plain
         {
-            return Some(format!("has the minimum PTX {own}, below the {plain} of {gpu}"));
+            return Some(format!("has the minimum PTX {minimum}, below the {plain} of {gpu}"));
         }
         if let Some(end) = plain.last()
-            && own.last().is_none_or(|last| last > end)
+            && entry.last().is_none_or(|last| last > end)
         {
             return Some(format!("ends after {gpu}"));
         }

@@ -1,4 +1,6 @@
-//! The driver branches: those that shipped with a toolkit, and `[drivers]` of `cuda.toml`.
+//! Builds the list of NVIDIA driver branches (release series such as 550) from `cuda.toml`. Most
+//! branches come from the driver that shipped with each CUDA toolkit. The `[drivers]` table adds
+//! the other branches and further facts, such as the last branch for each GPU.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,8 +13,9 @@ use crate::runtime::{Arch, CudaVersion, DriverInfo, DriverVersion, PtxVersion};
 use crate::support::diagnostic::{Place, Result, Text, list};
 use crate::support::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 
-/// Our own `cuda.toml`. Its `[drivers]` serves a user's file that has none, or that is from before
-/// one of its keys.
+/// The text of the `cuda.toml` that ships with this program. Its `[drivers]` table supplies
+/// defaults when the user's `cuda.toml` has no such table, or was written before one of its keys
+/// existed.
 const BUILT_IN: &str = include_str!("../../../vendor-td/cuda.toml");
 
 #[derive(Deserialize)]
@@ -40,22 +43,28 @@ struct LoneBranch {
 pub struct Drivers {
     /// The driver branches, oldest first.
     pub branches: Vec<DriverInfo>,
-    /// The leading numbers of the Jetson driver versions that belong to no branch, sorted.
+    /// The first numbers of Jetson driver versions that are not part of any regular driver branch,
+    /// sorted. Jetson boards have drivers that are numbered separately.
     pub jetson: Vec<u16>,
-    /// A map from each major version of CUDA to the oldest driver that loads its cubins.
+    /// Maps each CUDA major version, such as 12, to the oldest driver that can load cubins built by
+    /// any toolkit of that major version.
     pub for_cubins: BTreeMap<u8, DriverVersion>,
-    /// The oldest Windows driver for the cubins of a major version, where it differs from Linux's.
+    /// Pairs of a CUDA major version and the oldest Windows driver that can load cubins built by
+    /// its toolkits. A major version is listed only if that driver differs from the one for Linux.
     pub for_windows_cubins: Vec<(u16, DriverVersion)>,
     pub tegra_shares_from: Option<CudaVersion>,
-    /// A map from each dropped GPU to its last branch.
+    /// Maps each GPU that current drivers no longer support to the last driver branch that supports
+    /// it.
     pub last: BTreeMap<Arch, u16>,
 }
 
-/// What to do with an entry of `[drivers]` that does not fit the toolkits and archs.
+/// How to handle an entry of the `[drivers]` table in `cuda.toml` that is inconsistent with the
+/// toolkits and architectures that were loaded.
 #[derive(Clone, Copy)]
 enum Misfit {
     Refuse,
-    /// Leave the entry out. It is ours and the file is the user's, whose facts come first.
+    /// Ignore the entry. This is used for the built-in defaults, which must not cause an error when
+    /// they conflict with the user's `cuda.toml`.
     Skip,
 }
 
@@ -69,8 +78,11 @@ impl Misfit {
 }
 
 impl Drivers {
-    /// Reads `table`, and takes what it lacks from the built-in file. `table` is the `[drivers]` of
-    /// `text`, from which `cuda` was read.
+    /// Builds the driver facts from `table`, the `[drivers]` table of the `cuda.toml` whose source
+    /// is `text`. `cuda` holds the toolkits and architectures already parsed from that file.
+    ///
+    /// If there is no such table, the built-in `cuda.toml` supplies it. The built-in file also
+    /// supplies missing values of `tegra_shares_from` and `windows_cubins`.
     pub(super) fn new(
         table: Option<DriversTable>,
         text: &Arc<Text>,
@@ -155,8 +167,9 @@ impl Drivers {
         Ok(())
     }
 
-    /// Checks that `driver` is of the branch of the first toolkit of `major`, which is where
-    /// compatibility within a major version starts.
+    /// Checks that `driver`, given as the oldest driver for the cubins of CUDA `major`, belongs to
+    /// the driver branch that shipped with CUDA `major`.0. NVIDIA's minor version compatibility
+    /// starts at that branch: for example, at 525 for CUDA 12.x.
     fn check_starts_major(&self, major: u8, driver: DriverVersion, place: &Place) -> Result<()> {
         match self.branches.iter().find(|row| row.cuda == CudaVersion::new(major, 0)) {
             Some(first) if !first.has_number(driver.branch) => {
@@ -207,7 +220,7 @@ fn shipped_branches(cuda: &Cuda) -> Result<Vec<DriverInfo>> {
             branch: driver.branch,
             cuda: *version,
             max_ptx: toolkit.max_ptx.value(),
-            linux: driver.minor.is_some().then_some(driver),
+            linux: if driver.minor.is_some() { Some(driver) } else { None },
             windows,
         };
         if let Some(windows) = windows

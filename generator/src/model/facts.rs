@@ -1,4 +1,6 @@
-//! The model as plain rows: the shape of `nvptx-features.json`, and what `diff` compares.
+//! A flat, serializable copy of the model's facts, with a row for each LLVM release, architecture,
+//! PTX version, CUDA toolkit and driver branch. These rows are written to `nvptx-features.json`,
+//! and the `diff` command compares two sets of them.
 
 use std::collections::BTreeMap;
 
@@ -26,7 +28,8 @@ pub struct Facts {
 pub struct ReleaseRow {
     pub tag: Option<Tag>,
     pub measured: bool,
-    /// Whether the toolkits' `clang_ptx` is from this release.
+    /// Whether this is the LLVM release from which `CudaRow::clang_ptx`, the PTX version that clang
+    /// selects for each CUDA toolkit, was read.
     pub clang: bool,
     pub cpu_turns_on_ptx: Option<bool>,
     pub too_old_ptx: Option<TooOldPtx>,
@@ -37,7 +40,8 @@ pub struct ArchRow {
     pub name: Arch,
     pub min_ptx: Option<PtxVersion>,
     pub includes: Vec<Arch>,
-    /// The LLVM majors that have the arch; `None` if only a source of unknown version has it.
+    /// The LLVM major versions that support this architecture. `None` if it was found only in an
+    /// LLVM source tree whose version is unknown.
     pub llvm: Option<Vec<u16>>,
     pub min_cuda: Option<CudaVersion>,
     pub max_cuda: Option<CudaVersion>,
@@ -46,15 +50,17 @@ pub struct ArchRow {
     pub family: Option<Arch>,
     pub renamed_to: Option<Arch>,
     pub tegra: bool,
-    /// The arch's direct implications among LLVM's features; `None` if it is not one of them.
+    /// The LLVM target features that this architecture implies directly. `None` if the architecture
+    /// is not a target feature in any loaded LLVM release.
     pub implies: Option<Vec<Feature>>,
     pub alias_of: Option<Arch>,
-    /// Where `min_ptx` is from: `llvm`, `measured` or `published`.
+    /// The source of the value in `min_ptx`: `llvm` (LLVM specifies it), `measured` (found by
+    /// running ptxas) or `published` (NVIDIA's documentation).
     pub min_ptx_source: Option<String>,
     pub min_cuda_source: Option<String>,
     pub max_cuda_source: Option<String>,
-    /// The minimum PTX that each major version of LLVM states; the key `unknown` is a source of
-    /// unknown version.
+    /// Maps each LLVM major version to the minimum PTX version that it specifies for this
+    /// architecture. The key is `unknown` for an LLVM source tree whose version is not known.
     #[serde(default)]
     pub llvm_min_ptx: BTreeMap<String, PtxVersion>,
 }
@@ -147,8 +153,8 @@ impl Model {
         }
     }
 
-    /// The minimum PTX that each major version of LLVM states for `arch`. Of several tags of one
-    /// major version, the newest decides.
+    /// Maps each LLVM major version to the minimum PTX version that it specifies for `arch`. If
+    /// several loaded releases share a major version, the newest one's value is used.
     pub fn minimums_by_major(&self, arch: Arch) -> BTreeMap<String, PtxVersion> {
         let major = |release: &Release| or_unknown(release.tag.map(|tag| tag.major));
         self.stated_minimums(arch).map(|(release, minimum)| (major(release), minimum)).collect()
@@ -181,8 +187,9 @@ impl Model {
         }
     }
 
-    /// The `llvm` field of a row: `majors`, or `None` if only a source of unknown version has the
-    /// feature.
+    /// Returns `majors`, the LLVM major versions that have `feature`, for the `llvm` field of a
+    /// JSON row. Returns `None` if the feature was found only in an LLVM source tree of unknown
+    /// version, because an empty list would mean that no LLVM has it.
     fn known_majors(&self, feature: Feature, majors: &[u16]) -> Option<Vec<u16>> {
         if majors.is_empty() && self.in_llvm(feature) {
             return None;

@@ -1,4 +1,5 @@
-//! `vendor-td/gpus.toml`: NVIDIA's products, and which of them a typed name means.
+//! Parses `vendor-td/gpus.toml`, which lists NVIDIA's GPU products by compute capability, and looks
+//! up a product by a name that a user typed, such as "RTX 4090" or "4090".
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -14,9 +15,10 @@ use crate::support::diagnostic::{Result, Text};
 use crate::support::toml_file::{Keyed, from_toml, parse_keys};
 
 pub struct Products {
-    /// NVIDIA's products, oldest GPU first.
+    /// All known GPU products, sorted by ascending compute capability.
     pub all: Vec<Product>,
-    /// The products under the names that only their vGPUs have.
+    /// Board names that occur only in the names of virtual GPUs (vGPUs), such as `A100D` in
+    /// `GRID A100D-4C`.
     virtual_only: Vec<Product>,
     generations: BTreeMap<Arch, String>,
 }
@@ -25,13 +27,17 @@ pub struct Products {
 pub struct Product {
     pub name: String,
     pub gpu: Arch,
-    /// Whether two sources give the product's compute capability.
+    /// Whether the product's compute capability was found in two published sources, rather than in
+    /// only one.
     pub is_confirmed: bool,
-    /// Whether the table of archs names the product.
+    /// Whether the product is well known enough to be listed as an example of its architecture in
+    /// the generated page `archs.md`.
     pub is_best_known: bool,
-    /// Whether the product comes only with an Arm processor.
+    /// Whether the product is sold only together with an Arm host CPU, as Jetson boards are. A
+    /// library built for x86 cannot run on such a machine.
     pub is_on_arm: bool,
-    /// The last toolkit for the product's board, where that is before its GPU's last.
+    /// The last CUDA toolkit that supports this product. It is set only if support for the product,
+    /// such as a Jetson board, ended earlier than support for its GPU architecture.
     pub last_cuda: Option<CudaVersion>,
     spellings: OnceCell<Vec<String>>,
 }
@@ -53,12 +59,15 @@ struct Names {
     last_cuda: Option<CudaVersion>,
 }
 
-/// Words that people leave out at the start of a name. `GENERATIONS` are left out at its end.
+/// Product series names that users often omit from the start of a GPU's name, as in "4090" for "RTX
+/// 4090". (The words in `GENERATIONS` may be omitted from the end.)
 const SERIES: &[&str] = &["quadro", "rtx", "gtx", "gt", "jetson", "agx"];
 const GENERATIONS: &[&str] = &["ada", "blackwell", "pascal"];
 
-/// Words that never tell one chip from another: the maker, the memory and the board. The pattern's
-/// first line is what `nvidia-smi -L` and MIG add.
+/// Matches the words in a GPU's name that do not affect its compute capability, so that they can be
+/// removed before names are compared: the brand ("GeForce"), the memory size ("80GB") and the form
+/// factor ("SXM4"). The first line of the pattern matches the index, UUID and MIG text that
+/// `nvidia-smi -L` adds.
 static PACKAGING: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
         ^gpu\ \d+\  | \b(uuid|mig)\b.*
@@ -69,13 +78,16 @@ static PACKAGING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// A laptop's GPU has the same chip as the desktop's only if its model number has four digits.
+/// Matches the word "laptop" or "mobile" after a four-digit model number, as in "RTX 4090 Laptop",
+/// so that the word can be removed. Such a GPU has the compute capability of the desktop model. For
+/// other model numbers, the laptop version may be a different chip, so the word is kept.
 static LAPTOP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(\b(?:rtx|gtx)?\d{4}(?:ti)?\b.*)\b(?:laptop|mobile)\b")
         .expect("the pattern is valid")
 });
 
-/// What ends a vGPU's name: `-4C`, `-1-5CME`, and a bare size for a cloud's GeForce.
+/// Matches the profile suffix at the end of a virtual GPU's name, such as `-4C` in `GRID A100D-4C`,
+/// or `-1-5CME`. The suffix can also be just a number, as it is for GeForce GPUs in cloud services.
 static VGPU_PROFILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(-\d{1,3}){1,2}([abcq]\d?|cme)?( +\(UUID.*)?$").expect("the pattern is valid")
 });
@@ -109,7 +121,9 @@ impl Products {
         Ok(products)
     }
 
-    /// Every product that `typed` is a name of: in full, or else in short, or else as a vGPU.
+    /// Returns the products that match the name `typed` by the user. It tries an exact match that
+    /// ignores case, then abbreviations such as "4090", and then the name of a virtual GPU such as
+    /// "GRID A100D-4C". The first method that finds anything gives the result.
     pub fn named(&self, typed: &str) -> Vec<&Product> {
         let is_whole = |product: &&Product| product.name.eq_ignore_ascii_case(typed);
         let mut found = self.all.iter().filter(is_whole).collect_vec();
@@ -128,8 +142,9 @@ impl Products {
         found
     }
 
-    /// The GPU of a name in nvidia-smi's table, which ends a long name with `...`. `None` unless all
-    /// the products that fit have one GPU.
+    /// Returns the GPU architecture for a product name as printed in nvidia-smi's table, where a
+    /// long name is truncated with `...`. Returns `None` if no product matches, or if the matching
+    /// products have different architectures.
     pub fn gpu_of(&self, shown: &str) -> Option<Arch> {
         let fitting = match shown.strip_suffix("...") {
             None => self.named(shown),
@@ -142,7 +157,8 @@ impl Products {
         fitting.iter().map(|product| product.gpu).all_equal_value().ok()
     }
 
-    /// The GPUs of the generation that `typed` names, such as Hopper.
+    /// Returns the GPU architectures of the generation whose name is `typed`, such as `sm_90` for
+    /// "Hopper". The result is empty if the text is not the name of a generation.
     pub fn of_generation(&self, typed: &str) -> Vec<Arch> {
         let typed = words(typed).concat();
         let typed = if ["lovelace", "adalovelace"].contains(&&*typed) { "ada" } else { &typed };
@@ -150,14 +166,16 @@ impl Products {
         named.map(|(gpu, _)| *gpu).collect()
     }
 
-    /// The generation and the products of the GPU that an arch is for.
+    /// Returns the generation name (such as "Hopper") and the products (such as H100) of the GPU
+    /// that the architecture `info` targets.
     pub fn of_arch(&self, info: &ArchInfo) -> (Option<&str>, Vec<&Product>) {
         let gpu = info.renamed_to.unwrap_or(info.arch).plain();
         let products = self.all.iter().filter(|product| product.gpu == gpu);
         (self.generations.get(&gpu).map(String::as_str), products.collect())
     }
 
-    /// Products with a name like `typed`. They are for a hint, never for an answer.
+    /// Returns up to a few product names that are spelled similarly to `typed`, for a "did you
+    /// mean" hint in an error message. They must not be used to choose a GPU.
     pub fn near(&self, typed: &str) -> Vec<&str> {
         const MOST: usize = 4;
         const LEAST_SIMILARITY: f32 = 0.7;
@@ -171,8 +189,9 @@ impl Products {
 }
 
 impl Product {
-    /// The ways to write the product's name with no spaces: whole, and without the words that
-    /// people leave out.
+    /// Returns the accepted spellings of the product's name, in lower case and without spaces. They
+    /// include the forms that omit the series or generation: "RTX 6000 Ada" gives `rtx6000ada`,
+    /// `rtx6000`, `6000ada` and `6000`.
     fn spellings(&self) -> &Vec<String> {
         self.spellings.get_or_init(|| {
             let words = words(&self.name);
@@ -196,7 +215,8 @@ fn spelled<'p>(products: &'p [Product], typed: &str) -> Vec<&'p Product> {
     products.iter().filter(|product| product.spellings().contains(&typed)).collect()
 }
 
-/// The words of `name` in lower case, without the words that `PACKAGING` matches.
+/// Normalises a GPU's name for comparison: splits it into lower-case words, and removes those that
+/// do not identify the chip, such as "NVIDIA" and "80GB".
 fn words(name: &str) -> Vec<String> {
     let name = name.to_lowercase();
     let spaced =

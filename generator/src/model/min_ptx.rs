@@ -1,4 +1,5 @@
-//! The minimum PTX version of an arch: the oldest that every release of LLVM and ptxas all take.
+//! Computes the minimum PTX version of each architecture. LLVM releases and NVIDIA's assembler
+//! ptxas can disagree about it, so the result is the oldest version that all of them accept.
 
 use super::{Fact, Model};
 use crate::llvm::extract::Release;
@@ -6,23 +7,28 @@ use crate::runtime::{Arch, ArchInfo, Feature, PtxVersion};
 use crate::support::diagnostic::Diagnostic;
 
 impl Model {
-    /// Each release that states a minimum for `arch`, with that minimum. Oldest first.
+    /// Returns each LLVM release that specifies a minimum PTX version for `arch`, paired with that
+    /// version. The oldest release comes first.
     pub fn stated_minimums(&self, arch: Arch) -> impl Iterator<Item = (&Release, PtxVersion)> {
         let releases = self.releases.iter();
         releases.filter_map(move |release| Some((release, *release.minimums.get(&arch)?)))
     }
 
-    /// The highest minimum PTX that any release states for `arch`, which every release takes.
+    /// Returns the highest of the minimum PTX versions that the LLVM releases specify for `arch`.
+    /// This is the oldest PTX version that satisfies all of them.
     pub fn stated_minimum(&self, arch: Arch) -> Option<PtxVersion> {
         self.stated_minimums(arch).map(|(_, minimum)| minimum).max()
     }
 
-    /// The minimum PTX that ptxas takes for `arch`, as `cuda.toml` has it.
+    /// Returns the oldest PTX version in which NVIDIA's assembler ptxas accepts `arch` as a target,
+    /// as recorded in `cuda.toml`.
     pub fn ptxas_minimum(&self, arch: Arch) -> Option<PtxVersion> {
         self.cuda.gpu(arch)?.min_ptx.map(Fact::value)
     }
 
-    /// The larger of the arch's minimum PTX and its floor.
+    /// Returns the PTX version that a build should request for an architecture. This is the
+    /// architecture's minimum PTX version, or the version that the user configured for it in
+    /// `[ptx_floors]` if that is higher.
     pub fn floored_ptx(&self, info: &ArchInfo) -> Option<PtxVersion> {
         let minimum = info.min_ptx?;
         match self.settings.ptx_floors.get(&info.arch) {
@@ -31,7 +37,9 @@ impl Model {
         }
     }
 
-    /// The minimum PTX that our tables publish for `arch`.
+    /// Computes the minimum PTX version that the generated tables give for `arch`: the higher of
+    /// what the LLVM releases and ptxas require. Adds a warning to `notes` if LLVM has the
+    /// architecture but its minimum had to be taken from elsewhere.
     pub(super) fn minimum(&self, arch: Arch, notes: &mut Vec<Diagnostic>) -> Option<PtxVersion> {
         if let Some(stated) = self.stated_minimum(arch) {
             let ptxas = self.ptxas_minimum(arch).filter(|ptxas| *ptxas > stated);
@@ -60,8 +68,9 @@ impl Model {
         Some(usable)
     }
 
-    /// The first PTX version of the table from `version` on. LLVM can only be asked for a version
-    /// that it has: 6.0 for the 5.1 that ptxas takes for sm_70.
+    /// Rounds `version` up to the next PTX version in the table, because LLVM has features for only
+    /// some versions. For example, ptxas accepts `sm_70` from PTX 5.1, but LLVM has no `ptx51`, so
+    /// the result is 6.0.
     fn next_known(&self, version: PtxVersion) -> PtxVersion {
         let next = self.table.ptx.iter().find(|info| info.version >= version);
         next.map_or(version, |info| info.version)
@@ -84,12 +93,14 @@ impl Model {
         notes.push(Diagnostic::warning(message).about("minimum of another release", subject));
     }
 
-    /// Warns if a release makes `arch` an alias of an arch that needs a newer PTX than `used`. The
-    /// minimum is not raised for this: ptxas may take the old name only at the older versions.
+    /// Warns if an LLVM release makes `arch` an alias of another architecture whose minimum PTX
+    /// version is higher than `used`, the minimum chosen for `arch`. The minimum is not raised in
+    /// that case, because ptxas may accept the old name only in the older PTX versions.
     fn warn_if_alias_needs_more(&self, arch: Arch, used: PtxVersion, notes: &mut Vec<Diagnostic>) {
         for release in &self.releases {
             if let Some(real) = release.aliases.get(&arch)
-                // A release may give the alias a minimum of its own, which `used` then meets.
+                // If the release specifies a separate minimum for the alias, `used` already
+                // satisfies it, so no warning is needed.
                 && !release.minimums.contains_key(&arch)
                 && let Some(needed) = release.minimums.get(real)
                 && *needed > used

@@ -1,4 +1,6 @@
-//! Merges the releases with the CUDA facts. Every derived fact is derived here.
+//! Builds the `Model`, which merges the facts read from LLVM releases with the facts about CUDA
+//! toolkits and drivers in `cuda.toml`. Facts that depend on both, such as the minimum PTX version
+//! of an architecture, are computed here.
 
 mod check_settings;
 mod cuda;
@@ -60,8 +62,9 @@ impl Model {
         let instructions = Instructions::default();
         let mut model = Model { releases, cuda, settings, order, table, instructions };
 
-        // Each list of rows is derived from the lists before it. The rows are leaked: the generated
-        // crate's are `'static`, and both run the same code.
+        // The order matters: the PTX rows are computed from the CUDA rows, and the architecture
+        // rows from both. The vectors are leaked because `Table` holds `'static` slices: the same
+        // type is used for the constant tables of the generated crate.
         model.table.cuda = model.cuda_rows(notes).leak();
         model.table.ptx = model.ptx_rows(&features, notes).leak();
         model.table.archs = model.arch_rows(notes).leak();
@@ -69,29 +72,34 @@ impl Model {
         Ok(model)
     }
 
-    /// The newest release that has clang's rows.
+    /// Returns the newest LLVM release for which clang's mapping from CUDA toolkit versions to PTX
+    /// versions is known.
     pub fn clang(&self) -> Option<&Release> {
         self.releases.iter().rfind(|release| !release.clang.rows.is_empty())
     }
 
-    /// The arch that `arch` is an alias of, in the newest release that has it.
+    /// If LLVM defines the CPU name `arch` as an alias of another architecture, returns that other
+    /// architecture. Only the newest LLVM release that knows `arch` is consulted.
     pub fn alias_of(&self, arch: Arch) -> Option<Arch> {
         let newest = self.releases.iter().rfind(|release| release.has(Feature::Arch(arch)))?;
         newest.aliases.get(&arch).copied()
     }
 
-    /// Whether any release has `feature` as a feature. An alias is a CPU name, but no feature.
+    /// Returns whether any loaded LLVM release defines `feature` as a subtarget feature. An
+    /// architecture that exists only as an alias of another CPU name does not count.
     pub fn is_llvm_feature(&self, feature: Feature) -> bool {
         self.releases.iter().any(|release| release.features.contains_key(&feature))
     }
 
-    /// Whether any release has `feature`, also as an alias, be the release's version known or not.
+    /// Returns whether any loaded LLVM release knows `feature`, either as a subtarget feature or as
+    /// a CPU alias. Releases whose version number is unknown count too.
     pub fn in_llvm(&self, feature: Feature) -> bool {
         self.releases.iter().any(|release| release.has(feature))
     }
 }
 
-/// Every arch and PTX version that a release or a toolkit names.
+/// Collects every architecture and PTX version that is mentioned by one of the LLVM `releases` or
+/// by `cuda.toml`.
 fn all_features(releases: &[Release], cuda: &Cuda) -> BTreeSet<Feature> {
     let mut features = BTreeSet::new();
     features.extend(cuda.archs.keys().copied().map(Feature::Arch));

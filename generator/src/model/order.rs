@@ -1,7 +1,9 @@
-//! Which feature includes which.
+//! Computes which NVPTX target features imply which others. A feature "includes" another if it has
+//! all of the other's instructions: `sm_90` includes `sm_80`, and `ptx80` includes `ptx78`.
 //!
-//! `our_rule` gives the edges and `Order::close` closes them. If an LLVM release states
-//! implications itself, `Order::overrule` then puts its answer in the place of ours.
+//! `our_rule` derives the direct implications from the features' names, and `Order::close` computes
+//! their transitive closure. If an LLVM release declares implications in NVPTX.td that differ,
+//! `Order::overrule` makes LLVM's take precedence.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,32 +13,43 @@ use crate::llvm::extract::{Release, same_kind};
 use crate::runtime::{Arch, Feature, Suffix};
 use crate::support::diagnostic::{Diagnostic, list};
 
-/// Each feature with the features that it directly includes, the highest first.
+/// A graph of implications: maps each feature to the features that it implies directly, newest
+/// first. For example, `sm_100a` maps to `[sm_100f]`.
 pub type Edges = BTreeMap<Feature, Vec<Feature>>;
 
-/// A set of features, by their index in `Order::features`.
+/// A set of features as a bit set. Bit `i` stands for the feature at index `i` of
+/// `Order::features`.
 type Set = FixedBitSet;
 
-/// The most features that one warning names.
+/// The maximum number of features that a warning lists by name before it says "and more".
 const MOST_NAMED: usize = 8;
 
-/// A strict partial order of features, held as its transitive closure.
+/// The "implies" relation between target features, such as `sm_90` implies `sm_80`. It is a strict
+/// partial order, stored as its transitive closure so that any pair can be tested directly.
 pub struct Order {
-    /// The features, sorted.
+    /// All the features in the relation, sorted. Bit sets refer to a feature by its index here.
     features: Vec<Feature>,
-    /// For each feature, all the others that it includes.
+    /// `below[i]` is the set of all features that `features[i]` implies, directly or indirectly,
+    /// not counting itself.
     below: Vec<Set>,
 }
 
-/// A step of the depth-first walk in `Order::close`.
+/// An entry on the explicit stack of the depth-first search that computes the transitive closure in
+/// `Order::close`.
 enum Visit {
     Enter(usize),
-    /// Closes this feature. Every feature that it includes is closed by now.
+    /// The post-order step for the feature with this index: compute the set of all features that it
+    /// implies. The sets of the features that it implies directly are complete by now.
     Leave(usize),
 }
 
-/// The direct edges by our own rule. Plain archs form one chain, and so do PTX versions. `Nf`
-/// includes `N` and the earlier `f` of its family. `Na` includes `Nf`, or `N` where there is none.
+/// Derives the direct implications between `features` from their names, without consulting LLVM.
+/// `family` maps each GPU to the first GPU of its family.
+///
+/// Each PTX version implies the previous one, and so does each architecture without a suffix. An
+/// `f` architecture implies its plain form and the previous `f` architecture of its family:
+/// `sm_103f` implies `sm_103` and `sm_100f`. An `a` architecture implies its `f` form if that
+/// exists, and otherwise its plain form: `sm_100a` implies `sm_100f`, and `sm_90a` implies `sm_90`.
 fn our_rule(features: &BTreeSet<Feature>, family: &BTreeMap<Arch, Arch>) -> Edges {
     let mut last_ptx: Option<Feature> = None;
     let mut last_plain: Option<Feature> = None;
@@ -61,9 +74,9 @@ fn our_rule(features: &BTreeSet<Feature>, family: &BTreeMap<Arch, Arch>) -> Edge
                 }
             }
             Feature::Arch(Arch { suffix: Suffix::A, number }) => {
-                let own_f = Feature::Arch(Arch::new(number, Suffix::F));
-                if features.contains(&own_f) {
-                    direct.push(own_f);
+                let family_variant = Feature::Arch(Arch::new(number, Suffix::F));
+                if features.contains(&family_variant) {
+                    direct.push(family_variant);
                 } else {
                     direct.extend(last_plain);
                 }
@@ -75,8 +88,9 @@ fn our_rule(features: &BTreeSet<Feature>, family: &BTreeMap<Arch, Arch>) -> Edge
 }
 
 impl Order {
-    /// The order by our rule, overruled by each release, oldest first, that states implications
-    /// itself.
+    /// Builds the implication order of `features`. It starts from the default order that follows
+    /// from their names (`our_rule`). Then each LLVM release that declares implications in
+    /// NVPTX.td, oldest first, overrides the order where it differs, with a warning in `notes`.
     pub fn derive(
         features: &BTreeSet<Feature>,
         family: &BTreeMap<Arch, Arch>,
@@ -115,8 +129,9 @@ impl Order {
         }
     }
 
-    /// The direct edges among the features that `keep` accepts. A path through features that are
-    /// left out becomes one edge.
+    /// Returns the direct implications (the transitive reduction) among the features for which
+    /// `keep` is true. If A implies B and B implies C, and B is not kept, then A implies C
+    /// directly.
     pub fn edges(&self, keep: impl Fn(Feature) -> bool) -> Edges {
         let kept = self.set_where(keep);
         let mut edges = Edges::new();
@@ -127,11 +142,13 @@ impl Order {
         edges
     }
 
-    /// The direct edges among `features`, in a table of rustc's that has rows for `in_table`.
+    /// Returns the direct implications among `features` for rustc's target feature table.
+    /// `in_table` is the set of all features in that table, and `renames` maps the old name of each
+    /// renamed GPU to its new name.
     ///
-    /// Where the table has both names of a renamed GPU, no other GPU's arch implies the old name.
-    /// LLVM makes the old name an alias of the new one, so sm_103 would turn on sm_110 by way of
-    /// sm_101.
+    /// If the table has both names of a renamed GPU, no architecture of another GPU implies the old
+    /// name. For example, LLVM makes `sm_101` an alias of `sm_110`, so if `sm_103` implied
+    /// `sm_101`, it would wrongly enable `sm_110`.
     pub fn edges_for_rustc(
         &self,
         features: &BTreeSet<Feature>,
@@ -147,21 +164,24 @@ impl Order {
         edges
     }
 
-    /// The members of `set` that no other member includes, the highest first.
+    /// Returns the maximal elements of `set`, which are the features that no other feature in the
+    /// set implies. The newest comes first.
     fn tops(&self, mut set: Set) -> Vec<Feature> {
         let mut tops: Vec<usize> = Vec::new();
         while let Some(top) = set.maximum() {
             set.remove(top);
             set.difference_with(&self.below[top]);
-            // A release may have a feature include one with a higher number.
+            // An LLVM release may declare that a feature implies one with a higher number. So `top`
+            // may imply a feature that was collected earlier, which is then not maximal.
             tops.retain(|earlier| !self.below[top].contains(*earlier));
             tops.push(top);
         }
         tops.into_iter().map(|top| self.features[top]).collect()
     }
 
-    /// The transitive closure of `edges`. It keeps its own stack, as a chain may be too long for
-    /// recursion.
+    /// Builds an `Order` by computing the transitive closure of the direct implications `edges`.
+    /// The depth-first search uses an explicit stack, because recursion could overflow on a long
+    /// chain of features.
     fn close(features: Vec<Feature>, edges: &Edges) -> Order {
         let count = features.len();
         let mut order = Order { features, below: vec![Set::with_capacity(count); count] };
@@ -177,21 +197,23 @@ impl Order {
                 }
                 Visit::Leave(index) => {
                     let direct = order.targets(index, edges);
-                    order.below[index] = order.down_from(direct.into_iter().rev());
+                    order.below[index] = order.dfamily_variantrom(direct.into_iter().rev());
                 }
             }
         }
         order
     }
 
-    /// The indices of the features that the edges from the feature at `index` lead to.
+    /// Returns the indices of the features that the feature at `index` implies directly, according
+    /// to `edges`.
     fn targets(&self, index: usize, edges: &Edges) -> Vec<usize> {
         let Some(direct) = edges.get(&self.features[index]) else { return Vec::new() };
         direct.iter().filter_map(|feature| self.index(*feature)).collect()
     }
 
-    /// The features at the indices `tops`, and all the features that they include.
-    fn down_from(&self, tops: impl Iterator<Item = usize>) -> Set {
+    /// Returns the set of the features at the indices `tops`, together with every feature that they
+    /// imply.
+    fn dfamily_variantrom(&self, tops: impl Iterator<Item = usize>) -> Set {
         let mut set = self.empty_set();
         for top in tops {
             if !set.contains(top) {
@@ -202,8 +224,9 @@ impl Order {
         set
     }
 
-    /// The features whose order `release` decides. A release may state implications for archs and
-    /// be silent on PTX versions, or the other way round.
+    /// Returns the features whose implications the LLVM `release` defines. Architectures and PTX
+    /// versions are considered separately: if the release declares an implication for any
+    /// architecture, all its architectures are in the result, and likewise for PTX versions.
     fn defined_by(&self, release: &Release) -> Set {
         let mut kinds: Vec<Feature> = Vec::new();
         for (feature, implied) in &release.features {
@@ -218,8 +241,9 @@ impl Order {
         })
     }
 
-    /// A phrase for each way in which `stated` differs from this order among `defined`, such as
-    /// "sm_90 implies sm_100".
+    /// Compares this order with `stated`, the implications that an LLVM release declares, for the
+    /// features in `defined`. Returns a description of each difference from LLVM's side, such as
+    /// "sm_90 does not imply sm_80".
     fn disagreements(&self, stated: &Order, defined: &Set) -> Vec<String> {
         let mut found = Vec::new();
         for index in defined.ones() {
@@ -237,7 +261,8 @@ impl Order {
         found
     }
 
-    /// The highest few features that are in `more` and not in `less`.
+    /// Formats the features that are in `more` but not in `less` as a list for a warning. Only the
+    /// newest `MOST_NAMED` are listed.
     fn name_difference(&self, more: &Set, less: &Set) -> String {
         let difference: Vec<usize> = more.difference(less).collect();
         let highest = difference.iter().rev().take(MOST_NAMED);
@@ -245,14 +270,17 @@ impl Order {
         if difference.len() > MOST_NAMED { names + " and more" } else { names }
     }
 
-    /// The release's order `stated`, with the features that are not `defined` in it put back one by
-    /// one. Each keeps its edges of this order, except edges that would bring back what the release
-    /// denies.
+    /// Merges this order into `stated`, the implications that an LLVM release declares, and lets
+    /// LLVM win where they conflict.
+    ///
+    /// The features in `defined` keep exactly LLVM's implications among themselves. Every other
+    /// feature is inserted with its implications from this order, except those that would, by
+    /// transitivity, add an implication that LLVM does not have.
     fn overrule(&self, mut stated: Order, defined: Set) -> Order {
         let mut placed = defined.clone();
         for index in defined.zeroes() {
             let kept_below = &self.below[index] & &placed;
-            let below = stated.down_from(kept_below.ones().rev());
+            let below = stated.dfamily_variantrom(kept_below.ones().rev());
             let mut above = self.empty_set();
             for other in placed.ones() {
                 let was_above = self.below[other].contains(index);
@@ -266,7 +294,9 @@ impl Order {
         stated
     }
 
-    /// Places a feature that has no edges yet, and keeps the order closed.
+    /// Inserts the feature at `index`, which has no implications yet, so that it implies the
+    /// features in `below` and is implied by those in `above`. Every feature that implies one in
+    /// `above` is updated too, so that the relation stays transitive.
     fn put_between(&mut self, index: usize, below: Set, above: &Set) {
         for (other, included) in self.below.iter_mut().enumerate() {
             if above.contains(other) || !included.is_disjoint(above) {
@@ -301,8 +331,9 @@ mod tests {
         name.parse().unwrap()
     }
 
-    /// Our order over sm_70, sm_75, sm_80 and sm_90, and that of a release which lacks sm_75 and
-    /// has sm_90 imply sm_70 alone.
+    /// Returns a test fixture: the default order of `sm_70`, `sm_75`, `sm_80` and `sm_90`; the
+    /// order of an imaginary LLVM release that has no `sm_75` and in which `sm_90` implies only
+    /// `sm_70`; and the set of features which that release defines.
     fn ours_and_theirs() -> (Order, Order, Set) {
         let features = BTreeSet::from(["sm_70", "sm_75", "sm_80", "sm_90"].map(feature));
         let ours = Order::from_edges(&our_rule(&features, &BTreeMap::new()));

@@ -1,4 +1,5 @@
-//! The rows of the runtime's table, with a warning for each fact that only LLVM knows.
+//! Builds the rows of the lookup `Table`: one for each CUDA toolkit, PTX version and architecture.
+//! Warns when LLVM knows a toolkit, PTX version or architecture that is missing from `cuda.toml`.
 
 use std::collections::BTreeSet;
 
@@ -17,14 +18,14 @@ impl Model {
         }
         let rows = self.cuda.toolkits.iter().map(|(&version, (toolkit, _))| {
             let driver = toolkit.driver.map(Fact::value);
-            let own_branch = driver.map(|driver| DriverVersion::of_branch(driver.branch));
+            let shipped_branch = driver.map(|driver| DriverVersion::of_branch(driver.branch));
             let for_major = self.cuda.drivers.for_cubins.get(&version.major).copied();
             CudaInfo {
                 version,
                 max_ptx: toolkit.max_ptx.value(),
                 clang_ptx: clang.and_then(|release| release.clang.choice(version)),
                 driver,
-                cubin_driver: for_major.or(own_branch),
+                cubin_driver: for_major.or(shipped_branch),
             }
         });
         rows.collect()
@@ -84,7 +85,8 @@ impl Model {
             let includes: Vec<Arch> = direct.into_iter().filter_map(Feature::arch).collect();
             let mut warnings: Vec<Diagnostic> = Vec::new();
             rows.push(self.arch_row(arch, includes, &mut warnings));
-            // Warnings about an arch below the baseline are not worth a maintainer's time.
+            // Drop the warnings about an architecture that is older than the oldest one rustc
+            // supports (the baseline), because they need no action.
             if self.settings.baseline.keeps(feature) {
                 notes.append(&mut warnings);
             }
@@ -115,8 +117,9 @@ impl Model {
         }
     }
 
-    /// The later name of `arch`. `cuda.toml` renames a GPU, and its `f` and `a` archs follow if the
-    /// new GPU has them.
+    /// Returns the name that later CUDA toolkits use for `arch`, if NVIDIA renamed its GPU:
+    /// `sm_101` became `sm_110`. The suffix is kept (`sm_101a` gives `sm_110a`), provided that the
+    /// resulting architecture exists.
     fn renamed_to(&self, arch: Arch) -> Option<Arch> {
         let new_gpu = self.cuda.renames.get(&arch.plain())?;
         let new = Arch::new(new_gpu.number, arch.suffix);
@@ -128,7 +131,8 @@ impl Model {
     }
 }
 
-/// The major versions of these sorted releases, each once.
+/// Returns the distinct LLVM major versions of `releases`, which must be sorted by version.
+/// Releases of unknown version are skipped.
 pub(super) fn majors<'r>(releases: impl IntoIterator<Item = &'r Release>) -> &'static [u16] {
     let tags = releases.into_iter().filter_map(|release| release.tag);
     let majors: Vec<u16> = tags.map(|tag| tag.major).dedup().collect();

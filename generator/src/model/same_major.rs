@@ -1,4 +1,6 @@
-//! The tables know an LLVM only by its major version, so two tags of one major must be alike.
+//! Warns when two LLVM releases with the same major version, such as 21.1.0 and 21.1.8, have
+//! different NVPTX features. The generated tables identify LLVM by major version only, so they
+//! cannot express such a difference.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +10,8 @@ use crate::llvm::extract::Release;
 use crate::runtime::Feature;
 use crate::support::diagnostic::{Diagnostic, list};
 
-/// Warns of each major version whose tags differ in their features. `releases` are sorted.
+/// Adds a warning to `notes` for each LLVM major version whose releases do not all have the same
+/// features. `releases` must be sorted by version.
 pub fn warn_of_differences(releases: &[Release], notes: &mut Vec<Diagnostic>) {
     let by_major = releases.iter().chunk_by(|release| release.tag.map(|tag| tag.major));
     for (major, group) in &by_major {
@@ -26,7 +29,8 @@ pub fn warn_of_differences(releases: &[Release], notes: &mut Vec<Diagnostic>) {
     }
 }
 
-/// A phrase for each release that lacks features which another of `releases` has.
+/// Describes the features that each of `releases` lacks but another of them has. Returns a phrase
+/// of the form "RELEASE lacks sm_88, ptx90" for each release that lacks any.
 fn gaps(releases: &[&Release]) -> Vec<String> {
     let mut all: BTreeSet<Feature> = BTreeSet::new();
     for release in releases {
