@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::bounds::Bounds;
 use super::json::{array, line, object};
 use crate::llvm::source::Tag;
-use crate::measure::intrinsics::{Answer, Measurement, Origin};
+use crate::measure::intrinsics::{Answer, Measurement, NameKind};
 use crate::runtime::CudaVersion;
 
 #[derive(Serialize)]
@@ -47,7 +47,7 @@ pub fn json(measurements: &BTreeMap<u16, Measurement>, comment: &str) -> String 
                 let blank = || NameRow { name: member.full_name(), ..NameRow::default() };
                 let row = names.entry(&member.name).or_insert_with(blank);
                 row.answers.insert(major, id.clone());
-                row.upgraded_in.extend((member.origin == Origin::Upgraded).then_some(major));
+                row.upgraded_in.extend((member.kind == NameKind::Upgraded).then_some(major));
             }
             answers.push(answer_row(id, &group.answer));
         }

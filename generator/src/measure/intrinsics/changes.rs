@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::record::{Measurement, Origin};
+use super::record::{Measurement, NameKind};
 use super::words::gates_in_words;
 use crate::measure::ByArch;
 use crate::runtime::Support;
@@ -37,19 +37,19 @@ impl IntrinsicChanges {
         let (old, new) = (old.by_name(), new.by_name());
         let mut changes = IntrinsicChanges::default();
         for (name, (member, _)) in &new {
-            if member.origin == Origin::Listed && !old.contains_key(name) {
+            if member.kind == NameKind::Listed && !old.contains_key(name) {
                 changes.intrinsics_added.push(member.full_name());
             }
         }
         for (name, (member, before)) in &old {
             let Some((now, after)) = new.get(name) else {
                 // An old name is measured with one type, so its other overloads are not missed.
-                if member.origin != Origin::Overload {
+                if member.kind != NameKind::Overload {
                     changes.intrinsics_removed.push(member.full_name());
                 }
                 continue;
             };
-            if member.origin == Origin::Listed && now.origin == Origin::Upgraded {
+            if member.kind == NameKind::Listed && now.kind == NameKind::Upgraded {
                 changes.intrinsics_upgraded.push(member.full_name());
             }
             let works =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::record::{Answer, Group, Measurement, Member, Origin};
+use super::record::{Answer, Group, Measurement, Member, NameKind};
 use crate::measure::instructions::{parse_support, spell_support};
 use crate::measure::{ByArch, Gates, spans_among};
 use crate::runtime::{Arch, Span, Spelling};
@@ -17,8 +17,8 @@ const NOWHERE: &str = "nowhere";
 const BUT_PTXAS: &str = "; ptxas takes ";
 const UNKNOWN: &str = "unknown: ";
 const END: &str = "end";
-const MARKS: [(Origin, &str); 2] =
-    [(Origin::Overload, " (overload)"), (Origin::Upgraded, " (old)")];
+const MARKS: [(NameKind, &str); 2] =
+    [(NameKind::Overload, " (overload)"), (NameKind::Upgraded, " (old)")];
 
 /// A line that is no comment, without the spaces around it.
 #[derive(Clone, Copy)]
@@ -122,13 +122,13 @@ fn parse_member(line: Line<'_>) -> Result<Member> {
         Some((name, call)) => (name, Some(line.place().parse(call)?)),
         None => (line.text, None),
     };
-    let marked = MARKS.iter().find_map(|(origin, mark)| Some((name.strip_suffix(mark)?, *origin)));
-    let (name, origin) = marked.unwrap_or((name, Origin::Listed));
+    let marked = MARKS.iter().find_map(|(kind, mark)| Some((name.strip_suffix(mark)?, *kind)));
+    let (name, kind) = marked.unwrap_or((name, NameKind::Listed));
     // The name is copied into commands and pages, so it may hold nothing that needs escaping.
     if !name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'.' || c == b'_') {
         return Err(line.place().error("a name has only letters, digits, `.` and `_`"));
     }
-    Ok(Member { name: name.to_owned(), origin, call })
+    Ok(Member { name: name.to_owned(), kind, call })
 }
 
 fn spell_spans(by_arch: &ByArch, tried: &ByArch) -> String {
@@ -181,8 +181,8 @@ tried {cells}
         let spelled = groups.iter().map(|group| (spell_answer(&group.answer, tried), group));
         for (answer, group) in spelled.sorted_by(|a, b| a.0.cmp(&b.0)) {
             writeln!(f, "\n[{answer}]")?;
-            for Member { name, origin, call } in &group.members {
-                let mark = MARKS.iter().find(|(own, _)| own == origin).map_or("", |(_, mark)| mark);
+            for Member { name, kind, call } in &group.members {
+                let mark = MARKS.iter().find(|(own, _)| own == kind).map_or("", |(_, mark)| mark);
                 match call {
                     Some(call) => writeln!(f, "{name}{mark} = {call}")?,
                     None => writeln!(f, "{name}{mark}")?,

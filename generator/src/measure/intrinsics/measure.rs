@@ -11,7 +11,7 @@ use super::assembly::{Assembler, Job};
 use super::call::{Call, PREFIX, takes_a_sampler};
 use super::declaration::Declaration;
 use super::library::CANNOT_SELECT;
-use super::record::{Answer, Measurement, Member, Origin};
+use super::record::{Answer, Measurement, Member, NameKind};
 use super::selection::{self, Cell};
 use super::worker::{Request, Worker};
 use crate::llvm::extract::Release;
@@ -119,10 +119,10 @@ impl<'b> IntrinsicBench<'b> {
         }
         // An old name that this LLVM does not upgrade is not one of its intrinsics, nor is an
         // overload that its verifier refuses.
-        subjects.retain(|subject| match subject.member.origin {
-            Origin::Listed => true,
-            Origin::Upgraded => subject.answer.is_selected_anywhere(),
-            Origin::Overload => subject.member.call.is_some(),
+        subjects.retain(|subject| match subject.member.kind {
+            NameKind::Listed => true,
+            NameKind::Upgraded => subject.answer.is_selected_anywhere(),
+            NameKind::Overload => subject.member.call.is_some(),
         });
         Ok(self.blank().with(subjects.into_iter().map(|subject| (subject.member, subject.answer))))
     }
@@ -137,15 +137,15 @@ impl<'b> IntrinsicBench<'b> {
             Diagnostic::error(format!("{} lists no intrinsics: {cause}", self.library.display()))
         })?;
         let mut subjects: BTreeMap<String, Subject> = BTreeMap::new();
-        let mut add = |intrinsic: &str, name: String, origin: Origin, calls: Vec<Call>| {
+        let mut add = |intrinsic: &str, name: String, kind: NameKind, calls: Vec<Call>| {
             let subject = Subject {
                 intrinsic: intrinsic.to_owned(),
-                member: Member { name: name.clone(), origin, call: None },
+                member: Member { name: name.clone(), kind, call: None },
                 untried: calls.into(),
                 answer: Answer::NotProbed("no call that we can write is valid IR".to_owned()),
             };
             // A listed name comes before an overload or an old name that is spelt the same.
-            if origin == Origin::Listed || !subjects.contains_key(&name) {
+            if kind == NameKind::Listed || !subjects.contains_key(&name) {
                 subjects.insert(name, subject);
             }
         };
@@ -153,14 +153,14 @@ impl<'b> IntrinsicBench<'b> {
             let name = &name[PREFIX.len()..];
             let declaration = Declaration::parse(line);
             let calls = declaration.as_ref().map(Declaration::calls).unwrap_or_default();
-            add(name, name.to_owned(), Origin::Listed, calls);
+            add(name, name.to_owned(), NameKind::Listed, calls);
             for (suffix, calls) in declaration.iter().flat_map(Declaration::calls_by_value_type) {
-                add(name, format!("{name}.{suffix}"), Origin::Overload, calls);
+                add(name, format!("{name}.{suffix}"), NameKind::Overload, calls);
             }
         }
         for (name, call) in OLD_NAMES.lines().filter_map(|line| line.split_once(" = ")) {
             let call = call.parse().expect("old_names.txt holds calls");
-            add(name, name.to_owned(), Origin::Upgraded, vec![call]);
+            add(name, name.to_owned(), NameKind::Upgraded, vec![call]);
         }
         Ok(subjects.into_values().collect())
     }

@@ -26,6 +26,6 @@ pub use self::catalogue::{Catalogue, intrinsic_name};
 pub use self::changes::IntrinsicChanges;
 pub use self::library::beside;
 pub use self::measure::IntrinsicBench;
-pub use self::record::{Answer, Group, Measurement, Member, Origin, family};
+pub use self::record::{Answer, Group, Measurement, Member, NameKind, family};
 pub use self::words::gates_in_words;
 pub use self::worker::serve;

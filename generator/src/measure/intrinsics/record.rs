@@ -35,14 +35,14 @@ pub enum Answer {
 pub struct Member {
     /// The name without `llvm.nvvm.`.
     pub name: String,
-    pub origin: Origin,
+    pub kind: NameKind,
     /// The call that was measured. It is kept if the name does not tell it, or if it shows that
     /// the tools disagree.
     pub call: Option<Call>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum NameKind {
     /// LLVM lists the name as an intrinsic.
     Listed,
     /// The name is a listed one and the type of a value, such as `fabs.f16`.
@@ -80,8 +80,8 @@ impl Member {
 
     /// The name that the suffix of the call follows.
     pub fn intrinsic(&self) -> &str {
-        match (self.origin, self.name.rsplit_once('.')) {
-            (Origin::Overload, Some((intrinsic, _))) => intrinsic,
+        match (self.kind, self.name.rsplit_once('.')) {
+            (NameKind::Overload, Some((intrinsic, _))) => intrinsic,
             _ => &self.name,
         }
     }
@@ -116,7 +116,7 @@ impl Measurement {
 
     /// The answer of each name that LLVM lists.
     pub fn listed(&self) -> Vec<&Answer> {
-        let listed = self.members().filter(|(member, _)| member.origin == Origin::Listed);
+        let listed = self.members().filter(|(member, _)| member.kind == NameKind::Listed);
         listed.map(|(_, answer)| answer).collect_vec()
     }
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::measure::Gates;
 use crate::measure::intrinsics::{
-    Answer, Group, Measurement, Member, Origin, TRIPLE, family, gates_in_words, takes_a_sampler,
+    Answer, Group, Measurement, Member, NameKind, TRIPLE, family, gates_in_words, takes_a_sampler,
 };
 use crate::runtime::{Arch, Feature, PtxVersion, Table};
 use crate::support::diagnostic::list;
@@ -78,9 +78,9 @@ fn families(measurement: &Measurement) -> String {
 }
 
 fn name(member: &Member) -> String {
-    match member.origin {
-        Origin::Upgraded => format!("*`{}`*", member.name),
-        Origin::Listed | Origin::Overload => format!("`{}`", member.name),
+    match member.kind {
+        NameKind::Upgraded => format!("*`{}`*", member.name),
+        NameKind::Listed | NameKind::Overload => format!("`{}`", member.name),
     }
 }
 
