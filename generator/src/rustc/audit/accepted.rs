@@ -1,7 +1,7 @@
-//! Reads the file of known findings, and tells which of its entries still hold.
+//! Reads the accept file of `audit --accept`, which lists the findings that the user has reviewed,
+//! and works out which of its entries still apply.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -13,20 +13,20 @@ use super::{Finding, Kind};
 use crate::support::diagnostic::{Diagnostic, Result, Text, list};
 use crate::support::toml_file::from_toml;
 
+/// A parsed accept file: the audit findings that the user has reviewed and wants left out.
 pub struct Accepted {
     pub(super) text: Arc<Text>,
-    /// In the order of the file.
+    /// The `[[accepted]]` entries, in the order of the file.
     pub(super) entries: Vec<KnownFinding>,
 }
 
-/// One `[[accepted]]`. Its ranges are bytes of the file.
+/// One `[[accepted]]` entry of the accept file.
 pub(super) struct KnownFinding {
     pub identity: Identity,
-    /// The major versions of LLVM that it holds for; `None` for all.
-    pub majors: Option<Spanned<BTreeSet<u16>>>,
-    pub reason: Option<Range<usize>>,
-    /// From its header to the end of its last value.
-    pub range: Range<usize>,
+    /// The major versions of LLVM for which the finding is accepted. `None` means every version.
+    pub majors: Option<BTreeSet<u16>>,
+    /// The byte offset in the file at which the entry starts.
+    pub offset: usize,
 }
 
 #[derive(Deserialize)]
@@ -39,62 +39,47 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Keys {
-    kind: Spanned<Kind>,
-    table: Option<Spanned<String>>,
-    spec: Option<Spanned<String>>,
-    feature: Option<Spanned<String>>,
-    other: Option<Spanned<String>>,
-    llvm_name: Option<Spanned<String>>,
-    message: Option<Spanned<String>>,
-    llvm: Option<Spanned<BTreeSet<u16>>>,
-    reason: Option<Spanned<String>>,
+    kind: Kind,
+    table: Option<String>,
+    spec: Option<String>,
+    feature: Option<String>,
+    other: Option<String>,
+    llvm_name: Option<String>,
+    message: Option<String>,
+    llvm: Option<BTreeSet<u16>>,
+    /// Why the user accepts the finding. The text is only for people who read the file.
+    #[serde(rename = "reason")]
+    _reason: Option<String>,
 }
 
 impl KnownFinding {
     fn of(entry: Spanned<Keys>) -> KnownFinding {
-        let start = entry.span().start;
-        let keys = entry.into_inner();
-        let mut end = keys.kind.span().end.max(keys.llvm.as_ref().map_or(0, |all| all.span().end));
-        let reason = keys.reason.as_ref().map(Spanned::span);
-        let mut text = |value: Option<Spanned<String>>| {
-            end = end.max(value.as_ref()?.span().end);
-            value.map(Spanned::into_inner)
-        };
-        text(keys.reason);
-        let identity = Identity {
-            kind: keys.kind.into_inner(),
-            table: text(keys.table),
-            spec: text(keys.spec),
-            feature: text(keys.feature),
-            other: text(keys.other),
-            llvm_name: text(keys.llvm_name),
-            message: text(keys.message),
-        };
-        KnownFinding {
-            identity: identity.normalized(),
-            majors: keys.llvm,
-            reason,
-            range: start..end,
-        }
+        let offset = entry.span().start;
+        let Keys { kind, table, spec, feature, other, llvm_name, message, llvm, .. } =
+            entry.into_inner();
+        let identity = Identity { kind, table, spec, feature, other, llvm_name, message };
+        KnownFinding { identity: identity.normalized(), majors: llvm, offset }
     }
 
     fn accepts(&self, identity: &Identity, major: Option<u16>) -> bool {
         let holds = match (&self.majors, major) {
-            (Some(majors), Some(major)) => majors.get_ref().contains(&major),
+            (Some(majors), Some(major)) => majors.contains(&major),
             _ => true,
         };
         self.identity == *identity && holds
     }
 
-    /// The findings of this run that are this one, against any LLVM.
+    /// The findings of the audit `run` that this entry describes, whichever LLVM version they were
+    /// reported for.
     fn found<'c>(&self, run: &Coverage<'c>) -> impl Iterator<Item = &'c Finding> {
         let of_kind = run.findings.iter().filter(|finding| finding.kind == self.identity.kind);
         of_kind.filter(|finding| finding.identity() == self.identity)
     }
 
-    /// The entry's major versions, less each in which this run shows the finding to be gone.
+    /// The LLVM major versions that this entry lists, without those that the audit `run` checked
+    /// and did not report the finding for. Returns `None` if the entry has no list of versions.
     pub fn majors_left(&self, run: &Coverage<'_>) -> Option<BTreeSet<u16>> {
-        let mut majors = self.majors.as_ref()?.get_ref().clone();
+        let mut majors = self.majors.clone()?;
         majors.retain(|major| {
             !run.includes_major(&self.identity, *major)
                 || self.found(run).any(|finding| finding.llvm == Some(*major))
@@ -102,7 +87,8 @@ impl KnownFinding {
         Some(majors)
     }
 
-    /// Whether this run checked all that the entry holds for, and did not make the finding.
+    /// Whether the entry is obsolete: the audit `run` checked everything that the entry applies to,
+    /// and did not report its finding.
     pub fn is_gone(&self, run: &Coverage<'_>) -> bool {
         let is_all_checked = match self.majors_left(run) {
             Some(left) => left.is_empty(),
@@ -123,11 +109,12 @@ impl Accepted {
         self.entries.iter().any(|entry| entry.accepts(&identity, finding.llvm))
     }
 
-    /// A warning for each entry that is gone, and a note for each that a new LLVM has outrun.
+    /// Returns a warning for each entry whose finding no longer occurs, and a note for each entry
+    /// whose finding occurs with an LLVM version that the entry does not list.
     pub fn notes(&self, run: &Coverage<'_>) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
         for entry in &self.entries {
-            let place = self.text.place(entry.range.start);
+            let place = self.text.place(entry.offset);
             if entry.is_gone(run) {
                 let warning = Diagnostic::warning("this accepted finding is gone");
                 notes.push(warning.at(&place).help("`--bless` removes it"));

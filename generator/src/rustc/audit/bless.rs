@@ -1,121 +1,214 @@
-//! Brings an accept file up to date. It edits the text in place, so all that a person wrote stays.
+//! Updates the accept file for `audit --bless`. That file lists the findings that the user has
+//! reviewed. It is edited with toml_edit, so the user's reasons, comments and layout are kept.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::mem::take;
+
+use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, Item, RawString, Table, Value};
 
 use super::accepted::KnownFinding;
 use super::coverage::Coverage;
 use super::identity::Identity;
 use super::{Accepted, Kind};
-use crate::rustc::edits::spliced;
-use crate::support::diagnostic::{Context, Result, list};
+use crate::support::diagnostic::{Context, Result};
 
 const HEADER: &str = "\
 # Findings of `nvptx-featgen audit` that are known. Give an entry a `reason = \"...\"`.
 # `--bless` adds and removes entries, and keeps the rest as they are written.
 ";
 
-const ENTRY_START: &str = "[[accepted]]";
-
-/// The findings that no entry accepts, each with the major versions of LLVM that have it.
+/// The findings that the accept file does not list yet, each with the major versions of LLVM for
+/// which it was reported.
 type Unaccepted = BTreeMap<Identity, BTreeSet<u16>>;
 
 impl Accepted {
-    /// The text of a file that accepts every finding of this run.
+    /// Returns the new text of the accept file. It has an entry for every finding of the audit
+    /// `run`, and none for a finding that `run` shows to be gone.
     pub fn blessed(&self, run: &Coverage<'_>) -> Result<String> {
-        let content = &self.text.content;
         let mut unaccepted = Unaccepted::new();
         for finding in run.findings.iter().filter(|finding| !self.has(finding)) {
             unaccepted.entry(finding.identity()).or_default().extend(finding.llvm);
         }
-
-        let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-        for entry in &self.entries {
-            if !content[entry.range.start..].starts_with("[[") {
-                let message = format!("`--bless` needs each entry to start with `{ENTRY_START}`");
-                return Err(self.text.place(entry.range.start).error(message));
-            }
-            edits.extend(self.renewal(entry, run, &mut unaccepted));
-        }
-        let mut at_end = String::new();
-        for (identity, majors) in unaccepted {
-            let new = new_entry(&identity, &majors)?;
-            match self.entries.iter().find(|entry| entry.identity > identity) {
-                Some(next) => {
-                    let start = self.start_with_comments(next);
-                    edits.push((start..start, format!("{new}\n")));
+        let (mut tables, trailing) = self.editable()?;
+        for (table, entry) in tables.iter_mut().zip(&self.entries) {
+            if let Some(mut majors) = entry.majors_left(run)
+                && !entry.is_gone(run)
+            {
+                majors.extend(unaccepted.remove(&entry.identity).unwrap_or_default());
+                if entry.majors.as_ref() != Some(&majors) {
+                    set_majors(table, &majors);
                 }
-                None => at_end += &format!("\n{new}"),
             }
         }
 
-        let edited = if content.is_empty() { HEADER.to_owned() } else { spliced(content, edits) };
-        let text = format!("{}\n{at_end}", edited.trim_end()).trim_start().replace("\r\n", "\n");
-        Ok(if content.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
-    }
-
-    /// The edit that `entry` needs, if any. It takes over the new major versions of its finding.
-    fn renewal(
-        &self,
-        entry: &KnownFinding,
-        run: &Coverage<'_>,
-        unaccepted: &mut Unaccepted,
-    ) -> Option<(Range<usize>, String)> {
-        if entry.is_gone(run) {
-            return Some(self.removal(entry));
-        }
-        let written = entry.majors.as_ref()?;
-        let mut majors = entry.majors_left(run)?;
-        majors.extend(unaccepted.remove(&entry.identity).unwrap_or_default());
-        if majors == *written.get_ref() {
-            return None;
-        }
-        let lines = self.text.content[written.span()].lines();
-        let comments = lines.filter_map(|line| Some(format!("\n{}", &line[line.find('#')?..])));
-        Some((written.span(), format!("[{}]{}", list(majors), comments.collect::<String>())))
-    }
-
-    /// Removes the keys that `--bless` wrote. The reason and the comments stay, as comments.
-    fn removal(&self, entry: &KnownFinding) -> (Range<usize>, String) {
-        let content = &self.text.content;
-        let start = content[..entry.range.start].trim_end_matches([' ', '\t']).len();
-        let rest = content[entry.range.end..].split_inclusive('\n').next().unwrap_or_default();
-        let end = entry.range.end + rest.len();
-
-        let mut kept = String::new();
-        let mut offset = start;
-        for line in content[start..end].split_inclusive('\n') {
-            let overlaps = |own: &Range<usize>| own.start < offset + line.len() && offset < own.end;
-            if line.trim_start().starts_with('#') {
-                kept += line;
-            } else if line.contains('#') || entry.reason.as_ref().is_some_and(overlaps) {
-                kept += &format!("# {line}");
+        // `gaps[i]` holds the comments and blank lines above entry `i`. The last gap ends the file.
+        let mut gaps: Vec<String> = tables.iter().map(|table| prefix(table.decor())).collect();
+        gaps.push(trailing);
+        let mut unaccepted = unaccepted.into_iter().peekable();
+        let mut file = NewFile::default();
+        for (index, (table, entry)) in tables.into_iter().zip(&self.entries).enumerate() {
+            let gap = take(&mut gaps[index]);
+            let (detached, attached) = split_attached_comments(&gap);
+            file.gap += detached;
+            while let Some((identity, majors)) =
+                unaccepted.next_if(|(identity, _)| *identity < entry.identity)
+            {
+                file.push(new_entry(&identity, &majors)?);
+                file.gap += "\n";
             }
-            offset += line.len();
+            if entry.is_gone(run) {
+                file.gap += &remains(entry, &table, attached, &mut gaps[index + 1]);
+            } else {
+                file.gap += attached;
+                file.push(table);
+            }
         }
-        let after = content[end..].lines().next().unwrap_or_default().trim_start();
-        if kept.is_empty() && self.start_with_comments(entry) == start && !after.starts_with('#') {
-            let blank_line = content[end..].split_inclusive('\n').next();
-            let blank_line = blank_line.filter(|line| line.trim().is_empty());
-            return (start..end + blank_line.map_or(0, str::len), kept);
+        file.gap += &gaps[self.entries.len()];
+        for (identity, majors) in unaccepted {
+            file.gap = match file.gap.trim_end() {
+                "" => "\n".to_owned(),
+                comments => format!("{comments}\n\n"),
+            };
+            file.push(new_entry(&identity, &majors)?);
         }
-        (start..end, format!("# This finding is gone: {}\n{kept}", entry.identity))
+
+        let text = file.finish();
+        Ok(if self.text.content.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
     }
 
-    /// Where `entry` starts, with the comment lines directly above it.
-    fn start_with_comments(&self, entry: &KnownFinding) -> usize {
-        let before = self.text.content[..entry.range.start].trim_end_matches([' ', '\t']);
-        let lines = before.split_inclusive('\n').rev();
-        let comments = lines.take_while(|line| line.trim_start().starts_with('#'));
-        before.len() - comments.map(str::len).sum::<usize>()
+    /// Parses the accept file for editing. Returns one table for each of `self.entries`, and the
+    /// comments after the last table. All line ends are `\n`.
+    fn editable(&self) -> Result<(Vec<Table>, String)> {
+        if self.text.content.is_empty() {
+            return Ok((Vec::new(), HEADER.to_owned()));
+        }
+        let content = self.text.content.replace("\r\n", "\n");
+        let mut document: DocumentMut =
+            content.parse().context(format_args!("cannot edit {}", self.text.name))?;
+        let tables = match document.remove("accepted") {
+            None => Vec::new(),
+            Some(Item::ArrayOfTables(tables)) => tables.into_iter().collect(),
+            Some(_) => {
+                let place = self.text.place(self.entries.first().map_or(0, |entry| entry.offset));
+                return Err(place.error("`--bless` needs each entry to start with `[[accepted]]`"));
+            }
+        };
+        Ok((tables, document.trailing().as_str().unwrap_or_default().to_owned()))
     }
 }
 
-/// Only a missing name is tied to its LLVMs: that 21 lacks a name must not hide that 23 dropped it.
-fn new_entry(identity: &Identity, majors: &BTreeSet<u16>) -> Result<String> {
-    let mut keys = toml::to_string(identity).context("cannot write an entry")?;
-    if identity.kind == Kind::Missing {
-        keys += &format!("llvm = [{}]\n", list(majors));
+/// The updated accept file, while it is being built from top to bottom.
+#[derive(Default)]
+struct NewFile {
+    tables: ArrayOfTables,
+    /// The comments and blank lines that follow the last of `tables`.
+    gap: String,
+}
+
+impl NewFile {
+    fn push(&mut self, mut table: Table) {
+        table.decor_mut().set_prefix(take(&mut self.gap));
+        self.tables.push(table);
     }
-    Ok(format!("{ENTRY_START}\n{keys}"))
+
+    fn finish(self) -> String {
+        let mut document = DocumentMut::new();
+        document.insert("accepted", Item::ArrayOfTables(self.tables));
+        document.set_trailing(self.gap);
+        format!("{}\n", document.to_string().trim_end()).trim_start().to_owned()
+    }
+}
+
+/// Builds the `[[accepted]]` table for a new finding. Only a finding that LLVM lacks a name is
+/// limited to the LLVM versions `majors`: accepting that LLVM 21 does not have a feature yet must
+/// not hide that LLVM 23 removed it.
+fn new_entry(identity: &Identity, majors: &BTreeSet<u16>) -> Result<Table> {
+    let keys = toml::to_string(identity).context("cannot write an entry")?;
+    let keys: DocumentMut = keys.parse().context("cannot write an entry")?;
+    let mut table: Table = keys.iter().map(|(key, item)| (key, item.clone())).collect();
+    if identity.kind == Kind::Missing {
+        table.insert("llvm", array_of(majors).into());
+    }
+    Ok(table)
+}
+
+fn array_of(majors: &BTreeSet<u16>) -> Array {
+    majors.iter().map(|major| i64::from(*major)).collect()
+}
+
+/// Replaces the `llvm` array of an entry, as in `llvm = [21, 22]`, with `majors`. Any comments
+/// between the old array's brackets are moved to the lines after the new array.
+fn set_majors(table: &mut Table, majors: &BTreeSet<u16>) {
+    let Some(value) = table.get_mut("llvm").and_then(Item::as_value_mut) else { return };
+    let mut after = String::new();
+    for line in value.clone().decorated("", "").to_string().lines() {
+        if let Some(start) = line.find('#') {
+            after += &format!("\n{}", &line[start..]);
+        }
+    }
+    after += &suffix(value.decor());
+    *value = Value::from(array_of(majors)).decorated(prefix(value.decor()), after);
+}
+
+/// Returns the comment lines that take the place of an entry whose finding is gone. `above` holds
+/// the comments directly above the entry, and `below` is the text between it and the next entry.
+///
+/// If the user wrote nothing in or next to the entry, it leaves no comment, and the blank line
+/// after it is removed from `below`.
+fn remains(entry: &KnownFinding, table: &Table, above: &str, below: &mut String) -> String {
+    let above = above.trim_end_matches([' ', '\t']);
+    let inside = commented_out(table);
+    let next_line = below.split_inclusive('\n').next().unwrap_or_default();
+    if !above.is_empty() || !inside.is_empty() || is_comment(next_line) {
+        return format!("{above}# This finding is gone: {}\n{inside}", entry.identity);
+    }
+    if next_line.ends_with('\n') {
+        below.drain(..next_line.len());
+    }
+    String::new()
+}
+
+/// Returns, as TOML comments, the lines of an `[[accepted]]` table that hold the user's words: its
+/// `reason`, and every line with a comment.
+fn commented_out(table: &Table) -> String {
+    let mut kept = String::new();
+    let mut keep = |text: String, is_reason: bool| {
+        for line in text.lines() {
+            if is_comment(line) {
+                kept += &format!("{line}\n");
+            } else if is_reason || line.contains('#') {
+                kept += &format!("# {line}\n");
+            }
+        }
+    };
+    keep(format!("[[accepted]]{}", suffix(table.decor())), false);
+    for (path, value) in table.get_values() {
+        let key = path[0];
+        let name = key.display_repr();
+        keep(prefix(key.leaf_decor()), false);
+        keep(format!("{name}{}={value}", suffix(key.leaf_decor())), key.get() == "reason");
+    }
+    kept
+}
+
+/// Splits the text above an entry in two. The second part holds the comment lines directly above
+/// the entry, which must stay with it, and the entry's indentation.
+fn split_attached_comments(gap: &str) -> (&str, &str) {
+    let whole_lines = gap.trim_end_matches([' ', '\t']);
+    let attached = whole_lines.split_inclusive('\n').rev().take_while(|line| is_comment(line));
+    gap.split_at(whole_lines.len() - attached.map(str::len).sum::<usize>())
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#')
+}
+
+/// The whitespace and comments before a TOML key, value or table header.
+fn prefix(decor: &Decor) -> String {
+    decor.prefix().and_then(RawString::as_str).unwrap_or_default().to_owned()
+}
+
+/// The whitespace and the comment after a TOML key, value or table header.
+fn suffix(decor: &Decor) -> String {
+    decor.suffix().and_then(RawString::as_str).unwrap_or_default().to_owned()
 }
