@@ -1,8 +1,12 @@
-//! Results to stdout; notes, errors and progress to stderr.
+//! Prints results to stdout, and notes, errors and progress to stderr.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::MAIN_SEPARATOR;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tabwriter::TabWriter;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -10,7 +14,8 @@ pub fn print(text: impl Display) -> Result<()> {
     to_stdout(|stdout| write!(stdout, "{text}"))
 }
 
-/// Writes `value` as it is serialized, so that its text is never in memory as a whole.
+/// Prints `value` to stdout as indented JSON. The text is streamed, so a large report is never held
+/// in memory as one string.
 #[cfg(feature = "inspect")]
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     to_stdout(|stdout| {
@@ -19,7 +24,8 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     })
 }
 
-/// A reader that has left, as `head` does, is no failure.
+/// Calls `write` with a buffered stdout, and flushes it. A broken pipe is not an error, because it
+/// only means that a program such as `head` has stopped reading our output.
 fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Result<()> {
     let mut stdout = BufWriter::new(io::stdout().lock());
     match write(&mut stdout).and_then(|()| stdout.flush()) {
@@ -28,43 +34,48 @@ fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()
     }
 }
 
-/// Writes `diagnostic` to stderr, with colour only on a terminal.
+/// Writes `diagnostic` to stderr. It is in colour only if stderr is a terminal.
 pub fn report(diagnostic: &Diagnostic) {
-    // If stderr fails, there is nowhere to say so.
+    // If writing to stderr fails, there is nowhere left to report the failure.
     let _ = writeln!(anstream::stderr(), "{}", diagnostic.render());
 }
 
-/// A line of progress on stderr, which is wiped at the end. It shows only on a terminal.
-pub struct Progress {
-    task: String,
-    on_terminal: bool,
-}
+/// A status line on stderr, such as `downloading NVPTX.td 12 KiB`. It is shown only if stderr is a
+/// terminal, and it is erased when this value is dropped.
+pub struct Progress(ProgressBar);
 
 impl Progress {
+    /// Shows a status line that starts with `task`, such as `downloading NVPTX.td`.
     pub fn new(task: String) -> Progress {
-        let progress = Progress { task, on_terminal: io::stderr().is_terminal() };
-        progress.show("");
-        progress
-    }
-
-    pub fn show(&self, state: impl Display) {
-        self.replace_line(format_args!("{} {state}", self.task));
-    }
-
-    fn replace_line(&self, line: impl Display) {
-        if self.on_terminal {
-            let _ = write!(io::stderr(), "\r{line}\x1b[K");
+        let style = ProgressStyle::with_template("{prefix} {msg}").expect("the template is valid");
+        let bar = ProgressBar::no_length().with_style(style).with_prefix(task);
+        if !bar.is_hidden() {
+            // indicatif skips updates that come in quick succession. The timer draws the last one.
+            bar.enable_steady_tick(Duration::from_millis(100));
         }
+        Progress(bar)
+    }
+
+    /// Replaces the text after the task's name with `state`, such as `12 KiB`.
+    pub fn show(&self, state: impl Display) {
+        self.0.set_message(state.to_string());
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.replace_line("");
+/// Lays out `rows` as a table with one line for each row. Columns are aligned to the left, are at
+/// least `min_width` characters wide, and have two spaces between them. No cell may contain a tab
+/// or a line break.
+pub fn aligned<Row: AsRef<[String]>>(rows: &[Row], min_width: usize) -> String {
+    let mut table = TabWriter::new(Vec::new()).minwidth(min_width).padding(2);
+    for row in rows {
+        writeln!(table, "{}", row.as_ref().join("\t")).expect("writing to memory cannot fail");
     }
+    let bytes = table.into_inner().expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// A name from a file, with its control characters spelled out, so that it cannot act on a terminal.
+/// Escapes the control characters in `name`, so that a name that comes from an input file cannot
+/// send escape sequences to the terminal.
 #[cfg(feature = "inspect")]
 pub fn printable(name: &str) -> String {
     let shown =
@@ -72,11 +83,33 @@ pub fn printable(name: &str) -> String {
     name.chars().map(shown).collect()
 }
 
-/// `text` as one word of a shell command that we print, quoted if need be.
-pub fn shell_word(text: &str) -> String {
+/// Whether `text` can be a word of a shell command without quotes, as `src/tables.rs` can.
+pub fn is_plain_word(text: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || "._-/:,+".contains(c) || c == MAIN_SEPARATOR;
-    if !text.is_empty() && text.chars().all(is_plain) {
+    !text.is_empty() && text.chars().all(is_plain)
+}
+
+/// Quotes `text`, if it needs quotes, for a shell command that we print for the user to copy.
+pub fn shell_word(text: &str) -> String {
+    // shlex would also quote commas, non-ASCII letters and the separator of Windows paths.
+    if is_plain_word(text) {
         return text.to_owned();
     }
-    format!("'{}'", text.replace('\'', "'\\''"))
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(text);
+    quoted.expect("only a NUL can be refused, and it is allowed").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_shell_reads_a_quoted_word_as_it_was() {
+        for word in ["", "a,b", "RTX 4090", "it's $HOME", "a\\b", "`x`;*", "é ^!\"", "~"] {
+            let script = format!("printf '[%s]' {}", shell_word(word));
+            let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+            assert_eq!(String::from_utf8(output.stdout).unwrap(), format!("[{word}]"));
+        }
+    }
 }

@@ -11,7 +11,7 @@ use super::Function;
 use crate::runtime::{Arch, CudaVersion, Table, llvm_major};
 use crate::support::diagnostic::{Diagnostic, Result, Text, or_unknown};
 use crate::support::header::{LICENCE, is_header, opening};
-use crate::support::terminal::shell_word;
+use crate::support::terminal::is_plain_word;
 
 const COMMAND: &str = "nvptx-featgen emit ";
 const OUT: &str = " --out ";
@@ -76,8 +76,7 @@ fn shown(path: &Path) -> String {
     let whole = Some(path.as_os_str()).filter(|_| !path.has_root());
     let texts = whole.into_iter().chain(path.file_name());
     let mut texts = texts.map(|text| text.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
-    let plain =
-        texts.find(|text| text.is_ascii() && shell_word(text) == *text && !text.contains(':'));
+    let plain = texts.find(|text| text.is_ascii() && is_plain_word(text) && !text.contains(':'));
     plain.unwrap_or_else(|| format!("FILE.{}", path.extension().unwrap_or_default().display()))
 }
 

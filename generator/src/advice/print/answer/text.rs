@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::advice::answer::{Binary, Coverage, Covered, FlagGroup, FlagsFor, Report};
 use crate::runtime::{Arch, Code, Spelling, Suffix, Target};
 use crate::support::diagnostic::{list, or_none, or_unknown};
+use crate::support::terminal::aligned;
 
 pub fn text(report: &Report) -> String {
     let mut paragraphs = match &report.binary {
@@ -36,17 +37,19 @@ fn target_table(targets: &[Target]) -> String {
     if targets.is_empty() {
         return String::new();
     }
-    let mut text = "arch     min PTX  max PTX  min CUDA  min driver  min LLVM\n".to_owned();
+    let titles = ["arch", "min PTX", "max PTX", "min CUDA", "min driver", "min LLVM"];
+    let mut rows = vec![titles.map(str::to_owned)];
     for target in targets {
-        let arch = target.arch;
-        let min_ptx = or_unknown(target.min_ptx);
-        let max_ptx = or_unknown(target.max_ptx);
-        let cuda = or_unknown(target.min_cuda);
-        let driver = or_unknown(target.min_driver);
-        let llvm = or_none(target.min_llvm);
-        text += &format!("{arch:9}{min_ptx:9}{max_ptx:9}{cuda:10}{driver:12}{llvm}\n");
+        rows.push([
+            target.arch.to_string(),
+            or_unknown(target.min_ptx),
+            or_unknown(target.max_ptx),
+            or_unknown(target.min_cuda),
+            or_unknown(target.min_driver),
+            or_none(target.min_llvm),
+        ]);
     }
-    text
+    aligned(&rows, "sm_100a".len())
 }
 
 fn other_archs_of_gpu(report: &Report) -> String {

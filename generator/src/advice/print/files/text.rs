@@ -2,6 +2,7 @@
 //! then has a table of which files load on which GPUs, and then a yes or no verdict.
 
 use std::hash::Hash;
+use std::iter::once;
 
 use itertools::Itertools;
 
@@ -11,11 +12,11 @@ use crate::advice::answer::{
 use crate::advice::print::answer::capability;
 use crate::runtime::{Arch, CodeKind};
 use crate::support::diagnostic::list;
-use crate::support::terminal::printable;
+use crate::support::terminal::{aligned, printable};
 
 /// The maximum width, in characters, of the table of files and GPUs. Columns that do not fit
 /// continue in another table below.
-const GRID_WIDTH: usize = 100;
+const GRID_WIDTH: usize = 98;
 
 /// One row of the table of files and GPUs. Files that contain code for the same architectures and
 /// versions share a row.
@@ -107,35 +108,33 @@ fn grid(report: &FilesReport, rows: &[Row<'_>]) -> Vec<String> {
             |loading: &Loading| loading.loads == Loads::None && loading.min_driver.is_none();
         report.are_gpus_asked || !answers(*gpu).iter().all(is_dead)
     };
-    let labels: Vec<String> = (0..rows.len()).map(label).collect();
-    let first_column = padded("GPU".to_owned(), labels);
+    let labels = once("GPU".to_owned()).chain((0..rows.len()).map(label));
+    let only_labels: Vec<Vec<String>> = labels.map(|label| vec![label]).collect();
 
-    let mut blocks: Vec<Vec<String>> = Vec::new();
+    let mut blocks: Vec<Vec<Vec<String>>> = Vec::new();
     for gpus in grouped((0..report.gpus.len()).filter(is_shown), answers) {
         let title = gpus.iter().map(|gpu| capability(report.gpus[*gpu])).join(" ");
-        let column = padded(title, answers(gpus[0]).iter().map(cell).collect());
-        if blocks.last().is_none_or(|block| block[0].len() + column[0].len() > GRID_WIDTH) {
-            blocks.push(first_column.clone());
-        }
-        for (line, cell) in blocks.last_mut().into_iter().flatten().zip(column) {
-            *line += &cell;
-        }
+        let column: Vec<String> = once(title).chain(answers(gpus[0]).iter().map(cell)).collect();
+        let fits = |block: &Vec<Vec<String>>| {
+            aligned(&with_column(block, &column), 0).lines().all(|line| line.len() <= GRID_WIDTH)
+        };
+        let block = blocks.pop_if(|block| fits(block)).unwrap_or_else(|| only_labels.clone());
+        blocks.push(with_column(&block, &column));
     }
-    let shown =
-        |block: Vec<String>| block.iter().map(|line| format!("{}\n", line.trim_end())).collect();
-    let mut paragraphs: Vec<String> = blocks.into_iter().map(shown).collect();
+    let mut paragraphs: Vec<String> = blocks.iter().map(|block| aligned(block, 0)).collect();
     if let Some(last) = paragraphs.last_mut() {
         *last += "In brackets is the oldest Linux driver.\n";
     }
     paragraphs
 }
 
-/// Returns the lines of one table column: `title` followed by `cells`, all padded with spaces to
-/// the same width.
-fn padded(title: String, mut cells: Vec<String>) -> Vec<String> {
-    cells.insert(0, title);
-    let width = cells.iter().map(String::len).max().unwrap_or_default() + 2;
-    cells.iter().map(|cell| format!("{cell:width$}")).collect()
+/// A copy of `table`, which is a list of rows, with `column` added on the right.
+fn with_column(table: &[Vec<String>], column: &[String]) -> Vec<Vec<String>> {
+    let mut wider = table.to_vec();
+    for (row, cell) in wider.iter_mut().zip(column) {
+        row.push(cell.clone());
+    }
+    wider
 }
 
 fn cell(loading: &Loading) -> String {
