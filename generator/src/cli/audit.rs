@@ -11,7 +11,7 @@ use super::{Timeout, Verdict};
 use crate::cli::project::{Project, noting};
 use crate::llvm::source::{Backend, Checkout, Compiler};
 use crate::outputs::json;
-use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, Llvms, Origin, Rustc};
+use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, LlvmSource, Llvms, Rustc};
 use crate::rustc::pages;
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 use crate::support::input::{read_text, read_text_to_rewrite};
@@ -66,12 +66,12 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self, project: &Project) -> Result<Verdict> {
-        let origins = self.origins()?;
+        let sources = self.sources()?;
         let specs = self.specs.read(&self.rust, self.timeout.duration())?;
         let known = self.accept.as_ref().map(|path| self.stored(path)).transpose()?;
         let mut accepted = Accepted::parse(known.unwrap_or_else(|| Text::new("", "")))?;
         let mut rustc = Rustc::read(&self.rust, &specs)?;
-        let llvms = rustc.read_llvms(origins, || project.pinned_nvptx())?;
+        let llvms = rustc.read_llvms(sources, || project.pinned_nvptx())?;
         let mut audit = rustc.audit(&llvms);
 
         if self.fix {
@@ -103,26 +103,26 @@ impl Audit {
         Ok(if fails { Verdict::No } else { Verdict::Fine })
     }
 
-    fn origins(&self) -> Result<Vec<Origin>> {
-        let mut origins: Vec<Origin> = Vec::new();
+    fn sources(&self) -> Result<Vec<LlvmSource>> {
+        let mut sources: Vec<LlvmSource> = Vec::new();
         for folder in self.llvm.iter().unique() {
-            origins.push(Origin::Checkout(Checkout::open(folder)?));
+            sources.push(LlvmSource::Checkout(Checkout::open(folder)?));
         }
         // An llc stands beside the checkout's own LLVM, or in its place if that is not there.
-        if origins.is_empty() {
+        if sources.is_empty() {
             let help = "run `git submodule update --init src/llvm-project` in the checkout of rust, \
                         or name an LLVM with `--llvm` or `--llc`";
             match Checkout::open(&self.rust.join("src/llvm-project")) {
-                Ok(own) => origins.push(Origin::Checkout(own)),
+                Ok(own) => sources.push(LlvmSource::Checkout(own)),
                 Err(error) if self.llc.is_empty() => return Err(error.help(help)),
                 Err(_) => {}
             }
         }
         for path in self.llc.iter().unique() {
             let program = Program { path: path.clone(), timeout: self.timeout.duration() };
-            origins.push(Origin::Llc(Backend { compiler: Compiler::Llc, program }));
+            sources.push(LlvmSource::Llc(Backend { compiler: Compiler::Llc, program }));
         }
-        Ok(origins)
+        Ok(sources)
     }
 
     /// Compares each target's defaults with the file at `path`, which `--bless` writes first.

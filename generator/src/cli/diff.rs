@@ -17,7 +17,7 @@ use crate::model::diff::target_changes::{AllTargetChanges, TargetChanges};
 use crate::model::diff::{page, target_page};
 use crate::outputs::json;
 use crate::rustc::audit::bump::Bump;
-use crate::rustc::audit::{Origin, Rustc};
+use crate::rustc::audit::{LlvmSource, Rustc};
 use crate::rustc::pages;
 use crate::rustc::{NVPTX, arch_named};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -89,8 +89,8 @@ impl Diff {
         let rustc = Rustc::read(rust, &specs)?;
         let has_nvptx = sides.iter().all(|side| side.target_named(NVPTX).is_some());
         let nvptx = if has_nvptx { Some(self.nvptx_changes(project)?.0) } else { None };
-        let origins = sides.into_iter().map(Origin::Checkout).collect();
-        let llvms = rustc.read_llvms(origins, || project.pinned_nvptx())?;
+        let sources = sides.into_iter().map(LlvmSource::Checkout).collect();
+        let llvms = rustc.read_llvms(sources, || project.pinned_nvptx())?;
         let bump = Bump::of(&rustc, &llvms, nvptx);
         Ok(if self.json { json::pretty(&bump) } else { pages::bump::markdown(&bump) })
     }

@@ -14,14 +14,14 @@ use crate::support::threads::in_parallel;
 /// How the finding starts that an LLVM lacks a whole back end. Accept files hold these words.
 pub const LACKS_TARGET: &str = "not checked, as this LLVM has no target";
 
-pub enum Origin {
+pub enum LlvmSource {
     Checkout(Checkout),
     /// An llc tells names, but no implications.
     Llc(Backend),
 }
 
 pub struct Llvm {
-    origin: Origin,
+    source: LlvmSource,
     pub tag: Tag,
     /// The targets that rustc uses and that this LLVM has.
     pub targets: BTreeMap<&'static str, Target>,
@@ -39,11 +39,11 @@ pub struct Llvms {
 
 impl Llvms {
     pub fn read(
-        origins: Vec<Origin>,
+        sources: Vec<LlvmSource>,
         wanted: &[&'static LlvmTarget],
         pinned_nvptx: Vec<(u16, Target)>,
     ) -> Result<Llvms> {
-        let mut audited: Vec<Llvm> = origins.into_iter().map(Llvm::open).try_collect()?;
+        let mut audited: Vec<Llvm> = sources.into_iter().map(Llvm::open).try_collect()?;
         let jobs: Vec<(usize, &&LlvmTarget)> = iproduct!(0..audited.len(), wanted).collect();
         let targets = in_parallel(&jobs, |&(llvm, wanted)| audited[llvm].read(wanted))?;
         for ((llvm, wanted), target) in jobs.into_iter().zip(targets) {
@@ -71,26 +71,26 @@ impl Llvms {
 }
 
 impl Llvm {
-    fn open(origin: Origin) -> Result<Llvm> {
-        let tag = match &origin {
-            Origin::Checkout(checkout) => version_of(checkout)?,
-            Origin::Llc(llc) => llc.version()?,
+    fn open(source: LlvmSource) -> Result<Llvm> {
+        let tag = match &source {
+            LlvmSource::Checkout(checkout) => version_of(checkout)?,
+            LlvmSource::Llc(llc) => llc.version()?,
         };
-        Ok(Llvm { origin, tag, targets: BTreeMap::new(), lacked: Vec::new() })
+        Ok(Llvm { source, tag, targets: BTreeMap::new(), lacked: Vec::new() })
     }
 
     fn read(&self, wanted: &LlvmTarget) -> Result<Option<Target>> {
-        match &self.origin {
-            Origin::Checkout(checkout) => {
+        match &self.source {
+            LlvmSource::Checkout(checkout) => {
                 let name = checkout.target_named(wanted.name);
                 name.map(|name| Target::read(checkout, name)).transpose()
             }
-            Origin::Llc(llc) => Ok(llc.help_for(wanted.march)?.map(Target::of_help)),
+            LlvmSource::Llc(llc) => Ok(llc.help_for(wanted.march)?.map(Target::of_help)),
         }
     }
 
     pub fn knows_implications(&self) -> bool {
-        matches!(self.origin, Origin::Checkout(_))
+        matches!(self.source, LlvmSource::Checkout(_))
     }
 
     /// The line of LLVM's record of this feature.
@@ -104,7 +104,7 @@ impl Llvm {
     }
 
     fn line(&self, place: &Place) -> Option<Line> {
-        let Origin::Checkout(checkout) = &self.origin else { return None };
+        let LlvmSource::Checkout(checkout) = &self.source else { return None };
         Some(Line::of(place, &checkout.root))
     }
 

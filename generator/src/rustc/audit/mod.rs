@@ -41,7 +41,7 @@ pub use self::coverage::Coverage;
 pub use self::defaults::DefaultsFile;
 pub use self::finding::{Finding, Kind, Line};
 use self::in_code::NameInCode;
-pub use self::llvm::{Llvm, Llvms, Origin};
+pub use self::llvm::{Llvm, LlvmSource, Llvms};
 use self::lookup::Lookup;
 use self::specs::Spec;
 use self::tables::{Tables, require};
@@ -99,7 +99,7 @@ impl<'s> Rustc<'s> {
     /// Reads the targets that a table or a spec uses, in each LLVM. `pins` gives NVPTX in each pin.
     pub fn read_llvms(
         &self,
-        origins: Vec<Origin>,
+        sources: Vec<LlvmSource>,
         pins: impl FnOnce() -> Result<Vec<(u16, Target)>>,
     ) -> Result<Llvms> {
         let of_tables = self.tables.readable.iter().map(|table| table.target);
@@ -107,7 +107,7 @@ impl<'s> Rustc<'s> {
         let wanted: Vec<&LlvmTarget> =
             of_tables.chain(of_specs).unique_by(|target| target.name).collect();
         let has_nvptx = wanted.iter().any(|target| target.name == NVPTX);
-        Llvms::read(origins, &wanted, if has_nvptx { pins()? } else { Vec::new() })
+        Llvms::read(sources, &wanted, if has_nvptx { pins()? } else { Vec::new() })
     }
 
     pub fn audit(&self, llvms: &Llvms) -> Audit {
