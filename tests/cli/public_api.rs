@@ -1,4 +1,5 @@
-//! The public API, one item a line. Every line of a released snapshot must still be there.
+//! Checks that nothing has been removed from the public API of the last release. The API is listed
+//! one item a line: the generated crate's items, flags, JSON keys and CMake functions.
 
 use std::collections::BTreeSet;
 
@@ -9,10 +10,8 @@ use syn::{Attribute, Fields, ImplItem, Item, Visibility};
 use crate::inspect::build::{entry, fatbin, ptx, real};
 use crate::support::*;
 
-/// What has been added since the last release. It is the only snapshot that a change may edit.
-const NEWEST: &str = "api-since-format-3.txt";
-
-/// It also writes what no release has to target/tmp/api.txt, to copy over `NEWEST`.
+/// This test also writes today's API to `target/tmp/api.txt`. After a release, copy that file over
+/// `tests/fixtures/api.txt`.
 #[test]
 fn nothing_of_a_release_is_gone_or_changed() {
     let mut api = crate_items(&read(repo("generated/src/lib.rs")));
@@ -22,22 +21,13 @@ fn nothing_of_a_release_is_gone_or_changed() {
     let is_public = |line: &&str| line.starts_with("function(") && !line.starts_with("function(_");
     api.extend(cmake.lines().filter(is_public).map(str::to_owned));
 
-    let mut added = api.clone();
-    for release in ["format-2", "format-3"] {
-        let released = read(fixture(&format!("{release}/api.txt")));
-        let gone: Vec<&str> = released.lines().filter(|line| !api.contains(*line)).collect();
-        assert_eq!(gone, [""; 0], "{release}");
-        assert!(released.lines().count() > 500);
-        for line in released.lines() {
-            added.remove(line);
-        }
-    }
-
-    let snapshot: String = added.iter().map(|line| format!("{line}\n")).collect();
+    let snapshot: String = api.iter().map(|line| format!("{line}\n")).collect();
     std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/api.txt"), snapshot).unwrap();
-    let listed: BTreeSet<String> = read(fixture(NEWEST)).lines().map(str::to_owned).collect();
-    let differing: Vec<&String> = added.symmetric_difference(&listed).collect();
-    assert!(differing.is_empty(), "if meant, copy target/tmp/api.txt to {NEWEST}: {differing:#?}");
+
+    let released = read(fixture("api.txt"));
+    assert!(released.lines().count() > 900, "the snapshot has been cut short");
+    let gone: Vec<&str> = released.lines().filter(|line| !api.contains(*line)).collect();
+    assert!(gone.is_empty(), "these were in the last release: {gone:#?}");
 }
 
 /// Commands whose answers together have every key. `needs` prints the report of `query`.

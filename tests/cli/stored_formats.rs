@@ -45,19 +45,6 @@ fn format_2_gives_the_same_table_and_instructions_and_stays_as_it_is() {
     assert!(files(&scratch.root) == before);
 }
 
-/// Each `program.txt` is what the program printed with the crate of its own release.
-#[test]
-fn a_program_for_an_earlier_crate_builds_and_prints_the_same() {
-    for release in ["format-1", "format-2"] {
-        let scratch = Scratch::new();
-        scratch.copy(&fixture(release), "");
-        scratch.write("nvptx.rs", read(repo("generated/src/lib.rs")));
-        scratch.exec("rustc", ["--edition=2021", "-Dwarnings", "program.rs"]).code(0);
-        let run = scratch.exec(scratch.path("program"), [""; 0]).code(0);
-        assert_eq!(run.stdout, scratch.read("program.txt"));
-    }
-}
-
 #[test]
 fn format_3_opens_with_its_gpus_and_its_accept_file_and_stays_as_it_is() {
     let scratch = Scratch::new();

@@ -54,8 +54,7 @@ impl Regen {
         }
         tree.write()?;
         for difference in &tree.differences {
-            let verb = if difference.is_stray() { "removed" } else { "wrote" };
-            print(format_args!("{verb} {}\n", difference.path.display()))?;
+            print(format_args!("wrote {}\n", difference.path.display()))?;
         }
         if tree.differences.is_empty() {
             print(format_args!("{} is up to date\n", folder.display()))?;

@@ -20,7 +20,6 @@ pub struct Facts {
     pub archs: Vec<ArchRow>,
     pub ptx: Vec<PtxRow>,
     pub cuda: Vec<CudaRow>,
-    #[serde(default)]
     pub drivers: Vec<DriverRow>,
 }
 
@@ -61,7 +60,6 @@ pub struct ArchRow {
     pub max_cuda_source: Option<String>,
     /// Maps each LLVM major version to the minimum PTX version that it specifies for this
     /// architecture. The key is `unknown` for an LLVM source tree whose version is not known.
-    #[serde(default)]
     pub llvm_min_ptx: BTreeMap<String, PtxVersion>,
 }
 

@@ -55,13 +55,10 @@ struct ArchInLlvm {
 
 impl ArchInLlvm {
     fn of(row: &ArchRow) -> ArchInLlvm {
-        let newest = row.llvm_min_ptx.values().next_back().copied();
-        // JSON that an older release of ours wrote has only `min_ptx`.
-        let is_stated = row.min_ptx_source.as_deref() == Some("llvm");
         ArchInLlvm {
             is_feature: row.implies.is_some(),
             alias_of: row.alias_of,
-            minimum: newest.or(row.min_ptx.filter(|_| is_stated)),
+            minimum: row.llvm_min_ptx.values().next_back().copied(),
         }
     }
 

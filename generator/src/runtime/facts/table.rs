@@ -167,15 +167,6 @@ impl Table {
         last_where!(self.cuda, row => row.version.key() <= version.key())
     }
 
-    /// The newest toolkit that is not newer than the driver's branch. [`Table::branch`] is more
-    /// exact about PTX, as one branch has no toolkit. `None` for a driver that has no known branch.
-    pub const fn driver(&self, driver: DriverVersion) -> Option<&'static CudaInfo> {
-        match self.branch(Driver::of_number(driver)) {
-            Some(branch) => self.cuda(branch.cuda),
-            None => None,
-        }
-    }
-
     /// The newest known branch that is not newer than `driver`: the branch decides, not the build.
     /// `None` if all are newer, and for a Jetson's number with no CUDA version.
     pub const fn branch(&self, driver: Driver) -> Option<&'static DriverInfo> {

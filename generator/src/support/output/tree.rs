@@ -1,53 +1,32 @@
-//! A folder of outputs: which files differ from the fresh outputs, and which are ours to touch.
+//! Compares freshly generated outputs with the directory that they belong in, and writes those that
+//! differ without overwriting a user's own files.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{sweep, unified_diff, write_all};
-use crate::support::diagnostic::{Context, Diagnostic, Result, list};
+use crate::support::diagnostic::{Diagnostic, Result, list};
 use crate::support::header::{Output, is_header};
 use crate::support::input::read_bytes;
 
-/// Every path that a release of ours has written. A file at such a path that is no longer an output
-/// is removed, if it still has our header. At any other path, a file with our header is a user's
-/// copy.
-const RELEASED_PATHS: &[&str] = &[
-    "Cargo.toml",
-    "cmake/NVPTXFeatures.cmake",
-    "docs/archs.md",
-    "docs/disagreements.md",
-    "docs/gpus.md",
-    "docs/instructions.md",
-    "docs/instructions.svg",
-    "docs/intrinsics.md",
-    "docs/order.svg",
-    "docs/rust.md",
-    "docs/toolkits.md",
-    "docs/toolkits.svg",
-    "nvptx-features.json",
-    "nvptx-intrinsics.json",
-    "rustc/min_ptx.rs",
-    "rustc/platform-support.md",
-    "rustc/target_features.rs",
-    "rustc/to_llvm_features.rs",
-    "rustc/unsupported_cpus.rs",
-    "src/lib.rs",
-];
-
-/// A file that is stale, missing (no `old`) or stray (no `new`).
+/// An output whose file is missing, or has other contents than were just generated.
 pub struct Difference<'o> {
     pub path: PathBuf,
+    /// The contents of the file on disk. `None` if the file is missing.
     old: Option<Vec<u8>>,
-    new: Option<&'o str>,
+    new: &'o str,
 }
 
+/// The result of comparing freshly generated outputs with the files in the output directory.
 pub struct Tree<'o> {
+    /// The path of every output, including those that are up to date.
     paths: Vec<PathBuf>,
     pub differences: Vec<Difference<'o>>,
 }
 
-/// Whether the file starts with our header. To mention the marker in prose is not enough.
+/// Whether this program generated the file, which is so if one of its first three lines starts our
+/// `@generated` header. A file that only mentions the header in a sentence does not count.
 fn is_ours(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
@@ -55,21 +34,13 @@ fn is_ours(path: &Path) -> bool {
 }
 
 impl Difference<'_> {
-    pub fn is_stray(&self) -> bool {
-        self.new.is_none()
-    }
-
     pub fn state(&self) -> &'static str {
-        match (&self.old, self.new) {
-            (None, _) => "missing",
-            (_, None) => "stray",
-            _ => "stale",
-        }
+        if self.old.is_some() { "stale" } else { "missing" }
     }
 
     pub fn diff(&self) -> String {
         let old = String::from_utf8_lossy(self.old.as_deref().unwrap_or_default());
-        unified_diff(&self.path, &old, self.new.unwrap_or_default())
+        unified_diff(&self.path, &old, self.new)
     }
 }
 
@@ -80,12 +51,7 @@ impl<'o> Tree<'o> {
         for (path, output) in paths.iter().zip(outputs) {
             let old = read_bytes(path)?;
             if old.as_deref() != Some(output.text.as_bytes()) {
-                differences.push(Difference { path: path.clone(), old, new: Some(&output.text) });
-            }
-        }
-        for path in RELEASED_PATHS.iter().map(|path| folder.join(path)) {
-            if !paths.contains(&path) && is_ours(&path) {
-                differences.push(Difference { old: read_bytes(&path)?, new: None, path });
+                differences.push(Difference { path: path.clone(), old, new: &output.text });
             }
         }
         Ok(Tree { paths, differences })
@@ -95,7 +61,7 @@ impl<'o> Tree<'o> {
         self.paths.iter().any(|path| is_ours(path))
     }
 
-    /// Fails if writing would replace a file that we did not generate.
+    /// Returns an error if [`Tree::write`] would replace a file that this program did not generate.
     pub fn refuse_foreign(&self) -> Result<()> {
         self.refuse_foreign_among(|_| true)
     }
@@ -113,51 +79,17 @@ impl<'o> Tree<'o> {
         Err(Diagnostic::error(message).help(help))
     }
 
+    /// Writes every output that is missing or stale.
     pub fn write(&self) -> Result<()> {
-        // Even in a folder that is all ours, a link leads out of it.
+        // A symbolic link may point outside the output directory, so its target is protected even
+        // when the caller allows every file in the directory to be overwritten.
         self.refuse_foreign_among(Path::is_symlink)?;
-        let mut files: Vec<(PathBuf, &[u8])> = Vec::new();
-        let mut strays: Vec<&Path> = Vec::new();
-        for difference in &self.differences {
-            match difference.new {
-                Some(text) => files.push((difference.path.clone(), text.as_bytes())),
-                None => strays.push(&difference.path),
-            }
-        }
+        let files: Vec<(PathBuf, &[u8])> = self
+            .differences
+            .iter()
+            .map(|difference| (difference.path.clone(), difference.new.as_bytes()))
+            .collect();
         sweep(&self.paths);
-        write_all(&files)?;
-        for stray in strays {
-            match fs::remove_file(stray) {
-                // Another run removed the file first.
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                result => result.context(format_args!("cannot remove {}", stray.display()))?,
-            }
-        }
-        Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::support::header::MARKER;
-
-    #[test]
-    fn a_former_output_is_a_stray_unless_the_user_has_taken_it_over() {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = scratch.path();
-        let output = |path| Output { path, text: format!("// {MARKER}.\n") };
-        let before = ["src/lib.rs", "rustc/min_ptx.rs", "docs/rust.md"].map(output);
-        Tree::compare(folder, &before).unwrap().write().unwrap();
-        fs::write(folder.join("docs/rust.md"), "My notes").unwrap();
-
-        let now = [output("src/lib.rs")];
-        let tree = Tree::compare(folder, &now).unwrap();
-        let [stray] = &tree.differences[..] else { panic!("expected one difference") };
-        assert_eq!(stray.state(), "stray");
-        assert_eq!(stray.path, folder.join("rustc/min_ptx.rs"));
-        tree.write().unwrap();
-        assert!(!stray.path.exists());
-        assert!(folder.join("docs/rust.md").exists());
+        write_all(&files)
     }
 }

@@ -51,7 +51,7 @@ fn toolkits_are_as_measured_and_published() {
         assert_eq!(info.max_ptx.to_string(), row[1]);
         assert_eq!(info.driver.map(|driver| driver.to_string()).unwrap_or_default(), row[2]);
         if let Some(driver) = info.driver {
-            assert_eq!(TABLE.driver(driver), Some(info));
+            assert_eq!(TABLE.branch(driver.into()).unwrap().cuda, info.version);
         }
     }
 }
