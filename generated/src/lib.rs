@@ -149,23 +149,31 @@ use core::str::FromStr;
 #[cfg(feature = "nvptx-features-docs")]
 pub mod guide {}
 
-/// How portable the code for an [`Arch`] is.
+/// The letter at the end of an [`Arch`]'s name, if any, as in `sm_100`, `sm_100a` and `sm_100f`. It
+/// determines on which GPUs the PTX for that architecture runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Suffix {
-    /// Runs on every GPU with this number or a higher one.
+    /// No suffix, as in `sm_90`. The PTX runs on every GPU with this compute capability or a higher
+    /// one.
     Plain,
-    /// `a`: runs on this GPU only.
+    /// The suffix `a` (architecture-specific), as in `sm_90a`. The code runs only on GPUs with
+    /// exactly this compute capability.
     A,
-    /// `f`: runs on this GPU and the later ones of its family.
+    /// The suffix `f` (family-specific), as in `sm_100f`. The code runs on this GPU and on later
+    /// GPUs of the same family, such as `sm_103`.
     F,
 }
 
-/// An architecture such as `sm_90a`. A plain one also names a GPU: compute capability 9.0 is `sm_90`.
+/// A GPU architecture that code is compiled for, such as `sm_90a`. An architecture without a suffix
+/// (a "plain" one) also identifies a GPU: compute capability 9.0 is `sm_90`.
 ///
-/// It parses from `sm_90a`, `SM90a`, `compute_90a`, `lto_90a`, `90a`, `9.0a`, `90a-real`,
-/// `90a-virtual` and `9.0a+PTX`, whether or not it exists; [`Table::arch`] tells that.
-/// `Ord` is for sorting. For compatibility, see [`Table::includes`] and [`Table::runs_on`].
+/// It can be parsed from `sm_90a`, `SM90a`, `compute_90a`, `lto_90a`, `90a`, `9.0a`, `90a-real`,
+/// `90a-virtual` and `9.0a+PTX`. Parsing does not check that the architecture exists; use
+/// [`Table::arch`] for that.
+///
+/// `Ord` is meant only for sorting. To test compatibility, use [`Table::includes`] and
+/// [`Table::runs_on`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Arch {
     /// The arch's number: 90 for `sm_90a`.
@@ -174,17 +182,19 @@ pub struct Arch {
     pub suffix: Suffix,
 }
 
-/// A way to write an [`Arch`].
+/// A notation for printing an [`Arch`]. Different tools write the same architecture differently,
+/// such as `sm_90a`, `90a` or `9.0a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Spelling {
-    /// `sm_90a`: rustc, llc, clang, and nvcc's real architectures.
+    /// The form `sm_90a`, which rustc, llc and clang use, as does nvcc for real architectures
+    /// (machine code).
     Sm,
-    /// `compute_90a`: nvcc's virtual architectures.
+    /// The form `compute_90a`, which nvcc uses for virtual architectures (PTX).
     Compute,
-    /// `90a`: CMake's `CUDA_ARCHITECTURES`.
+    /// The form `90a`, which CMake uses in `CUDA_ARCHITECTURES`.
     Cmake,
-    /// `9.0a`: a compute capability.
+    /// The form `9.0a`, which is how a compute capability is written.
     Capability,
 }
 
@@ -194,8 +204,9 @@ impl Arch {
         Arch { number, suffix }
     }
 
-    /// The GPU of a compute capability, as CUDA reports it: `sm_86` for 8 and 6. `None` if the two
-    /// numbers cannot be a compute capability.
+    /// Converts a compute capability, as CUDA reports it, to an architecture without a suffix:
+    /// major 8 and minor 6 give `sm_86`. Returns `None` unless `major` is 1 to 99 and `minor` is 0
+    /// to 9.
     pub const fn from_capability(major: u32, minor: u32) -> Option<Self> {
         match join_tenths(major, minor) {
             Some(number) => Some(Arch::new(number, Suffix::Plain)),
@@ -217,19 +228,22 @@ impl Arch {
         self.number as u32 * 4 + self.suffix as u32
     }
 
-    /// Parses each arch of a list that is split by `;`, `,` or spaces.
+    /// Parses a list of architectures that are separated by `;`, `,` or whitespace, such as
+    /// `80;90a`. Yields one result for each item.
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
         Self::list_items(text).map(str::parse)
     }
 
     fn list_items(text: &str) -> impl Iterator<Item = &str> {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
-        // Stray spaces, as in `7.0 + PTX`, split the `+PTX` into items that are no archs.
+        // A space next to the plus sign, as in `7.0 + PTX`, makes `+` and `PTX` separate items.
+        // Skip those items, because they are not architectures.
         let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
         items.filter(move |item| !is_stray(item))
     }
 
-    /// The arch's name in `spelling`, such as `compute_90a`.
+    /// Returns the architecture's name in the notation `spelling`. For example, `sm_90a` in
+    /// [`Spelling::Compute`] displays as `compute_90a`.
     pub fn spelled(self, spelling: Spelling) -> impl fmt::Display {
         let number = self.number;
         let suffix = match self.suffix {
@@ -271,7 +285,7 @@ impl FromStr for Arch {
     }
 }
 
-/// A version of the PTX instruction set. It displays as `8.7`, and parses from that, `87`,
+/// A version of the PTX instruction set. It displays as `8.7`, and can be parsed from `8.7`, `87`,
 /// `ptx87` and `+ptx87`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PtxVersion(u16);
@@ -282,8 +296,8 @@ impl PtxVersion {
         PtxVersion(number)
     }
 
-    /// The version `major.minor`: PTX 8.7 for 8 and 7. `None` if the two numbers cannot be a
-    /// version.
+    /// Creates the PTX version `major.minor`: 8 and 7 give PTX 8.7. Returns `None` unless `major`
+    /// is 1 to 99 and `minor` is 0 to 9.
     pub const fn from_parts(major: u32, minor: u32) -> Option<Self> {
         match join_tenths(major, minor) {
             Some(number) => Some(PtxVersion(number)),
@@ -313,8 +327,9 @@ impl FromStr for PtxVersion {
     }
 }
 
-/// A CUDA toolkit. It displays as `12.4`, and parses from that, `12.4.1`, `V12.4.131`,
-/// `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output of `nvcc --version`.
+/// The version of a CUDA toolkit, without its patch level. It displays as `12.4`, and can be parsed
+/// from `12.4`, `12.4.1`, `V12.4.131`, `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output
+/// of `nvcc --version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CudaVersion {
     /// The major version: 12 for CUDA 12.4.
@@ -354,7 +369,8 @@ impl CudaVersion {
             return Self::parse_dotted(release);
         }
         let text = after(text, &["cuda-", "cuda"]).unwrap_or(text);
-        // A wheel's own version may stand before its tag: `2.11.0+cu128`.
+        // In a Python wheel's version, such as PyTorch's `2.11.0+cu128`, the CUDA version is in the
+        // part after the `+`.
         let local = text.rsplit('+').next().unwrap_or(text);
         if let Some(tag) = after(local, &["cu"]) {
             return Self::parse_wheel_tag(tag);
@@ -365,8 +381,9 @@ impl CudaVersion {
         }
     }
 
-    /// Parses the digits of a wheel's tag, such as `cu92` or `cu124`. The `cu12` in a package name
-    /// is a whole series, and is refused.
+    /// Parses the digits of the CUDA tag of a Python wheel: `92` (from `cu92`) is CUDA 9.2, and
+    /// `124` is CUDA 12.4. The `12` of a package name such as `nvidia-cublas-cu12` is rejected,
+    /// because it means any CUDA 12.x.
     fn parse_wheel_tag(tag: &str) -> Option<Self> {
         let major_length = if tag.len() > 2 { 2 } else { 1 };
         let (major, minor) = tag.split_at_checked(major_length)?;
@@ -374,7 +391,8 @@ impl CudaVersion {
         Some(Self::new(major, digits(minor)?))
     }
 
-    /// Parses `12.4`, `V12.4.131` or `12.4 Update 1`.
+    /// Parses a CUDA version that is written with dots, such as `12.4`, `V12.4.131` or
+    /// `12.4 Update 1`. The patch or update number is discarded.
     fn parse_dotted(text: &str) -> Option<Self> {
         let mut text = after(text, &["v"]).unwrap_or(text);
         if let Some((version, update)) = text.split_once(char::is_whitespace) {
@@ -412,13 +430,14 @@ impl FromStr for CudaVersion {
     }
 }
 
-/// The major version of an LLVM, for [`Query::llvm`]. It reads `21`, `21.1.0`, `llvmorg-21.1.0`,
-/// `22.0.0git`, and the output of `llc --version`, `clang --version` and `rustc -vV`.
+/// Parses the major version of LLVM from `text`, for use with [`Query::llvm`]. It accepts `21`,
+/// `21.1.0`, `llvmorg-21.1.0`, `22.0.0git`, and the output of `llc --version`, `clang --version`
+/// and `rustc -vV`.
 pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
     let error = ParseError::expected(
         "an LLVM version such as 21 or 21.1.0, or what `llc --version` or `rustc -vV` prints",
     );
-    // Apple numbers its compilers by its own releases.
+    // Reject Apple's clang, because its version numbers do not correspond to LLVM's.
     if labelled(text, "Apple clang").or(labelled(text, "Apple LLVM")).is_some() {
         return Err(error);
     }
@@ -428,7 +447,8 @@ pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
         .or(after(text, &["llvmorg-", "llvm-", "llvm", "v"]))
         .unwrap_or(text);
 
-    // What follows a `-` or `+` marks a release candidate, or a distribution's build.
+    // Ignore everything after a `-` or `+`. It marks a release candidate (`21.1.0-rc1`) or a Linux
+    // distribution's build.
     let version = version.split(['-', '+']).next().unwrap_or(version);
     let version = before(version, &["git"]).unwrap_or(version);
     let mut parts = version.splitn(3, '.').map(digits::<u16>);
@@ -439,13 +459,16 @@ pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
     Ok(major)
 }
 
-/// nvidia-smi's labels for the driver's number and, below, for its CUDA version. The labels with
-/// `KMD` and `UMD` came with the branch 610.
+/// The labels that precede the driver's version number in the output of nvidia-smi. Drivers from
+/// branch 610 on print `KMD Version`; older drivers print `Driver Version`.
 const NUMBER_LABELS: [&str; 2] = ["Driver Version", "KMD Version"];
 const CUDA_LABELS: [&str; 2] = ["CUDA UMD Version", "CUDA Version"];
 
-/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550`, `r550`,
-/// `535.104.05-0ubuntu1`, Windows' `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
+/// The version of an NVIDIA driver, such as 550.54.15. If only the first number is set, it stands
+/// for a whole driver branch (release series), such as 550.
+///
+/// It can be parsed from `550.54.15`, `550`, `r550`, `535.104.05-0ubuntu1`, the Windows forms
+/// `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DriverVersion {
     /// The first part of the version: 550 for 550.54.15.
@@ -462,18 +485,18 @@ impl DriverVersion {
         DriverVersion { branch, minor, patch }
     }
 
-    /// Whether this driver is `other` or newer. Only the parts that both have are compared, so the
-    /// branch 550 is as new as any driver in it.
+    /// Returns whether this driver version is at least `other`. Only the parts that both versions
+    /// have are compared, so the bare branch 550 counts as at least 550.54.15.
     pub const fn is_at_least(self, other: DriverVersion) -> bool {
         if self.branch != other.branch {
             return self.branch > other.branch;
         }
         match (self.minor, other.minor) {
-            (Some(own), Some(theirs)) if own != theirs => return own > theirs,
+            (Some(ours), Some(theirs)) if ours != theirs => return ours > theirs,
             _ => {}
         }
         match (self.patch, other.patch) {
-            (Some(own), Some(theirs)) => own >= theirs,
+            (Some(ours), Some(theirs)) => ours >= theirs,
             _ => true,
         }
     }
@@ -503,8 +526,9 @@ impl DriverVersion {
         let text = after(text, &["r"]).unwrap_or(text);
         let text = without_package_revision(text);
         let mut parts = text.splitn(3, '.');
-        // A CUDA version, which nvidia-smi prints beside the driver's number, must not pass for a
-        // branch.
+        // Require at least three digits for the first number. Otherwise a CUDA version such as
+        // 12.4, which nvidia-smi prints next to the driver version, would be parsed as a driver
+        // version.
         let branch = digits(parts.next()?).filter(|branch| (100..5000).contains(branch))?;
         let mut version = Self::new(branch, None, None);
         if let Some(minor) = parts.next() {
@@ -548,10 +572,12 @@ fn cuda_in_output(output: &str) -> Option<&str> {
     CUDA_LABELS.iter().find_map(|label| labelled(output, label))
 }
 
-/// A driver as a user knows it: by its number, by the CUDA Version that nvidia-smi shows, or both.
+/// An installed NVIDIA driver, identified by its version number (550.54.15), by the "CUDA Version"
+/// that nvidia-smi shows for it (12.4), or by both.
 ///
-/// It parses from all that [`DriverVersion`] does, and from `12.4` and `12040`. It displays as it
-/// was typed; the spelling plays no part in comparisons.
+/// It can be parsed from everything that [`DriverVersion`] accepts, and also from `12.4` and
+/// `12040`. It displays as the text that it was parsed from, but that text is ignored in
+/// comparisons.
 #[derive(Clone, Copy, Debug)]
 pub struct Driver {
     number: Option<DriverVersion>,
@@ -560,13 +586,15 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// The driver's number, if that was given.
+    /// Returns the driver's version number, such as 550.54.15. Returns `None` if the driver is
+    /// known only by its CUDA version.
     pub const fn number(self) -> Option<DriverVersion> {
         self.number
     }
 
-    /// The CUDA version that the driver reports, if that was given. It counts for more than the
-    /// driver's number, as it is also right on a Jetson.
+    /// Returns the "CUDA Version" that the driver reports, if it was given. Lookups prefer it to
+    /// the driver's version number, because it is also reliable on Jetson boards, whose drivers are
+    /// numbered differently.
     pub const fn cuda(self) -> Option<CudaVersion> {
         self.cuda
     }
@@ -575,12 +603,14 @@ impl Driver {
         Driver { number: Some(number), cuda: None, typed: None }
     }
 
-    /// Parses a driver from its number and its CUDA version. Either text may be missing, or be
-    /// nvidia-smi's `N/A`.
+    /// Builds a `Driver` from the text of its version number and the text of its CUDA version.
+    /// Either may be absent or unparsable (nvidia-smi can print `N/A`). Returns `None` if neither
+    /// can be parsed.
     fn parse(number_text: Option<&str>, cuda_text: Option<&str>) -> Option<Self> {
         let number = number_text.and_then(DriverVersion::parse);
         let cuda = cuda_text.and_then(|text| text.parse::<CudaVersion>().ok());
-        // Jetson Linux releases, such as 36.4, look like CUDA versions.
+        // Reject implausibly high CUDA versions. They are release numbers of Jetson Linux, such as
+        // 36.4, which have the same format.
         let cuda = cuda.filter(|cuda| cuda.major < 20);
         let typed = if number.is_some() { number_text? } else { cuda.and(cuda_text)? };
         Some(Driver { number, cuda, typed: Some(Excerpt::new(typed)) })
@@ -593,7 +623,8 @@ impl From<DriverVersion> for Driver {
     }
 }
 
-/// The driver that reports this version, in nvidia-smi or through `cuDriverGetVersion`.
+/// Creates a `Driver` that is known only by the CUDA version that it reports, in nvidia-smi or
+/// through `cuDriverGetVersion`.
 impl From<CudaVersion> for Driver {
     fn from(cuda: CudaVersion) -> Self {
         Driver { number: None, cuda: Some(cuda), typed: None }
@@ -632,7 +663,8 @@ impl FromStr for Driver {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
         let driver = match (number_in_output(text), cuda_in_output(text)) {
-            // nvcc's output names a toolkit, which says nothing of the driver.
+            // Reject the output of `nvcc --version`. Its "release 12.4" is the version of the CUDA
+            // toolkit, which says nothing about the installed driver.
             (None, None) if labelled(text, "release ").is_some() => None,
             (None, None) => Self::parse(Some(text), Some(text)),
             (number, cuda) => Self::parse(number, cuda),
@@ -643,7 +675,8 @@ impl FromStr for Driver {
     }
 }
 
-/// One of LLVM's target features. It displays as `sm_90a` or `ptx87`, and parses from those.
+/// A target feature of LLVM's NVPTX back end: either an architecture or a PTX version. It is
+/// printed and parsed in LLVM's notation, `sm_90a` or `ptx87`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Feature {
@@ -683,7 +716,8 @@ impl FromStr for Feature {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
-        // A bare number is refused, as it could be an arch or a PTX version.
+        // Require the `ptx` or `sm` prefix. A bare number such as `80` is ambiguous between `sm_80`
+        // and PTX 8.0.
         let feature = if after(text, &["ptx"]).is_some() {
             text.parse().map(Feature::Ptx).ok()
         } else if after(text, &["sm"]).is_some() {
@@ -695,12 +729,14 @@ impl FromStr for Feature {
     }
 }
 
-/// One item of `-Ctarget-feature` or `-mattr`: `+ptx80` or `-sm_90`. No sign means `+`.
+/// One item of `-Ctarget-feature` or `-mattr`, which turns a feature on (`+ptx80`) or off
+/// (`-sm_90`). An item without a sign is parsed as `+`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FeatureFlag {
     /// The feature that is turned on or off.
     pub feature: Feature,
-    /// Whether the sign is `+`.
+    /// `true` if the flag turns the feature on (`+`), and `false` if it turns the feature off
+    /// (`-`).
     pub enabled: bool,
 }
 
@@ -721,23 +757,25 @@ impl FromStr for FeatureFlag {
     }
 }
 
-/// A program that is told what to compile for.
+/// A compiler or build tool for which the flags that select a GPU architecture can be generated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tool {
-    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
+    /// The Rust compiler, with flags such as `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`.
     Rustc,
-    /// `-mcpu=sm_90a -mattr=+ptx80`
+    /// LLVM's llc, with flags such as `-mcpu=sm_90a -mattr=+ptx80`.
     Llc,
-    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
+    /// clang compiling CUDA, with flags such as `--offload-arch=sm_90a --cuda-feature=+ptx80`.
     Clang,
-    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
+    /// NVIDIA's nvcc, with one flag for the cubin, such as `-gencode=arch=compute_90a,code=sm_90a`,
+    /// and a second `-gencode` flag for the PTX.
     Nvcc,
-    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
+    /// CMake, with a flag such as `-DCMAKE_CUDA_ARCHITECTURES=90a`.
     Cmake,
 }
 
-/// One argument of a command line.
+/// One command-line argument that selects an architecture or a PTX version, such as `-mcpu=sm_90a`.
+/// `Display` produces its text.
 #[derive(Clone, Copy)]
 enum Argument {
     Arch { flag: &'static str, arch: Arch, spelling: Spelling },
@@ -763,19 +801,23 @@ impl fmt::Display for Argument {
 }
 
 impl Arch {
-    /// The virtual arch that nvcc compiles to before it assembles for this arch. They differ only
-    /// for `sm_21`, as there is no `compute_21`.
+    /// Returns the virtual architecture (`compute_NN`) that nvcc uses for this real architecture.
+    /// It has the same number, except that `sm_21` uses `compute_20`, because `compute_21` does not
+    /// exist.
     fn virtual_arch(self) -> Arch {
         if self.number == 21 { Arch::new(20, self.suffix) } else { self }
     }
 
-    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest. [`Table::check_flags`] tells whether they would work.
+    /// Returns the flags that make `tool` compile for this architecture and the PTX version `ptx`,
+    /// separated by spaces. The flags for nvcc and CMake ignore `ptx`, because nvcc always emits
+    /// its toolkit's newest PTX version. Use [`Table::check_flags`] to find out whether the flags
+    /// would work.
     pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
         show(move |f| write_joined(f, self.arguments(tool, ptx), " "))
     }
 
-    /// The flags of [`Arch::flags`] one by one, as `Command::args` wants them.
+    /// Returns the same flags as [`Arch::flags`], but as separate arguments for use with
+    /// `Command::args`.
     pub fn arguments(self, tool: Tool, ptx: PtxVersion) -> impl Iterator<Item = impl fmt::Display> {
         let arch = |flag, spelling| Some(Argument::Arch { flag, arch: self, spelling });
         let ptx = |flag| Some(Argument::Ptx { flag, ptx });
@@ -792,9 +834,12 @@ impl Arch {
 }
 
 impl Table {
-    /// Why [`Arch::flags`] for `target` would fail in `tool`, or give code that the driver cannot
-    /// load. A target can be fine for llc and not for rustc, which has an oldest arch, or for nvcc,
-    /// which refuses a dropped arch and always writes its toolkit's newest PTX.
+    /// Checks that `tool` would accept the flags that [`Arch::flags`] gives for `target`, and that
+    /// the driver in `query` could load the result.
+    ///
+    /// The answer depends on the tool. A target that llc accepts may be older than the oldest
+    /// architecture that rustc supports. nvcc rejects architectures that its toolkit no longer
+    /// supports, and always emits its toolkit's newest PTX version.
     pub fn check_flags(
         &self,
         tool: Tool,
@@ -807,7 +852,8 @@ impl Table {
         let why = match tool {
             Tool::Rustc => self.llvm_refuses(target, query).or(self.rustc_refuses(target)),
             Tool::Llc => self.llvm_refuses(target, query),
-            // `--offload-arch` also runs ptxas for that GPU.
+            // With `--offload-arch`, clang also runs ptxas for that GPU, so the CUDA toolkit must
+            // support the architecture as well as LLVM.
             Tool::Clang => {
                 let of_ptxas = self.toolkit_refuses(target, query).or(target.warning);
                 self.llvm_refuses(target, query).or(of_ptxas)
@@ -817,8 +863,10 @@ impl Table {
         why.map(Reason).map_or(Ok(()), Err)
     }
 
-    /// The PTX version to give [`Arch::flags`] for `tool`: the oldest that has the target's
-    /// instructions in LLVM, and for rustc none below its floor. `None` if the version is unknown.
+    /// Returns the PTX version to pass to [`Arch::flags`] for `tool`. This is the target's PTX
+    /// version, raised if LLVM's intrinsics for the required instructions need a newer one. For
+    /// rustc, it is also raised to the oldest PTX version that rustc supports. Returns `None` if
+    /// the version is unknown.
     pub fn ptx_for(&self, tool: Tool, target: &Target) -> Option<PtxVersion> {
         let ptx = target.llvm_ptx.or(target.ptx)?;
         match (tool, self.rustc_baseline) {
@@ -865,36 +913,47 @@ impl Table {
     }
 }
 
-/// What is known of an architecture. `None` is unknown, unless the field says otherwise.
+/// The facts about one GPU architecture. A field that is `None` is unknown, unless the field's
+/// documentation says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ArchInfo {
-    /// The architecture.
+    /// The architecture that these facts describe, such as `sm_90a`.
     pub arch: Arch,
-    /// The oldest PTX version that can name the arch.
+    /// The oldest PTX version that supports this architecture as a `.target`.
     pub min_ptx: Option<PtxVersion>,
-    /// The first toolkit of the table that assembles for the arch.
+    /// The oldest CUDA toolkit in the table that can generate machine code for this architecture.
     pub min_cuda: Option<CudaVersion>,
-    /// The last toolkit that assembles for the arch; `None` while the arch is supported.
+    /// The last CUDA toolkit that can generate machine code for this architecture. `None` if the
+    /// newest toolkit still can.
     pub max_cuda: Option<CudaVersion>,
-    /// The Linux driver that shipped with `min_cuda`.
+    /// The version of the Linux driver that shipped with `min_cuda`, the oldest CUDA toolkit that
+    /// supports this architecture.
     pub min_driver: Option<DriverVersion>,
-    /// The last driver branch for the arch's GPU; `None` while the GPU is supported.
+    /// The last driver branch (the first number of a driver version, such as 580) that supports
+    /// this architecture's GPU. `None` if current drivers still support it.
     pub last_driver: Option<u16>,
-    /// The first GPU of the arch's family; `None` if the arch is in no known family.
+    /// The family that this architecture belongs to, identified by the family's oldest GPU:
+    /// `sm_100` for `sm_103`. Code for an `f` architecture runs only within its family. `None` if
+    /// no family is known.
     pub family: Option<Arch>,
-    /// The arch's name in the toolkits after `max_cuda`; `None` if it was not renamed.
+    /// The new name of this architecture in CUDA toolkits after `max_cuda`, such as `sm_110` for
+    /// `sm_101`. `None` if NVIDIA did not rename it.
     pub renamed_to: Option<Arch>,
-    /// Whether the arch is for the GPU of a Tegra system on a chip.
+    /// Whether this architecture belongs to the integrated GPU of a Tegra system on a chip, as used
+    /// in Jetson boards.
     pub tegra: bool,
-    /// The archs directly below this arch in the order of [`Table::includes`].
+    /// The architectures that this architecture directly extends, such as `sm_90` for `sm_90a`.
+    /// [`Table::includes`] follows these links transitively.
     pub includes: &'static [Arch],
-    /// The LLVM major versions that have the arch, among [`Table::llvm`].
+    /// The LLVM major versions that support this architecture. Only the versions in [`Table::llvm`]
+    /// were checked.
     pub llvm: &'static [u16],
 }
 
 impl ArchInfo {
-    /// Whether the toolkit `cuda` is known to assemble for this arch.
+    /// Returns whether the CUDA toolkit version `cuda` can generate machine code for this
+    /// architecture. Returns `false` if that is unknown.
     pub const fn is_in(&self, cuda: CudaVersion) -> bool {
         let has_begun = matches!(self.min_cuda, Some(first) if first.key() <= cuda.key());
         let has_ended = matches!(self.max_cuda, Some(last) if last.key() < cuda.key());
@@ -902,95 +961,112 @@ impl ArchInfo {
     }
 }
 
-/// What is known of a PTX version. `None` is unknown.
+/// The facts about one PTX version. A field that is `None` is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct PtxInfo {
-    /// The version.
+    /// The PTX version that these facts describe.
     pub version: PtxVersion,
-    /// The first toolkit of the table that accepts this PTX version.
+    /// The oldest CUDA toolkit in the table that accepts this PTX version.
     pub min_cuda: Option<CudaVersion>,
-    /// The Linux driver that shipped with `min_cuda`.
+    /// The version of the Linux driver that shipped with `min_cuda`, the oldest CUDA toolkit that
+    /// accepts this PTX version.
     pub min_driver: Option<DriverVersion>,
-    /// The LLVM major versions that have this PTX version, among [`Table::llvm`].
+    /// The LLVM major versions that can emit this PTX version. Only the versions in [`Table::llvm`]
+    /// were checked.
     pub llvm: &'static [u16],
 }
 
-/// What is known of a toolkit. `None` is unknown.
+/// The facts about one CUDA toolkit release. A field that is `None` is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct CudaInfo {
-    /// The toolkit.
+    /// The version of the CUDA toolkit that these facts describe.
     pub version: CudaVersion,
-    /// The newest PTX version that the toolkit's ptxas, and its driver, accept.
+    /// The newest PTX version that this toolkit's ptxas accepts. The driver that shipped with the
+    /// toolkit has the same limit.
     pub max_ptx: PtxVersion,
-    /// The PTX version that clang chooses for the toolkit.
+    /// The PTX version that clang emits by default when it compiles CUDA code with this toolkit.
     pub clang_ptx: Option<PtxVersion>,
-    /// The Linux driver that shipped with the toolkit, or the driver's branch where only that is
-    /// known.
+    /// The version of the Linux driver that shipped with this toolkit. If the exact version is not
+    /// known, only the first number (the driver branch) is set.
     pub driver: Option<DriverVersion>,
-    /// The oldest driver that loads the toolkit's cubins.
+    /// The oldest driver that can load cubins (machine code) built by this toolkit. It can be older
+    /// than the driver that shipped with the toolkit, because of CUDA's minor version
+    /// compatibility.
     pub cubin_driver: Option<DriverVersion>,
 }
 
-/// What is published of a branch of drivers. `None` is unknown.
+/// The facts that NVIDIA has published about one driver branch, which is a release series such as
+/// 550. A field that is `None` is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DriverInfo {
-    /// The branch's number: 550 for Linux's 550.54.15 and for Windows' 551.61.
+    /// The number of the driver branch. For example, both the Linux driver 550.54.15 and the
+    /// Windows driver 551.61 belong to branch 550.
     pub branch: u16,
-    /// The CUDA Version that nvidia-smi shows. It need not be a toolkit: 12.7 never was one.
+    /// The "CUDA Version" that nvidia-smi shows for drivers of this branch. A toolkit with that
+    /// version need not exist: there was never a CUDA toolkit 12.7.
     pub cuda: CudaVersion,
-    /// The newest PTX version that the branch's drivers compile.
+    /// The newest PTX version that drivers of this branch can compile at load time.
     pub max_ptx: PtxVersion,
-    /// The Linux driver that shipped with the toolkit `cuda`.
+    /// The version of the Linux driver that shipped with the CUDA toolkit whose version is in the
+    /// field `cuda`.
     pub linux: Option<DriverVersion>,
-    /// The Windows driver that shipped with the toolkit `cuda`.
+    /// The version of the Windows driver that shipped with the CUDA toolkit whose version is in the
+    /// field `cuda`.
     pub windows: Option<DriverVersion>,
 }
 
 impl DriverInfo {
-    /// Whether a driver whose version starts with `number` is of this branch. Windows numbers a
-    /// branch's drivers upwards: 550 has 551.61 and 553.24.
+    /// Returns whether a driver whose version starts with `number` belongs to this branch. A branch
+    /// spans five numbers, because Windows drivers count upward from the branch number: 551.61 and
+    /// 553.24 both belong to branch 550.
     const fn has_number(&self, number: u16) -> bool {
         self.branch <= number && number - self.branch < 5
     }
 
-    /// The driver of this branch to ask a user for: the Linux release if known, else the branch.
+    /// Returns the driver version to recommend to a user who needs this branch: the full Linux
+    /// version, such as 550.54.14, if it is known, and otherwise only the branch number.
     fn version(&self) -> DriverVersion {
         self.linux.unwrap_or(DriverVersion::of_branch(self.branch))
     }
 }
 
-/// All the facts about archs, PTX versions, toolkits and drivers. Every list but `instructions` is
-/// sorted, oldest first.
+/// All the facts about GPU architectures, PTX versions, CUDA toolkits and drivers. Every list
+/// except `instructions` is sorted from oldest to newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Table {
-    /// The architectures that LLVM or CUDA knows.
+    /// One row for each GPU architecture that LLVM or a CUDA toolkit supports.
     pub archs: &'static [ArchInfo],
-    /// The PTX versions that LLVM or CUDA knows.
+    /// One row for each PTX version that LLVM or a CUDA toolkit supports.
     pub ptx: &'static [PtxInfo],
-    /// The toolkits.
+    /// One row for each CUDA toolkit release.
     pub cuda: &'static [CudaInfo],
-    /// The driver branches.
+    /// One row for each NVIDIA driver branch, which is a release series such as 550.
     pub drivers: &'static [DriverInfo],
-    /// The leading numbers of the Jetson driver versions that belong to no branch.
+    /// The first numbers of Jetson driver versions, such as 540, that are not part of any branch in
+    /// `drivers`. Such a number does not tell which CUDA version the driver supports.
     pub jetson_drivers: &'static [u16],
-    /// The major versions of the LLVM releases that were read.
+    /// The major versions of the LLVM releases from which this table was generated.
     pub llvm: &'static [u16],
-    /// The instructions that were measured, by topic and not sorted.
+    /// The PTX instructions for which the supporting architectures are known. They are grouped by
+    /// topic, not sorted by name.
     pub instructions: &'static [Instruction],
     measured: Measurement,
-    /// The first toolkit whose cubins for other GPUs load on a Tegra of the same major version.
+    /// The CUDA version from which a Tegra GPU can load cubins that were built for non-Tegra GPUs
+    /// with the same major compute capability.
     tegra_shares_from: Option<CudaVersion>,
-    /// The oldest Windows driver that loads the cubins of a major version of CUDA, where known.
+    /// Pairs of a CUDA major version and the oldest Windows driver that can load cubins built by
+    /// its toolkits. A major version is absent if that driver is not known.
     windows_cubin_drivers: &'static [(u16, DriverVersion)],
     /// The oldest arch and PTX version that rustc supports; `None` if it has no such limit.
     rustc_baseline: Option<(Arch, PtxVersion)>,
 }
 
-/// The last of the sorted `$rows` for which `$test` holds. A `const fn` cannot take a closure.
+/// Finds, by binary search, the last element of the sorted slice `$rows` for which `$test` is true.
+/// This is a macro because a `const fn` cannot call a closure.
 macro_rules! last_where {
     ($rows:expr, $row:ident => $test:expr) => {{
         let mut rest = $rows;
@@ -1024,14 +1100,18 @@ impl Table {
         }
     }
 
-    /// The newest known toolkit that is not newer than `version`, so that a future one counts as
-    /// the last of the table. `None` if all are newer.
+    /// Returns the facts about the newest CUDA toolkit in the table that is not newer than
+    /// `version`. A future version therefore gets the table's last toolkit. Returns `None` if
+    /// `version` is older than every toolkit in the table.
     pub const fn cuda(&self, version: CudaVersion) -> Option<&'static CudaInfo> {
         last_where!(self.cuda, row => row.version.key() <= version.key())
     }
 
-    /// The newest known branch that is not newer than `driver`: the branch decides, not the build.
-    /// `None` if all are newer, and for a Jetson's number with no CUDA version.
+    /// Returns the facts about the driver branch (release series) of `driver`, or about the newest
+    /// known branch before it. Only the first number of a driver version matters.
+    ///
+    /// Returns `None` if the driver is older than every known branch, or if it is a Jetson driver
+    /// that was given without its CUDA version.
     pub const fn branch(&self, driver: Driver) -> Option<&'static DriverInfo> {
         match (driver.cuda(), driver.number()) {
             (Some(cuda), _) => last_where!(self.drivers, row => row.cuda.key() <= cuda.key()),
@@ -1047,8 +1127,8 @@ impl Table {
         matches!(nearest, Some(number) if *number == driver.branch)
     }
 
-    /// The last PTX version that has `arch` under this name: 8.8 for `sm_101a`.
-    /// `None` if it was not renamed.
+    /// For an architecture that NVIDIA renamed, returns the last PTX version that accepts the old
+    /// name `arch`: 8.8 for `sm_101a`. Returns `None` if `arch` was not renamed.
     pub const fn last_ptx(&self, arch: Arch) -> Option<PtxVersion> {
         let Some(ArchInfo { renamed_to: Some(_), max_cuda: Some(last), .. }) = self.arch(arch)
         else {
@@ -1060,20 +1140,22 @@ impl Table {
         }
     }
 
-    /// The plain archs, each of which names a GPU.
+    /// Returns the architectures that have no `a` or `f` suffix. There is one for each GPU compute
+    /// capability.
     fn gpus(&self) -> impl Iterator<Item = &'static ArchInfo> {
         self.archs.iter().filter(|info| info.arch.suffix == Suffix::Plain)
     }
 
-    /// The LLVM major whose facts stand for `major`: itself, or the newest that was read for a
-    /// future one. `None` for any other release that was not read.
+    /// Returns the LLVM major version whose facts should be used for LLVM `major`: `major` itself
+    /// if the table covers it, or the table's newest version if `major` is newer still. Returns
+    /// `None` for an older version that the table does not cover.
     fn known_llvm(&self, major: u16) -> Option<u16> {
         let major = major.min(*self.llvm.last()?);
         self.llvm.contains(&major).then_some(major)
     }
 }
 
-/// The tail of the sorted `majors`: the LLVM releases that are `first` or newer.
+/// Returns the part of the sorted list `majors` that holds the LLVM major versions from `first` on.
 const fn releases_from(mut majors: &'static [u16], first: u16) -> &'static [u16] {
     while let [oldest, newer @ ..] = majors {
         if *oldest >= first {
@@ -1085,8 +1167,9 @@ const fn releases_from(mut majors: &'static [u16], first: u16) -> &'static [u16]
 }
 
 impl Table {
-    /// Whether `arch` has every instruction of `other`. This is a partial order: `sm_90a` and
-    /// `sm_100` are not comparable. An arch that does not exist includes nothing.
+    /// Returns whether `arch` has every instruction of `other`, as `sm_90` does for `sm_80`. This
+    /// is a partial order: neither of `sm_90a` and `sm_100` includes the other. Returns `false` if
+    /// `arch` is not in the table.
     pub const fn includes(&self, mut arch: Arch, other: Arch) -> bool {
         while let Some(info) = self.arch(arch) {
             if arch.key() == other.key() {
@@ -1098,7 +1181,8 @@ impl Table {
             if self.any_includes(side_edges, other) {
                 return true;
             }
-            // The last edge is followed in this loop, so a long chain needs no deep recursion.
+            // Follow the last directly included architecture by looping instead of recursing, so
+            // that a long chain of architectures cannot overflow the stack.
             arch = *last_edge;
         }
         false
@@ -1124,7 +1208,8 @@ impl Table {
         true
     }
 
-    /// Whether PTX for `arch` runs on `gpu`, which may be newer than the table.
+    /// Returns whether PTX that was compiled for `arch` runs on `gpu`. The GPU may be newer than
+    /// any in the table.
     pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         match self.arch(arch) {
             Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
@@ -1133,8 +1218,12 @@ impl Table {
         }
     }
 
-    /// Whether a cubin for `arch` runs on `gpu`, by NVIDIA's published rule: within one major
-    /// version, from its own minor up, and never to or from a Tegra GPU.
+    /// Returns whether a cubin (machine code) that was compiled for `arch` runs on `gpu`.
+    ///
+    /// By NVIDIA's published rule, the GPU must have the same major version and the same or a
+    /// higher minor version: an `sm_80` cubin runs on `sm_86`, but not on `sm_90`. An `a` or `f`
+    /// suffix restricts this further. A Tegra GPU runs only its own cubins, and they run on no
+    /// other GPU.
     pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         if self.arch(arch).is_none() || arch.major() != gpu.major() {
             return false;
@@ -1149,7 +1238,9 @@ impl Table {
         matches!(self.arch(arch), Some(ArchInfo { tegra: true, .. }))
     }
 
-    /// Whether the suffix of `arch` lets its code run on `gpu`. Renames are not considered.
+    /// Returns whether `gpu` is among the GPUs that the suffix of `arch` allows: this GPU or any
+    /// later one for no suffix, later GPUs of the same family for `f`, and only this GPU for `a`.
+    /// GPUs that NVIDIA renamed are handled by the caller.
     const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
         if arch.number >= gpu.number {
             return arch.number == gpu.number;
@@ -1163,7 +1254,7 @@ impl Table {
 
     const fn same_family(&self, arch: Arch, other: Arch) -> bool {
         match (self.family(arch), self.family(other)) {
-            (Some(own), Some(theirs)) => own.number == theirs.number,
+            (Some(ours), Some(theirs)) => ours.number == theirs.number,
             _ => false,
         }
     }
@@ -1175,7 +1266,10 @@ impl Table {
         }
     }
 
-    /// The least arch that includes all of `archs`: what one module that links them must target.
+    /// Returns the lowest architecture that has all the instructions of every one of `archs`. A
+    /// module that links code for all of them must target this architecture. For example, `sm_80`
+    /// and `sm_90a` give `sm_90a`. Returns `None` if there is no such unique architecture, as for
+    /// `sm_90a` and `sm_100`.
     pub const fn combine(&self, archs: &[Arch]) -> Option<Arch> {
         match self.minimal_bound(archs) {
             Some(bound) if self.is_least_bound(bound, archs) => Some(bound),
@@ -1183,8 +1277,9 @@ impl Table {
         }
     }
 
-    /// A minimal bound of `archs`, where a bound is an arch that includes them all. If there is a
-    /// least bound, it is the one returned.
+    /// Returns a minimal upper bound of `archs`: an architecture that has the instructions of all
+    /// of them, with no lower architecture that also does. If a least upper bound exists, this is
+    /// it.
     const fn minimal_bound(&self, archs: &[Arch]) -> Option<Arch> {
         let mut lowest = None;
         let mut rows = self.archs;
@@ -1201,7 +1296,8 @@ impl Table {
         lowest
     }
 
-    /// Whether every other bound of `archs` includes `bound`.
+    /// Returns whether `bound` is the least upper bound of `archs`: every architecture that
+    /// includes all of `archs` must also include `bound`.
     const fn is_least_bound(&self, bound: Arch, archs: &[Arch]) -> bool {
         let mut rows = self.archs;
         while let [row, rest @ ..] = rows {
@@ -1215,37 +1311,44 @@ impl Table {
 }
 
 impl Table {
-    /// The newest plain arch that the nvcc of `cuda` builds and whose PTX runs on `gpu`. The GPU
-    /// and the toolkit may be newer than the table. A Tegra arch is taken only for that very GPU.
+    /// Returns the newest architecture without a suffix that the CUDA toolkit `cuda` can compile
+    /// for and whose PTX runs on `gpu`. The GPU and the toolkit may be newer than the table. A
+    /// Tegra architecture is chosen only if `gpu` is that Tegra GPU.
     ///
-    /// CUDA 12.4 has no `sm_120`, so for that GPU it gives `sm_90`, which must be loaded as PTX.
-    /// A GPU that the toolkit calls by a new number gets the answer for that number: `sm_110` for
-    /// `sm_101` in CUDA 13.0. `None` if the toolkit has dropped the GPU, or is older than the table.
+    /// For example, CUDA 12.4 has no `sm_120`, so for that GPU the result is `sm_90`, which must be
+    /// shipped as PTX. If the toolkit knows the GPU under a new number, that number is used:
+    /// `sm_101` gives `sm_110` in CUDA 13.0.
+    ///
+    /// Returns `None` if the toolkit no longer supports the GPU, or is older than every toolkit in
+    /// the table.
     pub fn best_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
         let gpu = self.name_in(cuda, gpu.plain());
         let works = |arch: &Arch| self.toolkit_has(cuda, *arch) && self.runs_on(*arch, gpu);
         self.plain_archs_for(gpu).filter(works).last()
     }
 
-    /// The `f` arch of `gpu` where the toolkit has it, and else [`Table::best_arch`].
+    /// Returns the family-specific architecture of `gpu`, such as `sm_100f` for `sm_100`, if the
+    /// CUDA toolkit `cuda` supports it. Otherwise returns the result of [`Table::best_arch`].
     pub fn family_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
-        self.own_or_best(Arch::new(gpu.number, Suffix::F), cuda)
+        self.variant_or_best(Arch::new(gpu.number, Suffix::F), cuda)
     }
 
-    /// The `a` arch of `gpu` where the toolkit has it, and else [`Table::best_arch`].
+    /// Returns the architecture-specific variant of `gpu`, such as `sm_90a` for `sm_90`, if the
+    /// CUDA toolkit `cuda` supports it. Otherwise returns the result of [`Table::best_arch`].
     pub fn specific_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
-        self.own_or_best(Arch::new(gpu.number, Suffix::A), cuda)
+        self.variant_or_best(Arch::new(gpu.number, Suffix::A), cuda)
     }
 
-    fn own_or_best(&self, own: Arch, cuda: CudaVersion) -> Option<Arch> {
-        let own = self.name_in(cuda, own);
-        if self.toolkit_has(cuda, own) {
-            return Some(own);
+    fn variant_or_best(&self, variant: Arch, cuda: CudaVersion) -> Option<Arch> {
+        let variant = self.name_in(cuda, variant);
+        if self.toolkit_has(cuda, variant) {
+            return Some(variant);
         }
-        self.best_arch(own.plain(), cuda)
+        self.best_arch(variant.plain(), cuda)
     }
 
-    /// The new name of `arch` if `cuda` is past its old one, and else `arch`.
+    /// Returns the name that the CUDA toolkit `cuda` uses for `arch`. This is `arch` itself unless
+    /// NVIDIA had renamed it by then: `sm_101` is called `sm_110` from CUDA 13.0 on.
     fn name_in(&self, cuda: CudaVersion, arch: Arch) -> Arch {
         match (self.cuda(cuda), self.arch(arch)) {
             (Some(toolkit), Some(info)) if info.max_cuda < Some(toolkit.version) => {
@@ -1255,7 +1358,8 @@ impl Table {
         }
     }
 
-    /// Whether the nvcc of `cuda` is known to build `arch`.
+    /// Returns whether the table says that the CUDA toolkit `cuda` can compile for `arch`. Returns
+    /// `false` if that is unknown.
     fn toolkit_has(&self, cuda: CudaVersion, arch: Arch) -> bool {
         match (self.cuda(cuda), self.arch(arch)) {
             (Some(toolkit), Some(info)) => info.is_in(toolkit.version),
@@ -1264,38 +1368,46 @@ impl Table {
     }
 }
 
-/// A PTX instruction that not every arch or PTX version has, such as `wgmma`. It displays its name.
+/// A PTX instruction that only some architectures or PTX versions support, such as `wgmma`. It
+/// displays as its name.
 ///
-/// Each instruction has a constant on this type, and [`Table::instruction`] finds one by its name.
+/// Each instruction is available as an associated constant of this type. [`Table::instruction`]
+/// looks an instruction up by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     name: &'static str,
-    /// The archs and PTX versions at which ptxas takes the instruction.
+    /// The architectures and PTX versions for which NVIDIA's assembler ptxas accepts the
+    /// instruction.
     ptxas: &'static [Span],
-    /// The archs and PTX versions at which LLVM also compiles the instruction's intrinsic; `None`
-    /// if no intrinsic was measured.
+    /// The architectures and PTX versions for which ptxas accepts the instruction and LLVM can also
+    /// compile the matching intrinsic. `None` if no intrinsic was measured for this instruction.
     llvm: Option<&'static [Span]>,
 }
 
-/// A run of measured archs that have an instruction: `first` to `last`, in the order of
-/// [`Table::archs`].
+/// A range of consecutive architectures that support an instruction in the same PTX versions. It
+/// runs from `first` to `last` inclusive in the order of [`Table::archs`], and applies only to the
+/// architectures that were measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Span {
     first: Arch,
     last: Arch,
-    /// The PTX versions with the instruction. An arch whose own minimum is higher starts there.
+    /// The PTX versions in which these architectures support the instruction. For an architecture
+    /// whose minimum PTX version is later than the start of this range, support starts at that
+    /// minimum.
     support: Support,
 }
 
-/// The PTX versions that have an instruction.
+/// The inclusive range of PTX versions in which an instruction is available.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Support {
     oldest: PtxVersion,
-    /// The last version with the instruction; `None` if it was not removed.
+    /// The last PTX version that has the instruction. `None` if the instruction has not been
+    /// removed from PTX.
     newest: Option<PtxVersion>,
 }
 
-/// The archs and the LLVM that the instructions were measured with.
+/// Describes how the instruction data was measured: which architectures were tested with ptxas, and
+/// which LLVM version compiled the intrinsics. Nothing is known about other architectures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Measurement {
     archs: &'static [Arch],
@@ -1337,7 +1449,8 @@ impl Support {
         self.oldest.number() <= ptx.number() && !is_removed
     }
 
-    /// This range of PTX versions, without the versions before `minimum`.
+    /// Returns this range of PTX versions with its start raised to `minimum`, if `minimum` is given
+    /// and is later than the start.
     const fn at_least(self, minimum: Option<PtxVersion>) -> Support {
         match minimum {
             Some(oldest) if self.oldest.number() < oldest.number() => Support { oldest, ..self },
@@ -1360,17 +1473,17 @@ impl Measurement {
 }
 
 impl Table {
-    /// The instruction called `name`, in either letter case.
+    /// Looks up an instruction by its name, such as `wgmma`, ignoring ASCII case.
     pub fn instruction(&self, name: &str) -> Option<Instruction> {
         let mut all = self.instructions.iter().copied();
         all.find(|instruction| instruction.name.eq_ignore_ascii_case(name.trim()))
     }
 
-    /// Whether ptxas is known to take `instruction` under `.target arch` and `.version ptx`. A
-    /// plain arch that is newer than the table has the instructions of the newest measured plain
-    /// arch.
+    /// Returns whether ptxas is known to accept `instruction` in a PTX module with `.target arch`
+    /// and `.version ptx`. An architecture that has no suffix and is newer than the table is
+    /// assumed to have the instructions of the newest measured architecture without a suffix.
     ///
-    /// LLVM's intrinsic for the instruction may need a newer version: see [`Target::llvm_ptx`].
+    /// LLVM's intrinsic for the instruction may need a newer PTX version: see [`Target::llvm_ptx`].
     pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
         let arch = self.measured_as(arch);
         if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
@@ -1379,7 +1492,9 @@ impl Table {
         matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
     }
 
-    /// The arch whose measurements stand for `arch`.
+    /// Returns the architecture whose instruction data should be used for `arch`. This is `arch`
+    /// itself, except that a future architecture without a suffix uses the data of the newest
+    /// measured GPU.
     const fn measured_as(&self, arch: Arch) -> Arch {
         match self.measured.archs {
             [.., newest] if self.is_newer_plain(arch) => newest.plain(),
@@ -1392,8 +1507,9 @@ impl Table {
         is_newer && matches!(arch.suffix, Suffix::Plain)
     }
 
-    /// The PTX versions at which `arch` has the instruction that `spans` describe. `None` if `arch`
-    /// lacks the instruction, or was not measured.
+    /// Returns the range of PTX versions in which `arch` supports an instruction, given the
+    /// instruction's list of architecture ranges, `spans`. Returns `None` if `arch` lacks the
+    /// instruction or was not measured.
     const fn support(&self, mut spans: &[Span], arch: Arch) -> Option<Support> {
         let Some(info) = self.arch(arch) else { return None };
         if !self.measured.covers(arch) {
@@ -1409,13 +1525,15 @@ impl Table {
     }
 }
 
-/// The archs that have an instruction. They display as `sm_30 to sm_75` or `sm_100a, sm_100f`.
+/// The set of architectures that support one instruction, for use in error messages. It displays as
+/// a compact list, such as `sm_30 to sm_75` or `sm_100a, sm_100f`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct InstructionArchs {
     name: &'static str,
     spans: &'static [Span],
     measured: &'static [Arch],
-    /// The arch that was asked about, which lacks the instruction.
+    /// The architecture that the user asked about and that lacks the instruction. The error message
+    /// uses it to suggest a variant for the same GPU, such as `sm_90a` for `sm_90`.
     asked: Option<Arch>,
 }
 
@@ -1428,13 +1546,15 @@ impl InstructionArchs {
         self.measured.iter().copied().filter(move |arch| self.has(*arch))
     }
 
-    /// The archs of the asked arch's GPU that have the instruction. `None` if there are none, or if
-    /// no other GPU has it.
+    /// Returns the architectures that support the instruction and have the same number as
+    /// `self.asked`: for example, `sm_100a` and `sm_100f` if `sm_100` was asked for. Returns `None`
+    /// if there are none, or if they are the only architectures with the instruction, because then
+    /// the full list is just as short.
     fn of_same_gpu(self) -> Option<impl Iterator<Item = Arch>> {
         let number = self.asked?.number;
-        let own = self.all().filter(move |arch| arch.number == number);
-        let is_a_part = (1..self.all().count()).contains(&own.clone().count());
-        is_a_part.then_some(own)
+        let same_gpu = self.all().filter(move |arch| arch.number == number);
+        let is_a_part = (1..self.all().count()).contains(&same_gpu.clone().count());
+        is_a_part.then_some(same_gpu)
     }
 }
 
@@ -1464,7 +1584,8 @@ impl fmt::Display for InstructionArchs {
     }
 }
 
-/// The limits that a build must meet. Each is optional: start from `Query::default()`.
+/// The constraints that a build must satisfy, such as the GPU, CUDA toolkit and driver. All are
+/// optional: start from `Query::default()` and call the setters that apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Query<'a> {
@@ -1475,7 +1596,7 @@ pub struct Query<'a> {
     llvm: Option<u16>,
     gpu: Option<Arch>,
     needs: &'a [Instruction],
-    /// Whether nvcc packs the entries with zstd.
+    /// Whether nvcc compresses the cubins and PTX with zstd, which older drivers cannot decompress.
     is_zstd: bool,
 }
 
@@ -1485,13 +1606,14 @@ impl<'a> Query<'a> {
         Query { ptx: ptx.into(), ..self }
     }
 
-    /// Sets the target features, as given to rustc or llc. Of two flags for one feature, the later
-    /// counts.
+    /// Sets the target features, as they are passed to rustc or llc, such as `+ptx80`. If a feature
+    /// is listed twice, the later flag wins.
     pub fn features(self, features: &'a [FeatureFlag]) -> Self {
         Query { features, ..self }
     }
 
-    /// Sets the toolkit whose ptxas assembles the PTX, or whose nvcc builds a [`CodeList`].
+    /// Sets the version of the CUDA toolkit: the one whose ptxas will assemble the PTX, or whose
+    /// nvcc will build a [`CodeList`].
     pub fn cuda(self, cuda: impl Into<Option<CudaVersion>>) -> Self {
         Query { cuda: cuda.into(), ..self }
     }
@@ -1512,22 +1634,25 @@ impl<'a> Query<'a> {
         Query { llvm: major.into(), ..self }
     }
 
-    /// Sets the device that the code must run on.
+    /// Sets the GPU that the code must run on. An `a` or `f` suffix on the architecture is ignored.
     pub fn gpu(self, gpu: impl Into<Option<Arch>>) -> Self {
         Query { gpu: gpu.into().map(Arch::plain), ..self }
     }
 
-    /// Sets the instructions that the code uses.
+    /// Sets the PTX instructions that the code uses, which the chosen architecture and PTX version
+    /// must support.
     pub fn needs(self, needs: &'a [Instruction]) -> Self {
         Query { needs, ..self }
     }
 
-    /// `code` as the nvcc of `cuda` builds it for this query.
+    /// Describes the cubin or PTX `code` as it would be built by the CUDA toolkit `cuda`, with this
+    /// query's compression setting.
     fn image(&self, code: Code, cuda: Option<CudaVersion>) -> Image {
         Image { is_zstd: self.is_zstd, ..Image::new(code, cuda) }
     }
 
-    /// The feature flags that no later flag overrides.
+    /// Returns the query's target feature flags, without those that a later flag for the same
+    /// feature overrides. For `+ptx80,-ptx80`, only `-ptx80` is returned.
     fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
         let flags = self.features;
         flags.iter().enumerate().filter_map(move |(index, flag)| {
@@ -1537,13 +1662,14 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// The features that end up turned on.
+    /// Returns the target features that are enabled once all of the query's `+` and `-` flags have
+    /// been applied in order.
     fn enabled(&self) -> impl Iterator<Item = Feature> + 'a {
         self.flags().filter(|flag| flag.enabled).map(|flag| flag.feature)
     }
 
-    /// The PTX version that the query sets, or else the newest of its PTX features, which is the
-    /// one that LLVM takes.
+    /// Returns the PTX version that the user chose: the one set with `Query::ptx`, or else the
+    /// highest enabled `ptxNN` target feature, which is the one that LLVM would use.
     fn chosen_ptx(&self) -> Option<PtxVersion> {
         let newest = self.enabled().filter_map(Feature::ptx).max();
         self.ptx.or(newest)
@@ -1554,68 +1680,82 @@ impl<'a> Query<'a> {
     }
 }
 
-/// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
+/// The result of checking an architecture against a [`Query`]: the versions that it needs, and any
+/// problems. A field that is `None` is unknown. Call [`Target::is_ok`] before using the versions,
+/// because a `Target` is also returned for an architecture that fails the query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[must_use]
 pub struct Target {
-    /// The architecture.
+    /// The architecture that was checked against the query.
     pub arch: Arch,
-    /// The PTX version that was chosen, or else `min_ptx`.
+    /// The PTX version to compile for: the version that the query specifies, or `min_ptx` if it
+    /// specifies none.
     pub ptx: Option<PtxVersion>,
-    /// The PTX version to ask LLVM for: `ptx`, or a newer one if an intrinsic for the query's
-    /// instructions needs that. `None` also if LLVM cannot compile them within the limits.
+    /// The PTX version to request from LLVM. It equals `ptx`, unless LLVM needs a newer version to
+    /// compile the intrinsic for one of the query's instructions. `None` if the version is unknown,
+    /// or if LLVM cannot compile those intrinsics in any PTX version that the query allows.
     pub llvm_ptx: Option<PtxVersion>,
-    /// The oldest PTX version for the arch and the query's instructions.
+    /// The oldest PTX version that supports both the architecture and all the instructions that the
+    /// query requires.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the arch, instructions, toolkit, driver and LLVM all allow.
+    /// The newest PTX version that is allowed by the architecture and by the query's instructions,
+    /// CUDA toolkit, driver and LLVM version.
     pub max_ptx: Option<PtxVersion>,
-    /// The first toolkit that accepts both `arch` and `ptx`.
+    /// The oldest CUDA toolkit that supports both the architecture `arch` and the PTX version
+    /// `ptx`.
     pub min_cuda: Option<CudaVersion>,
-    /// The Linux driver that shipped with `min_cuda`.
+    /// The version of the Linux driver that shipped with `min_cuda`, the oldest CUDA toolkit that
+    /// supports this target.
     pub min_driver: Option<DriverVersion>,
-    /// The first LLVM major of [`Table::llvm`] that has `arch`, `ptx` and the query's features;
-    /// `None` if none has.
+    /// The oldest LLVM major version in [`Table::llvm`] that supports `arch`, `ptx` and the query's
+    /// target features. `None` if no version in the table does.
     pub min_llvm: Option<u16>,
     kind: CodeKind,
     problems: Problems,
-    /// The warning that no toolkit has both the arch's GPU and the PTX version.
+    /// A warning that is set if CUDA dropped this architecture's GPU before it introduced the
+    /// chosen PTX version, so that no single toolkit supports both.
     warning: Option<Why>,
 }
 
 impl Target {
-    /// Whether the target meets every limit of the query.
+    /// Returns whether the architecture satisfies every constraint of the query that it was checked
+    /// against.
     pub fn is_ok(&self) -> bool {
         self.problems().next().is_none()
     }
 
-    /// Each reason why the target does not meet the limits. What the tables cannot tell is a
-    /// problem of kind `unknown`.
+    /// Returns each reason why the architecture does not satisfy the query. A constraint that
+    /// cannot be checked because the table lacks the data is also reported, with the
+    /// [`Reason::kind`] `unknown`.
     pub fn problems(&self) -> impl Iterator<Item = Reason> {
         self.problems.in_order().map(Reason)
     }
 
-    /// Each oddity of the target that is no failure. [`Table::warnings`] has the warnings about the
-    /// query itself.
+    /// Returns the warnings about this target, which do not make it fail the query. Warnings about
+    /// the query itself come from [`Table::warnings`].
     pub fn warnings(&self) -> impl Iterator<Item = Reason> {
         self.warning.into_iter().map(Reason)
     }
 
-    /// The target if it meets the limits, or else its first problem.
+    /// Returns `Ok(self)` if the architecture satisfies the query, and otherwise the first problem
+    /// as an error.
     fn into_result(self) -> Result<Target, Reason> {
         self.problems().next().map_or(Ok(self), Err)
     }
 }
 
 impl Table {
-    /// Checks PTX for `arch` against the limits of `query`.
+    /// Checks whether PTX that is compiled for `arch` satisfies the constraints of `query`. The
+    /// result gives the versions that are needed, and any problems.
     pub fn resolve(&self, arch: Arch, query: &Query<'_>) -> Target {
         self.resolve_code(Code::ptx(arch), query)
     }
 
     fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
         let Code { arch, kind } = code;
-        // If no PTX version has all the instructions, the check below says why.
+        // Ignore the error if no PTX version supports all the required instructions.
+        // `check.problems()` below finds and reports the same error.
         let window = self.window(arch, query.needs).unwrap_or_default();
         let mut target = Target {
             arch,
@@ -1637,7 +1777,9 @@ impl Table {
         target.min_ptx = info.min_ptx.max(window.oldest());
         target.ptx = target.ptx.or(target.min_ptx);
 
-        // A version that is too old is its own problem, and asks nothing of the other tools.
+        // If the requested PTX version is too old for the architecture, that is reported
+        // separately. Check the toolkit, driver and LLVM against the oldest version that would work
+        // instead.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
         let check = Check { table: self, query, info, kind, ptx, max_ptx: target.max_ptx };
@@ -1672,7 +1814,8 @@ impl Table {
     }
 }
 
-/// The warning for a GPU that CUDA dropped before the PTX version came.
+/// Returns a warning if CUDA dropped support for the GPU of `info` before it introduced the PTX
+/// version `ptx`, so that no single toolkit supports both.
 fn dropped_before(info: &ArchInfo, ptx: &PtxInfo) -> Option<Why> {
     let last = info.max_cuda?;
     let first = ptx.min_cuda?;
@@ -1681,23 +1824,32 @@ fn dropped_before(info: &ArchInfo, ptx: &PtxInfo) -> Option<Why> {
 }
 
 impl Table {
-    /// The newest plain arch that meets the limits; if no plain one does, the newest `f`, and then
-    /// the newest `a`. A Tegra arch is picked only for that very GPU, or if a feature names it. If
-    /// no arch meets the limits, this returns the nearest miss, with its problems;
-    /// [`Table::try_pick`] makes that an error. `None` only for an empty table.
+    /// Chooses the architecture to compile for under the constraints of `query`.
+    ///
+    /// It returns the newest suitable architecture without a suffix. If there is none, it returns
+    /// the newest suitable `f` architecture, and failing that the newest `a`. A Tegra architecture
+    /// is considered only if the query names that GPU, or enables it as a feature.
+    ///
+    /// If no architecture satisfies the query, the closest one is returned, and
+    /// [`Target::problems`] says what is wrong; [`Table::try_pick`] returns an error instead. The
+    /// result is `None` only if the table is empty.
     pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
         let best = self.candidates(query).filter(Target::is_ok).max_by_key(portable_then_new);
         best.or_else(|| self.nearest_miss(query))
     }
 
-    /// The target that [`Table::pick`] picks, or the first reason why no arch meets the limits.
+    /// Chooses an architecture as [`Table::pick`] does, but returns an error with the first problem
+    /// if no architecture satisfies `query`.
     pub fn try_pick(&self, query: &Query<'_>) -> Result<Target, Reason> {
         self.pick(query).ok_or(Reason(Why::EmptyTable))?.into_result()
     }
 
-    /// The arch with the most instructions for `gpu` that meets the limits: its `a`, else its `f`,
-    /// else the newest plain one. The code may run on no other GPU. For a GPU that is newer than
-    /// the toolkit this is an error, and [`Table::specific_arch`] gives the arch to fall back on.
+    /// Chooses the architecture that offers the most instructions on `gpu` and satisfies `query`:
+    /// the GPU's `a` variant (such as `sm_90a`) if possible, then an `f` variant, and then the
+    /// newest architecture without a suffix. The resulting code might not run on any other GPU.
+    ///
+    /// Returns an error if the GPU is newer than the query's CUDA toolkit. [`Table::specific_arch`]
+    /// gives an older architecture to use in that case.
     pub fn most_specific(&self, gpu: Arch, query: &Query<'_>) -> Result<Target, Reason> {
         let query = query.gpu(gpu);
         let specific_then_new =
@@ -1706,18 +1858,22 @@ impl Table {
         best.map_or_else(|| self.try_pick(&query), Ok)
     }
 
-    /// The `f` and `a` archs of `gpu`, in that order.
+    /// Returns those of the `f` and `a` variants of `gpu` that exist, in that order: `sm_100f` and
+    /// `sm_100a` for `sm_100`.
     fn specific_archs(&self, gpu: Arch) -> impl Iterator<Item = Arch> + '_ {
         let archs = [Suffix::F, Suffix::A].map(|suffix| Arch::new(gpu.number, suffix));
         archs.into_iter().filter(|arch| self.arch(*arch).is_some())
     }
 
-    /// The plain archs that may be proposed for `gpu`, oldest first.
+    /// Returns the architectures without a suffix that are candidates for `gpu`, oldest first. That
+    /// is all of them except the Tegra architectures of other GPUs; the caller must still check
+    /// that the code runs on `gpu`.
     fn plain_archs_for(&self, gpu: Arch) -> impl Iterator<Item = Arch> {
         self.gpus().filter(move |info| !info.tegra || is_of_gpu(info, gpu)).map(|info| info.arch)
     }
 
-    /// Each arch that may be picked, checked against the limits.
+    /// Checks every architecture against `query`, and returns the results, including the failures.
+    /// A Tegra architecture is skipped unless the query names its GPU or enables it as a feature.
     fn candidates<'q>(
         &'q self,
         query: &'q Query<'_>,
@@ -1735,7 +1891,8 @@ impl Table {
         let aim = named.or(query.gpu).map_or(0, |arch| arch.number);
         let mut nearest = self.candidates(query).min_by_key(|target| Miss::of(target, aim))?;
 
-        // No arch is to blame for a problem that would rule out every arch.
+        // If the query fails for every architecture alike, for example because its PTX version does
+        // not exist, report that problem instead of the problems of the closest architecture.
         let of_limits = self.check_limits_alone(query);
         if of_limits != Problems::default() {
             nearest.problems = of_limits.raised_to(nearest.problems);
@@ -1748,12 +1905,15 @@ fn is_of_gpu(info: &ArchInfo, gpu: Arch) -> bool {
     info.arch.plain() == gpu || info.renamed_to.map(Arch::plain) == Some(gpu)
 }
 
-/// A sort key that is highest for the target to pick: the most portable, and then the newest.
+/// A sort key for choosing among valid targets; the greatest is best. An architecture without a
+/// suffix beats `f`, which beats `a`, because it runs on more GPUs. Ties go to the newest
+/// architecture.
 fn portable_then_new(target: &Target) -> (core::cmp::Reverse<u8>, u16) {
     (core::cmp::Reverse(specificity(target.arch.suffix)), target.arch.number)
 }
 
-/// The rank of a suffix: higher for code that has more instructions, and runs on fewer GPUs.
+/// Ranks the suffixes of architectures: 0 for none, 1 for `f` and 2 for `a`. A higher rank means
+/// more instructions, but fewer GPUs that can run the code.
 const fn specificity(suffix: Suffix) -> u8 {
     match suffix {
         Suffix::Plain => 0,
@@ -1762,7 +1922,9 @@ const fn specificity(suffix: Suffix) -> u8 {
     }
 }
 
-/// How far an arch is from the one that the user means. Earlier fields weigh more.
+/// A sort key for how badly an architecture fails a query. When every architecture fails, the one
+/// with the smallest key is reported to the user. Fields are compared in order, so earlier fields
+/// matter more.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Miss {
     contradicts_a_feature: bool,
@@ -1770,15 +1932,17 @@ struct Miss {
     lacks_an_instruction: bool,
     was_dropped: bool,
     problems: usize,
-    /// The toolkit that the arch needs, if that is newer than the query's.
+    /// If the query's CUDA toolkit is too old for this architecture, the oldest toolkit that would
+    /// work. An architecture that needs a smaller upgrade ranks as closer.
     newer_toolkit: Option<CudaVersion>,
     specificity: u8,
     distance: u16,
 }
 
 impl Miss {
-    /// Measures how far `target` misses. `aim` is the number of the arch that the features, or else
-    /// the GPU, point to.
+    /// Computes how badly `target` fails the query. `aim` is the `sm_` number that the user most
+    /// likely wants: that of the newest architecture enabled as a feature, or else that of the
+    /// query's GPU.
     fn of(target: &Target, aim: u16) -> Miss {
         let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
         Miss {
@@ -1786,7 +1950,9 @@ impl Miss {
             is_for_another_gpu: target.problems.gpu.is_some(),
             lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
-            // The GPU's toolkit is left out: it gives way to a newer one that the arch needs.
+            // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
+            // is dropped for architectures that need an even newer toolkit, so counting it would
+            // favour those architectures.
             problems: target.problems().count()
                 - usize::from(target.problems.cuda_for_gpu.is_some()),
             newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),
@@ -1796,7 +1962,8 @@ impl Miss {
     }
 }
 
-/// The problem, if any, that each check of an arch found.
+/// The results of checking one architecture against a query. There is a field for each check, which
+/// holds the problem that the check found, or `None` if it passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Problems {
     arch: Option<Why>,
@@ -1811,15 +1978,17 @@ struct Problems {
     gpu: Option<Why>,
 }
 
-/// Whether both problems ask for a newer toolkit, and `this` asks for the newer of the two.
+/// Returns whether both problems say that a newer CUDA toolkit is needed, and `this` needs a later
+/// version than `that` does.
 fn asks_for_more(this: Option<Why>, that: Option<Why>) -> bool {
     let needs = |why: Option<Why>| Reason(why?).needs_at_least();
     matches!((needs(this), needs(that)), (Some(Version::Cuda(a)), Some(Version::Cuda(b))) if a > b)
 }
 
 impl Problems {
-    /// Of two problems that ask for a newer toolkit, drops the one that asks for less: a toolkit
-    /// that would not be enough is no advice.
+    /// If both the architecture and the GPU need a newer CUDA toolkit, keeps only the problem that
+    /// names the later version. Advising the earlier version would mislead the user, because it
+    /// would not be enough.
     fn without_weaker_toolkit(mut self) -> Problems {
         if asks_for_more(self.cuda, self.cuda_for_gpu) {
             self.cuda_for_gpu = None;
@@ -1829,8 +1998,9 @@ impl Problems {
         self
     }
 
-    /// These problems of the limits alone, but with the toolkit problem of `of_arch` if that asks
-    /// for a newer toolkit.
+    /// Combines `self`, the problems that a query has for every architecture, with `of_arch`, the
+    /// problems of one architecture. Only the CUDA toolkit problem is taken from `of_arch`, and
+    /// only if it needs a later toolkit than `self` does.
     fn raised_to(mut self, of_arch: Problems) -> Problems {
         if asks_for_more(of_arch.cuda, self.cuda.or(self.cuda_for_gpu)) {
             self.cuda = of_arch.cuda;
@@ -1856,16 +2026,18 @@ impl Problems {
     }
 }
 
-/// The checks of one arch under one query. Each gives `None` if its limit is met, or was not set.
+/// The inputs for checking one architecture against one query. Each checking method returns the
+/// problem that it finds, or `None` if its constraint is satisfied or the query does not set it.
 struct Check<'c> {
     table: &'c Table,
     query: &'c Query<'c>,
     info: &'static ArchInfo,
-    /// Whether the driver is given a cubin or PTX.
+    /// Whether the code being checked will be given to the driver as a cubin or as PTX.
     kind: CodeKind,
-    /// The PTX version that the tools must support, if the table has it.
+    /// The PTX version that the CUDA toolkit, driver and LLVM must support. `None` if the version
+    /// is unknown or not in the table.
     ptx: Option<&'static PtxInfo>,
-    /// The newest PTX version that the limits allow.
+    /// The newest PTX version that the architecture and all the query's constraints allow.
     max_ptx: Option<PtxVersion>,
 }
 
@@ -1886,7 +2058,8 @@ impl Check<'_> {
         .without_weaker_toolkit()
     }
 
-    /// The features that LLVM is asked for.
+    /// Returns the target features that LLVM must support for this build: the architecture, the PTX
+    /// version, and the known features that the query enables.
     fn features(&self) -> impl Iterator<Item = Feature> + '_ {
         let arch = Feature::Arch(self.info.arch);
         let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
@@ -1900,7 +2073,9 @@ impl Check<'_> {
             Ok(window) => window,
             Err(why) => return Some(why),
         };
-        // A version that is too old for the arch itself is not an instruction's fault.
+        // Raise the PTX version to the architecture's minimum before testing it. A version that is
+        // too old for the architecture is reported by another check, and should not be blamed on an
+        // instruction.
         let have = self.query.chosen_ptx().or(self.max_ptx)?;
         window.excludes(arch, have.max(self.info.min_ptx?))
     }
@@ -1916,8 +2091,10 @@ impl Check<'_> {
         }
     }
 
-    /// Why `flag` contradicts the target. A feature must be on exactly if the module's one arch, or
-    /// one PTX version, includes it.
+    /// Returns an error if the target feature `flag` contradicts the architecture or PTX version
+    /// being compiled for. A feature may be enabled only if that architecture or version includes
+    /// it, and disabled only if it does not. For example, both `+sm_90` and `-sm_70` contradict
+    /// `sm_80`.
     fn feature(&self, flag: FeatureFlag) -> Option<Why> {
         let (chosen, included) = match flag.feature {
             Feature::Arch(other) => {
@@ -1937,7 +2114,9 @@ impl Check<'_> {
         let cuda = self.query.cuda?;
         let mut info = *self.info;
         if self.query.gpu.is_some() && self.kind == CodeKind::Ptx {
-            // For a named GPU, an arch that was dropped is still good as a `.target`.
+            // When the query names a GPU, ptxas generates machine code for that GPU, and it still
+            // accepts an architecture that it has dropped as the PTX `.target`. So ignore the
+            // architecture's last toolkit.
             info.max_cuda = None;
         }
         let for_arch = self.table.toolkit_lacks(cuda, &info, Subject::Arch(info.arch));
@@ -1951,7 +2130,8 @@ impl Check<'_> {
     fn cuda_for_gpu(&self) -> Option<Why> {
         match self.kind {
             CodeKind::Ptx => self.table.check_cuda_for_gpu(self.query),
-            // A cubin is assembled for its own arch, not for the GPU.
+            // To build a cubin, the CUDA toolkit needs to support only the cubin's architecture,
+            // not the GPU that will run it.
             CodeKind::Cubin => None,
         }
     }
@@ -1964,8 +2144,9 @@ impl Check<'_> {
         }
     }
 
-    /// Why the driver cannot compile the PTX. Of the arch and the PTX version, the one that needs
-    /// the newer driver is blamed.
+    /// Returns the reason why the driver `have` cannot compile this target's PTX, or `None` if it
+    /// can. If the driver is too old for both the architecture and the PTX version, the reason
+    /// names whichever needs the newer driver.
     fn driver_for_ptx(&self, have: Driver) -> Option<Why> {
         let first = self.info.min_cuda;
         let for_arch = self.table.driver_lacks(have, Subject::Arch(self.info.arch), first);
@@ -2001,7 +2182,8 @@ impl Check<'_> {
         Some(Why::WrongGpu { code, gpu, instead, doubt: self.table.doubt(code, gpu) })
     }
 
-    /// The first toolkit that accepts both the arch and the PTX version.
+    /// Returns the oldest CUDA toolkit that supports both the architecture and the PTX version
+    /// being checked.
     fn first_toolkit(&self) -> Option<CudaVersion> {
         let for_arch = self.info.min_cuda?;
         match self.ptx {
@@ -2017,9 +2199,10 @@ impl Check<'_> {
     }
 }
 
-/// The checks that need no arch.
+/// The checks of a query that do not depend on which architecture is chosen.
 impl Table {
-    /// The problems of the query's limits that rule out every arch alike.
+    /// Returns the problems that make `query` fail whichever architecture is chosen, such as a PTX
+    /// version that its CUDA toolkit does not support.
     fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
             needs: self.never_together(query.needs),
@@ -2050,8 +2233,9 @@ impl Table {
         problems
     }
 
-    /// Why the query's toolkit does not assemble for the query's GPU. If the GPU came after the
-    /// toolkit, the reason names an older arch's code that may load there.
+    /// Returns the reason why the CUDA toolkit in `query` cannot generate machine code for the GPU
+    /// in `query`, or `None` if it can. If the GPU is newer than the toolkit, the reason suggests
+    /// code for an older architecture that loads on the GPU, if there is any.
     fn check_cuda_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = query.gpu?;
         let mut why = self.toolkit_lacks_gpu(query.cuda?, gpu)?;
@@ -2067,8 +2251,9 @@ impl Table {
 }
 
 impl Table {
-    /// Why the toolkit `cuda` does not assemble for the arch of `info`, which the reason calls
-    /// `subject`.
+    /// Returns the reason why the CUDA toolkit `cuda` cannot generate machine code for the
+    /// architecture `info`, or `None` if it can. `subject` is how the message refers to the
+    /// architecture: as an architecture or as a GPU.
     fn toolkit_lacks(
         &self,
         cuda: CudaVersion,
@@ -2092,8 +2277,9 @@ impl Table {
         Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
     }
 
-    /// Whether something that the table dates to the toolkit `first` may be older: the table's
-    /// oldest toolkit stands for "or earlier".
+    /// Returns whether `first` is the oldest CUDA toolkit in the table. If it is, a feature that is
+    /// recorded as first supported by `first` may also exist in earlier toolkits, about which the
+    /// table has no data.
     fn may_be_earlier(&self, first: CudaVersion) -> bool {
         self.cuda.first().is_none_or(|oldest| oldest.version == first)
     }
@@ -2116,14 +2302,16 @@ impl Table {
         if let Some(info) = self.arch(gpu) {
             return self.toolkit_lacks(cuda, info, subject);
         }
-        // A toolkit that is newer than the table may well have a GPU that the table lacks.
+        // The GPU is not in the table. If the CUDA toolkit is also newer than the table, it may
+        // well support that GPU, so report no problem.
         if cuda > self.cuda.last()?.version {
             return None;
         }
         Some(Why::CudaTooOld { subject, needs: None, instead: None })
     }
 
-    /// Why nothing is known of the driver `have`, if it has no branch in the table.
+    /// Returns an error if the driver `have` cannot be matched to any driver branch in the table,
+    /// because it is too old or has a Jetson version number. Returns `None` if it can be matched.
     fn driver_not_covered(&self, have: Driver) -> Option<Why> {
         if self.branch(have).is_some() {
             return None;
@@ -2134,7 +2322,9 @@ impl Table {
         Some(Why::NotCovered(Limit::Driver(have)))
     }
 
-    /// Why the driver does not know `subject`, which came with the CUDA version `first`.
+    /// Returns the reason why the driver `have` does not support `subject` (an architecture, GPU or
+    /// PTX version), or `None` if it does. `first` is the CUDA version that introduced `subject`,
+    /// if that is known.
     fn driver_lacks(
         &self,
         have: Driver,
@@ -2160,8 +2350,9 @@ impl Table {
         self.driver_lacks(have, Subject::Ptx(ptx.version), self.first_to_compile(ptx))
     }
 
-    /// The CUDA version of the first driver that compiles `ptx`. That driver may come before any
-    /// toolkit with `ptx`.
+    /// Returns the CUDA version of the oldest driver that can compile the PTX version `ptx`. This
+    /// can be earlier than the first CUDA toolkit with that PTX version, because a driver may be
+    /// released without a toolkit.
     fn first_to_compile(&self, ptx: &PtxInfo) -> Option<CudaVersion> {
         let branch = self.drivers.iter().find(|branch| branch.max_ptx >= ptx.version);
         let first_driver = branch.map(|branch| branch.cuda);
@@ -2179,7 +2370,8 @@ impl Table {
         is_later.then_some(Why::DriverTooNew { gpu, have, last })
     }
 
-    /// Why the driver does not load code of this kind from the nvcc of `cuda`.
+    /// Returns the reason why the driver `have` cannot load a cubin or PTX (as `kind` says) that
+    /// was built by the nvcc of the CUDA toolkit `cuda`, or `None` if it can.
     fn driver_refuses(
         &self,
         kind: CodeKind,
@@ -2192,7 +2384,8 @@ impl Table {
         let Some(branch) = self.branch(have) else {
             return self.driver_not_covered(have);
         };
-        // Of a future toolkit, this much is known: it needs a driver of its own major version.
+        // For a CUDA toolkit whose major version is newer than the table, only one thing is known:
+        // it needs a driver for that major version. So every driver in the table is too old.
         let is_future_driver =
             self.drivers.last() == Some(branch) && self.unlisted_driver(have).is_some();
         if cuda.major > toolkit.version.major && !is_future_driver {
@@ -2216,8 +2409,9 @@ impl Table {
         }
     }
 
-    /// The driver's number, and the oldest driver for the same operating system that loads the
-    /// toolkit's cubins.
+    /// Returns two driver versions to compare: the version number of the installed driver `have`,
+    /// and the oldest driver that can load cubins built by `toolkit`. The second is the Windows
+    /// minimum if `have` has a Windows version number and that minimum is known.
     fn cubin_drivers(
         &self,
         toolkit: &CudaInfo,
@@ -2236,7 +2430,8 @@ impl Table {
         }
     }
 
-    /// Why the PTX version `have` does not have `arch` under that name.
+    /// Returns an error if NVIDIA renamed `arch` and the PTX version `have` is too new to accept
+    /// the old name. For example, `sm_101a` is called `sm_110a` after PTX 8.8.
     fn renamed_in(&self, arch: Arch, have: PtxVersion) -> Option<Why> {
         let last = self.last_ptx(arch)?;
         let new = self.arch(arch)?.renamed_to?;
@@ -2252,8 +2447,8 @@ impl Table {
         if let Some(major) = self.known_llvm(have) {
             return (!known_to.contains(&major)).then_some(lacks);
         }
-        // A release that was not read lacks any feature that first came after the next release that
-        // was read.
+        // The table has no data for this LLVM version. But if the next newer LLVM in the table
+        // still lacks the feature, and only later ones have it, then this version must lack it too.
         let next = self.llvm.iter().find(|major| **major > have);
         let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
         if came_later {
@@ -2262,7 +2457,8 @@ impl Table {
         Some(Why::Unknown(Limit::Llvm(have), subject))
     }
 
-    /// The LLVM majors that have `feature`. `None` if there is no such feature.
+    /// Returns the LLVM major versions that support `feature`, which may be an empty list. Returns
+    /// `None` if the architecture or PTX version is not in the table at all.
     fn releases_with(&self, feature: Feature) -> Option<&'static [u16]> {
         match feature {
             Feature::Arch(arch) => Some(self.arch(arch)?.llvm),
@@ -2271,14 +2467,16 @@ impl Table {
     }
 }
 
-/// One end of a range of PTX versions, and the name of the instruction that sets it.
+/// A lower or upper limit on the PTX version, together with the name of the instruction that
+/// imposes the limit, for use in error messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Bound {
     name: &'static str,
     ptx: PtxVersion,
 }
 
-/// The range of PTX versions at which one arch has all the needed instructions. `None` is no bound.
+/// The range of PTX versions in which one architecture supports all the instructions that a query
+/// requires. An end that is `None` is unlimited.
 #[derive(Clone, Copy, Default)]
 struct Window {
     oldest: Option<Bound>,
@@ -2304,7 +2502,8 @@ impl Window {
         }
     }
 
-    /// Why the PTX version `have` is outside the range.
+    /// Returns an error that names the responsible instruction if the PTX version `have` is outside
+    /// this range, and `None` if it is inside.
     fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
         if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
             return Some(Why::BeforeInstruction { arch, have, needs });
@@ -2315,7 +2514,8 @@ impl Window {
 }
 
 impl Table {
-    /// The PTX versions at which ptxas takes all of `needs` on `arch`, or why there are none.
+    /// Returns the range of PTX versions in which ptxas accepts every instruction of `needs` on
+    /// `arch`, or the reason why no version does.
     fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
         let mut window = Window::default();
         for &instruction in needs {
@@ -2335,8 +2535,9 @@ impl Table {
         }
     }
 
-    /// The oldest PTX version that both ptxas and LLVM's intrinsics take, within the target's
-    /// limits.
+    /// Returns the PTX version to request from LLVM for `target`. This is the target's PTX version,
+    /// raised if LLVM needs a newer one to compile the intrinsics for the query's instructions.
+    /// Returns an error if LLVM cannot compile them in any PTX version that the query allows.
     fn llvm_ptx(
         &self,
         target: &Target,
@@ -2357,8 +2558,9 @@ impl Table {
         }
     }
 
-    /// Why the nvcc of `cuda` cannot build the query's instructions for `arch`. nvcc always writes
-    /// its toolkit's newest PTX, so that version must have them.
+    /// Returns the reason why the nvcc of the CUDA toolkit `cuda` cannot compile the query's
+    /// instructions for `arch`, or `None` if it can. nvcc always emits the newest PTX version of
+    /// its toolkit, so only that version is checked.
     fn nvcc_lacks_needs(
         &self,
         arch: Arch,
@@ -2371,7 +2573,8 @@ impl Table {
         }
     }
 
-    /// The problem that two instructions of `needs` share no arch, if two do not.
+    /// Returns an error if `needs` contains two instructions that no architecture supports
+    /// together, such as `wgmma` and `tcgen05`.
     fn never_together(&self, needs: &[Instruction]) -> Option<Why> {
         let has = |arch: Arch, one: &Instruction| self.support(one.ptxas, arch).is_some();
         for first in needs {
@@ -2388,8 +2591,9 @@ impl Table {
         None
     }
 
-    /// The warning that the intrinsics were measured with another LLVM than the query's or, if the
-    /// query names none, with an older LLVM than the table's newest.
+    /// Returns a warning if the query needs an LLVM intrinsic, but the data on intrinsics was
+    /// measured with a different LLVM version than the query names. If the query names no LLVM, the
+    /// warning is given when the table has a newer LLVM than the measured one.
     fn unmeasured_llvm(&self, query: &Query<'_>) -> Option<Why> {
         let measured = self.measured.llvm;
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
@@ -2404,13 +2608,15 @@ impl Table {
 }
 
 impl Table {
-    /// Warnings about `query`: what was assumed about limits that the tables do not have, and which
-    /// limits fit badly together. No warning is a failure.
+    /// Returns the warnings about `query`. They say what was assumed for a version or GPU that is
+    /// not in the table, and point out constraints that do not work well together, such as a driver
+    /// that is older than the CUDA toolkit. A warning does not mean that the query fails.
     pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         self.assumptions(query).chain(self.toolkit_after_driver(query).map(Reason))
     }
 
-    /// The warnings that hold whatever is built, be it PTX or a cubin.
+    /// Returns the warnings about `query` that apply whether a cubin or PTX is built, such as that
+    /// its CUDA toolkit, driver, LLVM or GPU is not in the table.
     fn assumptions(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         let warnings = [
             self.unlisted_toolkit(query),
@@ -2457,20 +2663,23 @@ impl Table {
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
     }
 
-    /// Why the query's driver is too old for the query's GPU. When choosing an arch this is only a
-    /// warning, as no choice of arch mends it.
+    /// Returns a warning if the driver in `query` is too old to support the GPU in `query`. When an
+    /// architecture is being chosen, this is not an error, because no choice of architecture can
+    /// fix it.
     fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = self.arch(query.gpu?)?;
         let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
         matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
     }
 
-    /// The warning that the driver does not load the PTX that the query's toolkit writes. It is no
-    /// failure, as PTX from LLVM can have any version.
+    /// Returns a warning if the driver in `query` is too old for the PTX version that nvcc emits in
+    /// the query's CUDA toolkit. This is not an error, because LLVM, unlike nvcc, can be told to
+    /// emit an older PTX version.
     fn toolkit_after_driver(&self, query: &Query<'_>) -> Option<Why> {
         let cuda = query.cuda?;
         let have = query.driver?;
-        // A limit that the tables do not cover is a problem already.
+        // Give no warning for a CUDA toolkit or driver that the table does not cover, because that
+        // is already reported as an error.
         self.cuda(cuda)?;
         self.branch(have)?;
         let mut why = self.driver_refuses(CodeKind::Ptx, cuda, have)?;
@@ -2481,11 +2690,12 @@ impl Table {
     }
 }
 
-/// The form in which a driver is given code: a cubin or PTX.
+/// The two forms in which a binary can contain GPU code: a cubin (machine code) or PTX (assembly
+/// that the driver compiles at load time).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum CodeKind {
-    /// Machine code. It displays as `cubin`.
+    /// A cubin, which is machine code for one GPU architecture. It displays as `cubin`.
     Cubin,
     /// PTX, which the driver compiles at load time. It displays as `ptx`.
     Ptx,
@@ -2500,7 +2710,8 @@ impl fmt::Display for CodeKind {
     }
 }
 
-/// One entry of a binary. It displays as nvcc names it: `sm_80` or `compute_80`.
+/// One piece of GPU code in a binary: a cubin or PTX for one architecture. It displays in nvcc's
+/// notation, which is `sm_80` for a cubin and `compute_80` for PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Code {
     /// The arch that the code was compiled for.
@@ -2520,8 +2731,8 @@ impl Code {
         Code { arch, kind: CodeKind::Ptx }
     }
 
-    /// The entry as CMake's `80-real` or `80-virtual`: the one spelling that cannot be mistaken for
-    /// the other kind.
+    /// Formats this code in CMake's notation: `80-real` for a cubin, and `80-virtual` for PTX.
+    /// Messages use this notation because it leaves no doubt about which of the two is meant.
     fn for_cmake(self) -> impl fmt::Display {
         let suffix = match self.kind {
             CodeKind::Cubin => "real",
@@ -2530,7 +2741,7 @@ impl Code {
         show(move |f| write!(f, "{}-{suffix}", self.arch.spelled(Spelling::Cmake)))
     }
 
-    /// The entry as a sentence names it: `sm_80 cubin` or `sm_80 PTX`.
+    /// Formats this code for use in the text of a message: `sm_80 cubin` or `sm_80 PTX`.
     fn in_words(self) -> impl fmt::Display {
         show(move |f| match self.kind {
             CodeKind::Cubin => write!(f, "{} cubin", self.arch),
@@ -2548,8 +2759,9 @@ impl fmt::Display for Code {
     }
 }
 
-/// An entry of a binary, and the arch that nvcc first compiles it for: the `code=` and `arch=` of a
-/// `-gencode`.
+/// One `-gencode arch=...,code=...` option of nvcc. `code` is the cubin or PTX that ends up in the
+/// binary, and `source` is the virtual architecture (`arch=`) that the source is first compiled
+/// for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct GencodeEntry {
     code: Code,
@@ -2562,30 +2774,34 @@ impl From<Code> for GencodeEntry {
     }
 }
 
-/// A way to write a [`CodeList`].
+/// The build tool in whose notation a [`CodeList`] is printed: nvcc, CMake or PyTorch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ListSpelling {
-    /// `-gencode=arch=compute_80,code=sm_80`, once for each entry.
+    /// Flags for nvcc: one flag such as `-gencode=arch=compute_80,code=sm_80` for each cubin or PTX
+    /// in the list.
     Nvcc,
-    /// `80-real;90`: the value of `CMAKE_CUDA_ARCHITECTURES`.
+    /// A value for CMake's `CMAKE_CUDA_ARCHITECTURES`, such as `80-real;90`.
     Cmake,
-    /// `8.0;9.0+PTX`: the value of `TORCH_CUDA_ARCH_LIST`. It cannot ask for PTX alone, so it adds
-    /// the cubin of each PTX entry.
+    /// A value for PyTorch's `TORCH_CUDA_ARCH_LIST`, such as `8.0;9.0+PTX`. This notation cannot
+    /// request PTX without a cubin, so each PTX entry also brings the cubin for its architecture.
     PyTorch,
 }
 
-/// The cubins and PTX of a binary, sorted and without duplicates. [`Table::parse_code`] reads a
-/// list in any tool's spelling. A list displays as `sm_80 sm_90 compute_90`.
+/// The list of cubins and PTX in a binary, sorted and without duplicates. It displays in nvcc's
+/// notation, such as `sm_80 sm_90 compute_90`. [`Table::parse_code`] parses a list from the
+/// notation of nvcc, CMake or PyTorch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct CodeList {
-    /// The entries, and then the free slots.
+    /// Fixed-size storage, because this crate cannot allocate. The list's entries come first, in
+    /// sorted order, and the unused slots after them are `None`.
     slots: [Option<GencodeEntry>; CodeList::CAPACITY],
 }
 
 impl CodeList {
-    /// The most entries that a list holds. That is more than a cubin and PTX for every arch.
+    /// The maximum number of entries in a list. It is enough for both a cubin and PTX for every
+    /// known architecture.
     pub const CAPACITY: usize = 192;
 
     /// A list with no entries.
@@ -2593,8 +2809,8 @@ impl CodeList {
         CodeList { slots: [None; Self::CAPACITY] }
     }
 
-    /// Adds `code` unless the list already has it. Returns `false` if the list is too full for
-    /// that.
+    /// Adds `code` to the list, unless it is already there. Returns `false` only if `code` could
+    /// not be added because the list is full.
     #[must_use]
     pub fn insert(&mut self, code: Code) -> bool {
         self.insert_entry(code.into())
@@ -2612,7 +2828,8 @@ impl CodeList {
         true
     }
 
-    /// The entries, oldest arch first, and a cubin before its PTX.
+    /// Iterates over the list in order of architecture, oldest first. For the same architecture,
+    /// the cubin comes before the PTX.
     pub fn iter(&self) -> impl Iterator<Item = Code> + '_ {
         self.entries().map(|entry| entry.code)
     }
@@ -2640,12 +2857,13 @@ impl CodeList {
         list
     }
 
-    /// The list as nvcc's `-gencode` flags, one by one, as `Command::args` wants them.
+    /// Returns one nvcc `-gencode` flag for each entry of the list, as separate arguments for use
+    /// with `Command::args`.
     pub fn nvcc_arguments(&self) -> impl Iterator<Item = impl fmt::Display> + '_ {
         self.entries().map(Argument::Gencode)
     }
 
-    /// The list in `spelling`, such as `80-real;90` for CMake.
+    /// Formats the list in the notation of the tool `spelling`, such as `80-real;90` for CMake.
     pub fn spelled(&self, spelling: ListSpelling) -> impl fmt::Display + '_ {
         show(move |f| match spelling {
             ListSpelling::Nvcc => write_joined(f, self.nvcc_arguments(), " "),
@@ -2658,7 +2876,8 @@ impl CodeList {
         })
     }
 
-    /// One entry for each arch of the list: the PTX, where an arch has both a cubin and PTX.
+    /// Iterates over the list, yielding only one entry for each architecture. If the list has both
+    /// a cubin and PTX for an architecture, the PTX entry is yielded.
     fn one_for_each_arch(&self) -> impl Iterator<Item = Code> + '_ {
         self.iter()
             .filter(|code| code.kind == CodeKind::Ptx || !self.contains(Code::ptx(code.arch)))
@@ -2702,7 +2921,8 @@ impl fmt::Display for CodeList {
     }
 }
 
-/// What each name stands for in `TORCH_CUDA_ARCH_LIST`.
+/// The GPU generation names that PyTorch accepts in `TORCH_CUDA_ARCH_LIST`, each with the list of
+/// compute capabilities that it expands to.
 const PYTORCH_NAMES: [(&str, &str); 15] = [
     ("Kepler", "3.5+PTX"),
     ("Kepler+Tesla", "3.7"),
@@ -2721,11 +2941,14 @@ const PYTORCH_NAMES: [(&str, &str); 15] = [
     ("Rubin", "10.7+PTX"),
 ];
 
-/// What a name stands for in the releases of PyTorch for toolkits that lack its newest meaning.
+/// The expansions that older PyTorch releases use for some generation names in
+/// `TORCH_CUDA_ARCH_LIST`. They apply when the CUDA toolkit is too old for the architectures in
+/// `PYTORCH_NAMES`.
 const OLDER_PYTORCH_NAMES: [(&str, &str); 2] =
     [("Blackwell", "10.0;12.0+PTX"), ("Blackwell+Tegra", "10.1")];
 
-/// The variable names that stand before a list that is pasted from a command line.
+/// Names of build variables that the parser skips, so that a user can paste a whole assignment,
+/// such as `TORCH_CUDA_ARCH_LIST=8.0`, as the list of architectures.
 const VARIABLES: [&str; 4] =
     ["-DCMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST"];
 
@@ -2736,8 +2959,9 @@ const AN_ENTRY: ParseError = ParseError::expected(
 );
 
 impl Table {
-    /// Parses a list of the cubins and PTX that a binary holds. `cuda` is the toolkit that builds
-    /// the binary; the words `all` and `all-major` need it, and it decides what `Blackwell` means.
+    /// Parses a list of the cubins and PTX that a binary contains, in the notation of nvcc, CMake
+    /// or PyTorch. `cuda` is the CUDA toolkit that builds the binary. It is required to expand the
+    /// words `all` and `all-major`, and it determines which architectures `Blackwell` expands to.
     ///
     /// | From | Cubin | PTX | Both |
     /// |---|---|---|---|
@@ -2746,7 +2970,8 @@ impl Table {
     /// | CMake | `80-real` | `80-virtual` | `80` |
     /// | PyTorch | `8.0` | | `8.0+PTX`, and names such as `Ampere` |
     ///
-    /// LTO code, such as `lto_80`, is left out, as no driver loads it. So the list may be empty.
+    /// Link-time optimisation code, such as `lto_80`, is omitted, because a driver cannot load it.
+    /// The result may therefore be empty.
     pub fn parse_code(
         &self,
         text: &str,
@@ -2769,7 +2994,8 @@ impl Table {
     }
 }
 
-/// A word of a list, and what a `+` joins to it: `8.0` and `PTX`.
+/// One token of an architecture list, with the optional part that follows a `+`. For `8.0+PTX`,
+/// `text` is `8.0` and `after_plus` is `PTX`.
 #[derive(Clone, Copy)]
 struct Word<'t> {
     text: &'t str,
@@ -2781,17 +3007,19 @@ impl Word<'_> {
         self.after_plus.is_none() && is_one_of(self.text, words)
     }
 
-    /// Whether the word is `name`, which may hold a `+`.
+    /// Returns whether this token equals `name`, ignoring case. `name` may contain a plus sign, as
+    /// in `Ampere+Tegra`.
     fn spells(self, name: &str) -> bool {
         match (name.split_once('+'), self.after_plus) {
-            (Some((head, tail)), Some(own)) => {
-                is_one_of(self.text, &[head]) && is_one_of(own, &[tail])
+            (Some((head, tail)), Some(after_plus)) => {
+                is_one_of(self.text, &[head]) && is_one_of(after_plus, &[tail])
             }
             _ => self.is(&[name]),
         }
     }
 
-    /// Whether the word is a name that nvcc takes after `code=`.
+    /// Returns whether this token has the form that nvcc accepts after `code=` in `-gencode`, such
+    /// as `sm_80`, `compute_80` or `lto_80`.
     fn is_nvcc_name(self) -> bool {
         self.after_plus.is_none() && after(self.text, &["sm_", "compute_", "lto_"]).is_some()
     }
@@ -2800,7 +3028,8 @@ impl Word<'_> {
         after(self.text, &["lto_"]).is_some()
     }
 
-    /// The arch that the word names, without the prefix or suffix that makes it a cubin or PTX.
+    /// Parses the architecture in this token, ignoring whether it asks for a cubin or for PTX:
+    /// `compute_80` and `80-real` both give `sm_80`.
     fn arch(self) -> Result<Arch, ParseError> {
         self.text.parse().map_err(|_| AN_ENTRY.at(self.text))
     }
@@ -2809,14 +3038,17 @@ impl Word<'_> {
         after(self.text, &["compute_"]).or(before(self.text, &["-virtual"])).is_some()
     }
 
-    /// Whether the word is a bare number, which to CMake means both a cubin and PTX.
+    /// Returns whether this token is a number with no prefix and no dot, such as `80` or `90a`. In
+    /// CMake, that form requests both a cubin and PTX.
     fn is_bare_number(self) -> bool {
         let number = before(self.text, &["a", "f"]).unwrap_or(self.text);
         digits::<u16>(number).is_some()
     }
 }
 
-/// An iterator over the words of a list. It skips the punctuation of shells, CMake and Python.
+/// An iterator over the tokens of an architecture list. Whitespace, quotes, brackets, commas,
+/// semicolons and `=` all count as separators, so that lists from shell, CMake and Python syntax
+/// can be read.
 #[derive(Clone, Copy)]
 struct Words<'t> {
     rest: &'t str,
@@ -2841,7 +3073,8 @@ impl<'t> Words<'t> {
         Some(word)
     }
 
-    /// Skips the names after `code=`, and returns them to be read later.
+    /// Consumes the architecture names that follow nvcc's `code=`, such as `sm_80,compute_80`, and
+    /// returns a separate iterator over just those names.
     fn take_nvcc_names(&mut self) -> Words<'t> {
         let start = self.rest;
         while self.next_if(Word::is_nvcc_name).is_some() {}
@@ -2871,8 +3104,8 @@ struct ListReader<'r> {
     cuda: Option<CudaVersion>,
     words: Words<'r>,
     list: CodeList,
-    /// The value of nvcc's `-arch`. It is found first, as `-arch` and `-code` go together wherever
-    /// they stand.
+    /// The value of nvcc's `-arch` option, if the text has one. It is looked up before the rest is
+    /// parsed, because `-code` needs it and may come first on the command line.
     arch_option: Option<Word<'r>>,
     has_arch_option: bool,
     has_code_option: bool,
@@ -2880,7 +3113,8 @@ struct ListReader<'r> {
 }
 
 impl<'r> ListReader<'r> {
-    /// Reads the flag or item that starts with `word`.
+    /// Parses one nvcc option or list item whose first token is `word`, consuming any further
+    /// tokens that belong to it.
     fn read(&mut self, word: Word<'r>) -> Result<(), ParseError> {
         let once = ParseError::expected("this flag once; for several archs nvcc needs -gencode");
         if word.is(&["-gencode", "--generate-code"]) {
@@ -2903,7 +3137,8 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// Reads `arch=...,code=...` in either order, or `code=...` alone. `key` is the first key.
+    /// Parses the value of nvcc's `-gencode` option: `arch=...,code=...` in either order, or
+    /// `code=...` alone. `key` is the token `arch` or `code` that the caller has already consumed.
     fn read_gencode(&mut self, key: Word<'r>) -> Result<(), ParseError> {
         if key.is(&["code"]) {
             let names = self.words.take_nvcc_names();
@@ -2953,7 +3188,9 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// The items that one of PyTorch's names stands for, with this toolkit.
+    /// If `word` is one of PyTorch's GPU generation names, returns the list that it expands to,
+    /// such as `8.0;8.6+PTX` for `Ampere`. Where PyTorch has changed the expansion, the one that
+    /// the given CUDA toolkit can build is chosen.
     fn meaning_in_pytorch(&self, word: Word<'_>) -> Option<&'static str> {
         let among = |names: &[(&str, &'static str)]| {
             names.iter().find(|(name, _)| word.spells(name)).map(|(_, items)| *items)
@@ -2966,8 +3203,8 @@ impl<'r> ListReader<'r> {
         newest.filter(is_built).or(among(&OLDER_PYTORCH_NAMES).filter(is_built)).or(newest)
     }
 
-    /// Adds the entries that `-arch=VALUE` is short for. For `sm_90a`, they are its cubin, its PTX,
-    /// and the PTX of `sm_90`.
+    /// Adds the code that nvcc builds for `-arch=VALUE` when there is no `-code` option. For
+    /// example, `-arch=sm_90a` builds an `sm_90a` cubin, `compute_90a` PTX and `compute_90` PTX.
     fn add_arch_option(&mut self, value: Word<'_>) -> Result<(), ParseError> {
         self.add_item(value)?;
         if value.is(&["all", "all-major"]) || value.is_lto() {
@@ -2982,8 +3219,10 @@ impl<'r> ListReader<'r> {
         self.add(Code::ptx(arch.plain()))
     }
 
-    /// Adds the entries of `all` (a cubin for each GPU of the toolkit) or of `all-major` (a cubin
-    /// for its oldest GPU and each later `sm_N0`). Both also add PTX for the newest `sm_N0`.
+    /// Expands nvcc's keyword `all` or `all-major` and adds the result to the list. `all` is a
+    /// cubin for every GPU that the CUDA toolkit supports. `all-major` is a cubin for the toolkit's
+    /// oldest GPU and for each x.0 compute capability after it. Both also include PTX for the
+    /// newest x.0.
     fn add_all(&mut self, word: Word<'_>) -> Result<(), ParseError> {
         let no_toolkit =
             ParseError::expected("a known CUDA toolkit, as this is the toolkit's list");
@@ -3003,7 +3242,8 @@ impl<'r> ListReader<'r> {
         self.add(Code::ptx(newest_major.ok_or(no_toolkit.at(word.text))?))
     }
 
-    /// Adds an entry for each of `names`, the `code=` of a `-gencode` whose `arch=` is `source`.
+    /// Adds the cubins and PTX that nvcc builds for one `-gencode` option. `names` are the values
+    /// of its `code=`, and `source` is the value of its `arch=`, if there is one.
     fn add_names(
         &mut self,
         source: Option<Word<'_>>,
@@ -3034,8 +3274,9 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// The code that nvcc makes when it is asked to compile `source` to `asked`. `None` if nvcc
-    /// refuses the pair.
+    /// Returns the code that nvcc produces for `-gencode arch=SOURCE,code=ASKED`, or `None` if nvcc
+    /// rejects the combination. The result can differ from `asked`: `arch=compute_100f,code=sm_103`
+    /// produces an `sm_103f` cubin.
     fn compiled(&self, source: Arch, asked: Code) -> Option<Code> {
         if asked.arch == source {
             return Some(asked);
@@ -3064,16 +3305,19 @@ impl<'r> ListReader<'r> {
     }
 }
 
-/// The CUDA version of the first driver that unpacks zstd, by nvcc's manual.
+/// The CUDA version of the oldest driver that can load GPU code compressed with zstd, according to
+/// nvcc's manual.
 const ZSTD_FROM: CudaVersion = CudaVersion::new(12, 4);
 
-/// One cubin or PTX module, with what is known of how it was built.
+/// One cubin or PTX module in a fat binary, together with the details that determine which drivers
+/// can load it: the CUDA toolkit that built it, its PTX version and its compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Image {
     code: Code,
-    /// The toolkit that built the image, if known.
+    /// The version of the CUDA toolkit that built this cubin or PTX module, if it is known.
     toolkit: Option<CudaVersion>,
-    /// The `.version` of a PTX module. `None` counts as the toolkit's newest, which nvcc writes.
+    /// The `.version` of a PTX module. If it is `None`, the module is assumed to have the newest
+    /// PTX version of `toolkit`, because that is what nvcc emits.
     ptx: Option<PtxVersion>,
     is_zstd: bool,
 }
@@ -3085,8 +3329,9 @@ impl Image {
 }
 
 impl Table {
-    /// The image that a driver takes on `gpu`: the best that fits. If that one fails to load, the
-    /// driver tries no other.
+    /// Returns the cubin or PTX module among `images` that the driver selects for `gpu`. Of those
+    /// that are compatible with the GPU, it prefers a cubin to PTX, and then the newest
+    /// architecture. If the selected image fails to load, the driver does not try another.
     fn chosen_image(
         &self,
         images: impl Iterator<Item = Image>,
@@ -3100,7 +3345,9 @@ impl Table {
         images.filter(fits).max_by_key(|image| preference(&image.code))
     }
 
-    /// Why `driver` does not load `image` on any GPU. With no driver, why none does.
+    /// Returns the reason why `driver` cannot load the cubin or PTX module `image`, regardless of
+    /// the GPU, or `None` if it can. If `driver` is `None`, only defects that make every driver
+    /// reject the image are reported.
     fn image_refusal(&self, image: Image, driver: Option<Driver>) -> Option<Why> {
         if let Some(why) = self.version_lacks_target(image) {
             return Some(why);
@@ -3122,8 +3369,9 @@ impl Table {
         })
     }
 
-    /// Why the `.version` of a PTX module cannot have its `.target`. A version that the table lacks
-    /// is not judged.
+    /// Returns an error if the `.version` of a PTX module does not support its `.target`, because
+    /// the version is too old or the architecture was renamed. Returns `None` for a PTX version
+    /// that is not in the table.
     fn version_lacks_target(&self, image: Image) -> Option<Why> {
         let arch = image.code.arch;
         let have = self.ptx(image.ptx?)?.version;
@@ -3136,8 +3384,8 @@ impl Table {
 }
 
 impl Table {
-    /// Each entry of `list` that the nvcc of `cuda` refuses, with the reason. One refused entry is
-    /// enough to stop a build.
+    /// Returns each cubin or PTX in `list` that the nvcc of the CUDA toolkit `cuda` cannot build,
+    /// with the reason. A single such entry makes the whole nvcc command fail.
     pub fn cannot_build<'l>(
         &'l self,
         list: &'l CodeList,
@@ -3149,7 +3397,8 @@ impl Table {
         })
     }
 
-    /// A copy of `list` without the entries that [`Table::cannot_build`] reports.
+    /// Returns a copy of `list` with only the cubins and PTX that the CUDA toolkit `cuda` can
+    /// build. [`Table::cannot_build`] reports the others.
     pub fn buildable(&self, list: &CodeList, cuda: CudaVersion) -> CodeList {
         list.filtered(|entry| self.nvcc_refuses_entry(entry, list, cuda).is_none())
     }
@@ -3176,13 +3425,15 @@ impl Table {
         None
     }
 
-    /// The entry of `list` that the driver takes on `gpu`, or why there is none and what to add.
-    /// The driver prefers a cubin to PTX, and then the newest arch, and tries no second
-    /// entry. These rules are NVIDIA's
-    /// published ones, and were not measured.
+    /// Returns the cubin or PTX in `list` that the driver loads on `gpu`. If nothing loads, the
+    /// error says why, and what could be added to the list.
     ///
-    /// Of `query`, only the toolkit and the driver count. With no toolkit, the oldest that has
-    /// every entry is assumed.
+    /// The driver prefers a cubin to PTX, and then the newest architecture. If its choice fails to
+    /// load, it does not try another entry. These are NVIDIA's published rules; they were not
+    /// tested on a GPU.
+    ///
+    /// Only the CUDA toolkit and the driver of `query` are used. If it names no toolkit, the list
+    /// is assumed to be built by the oldest toolkit that supports all its architectures.
     pub fn loads(&self, list: &CodeList, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let gpu = gpu.plain();
         if let Some(why) = self.driver_lacks_gpu(gpu, query) {
@@ -3212,8 +3463,9 @@ impl Table {
         Err(Reason(why))
     }
 
-    /// The GPUs of the table on which an entry of `list` loads, each with that entry. A GPU that
-    /// came after the query's driver is left out.
+    /// Returns each GPU in the table on which a binary with the code in `list` loads, paired with
+    /// the cubin or PTX that the driver picks there. A GPU that the driver in `query` does not
+    /// support is omitted.
     pub fn covers<'l>(
         &'l self,
         list: &'l CodeList,
@@ -3223,7 +3475,8 @@ impl Table {
         gpus.filter_map(|gpu| Some((gpu, self.loads(list, gpu, query).ok()?)))
     }
 
-    /// The entry that would make `list` load on `gpu`, or why none would.
+    /// Returns the cubin or PTX that should be added to `list` so that the binary loads on `gpu`,
+    /// or the reason why no addition would help.
     fn code_to_add(
         &self,
         list: &CodeList,
@@ -3236,7 +3489,9 @@ impl Table {
         self.code_for_gpu(gpu, &query.cuda(cuda))
     }
 
-    /// The best portable entry that the query's toolkit builds and its driver loads on `gpu`.
+    /// Returns the best cubin or PTX for `gpu` that the CUDA toolkit in `query` can build and its
+    /// driver can load. Only architectures without an `a` or `f` suffix are considered. A cubin is
+    /// preferred to PTX, and then the newest architecture.
     fn code_for_gpu(&self, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let is_built = |arch: &Arch| match (query.cuda, self.arch(*arch)) {
             (Some(cuda), Some(info)) => {
@@ -3254,8 +3509,9 @@ impl Table {
             let lacks = query.cuda.and_then(|cuda| self.toolkit_lacks_gpu(cuda, gpu));
             return Err(Reason(lacks.unwrap_or(Why::NoSuch(Subject::Gpu(gpu)))));
         };
-        // If the driver refuses the best entry, it refuses all: PTX never needs an older driver
-        // than a cubin does.
+        // Only the best candidate needs checking against the driver. If the driver is too old for
+        // it, it is too old for the others, because PTX needs at least as new a driver as a cubin
+        // from the same toolkit.
         match self
             .driver_lacks_gpu(gpu, query)
             .or(self.driver_refuses_code(best, query.cuda, query))
@@ -3265,8 +3521,8 @@ impl Table {
         }
     }
 
-    /// The toolkits that build all of `list` with the query's instructions, and whose code the
-    /// query's driver loads.
+    /// Returns the CUDA toolkit versions that can build every cubin and PTX in `list`, that support
+    /// the instructions which `query` needs, and whose output the driver in `query` can load.
     fn toolkits_for<'l>(
         &'l self,
         list: &'l CodeList,
@@ -3280,7 +3536,9 @@ impl Table {
         })
     }
 
-    /// Why the query's driver loads `code`, an entry of `list`, on no GPU at all.
+    /// Returns the reason why the driver in `query` cannot load `code` on any GPU, or `None` if it
+    /// can. `list` is the binary that `code` belongs to; it is used to estimate the CUDA toolkit if
+    /// `query` names none.
     fn driver_refuses_entry(
         &self,
         code: Code,
@@ -3291,8 +3549,9 @@ impl Table {
         self.driver_refuses_code(code, cuda, query).map(Reason)
     }
 
-    /// The warning that `code` loads only if an old enough toolkit built it. `None` if the query
-    /// names a toolkit.
+    /// Returns a warning if the driver in `query` can load `code` only when an old enough CUDA
+    /// toolkit built it. There is no warning if `query` names the toolkit, because then the answer
+    /// is certain.
     fn depends_on_toolkit(&self, code: Code, query: &Query<'_>) -> Option<Reason> {
         if query.cuda.is_some() {
             return None;
@@ -3309,8 +3568,9 @@ impl Table {
         Some(Reason(Why::DependsOnToolkit { kind: code.kind, have, newest }))
     }
 
-    /// Why the query's driver runs nothing at all on `gpu`: the driver is older than the GPU, or
-    /// has dropped it.
+    /// Returns the reason why the driver in `query` does not support `gpu` at all: either the
+    /// driver is older than the GPU, or it is so new that support for the GPU was removed. Returns
+    /// `None` otherwise.
     fn driver_lacks_gpu(&self, gpu: Arch, query: &Query<'_>) -> Option<Why> {
         let dropped = self.driver_dropped(query.driver?, gpu);
         dropped.or(self.driver_before_gpu(&query.gpu(gpu)))
@@ -3331,14 +3591,14 @@ impl Table {
         if code.kind == CodeKind::Ptx {
             return None;
         }
-        let own = self.arch(code.arch)?;
-        if own.renamed_to.map(Arch::plain) == Some(gpu) {
+        let built_for = self.arch(code.arch)?;
+        if built_for.renamed_to.map(Arch::plain) == Some(gpu) {
             return Some(Doubt::Renamed);
         }
         let first = self.tegra_shares_from?;
         let device = self.arch(gpu)?;
         let fits = code.arch.major() == gpu.major() && self.runs_on(code.arch, gpu);
-        let is_shared = device.tegra && !own.tegra && fits && device.is_in(first);
+        let is_shared = device.tegra && !built_for.tegra && fits && device.is_in(first);
         is_shared.then_some(Doubt::TegraBefore(first))
     }
 
@@ -3351,8 +3611,9 @@ impl Table {
         self.image_refusal(query.image(code, cuda), query.driver)
     }
 
-    /// The oldest toolkit that can have built `list`: the one that brought the last of its archs.
-    /// `None` if an arch's toolkits are unknown.
+    /// Returns the oldest CUDA toolkit that could have built `list`, which is the latest of the
+    /// toolkits that introduced its architectures. Returns `None` if that is unknown for any of the
+    /// architectures.
     fn first_with_all(&self, list: &CodeList) -> Option<CudaVersion> {
         let mut first = None;
         for code in list.iter() {
@@ -3362,7 +3623,9 @@ impl Table {
     }
 }
 
-/// The rank of an entry: the driver takes the entry that ranks highest. Earlier fields weigh more.
+/// A sort key for the cubins and PTX that are compatible with a GPU; the driver picks the greatest.
+/// Fields are compared in order: a cubin beats PTX, then a higher architecture number wins, and
+/// then `a` beats `f` beats no suffix.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Preference {
     is_cubin: bool,
@@ -3378,32 +3641,38 @@ fn preference(code: &Code) -> Preference {
     }
 }
 
-/// The entry that a user would have expected to load: the last that is not above the GPU.
+/// Picks the entry of `list` to mention in the error when nothing loads on `gpu`: the newest one
+/// whose architecture is not newer than the GPU, or else the oldest in the list.
 fn nearest_entry(list: &CodeList, gpu: Arch) -> Option<Code> {
     let below = list.iter().filter(|code| code.arch.number <= gpu.number).last();
     below.or(list.iter().next())
 }
 
-/// A problem or a warning. It displays a sentence, with the nearest thing that would work.
+/// An error or a warning from checking a [`Query`], such as a CUDA toolkit that is too old for an
+/// architecture. It displays as a sentence that, where possible, names a version or architecture
+/// that would work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reason(Why);
 
-/// A version that a [`Reason`] asks for. It displays as `CUDA 12.8`.
+/// A version of PTX, CUDA, the driver or LLVM that would resolve a [`Reason`], as returned by
+/// [`Reason::needs_at_least`] and [`Reason::needs_at_most`]. It displays with its name, as in
+/// `CUDA 12.8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Version {
     /// A PTX version.
     Ptx(PtxVersion),
-    /// A toolkit.
+    /// A CUDA toolkit version.
     Cuda(CudaVersion),
-    /// A driver, or a branch of them.
+    /// An NVIDIA driver version, which may be only a branch number such as 580.
     Driver(DriverVersion),
-    /// The major version of an LLVM.
+    /// An LLVM major version, such as 21.
     Llvm(u16),
 }
 
-/// The facts behind a [`Reason`]. In each variant, `have` is what the query gave, and `needs` is
-/// the oldest version that would do.
+/// The private contents of a [`Reason`]: one variant for each error or warning, with the values
+/// that its message needs. A field called `have` is the version that the query gave, and a field
+/// called `needs` is the oldest version that would work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Why {
     NoSuch(Subject),
@@ -3533,7 +3802,8 @@ enum Why {
         have: PtxVersion,
         last: Bound,
     },
-    /// The instruction `old` is removed in a PTX version before the instruction `new` arrives.
+    /// No PTX version has both required instructions on `arch`: the instruction `old` was removed
+    /// from PTX before the instruction `new` was added.
     InstructionsClash {
         arch: Arch,
         old: Bound,
@@ -3552,25 +3822,32 @@ enum Why {
         have: u16,
         measured: u16,
     },
-    /// The tables cannot tell whether the limit supports the subject.
+    /// The table has no data on whether this version of a tool (the `Limit`) supports this
+    /// architecture, GPU or PTX version (the `Subject`).
     Unknown(Limit, Subject),
-    /// The tables can tell nothing about this limit.
+    /// The table has no data at all for this CUDA toolkit, driver or LLVM version, for example
+    /// because it is too old.
     NotCovered(Limit),
-    /// The first limit is not in the tables, and is taken for the second.
+    /// A warning that the first version, which the query gave, is not in the table, and that the
+    /// facts of the second version were used in its place.
     CountsAs(Limit, Limit),
     UnknownGpu(Arch),
 }
 
-/// Why a cubin that we take not to load on a GPU may load after all.
+/// A caveat on the answer that a cubin does not load on a GPU. In these cases the evidence is
+/// incomplete, and the cubin might load after all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Doubt {
-    /// The GPU is a Tegra, which loads the cubin from this CUDA version on.
+    /// The GPU is a Tegra, and the cubin is for a non-Tegra GPU. Such a cubin loads with this CUDA
+    /// version or later; reports about earlier versions conflict.
     TegraBefore(CudaVersion),
-    /// The cubin is for the same GPU under its old name.
+    /// The cubin was built for this same GPU under its old name, such as `sm_101` for `sm_110`.
+    /// Whether it still loads has not been tested.
     Renamed,
 }
 
-/// The arch, GPU or PTX version that a [`Limit`] is asked to support.
+/// The architecture, GPU or PTX version that an error message is about, such as `sm_90` in "sm_90
+/// needs CUDA 11.8 or newer".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Subject {
     Arch(Arch),
@@ -3587,7 +3864,8 @@ impl From<Feature> for Subject {
     }
 }
 
-/// A version that the query gave.
+/// One version constraint from a query: the PTX version, CUDA toolkit, driver or LLVM major version
+/// that the user gave. Error messages use it to name that constraint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Limit {
     Ptx(PtxVersion),
@@ -3597,8 +3875,9 @@ enum Limit {
 }
 
 impl Reason {
-    /// The oldest version that would do, if the reason is a version that is too old and a
-    /// sufficient one is known.
+    /// If the problem is that a version of PTX, CUDA, the driver or LLVM is too old, returns the
+    /// oldest version that would work. Returns `None` for other problems, or if no such version is
+    /// known.
     pub fn needs_at_least(&self) -> Option<Version> {
         match self.0 {
             Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
@@ -3618,7 +3897,8 @@ impl Reason {
         }
     }
 
-    /// The newest version that would do, if the reason is a version that is too new.
+    /// If the problem is that a version of PTX, CUDA, the driver or LLVM is too new, returns the
+    /// newest version that would work. Returns `None` for other problems.
     pub fn needs_at_most(&self) -> Option<Version> {
         match self.0 {
             Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
@@ -3634,7 +3914,8 @@ impl Reason {
     }
 }
 
-/// Writes the reason's kind and its sentence, which is what a failed `unwrap` should show.
+/// Prints the kind and the message instead of the internal fields, so that the panic from a failed
+/// `unwrap` is readable.
 impl fmt::Debug for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Reason({}: {})", self.kind(), self.0)
@@ -3695,11 +3976,14 @@ impl ReasonKind {
 }
 
 impl Reason {
-    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
-    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`,
-    /// `driver-too-old`, `driver-too-new`, `llvm-lacks`, `rustc-baseline`, `wrong-gpu`,
-    /// `no-instruction`, `unknown`, `not-in-tables`, `unknown-toolkit` or `unknown-gpu`.
-    /// More may come.
+    /// Returns a stable name for the kind of this error or warning, which a program can match on
+    /// instead of the message text.
+    ///
+    /// The names are `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
+    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`,
+    /// `code-conflict`, `driver-too-old`, `driver-too-new`, `llvm-lacks`, `rustc-baseline`,
+    /// `wrong-gpu`, `no-instruction`, `unknown`, `not-in-tables`, `unknown-toolkit` and
+    /// `unknown-gpu`. Later releases may add more.
     pub const fn kind(&self) -> &'static str {
         self.class().name()
     }
@@ -3925,9 +4209,9 @@ impl fmt::Display for Why {
                 Ok(())
             }
             Why::LacksInstruction(archs) => match archs.of_same_gpu() {
-                Some(own) => {
+                Some(same_gpu) => {
                     write!(f, "of this GPU's archs, {} exists only on ", archs.name)?;
-                    write_joined(f, own, ", ")
+                    write_joined(f, same_gpu, ", ")
                 }
                 None => write!(f, "{} exists only on {archs}", archs.name),
             },
@@ -4012,10 +4296,11 @@ fn write_wrong_gpu(
     Ok(())
 }
 
-/// Why `code` does not run on `gpu`, as the end of a sentence whose subject is the code.
+/// Returns the part of an error message that says why `code` does not run on `gpu`, such as "is for
+/// a newer GPU". The caller writes the subject of the sentence before it.
 fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
     let arch = code.arch;
-    let own_gpu = arch.plain().spelled(Spelling::Capability);
+    let code_gpu = arch.plain().spelled(Spelling::Capability);
     show(move |f| match (doubt, arch.suffix) {
         (Some(Doubt::TegraBefore(cuda)), _) => {
             write!(f, "loads on this Tegra GPU with CUDA {cuda} or newer, ")?;
@@ -4025,15 +4310,16 @@ fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
             write!(f, "is from before {} was renamed to {gpu}, ", arch.plain())?;
             write!(f, "and whether it still loads is not measured")
         }
-        (None, Suffix::A) => write!(f, "is only for GPU {own_gpu}"),
+        (None, Suffix::A) => write!(f, "is only for GPU {code_gpu}"),
         _ if arch.number > gpu.number => write!(f, "is for a newer GPU"),
-        (None, Suffix::F) => write!(f, "is only for the family of GPU {own_gpu}"),
+        (None, Suffix::F) => write!(f, "is only for the family of GPU {code_gpu}"),
         _ if arch.major() != gpu.major() => write!(f, "is only for GPUs {}.x", arch.major()),
         _ => write!(f, "is for another GPU, and Tegra GPUs share no cubins"),
     })
 }
 
-/// A driver's version without the word "driver", for a sentence that has already said it.
+/// Formats a driver's version without the word "driver", for the end of a message such as "needs
+/// driver 570 or newer, not 550".
 fn bare(driver: Driver) -> impl fmt::Display {
     show(move |f| match (driver.number(), driver.cuda()) {
         (Some(_), Some(cuda)) => write!(f, "{driver} (CUDA {cuda})"),
@@ -4049,11 +4335,13 @@ fn with_ptx(arch: Arch, ptx: Option<PtxVersion>) -> impl fmt::Display {
     })
 }
 
-/// The error for a text that is no known spelling. It displays the spellings that would do.
+/// The error returned when text cannot be parsed as an architecture, a version or a list of them.
+/// Its message describes the formats that are accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ParseError {
     expected: &'static str,
-    /// The item to blame, if the text was a list.
+    /// If the text was a list, the item that could not be parsed. It is quoted in the error
+    /// message.
     item: Option<Excerpt>,
 }
 
@@ -4078,7 +4366,8 @@ impl fmt::Display for ParseError {
 
 impl core::error::Error for ParseError {}
 
-/// The start of a user's text, kept without allocating.
+/// A copy of up to the first 32 bytes of some user input, stored inline so that it can be shown
+/// later without heap allocation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Excerpt {
     bytes: [u8; 32],
@@ -4097,7 +4386,8 @@ impl Excerpt {
 
     fn as_str(&self) -> &str {
         let bytes = self.bytes.get(..self.length.into()).unwrap_or_default();
-        // The cut may have split the last character.
+        // Truncating the text to the buffer's size may have split a multi-byte UTF-8 character, so
+        // return only the valid prefix.
         bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
     }
 }
@@ -4114,7 +4404,8 @@ impl fmt::Debug for Excerpt {
     }
 }
 
-/// Parses a number that is digits and nothing else; `str::parse` would also take a sign.
+/// Parses `text` as a number if it consists only of ASCII digits. Unlike `str::parse`, this rejects
+/// a leading sign.
 fn digits<T: FromStr>(text: &str) -> Option<T> {
     if !text.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
@@ -4122,13 +4413,13 @@ fn digits<T: FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
 }
 
-/// Whether `text` is one of `words`, in either letter case.
+/// Returns whether `text` equals one of `words`, ignoring ASCII case.
 fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-/// The rest of `text` after the first of `prefixes` that it has in either letter case, less stray
-/// spaces.
+/// Strips the first of `prefixes` that `text` starts with, ignoring ASCII case, and any whitespace
+/// that follows the prefix. Returns `None` if no prefix matches.
 fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
     prefixes.iter().find_map(|prefix| {
         let (head, rest) = text.split_at_checked(prefix.len())?;
@@ -4136,8 +4427,8 @@ fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
     })
 }
 
-/// The start of `text` before the first of `suffixes` that it has in either letter case, less stray
-/// spaces.
+/// Strips the first of `suffixes` that `text` ends with, ignoring ASCII case, and any whitespace
+/// that precedes the suffix. Returns `None` if no suffix matches.
 fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
     suffixes.iter().find_map(|suffix| {
         let start = text.len().checked_sub(suffix.len())?;
@@ -4146,7 +4437,8 @@ fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
     })
 }
 
-/// Joins a major and a minor version into one number: 87 for 8 and 7.
+/// Combines a major and a minor version into one number: 8 and 7 give 87. Returns `None` unless
+/// `major` is 1 to 99 and `minor` is a single digit.
 const fn join_tenths(major: u32, minor: u32) -> Option<u16> {
     match (major, minor) {
         (1..=99, 0..=9) => Some((major * 10 + minor) as u16),
@@ -4154,8 +4446,8 @@ const fn join_tenths(major: u32, minor: u32) -> Option<u16> {
     }
 }
 
-/// Parses `8.7` or `87` as 87. One digit alone could be the major or the minor version, so it is
-/// refused.
+/// Parses a version that is written with or without a dot: both `8.7` and `87` give 87. A single
+/// digit is rejected, because it could be either the major or the minor version.
 fn tenths(text: &str) -> Option<u16> {
     let number = match text.split_once('.') {
         Some((major, minor)) if minor.len() == 1 => {
@@ -4167,7 +4459,8 @@ fn tenths(text: &str) -> Option<u16> {
     (number >= 10 && !text.starts_with('0')).then_some(number)
 }
 
-/// The word that follows `label` in a tool's output, past any colon: `12.4` in `release 12.4, V12`.
+/// Finds `label` in a tool's output, ignoring case, and returns the next word, skipping a colon if
+/// there is one. For example, the label `release` in `release 12.4, V12` gives `12.4`.
 fn labelled<'t>(output: &'t str, label: &str) -> Option<&'t str> {
     let mut tails = output.char_indices().filter_map(|(index, _)| output.get(index..));
     let rest = tails.find_map(|tail| after(tail, &[label]))?;
@@ -4175,12 +4468,14 @@ fn labelled<'t>(output: &'t str, label: &str) -> Option<&'t str> {
     rest.split(|c: char| c.is_whitespace() || c == ',' || c == '|').next()
 }
 
-/// Drops the `-1` of `11.8.0-1` and the `-0ubuntu1` of `535.104.05-0ubuntu1`.
+/// Removes a Linux package revision from the end of a version: `11.8.0-1` becomes `11.8.0`, and
+/// `535.104.05-0ubuntu1` becomes `535.104.05`. Other text is returned unchanged.
 fn without_package_revision(text: &str) -> &str {
     let Some((version, revision)) = text.split_once('-') else {
         return text;
     };
-    // `12.4-12.6` is a range, and must not pass for its first half.
+    // In a version range such as `12.4-12.6`, the part after the dash is not a package revision.
+    // Leave such text unchanged, so that it fails to parse instead of being read as `12.4`.
     let number = revision.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     let is_range = version.split('.').next().is_some_and(|major| number.len() >= major.len());
     if number.is_empty() || is_range || !version.contains('.') {
@@ -4222,7 +4517,8 @@ impl fmt::Write for CharCount {
     }
 }
 
-/// A value that displays what `write` writes, padded.
+/// Wraps the closure `write` in a value that implements `Display`. The value honours the width,
+/// fill and alignment of the format string.
 fn show(write: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) -> impl fmt::Display {
     Show(write)
 }
@@ -4232,7 +4528,8 @@ struct Show<F>(F);
 impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match f.width() {
-            // `pad` comes back here with no width.
+            // This does not recurse forever: `pad` formats `self` again without a width, which
+            // takes the other match arm.
             Some(_) => pad(f, self),
             None => self.0(f),
         }

@@ -1,14 +1,20 @@
-//! Spellings, the compatibility order and the resolver, over a borrowed table.
+//! The logic that works on a `Table` of facts: parsing and printing architecture names and
+//! versions, deciding which code runs on which GPU, and choosing what to compile for.
 //!
-//! `query` runs this code, and the crate `nvptx-features` is its text in front of the tables. So
-//! it uses only `core`, builds with that crate's minimum Rust version, and all that is `pub` here
-//! is that crate's public API. Each file is copied from the line after `use crate::runtime::*;`,
-//! and must be listed in `emit/rust_crate.rs`.
+//! This code is used twice. The `query` command calls it, and its source text is copied into the
+//! generated crate `nvptx-features`, together with the tables. It must therefore use only `core`
+//! and build with that crate's minimum Rust version, and every `pub` item here is public API of
+//! that crate.
+//!
+//! Each file is copied from the line after `use crate::runtime::*;`, and must be listed in
+//! `outputs/rust_crate.rs`.
 
-// Parts of the API serve the generated crate alone.
+// This module is also copied into the generated crate. Some items are used only there, and so are
+// dead code in the generator.
 #![allow(dead_code)]
 
-/// Archs and versions, and their spellings.
+/// The value types (architectures, and PTX, CUDA and driver versions), with their parsing and
+/// printing.
 mod values {
     pub mod arch;
     pub mod driver;
@@ -17,7 +23,8 @@ mod values {
     pub mod version;
 }
 
-/// The table, and what follows from its rows alone.
+/// The `Table` of facts, and the lookups that need nothing else, such as whether one architecture
+/// includes another.
 mod facts {
     pub mod fallback;
     pub mod instruction;
@@ -25,7 +32,8 @@ mod facts {
     pub mod table;
 }
 
-/// What to compile for, within the limits of a query.
+/// Chooses an architecture and PTX version that satisfy the constraints of a `Query`, such as a
+/// given GPU, CUDA toolkit or driver.
 mod resolver {
     pub mod check;
     pub mod flags;
@@ -37,7 +45,8 @@ mod resolver {
     pub mod warnings;
 }
 
-/// The cubins and PTX of a binary, and where they load.
+/// Describes the cubins and PTX that a compiled binary contains, and decides on which GPUs and
+/// drivers they load.
 mod binary {
     pub mod code;
     pub mod image;
@@ -45,7 +54,8 @@ mod binary {
     pub mod parse;
 }
 
-/// The reasons why an answer is no, and their wording.
+/// The errors and warnings that explain why a query cannot be satisfied, and the text of their
+/// messages.
 mod reasons {
     pub mod kind;
     pub mod reason;

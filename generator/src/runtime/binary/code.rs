@@ -1,12 +1,14 @@
-//! What a binary holds: a list of cubins and PTX, and its spelling for each tool.
+//! Types that describe the GPU code in a binary as a list of cubins (machine code) and PTX, and
+//! that print such a list in the notation of nvcc, CMake or PyTorch.
 
 use crate::runtime::*;
 
-/// The form in which a driver is given code: a cubin or PTX.
+/// The two forms in which a binary can contain GPU code: a cubin (machine code) or PTX (assembly
+/// that the driver compiles at load time).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum CodeKind {
-    /// Machine code. It displays as `cubin`.
+    /// A cubin, which is machine code for one GPU architecture. It displays as `cubin`.
     Cubin,
     /// PTX, which the driver compiles at load time. It displays as `ptx`.
     Ptx,
@@ -21,7 +23,8 @@ impl fmt::Display for CodeKind {
     }
 }
 
-/// One entry of a binary. It displays as nvcc names it: `sm_80` or `compute_80`.
+/// One piece of GPU code in a binary: a cubin or PTX for one architecture. It displays in nvcc's
+/// notation, which is `sm_80` for a cubin and `compute_80` for PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Code {
     /// The arch that the code was compiled for.
@@ -41,8 +44,8 @@ impl Code {
         Code { arch, kind: CodeKind::Ptx }
     }
 
-    /// The entry as CMake's `80-real` or `80-virtual`: the one spelling that cannot be mistaken for
-    /// the other kind.
+    /// Formats this code in CMake's notation: `80-real` for a cubin, and `80-virtual` for PTX.
+    /// Messages use this notation because it leaves no doubt about which of the two is meant.
     pub(crate) fn for_cmake(self) -> impl fmt::Display {
         let suffix = match self.kind {
             CodeKind::Cubin => "real",
@@ -51,7 +54,7 @@ impl Code {
         show(move |f| write!(f, "{}-{suffix}", self.arch.spelled(Spelling::Cmake)))
     }
 
-    /// The entry as a sentence names it: `sm_80 cubin` or `sm_80 PTX`.
+    /// Formats this code for use in the text of a message: `sm_80 cubin` or `sm_80 PTX`.
     pub(crate) fn in_words(self) -> impl fmt::Display {
         show(move |f| match self.kind {
             CodeKind::Cubin => write!(f, "{} cubin", self.arch),
@@ -69,8 +72,9 @@ impl fmt::Display for Code {
     }
 }
 
-/// An entry of a binary, and the arch that nvcc first compiles it for: the `code=` and `arch=` of a
-/// `-gencode`.
+/// One `-gencode arch=...,code=...` option of nvcc. `code` is the cubin or PTX that ends up in the
+/// binary, and `source` is the virtual architecture (`arch=`) that the source is first compiled
+/// for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct GencodeEntry {
     pub(crate) code: Code,
@@ -83,30 +87,34 @@ impl From<Code> for GencodeEntry {
     }
 }
 
-/// A way to write a [`CodeList`].
+/// The build tool in whose notation a [`CodeList`] is printed: nvcc, CMake or PyTorch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ListSpelling {
-    /// `-gencode=arch=compute_80,code=sm_80`, once for each entry.
+    /// Flags for nvcc: one flag such as `-gencode=arch=compute_80,code=sm_80` for each cubin or PTX
+    /// in the list.
     Nvcc,
-    /// `80-real;90`: the value of `CMAKE_CUDA_ARCHITECTURES`.
+    /// A value for CMake's `CMAKE_CUDA_ARCHITECTURES`, such as `80-real;90`.
     Cmake,
-    /// `8.0;9.0+PTX`: the value of `TORCH_CUDA_ARCH_LIST`. It cannot ask for PTX alone, so it adds
-    /// the cubin of each PTX entry.
+    /// A value for PyTorch's `TORCH_CUDA_ARCH_LIST`, such as `8.0;9.0+PTX`. This notation cannot
+    /// request PTX without a cubin, so each PTX entry also brings the cubin for its architecture.
     PyTorch,
 }
 
-/// The cubins and PTX of a binary, sorted and without duplicates. [`Table::parse_code`] reads a
-/// list in any tool's spelling. A list displays as `sm_80 sm_90 compute_90`.
+/// The list of cubins and PTX in a binary, sorted and without duplicates. It displays in nvcc's
+/// notation, such as `sm_80 sm_90 compute_90`. [`Table::parse_code`] parses a list from the
+/// notation of nvcc, CMake or PyTorch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct CodeList {
-    /// The entries, and then the free slots.
+    /// Fixed-size storage, because this crate cannot allocate. The list's entries come first, in
+    /// sorted order, and the unused slots after them are `None`.
     slots: [Option<GencodeEntry>; CodeList::CAPACITY],
 }
 
 impl CodeList {
-    /// The most entries that a list holds. That is more than a cubin and PTX for every arch.
+    /// The maximum number of entries in a list. It is enough for both a cubin and PTX for every
+    /// known architecture.
     pub const CAPACITY: usize = 192;
 
     /// A list with no entries.
@@ -114,8 +122,8 @@ impl CodeList {
         CodeList { slots: [None; Self::CAPACITY] }
     }
 
-    /// Adds `code` unless the list already has it. Returns `false` if the list is too full for
-    /// that.
+    /// Adds `code` to the list, unless it is already there. Returns `false` only if `code` could
+    /// not be added because the list is full.
     #[must_use]
     pub fn insert(&mut self, code: Code) -> bool {
         self.insert_entry(code.into())
@@ -133,7 +141,8 @@ impl CodeList {
         true
     }
 
-    /// The entries, oldest arch first, and a cubin before its PTX.
+    /// Iterates over the list in order of architecture, oldest first. For the same architecture,
+    /// the cubin comes before the PTX.
     pub fn iter(&self) -> impl Iterator<Item = Code> + '_ {
         self.entries().map(|entry| entry.code)
     }
@@ -161,12 +170,13 @@ impl CodeList {
         list
     }
 
-    /// The list as nvcc's `-gencode` flags, one by one, as `Command::args` wants them.
+    /// Returns one nvcc `-gencode` flag for each entry of the list, as separate arguments for use
+    /// with `Command::args`.
     pub fn nvcc_arguments(&self) -> impl Iterator<Item = impl fmt::Display> + '_ {
         self.entries().map(Argument::Gencode)
     }
 
-    /// The list in `spelling`, such as `80-real;90` for CMake.
+    /// Formats the list in the notation of the tool `spelling`, such as `80-real;90` for CMake.
     pub fn spelled(&self, spelling: ListSpelling) -> impl fmt::Display + '_ {
         show(move |f| match spelling {
             ListSpelling::Nvcc => write_joined(f, self.nvcc_arguments(), " "),
@@ -179,7 +189,8 @@ impl CodeList {
         })
     }
 
-    /// One entry for each arch of the list: the PTX, where an arch has both a cubin and PTX.
+    /// Iterates over the list, yielding only one entry for each architecture. If the list has both
+    /// a cubin and PTX for an architecture, the PTX entry is yielded.
     fn one_for_each_arch(&self) -> impl Iterator<Item = Code> + '_ {
         self.iter()
             .filter(|code| code.kind == CodeKind::Ptx || !self.contains(Code::ptx(code.arch)))

@@ -1,17 +1,21 @@
-//! The one rule for loading: which entry of a fat binary a driver takes, and whether it loads it.
+//! Models how the NVIDIA driver loads a fat binary: which of its cubins and PTX modules the driver
+//! selects for a GPU, and whether the driver is new enough to load that selection.
 
 use crate::runtime::*;
 
-/// The CUDA version of the first driver that unpacks zstd, by nvcc's manual.
+/// The CUDA version of the oldest driver that can load GPU code compressed with zstd, according to
+/// nvcc's manual.
 const ZSTD_FROM: CudaVersion = CudaVersion::new(12, 4);
 
-/// One cubin or PTX module, with what is known of how it was built.
+/// One cubin or PTX module in a fat binary, together with the details that determine which drivers
+/// can load it: the CUDA toolkit that built it, its PTX version and its compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Image {
     pub(crate) code: Code,
-    /// The toolkit that built the image, if known.
+    /// The version of the CUDA toolkit that built this cubin or PTX module, if it is known.
     pub(crate) toolkit: Option<CudaVersion>,
-    /// The `.version` of a PTX module. `None` counts as the toolkit's newest, which nvcc writes.
+    /// The `.version` of a PTX module. If it is `None`, the module is assumed to have the newest
+    /// PTX version of `toolkit`, because that is what nvcc emits.
     pub(crate) ptx: Option<PtxVersion>,
     pub(crate) is_zstd: bool,
 }
@@ -23,8 +27,9 @@ impl Image {
 }
 
 impl Table {
-    /// The image that a driver takes on `gpu`: the best that fits. If that one fails to load, the
-    /// driver tries no other.
+    /// Returns the cubin or PTX module among `images` that the driver selects for `gpu`. Of those
+    /// that are compatible with the GPU, it prefers a cubin to PTX, and then the newest
+    /// architecture. If the selected image fails to load, the driver does not try another.
     pub(crate) fn chosen_image(
         &self,
         images: impl Iterator<Item = Image>,
@@ -38,7 +43,9 @@ impl Table {
         images.filter(fits).max_by_key(|image| preference(&image.code))
     }
 
-    /// Why `driver` does not load `image` on any GPU. With no driver, why none does.
+    /// Returns the reason why `driver` cannot load the cubin or PTX module `image`, regardless of
+    /// the GPU, or `None` if it can. If `driver` is `None`, only defects that make every driver
+    /// reject the image are reported.
     pub(crate) fn image_refusal(&self, image: Image, driver: Option<Driver>) -> Option<Why> {
         if let Some(why) = self.version_lacks_target(image) {
             return Some(why);
@@ -60,8 +67,9 @@ impl Table {
         })
     }
 
-    /// Why the `.version` of a PTX module cannot have its `.target`. A version that the table lacks
-    /// is not judged.
+    /// Returns an error if the `.version` of a PTX module does not support its `.target`, because
+    /// the version is too old or the architecture was renamed. Returns `None` for a PTX version
+    /// that is not in the table.
     fn version_lacks_target(&self, image: Image) -> Option<Why> {
         let arch = image.code.arch;
         let have = self.ptx(image.ptx?)?.version;

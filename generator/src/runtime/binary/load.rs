@@ -1,10 +1,11 @@
-//! Which entries of a binary a toolkit builds, and which of them a driver loads on a GPU.
+//! Answers two questions about a list of cubins and PTX: which of them a given CUDA toolkit can
+//! build, and which of them a given driver loads on a given GPU.
 
 use crate::runtime::*;
 
 impl Table {
-    /// Each entry of `list` that the nvcc of `cuda` refuses, with the reason. One refused entry is
-    /// enough to stop a build.
+    /// Returns each cubin or PTX in `list` that the nvcc of the CUDA toolkit `cuda` cannot build,
+    /// with the reason. A single such entry makes the whole nvcc command fail.
     pub fn cannot_build<'l>(
         &'l self,
         list: &'l CodeList,
@@ -16,7 +17,8 @@ impl Table {
         })
     }
 
-    /// A copy of `list` without the entries that [`Table::cannot_build`] reports.
+    /// Returns a copy of `list` with only the cubins and PTX that the CUDA toolkit `cuda` can
+    /// build. [`Table::cannot_build`] reports the others.
     pub fn buildable(&self, list: &CodeList, cuda: CudaVersion) -> CodeList {
         list.filtered(|entry| self.nvcc_refuses_entry(entry, list, cuda).is_none())
     }
@@ -43,13 +45,15 @@ impl Table {
         None
     }
 
-    /// The entry of `list` that the driver takes on `gpu`, or why there is none and what to add.
-    /// The driver prefers a cubin to PTX, and then the newest arch, and tries no second
-    /// entry. These rules are NVIDIA's
-    /// published ones, and were not measured.
+    /// Returns the cubin or PTX in `list` that the driver loads on `gpu`. If nothing loads, the
+    /// error says why, and what could be added to the list.
     ///
-    /// Of `query`, only the toolkit and the driver count. With no toolkit, the oldest that has
-    /// every entry is assumed.
+    /// The driver prefers a cubin to PTX, and then the newest architecture. If its choice fails to
+    /// load, it does not try another entry. These are NVIDIA's published rules; they were not
+    /// tested on a GPU.
+    ///
+    /// Only the CUDA toolkit and the driver of `query` are used. If it names no toolkit, the list
+    /// is assumed to be built by the oldest toolkit that supports all its architectures.
     pub fn loads(&self, list: &CodeList, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let gpu = gpu.plain();
         if let Some(why) = self.driver_lacks_gpu(gpu, query) {
@@ -79,8 +83,9 @@ impl Table {
         Err(Reason(why))
     }
 
-    /// The GPUs of the table on which an entry of `list` loads, each with that entry. A GPU that
-    /// came after the query's driver is left out.
+    /// Returns each GPU in the table on which a binary with the code in `list` loads, paired with
+    /// the cubin or PTX that the driver picks there. A GPU that the driver in `query` does not
+    /// support is omitted.
     pub fn covers<'l>(
         &'l self,
         list: &'l CodeList,
@@ -90,7 +95,8 @@ impl Table {
         gpus.filter_map(|gpu| Some((gpu, self.loads(list, gpu, query).ok()?)))
     }
 
-    /// The entry that would make `list` load on `gpu`, or why none would.
+    /// Returns the cubin or PTX that should be added to `list` so that the binary loads on `gpu`,
+    /// or the reason why no addition would help.
     pub(crate) fn code_to_add(
         &self,
         list: &CodeList,
@@ -103,7 +109,9 @@ impl Table {
         self.code_for_gpu(gpu, &query.cuda(cuda))
     }
 
-    /// The best portable entry that the query's toolkit builds and its driver loads on `gpu`.
+    /// Returns the best cubin or PTX for `gpu` that the CUDA toolkit in `query` can build and its
+    /// driver can load. Only architectures without an `a` or `f` suffix are considered. A cubin is
+    /// preferred to PTX, and then the newest architecture.
     pub(crate) fn code_for_gpu(&self, gpu: Arch, query: &Query<'_>) -> Result<Code, Reason> {
         let is_built = |arch: &Arch| match (query.cuda, self.arch(*arch)) {
             (Some(cuda), Some(info)) => {
@@ -121,8 +129,9 @@ impl Table {
             let lacks = query.cuda.and_then(|cuda| self.toolkit_lacks_gpu(cuda, gpu));
             return Err(Reason(lacks.unwrap_or(Why::NoSuch(Subject::Gpu(gpu)))));
         };
-        // If the driver refuses the best entry, it refuses all: PTX never needs an older driver
-        // than a cubin does.
+        // Only the best candidate needs checking against the driver. If the driver is too old for
+        // it, it is too old for the others, because PTX needs at least as new a driver as a cubin
+        // from the same toolkit.
         match self
             .driver_lacks_gpu(gpu, query)
             .or(self.driver_refuses_code(best, query.cuda, query))
@@ -132,8 +141,8 @@ impl Table {
         }
     }
 
-    /// The toolkits that build all of `list` with the query's instructions, and whose code the
-    /// query's driver loads.
+    /// Returns the CUDA toolkit versions that can build every cubin and PTX in `list`, that support
+    /// the instructions which `query` needs, and whose output the driver in `query` can load.
     pub(crate) fn toolkits_for<'l>(
         &'l self,
         list: &'l CodeList,
@@ -147,7 +156,9 @@ impl Table {
         })
     }
 
-    /// Why the query's driver loads `code`, an entry of `list`, on no GPU at all.
+    /// Returns the reason why the driver in `query` cannot load `code` on any GPU, or `None` if it
+    /// can. `list` is the binary that `code` belongs to; it is used to estimate the CUDA toolkit if
+    /// `query` names none.
     pub(crate) fn driver_refuses_entry(
         &self,
         code: Code,
@@ -158,8 +169,9 @@ impl Table {
         self.driver_refuses_code(code, cuda, query).map(Reason)
     }
 
-    /// The warning that `code` loads only if an old enough toolkit built it. `None` if the query
-    /// names a toolkit.
+    /// Returns a warning if the driver in `query` can load `code` only when an old enough CUDA
+    /// toolkit built it. There is no warning if `query` names the toolkit, because then the answer
+    /// is certain.
     pub(crate) fn depends_on_toolkit(&self, code: Code, query: &Query<'_>) -> Option<Reason> {
         if query.cuda.is_some() {
             return None;
@@ -176,8 +188,9 @@ impl Table {
         Some(Reason(Why::DependsOnToolkit { kind: code.kind, have, newest }))
     }
 
-    /// Why the query's driver runs nothing at all on `gpu`: the driver is older than the GPU, or
-    /// has dropped it.
+    /// Returns the reason why the driver in `query` does not support `gpu` at all: either the
+    /// driver is older than the GPU, or it is so new that support for the GPU was removed. Returns
+    /// `None` otherwise.
     pub(crate) fn driver_lacks_gpu(&self, gpu: Arch, query: &Query<'_>) -> Option<Why> {
         let dropped = self.driver_dropped(query.driver?, gpu);
         dropped.or(self.driver_before_gpu(&query.gpu(gpu)))
@@ -198,14 +211,14 @@ impl Table {
         if code.kind == CodeKind::Ptx {
             return None;
         }
-        let own = self.arch(code.arch)?;
-        if own.renamed_to.map(Arch::plain) == Some(gpu) {
+        let built_for = self.arch(code.arch)?;
+        if built_for.renamed_to.map(Arch::plain) == Some(gpu) {
             return Some(Doubt::Renamed);
         }
         let first = self.tegra_shares_from?;
         let device = self.arch(gpu)?;
         let fits = code.arch.major() == gpu.major() && self.runs_on(code.arch, gpu);
-        let is_shared = device.tegra && !own.tegra && fits && device.is_in(first);
+        let is_shared = device.tegra && !built_for.tegra && fits && device.is_in(first);
         is_shared.then_some(Doubt::TegraBefore(first))
     }
 
@@ -218,8 +231,9 @@ impl Table {
         self.image_refusal(query.image(code, cuda), query.driver)
     }
 
-    /// The oldest toolkit that can have built `list`: the one that brought the last of its archs.
-    /// `None` if an arch's toolkits are unknown.
+    /// Returns the oldest CUDA toolkit that could have built `list`, which is the latest of the
+    /// toolkits that introduced its architectures. Returns `None` if that is unknown for any of the
+    /// architectures.
     pub(crate) fn first_with_all(&self, list: &CodeList) -> Option<CudaVersion> {
         let mut first = None;
         for code in list.iter() {
@@ -229,7 +243,9 @@ impl Table {
     }
 }
 
-/// The rank of an entry: the driver takes the entry that ranks highest. Earlier fields weigh more.
+/// A sort key for the cubins and PTX that are compatible with a GPU; the driver picks the greatest.
+/// Fields are compared in order: a cubin beats PTX, then a higher architecture number wins, and
+/// then `a` beats `f` beats no suffix.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Preference {
     is_cubin: bool,
@@ -245,7 +261,8 @@ pub(crate) fn preference(code: &Code) -> Preference {
     }
 }
 
-/// The entry that a user would have expected to load: the last that is not above the GPU.
+/// Picks the entry of `list` to mention in the error when nothing loads on `gpu`: the newest one
+/// whose architecture is not newer than the GPU, or else the oldest in the list.
 fn nearest_entry(list: &CodeList, gpu: Arch) -> Option<Code> {
     let below = list.iter().filter(|code| code.arch.number <= gpu.number).last();
     below.or(list.iter().next())

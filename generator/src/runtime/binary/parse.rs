@@ -1,8 +1,12 @@
-//! Reads a list of cubins and PTX. Each spelling means what it means to the tool that it is from.
+//! Parses a list of architectures to build for, written as nvcc flags, as a value of
+//! `CMAKE_CUDA_ARCHITECTURES` or as a value of `TORCH_CUDA_ARCH_LIST`, into a list of cubins and
+//! PTX. Each notation keeps its tool's meaning: CMake's `80` is a cubin and PTX, but PyTorch's
+//! `8.0` is only a cubin.
 
 use crate::runtime::*;
 
-/// What each name stands for in `TORCH_CUDA_ARCH_LIST`.
+/// The GPU generation names that PyTorch accepts in `TORCH_CUDA_ARCH_LIST`, each with the list of
+/// compute capabilities that it expands to.
 const PYTORCH_NAMES: [(&str, &str); 15] = [
     ("Kepler", "3.5+PTX"),
     ("Kepler+Tesla", "3.7"),
@@ -21,11 +25,14 @@ const PYTORCH_NAMES: [(&str, &str); 15] = [
     ("Rubin", "10.7+PTX"),
 ];
 
-/// What a name stands for in the releases of PyTorch for toolkits that lack its newest meaning.
+/// The expansions that older PyTorch releases use for some generation names in
+/// `TORCH_CUDA_ARCH_LIST`. They apply when the CUDA toolkit is too old for the architectures in
+/// `PYTORCH_NAMES`.
 const OLDER_PYTORCH_NAMES: [(&str, &str); 2] =
     [("Blackwell", "10.0;12.0+PTX"), ("Blackwell+Tegra", "10.1")];
 
-/// The variable names that stand before a list that is pasted from a command line.
+/// Names of build variables that the parser skips, so that a user can paste a whole assignment,
+/// such as `TORCH_CUDA_ARCH_LIST=8.0`, as the list of architectures.
 const VARIABLES: [&str; 4] =
     ["-DCMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST"];
 
@@ -36,8 +43,9 @@ const AN_ENTRY: ParseError = ParseError::expected(
 );
 
 impl Table {
-    /// Parses a list of the cubins and PTX that a binary holds. `cuda` is the toolkit that builds
-    /// the binary; the words `all` and `all-major` need it, and it decides what `Blackwell` means.
+    /// Parses a list of the cubins and PTX that a binary contains, in the notation of nvcc, CMake
+    /// or PyTorch. `cuda` is the CUDA toolkit that builds the binary. It is required to expand the
+    /// words `all` and `all-major`, and it determines which architectures `Blackwell` expands to.
     ///
     /// | From | Cubin | PTX | Both |
     /// |---|---|---|---|
@@ -46,7 +54,8 @@ impl Table {
     /// | CMake | `80-real` | `80-virtual` | `80` |
     /// | PyTorch | `8.0` | | `8.0+PTX`, and names such as `Ampere` |
     ///
-    /// LTO code, such as `lto_80`, is left out, as no driver loads it. So the list may be empty.
+    /// Link-time optimisation code, such as `lto_80`, is omitted, because a driver cannot load it.
+    /// The result may therefore be empty.
     pub fn parse_code(
         &self,
         text: &str,
@@ -69,7 +78,8 @@ impl Table {
     }
 }
 
-/// A word of a list, and what a `+` joins to it: `8.0` and `PTX`.
+/// One token of an architecture list, with the optional part that follows a `+`. For `8.0+PTX`,
+/// `text` is `8.0` and `after_plus` is `PTX`.
 #[derive(Clone, Copy)]
 struct Word<'t> {
     text: &'t str,
@@ -81,17 +91,19 @@ impl Word<'_> {
         self.after_plus.is_none() && is_one_of(self.text, words)
     }
 
-    /// Whether the word is `name`, which may hold a `+`.
+    /// Returns whether this token equals `name`, ignoring case. `name` may contain a plus sign, as
+    /// in `Ampere+Tegra`.
     fn spells(self, name: &str) -> bool {
         match (name.split_once('+'), self.after_plus) {
-            (Some((head, tail)), Some(own)) => {
-                is_one_of(self.text, &[head]) && is_one_of(own, &[tail])
+            (Some((head, tail)), Some(after_plus)) => {
+                is_one_of(self.text, &[head]) && is_one_of(after_plus, &[tail])
             }
             _ => self.is(&[name]),
         }
     }
 
-    /// Whether the word is a name that nvcc takes after `code=`.
+    /// Returns whether this token has the form that nvcc accepts after `code=` in `-gencode`, such
+    /// as `sm_80`, `compute_80` or `lto_80`.
     fn is_nvcc_name(self) -> bool {
         self.after_plus.is_none() && after(self.text, &["sm_", "compute_", "lto_"]).is_some()
     }
@@ -100,7 +112,8 @@ impl Word<'_> {
         after(self.text, &["lto_"]).is_some()
     }
 
-    /// The arch that the word names, without the prefix or suffix that makes it a cubin or PTX.
+    /// Parses the architecture in this token, ignoring whether it asks for a cubin or for PTX:
+    /// `compute_80` and `80-real` both give `sm_80`.
     fn arch(self) -> Result<Arch, ParseError> {
         self.text.parse().map_err(|_| AN_ENTRY.at(self.text))
     }
@@ -109,14 +122,17 @@ impl Word<'_> {
         after(self.text, &["compute_"]).or(before(self.text, &["-virtual"])).is_some()
     }
 
-    /// Whether the word is a bare number, which to CMake means both a cubin and PTX.
+    /// Returns whether this token is a number with no prefix and no dot, such as `80` or `90a`. In
+    /// CMake, that form requests both a cubin and PTX.
     fn is_bare_number(self) -> bool {
         let number = before(self.text, &["a", "f"]).unwrap_or(self.text);
         digits::<u16>(number).is_some()
     }
 }
 
-/// An iterator over the words of a list. It skips the punctuation of shells, CMake and Python.
+/// An iterator over the tokens of an architecture list. Whitespace, quotes, brackets, commas,
+/// semicolons and `=` all count as separators, so that lists from shell, CMake and Python syntax
+/// can be read.
 #[derive(Clone, Copy)]
 struct Words<'t> {
     rest: &'t str,
@@ -141,7 +157,8 @@ impl<'t> Words<'t> {
         Some(word)
     }
 
-    /// Skips the names after `code=`, and returns them to be read later.
+    /// Consumes the architecture names that follow nvcc's `code=`, such as `sm_80,compute_80`, and
+    /// returns a separate iterator over just those names.
     fn take_nvcc_names(&mut self) -> Words<'t> {
         let start = self.rest;
         while self.next_if(Word::is_nvcc_name).is_some() {}
@@ -171,8 +188,8 @@ struct ListReader<'r> {
     cuda: Option<CudaVersion>,
     words: Words<'r>,
     list: CodeList,
-    /// The value of nvcc's `-arch`. It is found first, as `-arch` and `-code` go together wherever
-    /// they stand.
+    /// The value of nvcc's `-arch` option, if the text has one. It is looked up before the rest is
+    /// parsed, because `-code` needs it and may come first on the command line.
     arch_option: Option<Word<'r>>,
     has_arch_option: bool,
     has_code_option: bool,
@@ -180,7 +197,8 @@ struct ListReader<'r> {
 }
 
 impl<'r> ListReader<'r> {
-    /// Reads the flag or item that starts with `word`.
+    /// Parses one nvcc option or list item whose first token is `word`, consuming any further
+    /// tokens that belong to it.
     fn read(&mut self, word: Word<'r>) -> Result<(), ParseError> {
         let once = ParseError::expected("this flag once; for several archs nvcc needs -gencode");
         if word.is(&["-gencode", "--generate-code"]) {
@@ -203,7 +221,8 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// Reads `arch=...,code=...` in either order, or `code=...` alone. `key` is the first key.
+    /// Parses the value of nvcc's `-gencode` option: `arch=...,code=...` in either order, or
+    /// `code=...` alone. `key` is the token `arch` or `code` that the caller has already consumed.
     fn read_gencode(&mut self, key: Word<'r>) -> Result<(), ParseError> {
         if key.is(&["code"]) {
             let names = self.words.take_nvcc_names();
@@ -253,7 +272,9 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// The items that one of PyTorch's names stands for, with this toolkit.
+    /// If `word` is one of PyTorch's GPU generation names, returns the list that it expands to,
+    /// such as `8.0;8.6+PTX` for `Ampere`. Where PyTorch has changed the expansion, the one that
+    /// the given CUDA toolkit can build is chosen.
     fn meaning_in_pytorch(&self, word: Word<'_>) -> Option<&'static str> {
         let among = |names: &[(&str, &'static str)]| {
             names.iter().find(|(name, _)| word.spells(name)).map(|(_, items)| *items)
@@ -266,8 +287,8 @@ impl<'r> ListReader<'r> {
         newest.filter(is_built).or(among(&OLDER_PYTORCH_NAMES).filter(is_built)).or(newest)
     }
 
-    /// Adds the entries that `-arch=VALUE` is short for. For `sm_90a`, they are its cubin, its PTX,
-    /// and the PTX of `sm_90`.
+    /// Adds the code that nvcc builds for `-arch=VALUE` when there is no `-code` option. For
+    /// example, `-arch=sm_90a` builds an `sm_90a` cubin, `compute_90a` PTX and `compute_90` PTX.
     fn add_arch_option(&mut self, value: Word<'_>) -> Result<(), ParseError> {
         self.add_item(value)?;
         if value.is(&["all", "all-major"]) || value.is_lto() {
@@ -282,8 +303,10 @@ impl<'r> ListReader<'r> {
         self.add(Code::ptx(arch.plain()))
     }
 
-    /// Adds the entries of `all` (a cubin for each GPU of the toolkit) or of `all-major` (a cubin
-    /// for its oldest GPU and each later `sm_N0`). Both also add PTX for the newest `sm_N0`.
+    /// Expands nvcc's keyword `all` or `all-major` and adds the result to the list. `all` is a
+    /// cubin for every GPU that the CUDA toolkit supports. `all-major` is a cubin for the toolkit's
+    /// oldest GPU and for each x.0 compute capability after it. Both also include PTX for the
+    /// newest x.0.
     fn add_all(&mut self, word: Word<'_>) -> Result<(), ParseError> {
         let no_toolkit =
             ParseError::expected("a known CUDA toolkit, as this is the toolkit's list");
@@ -303,7 +326,8 @@ impl<'r> ListReader<'r> {
         self.add(Code::ptx(newest_major.ok_or(no_toolkit.at(word.text))?))
     }
 
-    /// Adds an entry for each of `names`, the `code=` of a `-gencode` whose `arch=` is `source`.
+    /// Adds the cubins and PTX that nvcc builds for one `-gencode` option. `names` are the values
+    /// of its `code=`, and `source` is the value of its `arch=`, if there is one.
     fn add_names(
         &mut self,
         source: Option<Word<'_>>,
@@ -334,8 +358,9 @@ impl<'r> ListReader<'r> {
         Ok(())
     }
 
-    /// The code that nvcc makes when it is asked to compile `source` to `asked`. `None` if nvcc
-    /// refuses the pair.
+    /// Returns the code that nvcc produces for `-gencode arch=SOURCE,code=ASKED`, or `None` if nvcc
+    /// rejects the combination. The result can differ from `asked`: `arch=compute_100f,code=sm_103`
+    /// produces an `sm_103f` cubin.
     fn compiled(&self, source: Arch, asked: Code) -> Option<Code> {
         if asked.arch == source {
             return Some(asked);

@@ -1,39 +1,47 @@
-//! The arch to compile for on a GPU, also where the toolkit is older than the GPU.
+//! Chooses the architecture to compile for, given a GPU and a CUDA toolkit. If the toolkit is too
+//! old to know the GPU, the choice falls back to an older architecture whose PTX runs on it.
 
 use crate::runtime::*;
 
 impl Table {
-    /// The newest plain arch that the nvcc of `cuda` builds and whose PTX runs on `gpu`. The GPU
-    /// and the toolkit may be newer than the table. A Tegra arch is taken only for that very GPU.
+    /// Returns the newest architecture without a suffix that the CUDA toolkit `cuda` can compile
+    /// for and whose PTX runs on `gpu`. The GPU and the toolkit may be newer than the table. A
+    /// Tegra architecture is chosen only if `gpu` is that Tegra GPU.
     ///
-    /// CUDA 12.4 has no `sm_120`, so for that GPU it gives `sm_90`, which must be loaded as PTX.
-    /// A GPU that the toolkit calls by a new number gets the answer for that number: `sm_110` for
-    /// `sm_101` in CUDA 13.0. `None` if the toolkit has dropped the GPU, or is older than the table.
+    /// For example, CUDA 12.4 has no `sm_120`, so for that GPU the result is `sm_90`, which must be
+    /// shipped as PTX. If the toolkit knows the GPU under a new number, that number is used:
+    /// `sm_101` gives `sm_110` in CUDA 13.0.
+    ///
+    /// Returns `None` if the toolkit no longer supports the GPU, or is older than every toolkit in
+    /// the table.
     pub fn best_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
         let gpu = self.name_in(cuda, gpu.plain());
         let works = |arch: &Arch| self.toolkit_has(cuda, *arch) && self.runs_on(*arch, gpu);
         self.plain_archs_for(gpu).filter(works).last()
     }
 
-    /// The `f` arch of `gpu` where the toolkit has it, and else [`Table::best_arch`].
+    /// Returns the family-specific architecture of `gpu`, such as `sm_100f` for `sm_100`, if the
+    /// CUDA toolkit `cuda` supports it. Otherwise returns the result of [`Table::best_arch`].
     pub fn family_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
-        self.own_or_best(Arch::new(gpu.number, Suffix::F), cuda)
+        self.variant_or_best(Arch::new(gpu.number, Suffix::F), cuda)
     }
 
-    /// The `a` arch of `gpu` where the toolkit has it, and else [`Table::best_arch`].
+    /// Returns the architecture-specific variant of `gpu`, such as `sm_90a` for `sm_90`, if the
+    /// CUDA toolkit `cuda` supports it. Otherwise returns the result of [`Table::best_arch`].
     pub fn specific_arch(&self, gpu: Arch, cuda: CudaVersion) -> Option<Arch> {
-        self.own_or_best(Arch::new(gpu.number, Suffix::A), cuda)
+        self.variant_or_best(Arch::new(gpu.number, Suffix::A), cuda)
     }
 
-    fn own_or_best(&self, own: Arch, cuda: CudaVersion) -> Option<Arch> {
-        let own = self.name_in(cuda, own);
-        if self.toolkit_has(cuda, own) {
-            return Some(own);
+    fn variant_or_best(&self, variant: Arch, cuda: CudaVersion) -> Option<Arch> {
+        let variant = self.name_in(cuda, variant);
+        if self.toolkit_has(cuda, variant) {
+            return Some(variant);
         }
-        self.best_arch(own.plain(), cuda)
+        self.best_arch(variant.plain(), cuda)
     }
 
-    /// The new name of `arch` if `cuda` is past its old one, and else `arch`.
+    /// Returns the name that the CUDA toolkit `cuda` uses for `arch`. This is `arch` itself unless
+    /// NVIDIA had renamed it by then: `sm_101` is called `sm_110` from CUDA 13.0 on.
     fn name_in(&self, cuda: CudaVersion, arch: Arch) -> Arch {
         match (self.cuda(cuda), self.arch(arch)) {
             (Some(toolkit), Some(info)) if info.max_cuda < Some(toolkit.version) => {
@@ -43,7 +51,8 @@ impl Table {
         }
     }
 
-    /// Whether the nvcc of `cuda` is known to build `arch`.
+    /// Returns whether the table says that the CUDA toolkit `cuda` can compile for `arch`. Returns
+    /// `false` if that is unknown.
     pub(crate) fn toolkit_has(&self, cuda: CudaVersion, arch: Arch) -> bool {
         match (self.cuda(cuda), self.arch(arch)) {
             (Some(toolkit), Some(info)) => info.is_in(toolkit.version),

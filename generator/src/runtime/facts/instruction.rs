@@ -1,39 +1,48 @@
-//! Instructions, and the archs and PTX versions that have them.
+//! Records which GPU architectures and PTX versions support each PTX instruction, such as `wgmma`,
+//! and provides the lookups on that data.
 
 use crate::runtime::*;
 
-/// A PTX instruction that not every arch or PTX version has, such as `wgmma`. It displays its name.
+/// A PTX instruction that only some architectures or PTX versions support, such as `wgmma`. It
+/// displays as its name.
 ///
-/// Each instruction has a constant on this type, and [`Table::instruction`] finds one by its name.
+/// Each instruction is available as an associated constant of this type. [`Table::instruction`]
+/// looks an instruction up by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub(crate) name: &'static str,
-    /// The archs and PTX versions at which ptxas takes the instruction.
+    /// The architectures and PTX versions for which NVIDIA's assembler ptxas accepts the
+    /// instruction.
     pub(crate) ptxas: &'static [Span],
-    /// The archs and PTX versions at which LLVM also compiles the instruction's intrinsic; `None`
-    /// if no intrinsic was measured.
+    /// The architectures and PTX versions for which ptxas accepts the instruction and LLVM can also
+    /// compile the matching intrinsic. `None` if no intrinsic was measured for this instruction.
     pub(crate) llvm: Option<&'static [Span]>,
 }
 
-/// A run of measured archs that have an instruction: `first` to `last`, in the order of
-/// [`Table::archs`].
+/// A range of consecutive architectures that support an instruction in the same PTX versions. It
+/// runs from `first` to `last` inclusive in the order of [`Table::archs`], and applies only to the
+/// architectures that were measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub(crate) first: Arch,
     pub(crate) last: Arch,
-    /// The PTX versions with the instruction. An arch whose own minimum is higher starts there.
+    /// The PTX versions in which these architectures support the instruction. For an architecture
+    /// whose minimum PTX version is later than the start of this range, support starts at that
+    /// minimum.
     pub(crate) support: Support,
 }
 
-/// The PTX versions that have an instruction.
+/// The inclusive range of PTX versions in which an instruction is available.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Support {
     pub(crate) oldest: PtxVersion,
-    /// The last version with the instruction; `None` if it was not removed.
+    /// The last PTX version that has the instruction. `None` if the instruction has not been
+    /// removed from PTX.
     pub(crate) newest: Option<PtxVersion>,
 }
 
-/// The archs and the LLVM that the instructions were measured with.
+/// Describes how the instruction data was measured: which architectures were tested with ptxas, and
+/// which LLVM version compiled the intrinsics. Nothing is known about other architectures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Measurement {
     pub(crate) archs: &'static [Arch],
@@ -75,7 +84,8 @@ impl Support {
         self.oldest.number() <= ptx.number() && !is_removed
     }
 
-    /// This range of PTX versions, without the versions before `minimum`.
+    /// Returns this range of PTX versions with its start raised to `minimum`, if `minimum` is given
+    /// and is later than the start.
     pub(crate) const fn at_least(self, minimum: Option<PtxVersion>) -> Support {
         match minimum {
             Some(oldest) if self.oldest.number() < oldest.number() => Support { oldest, ..self },
@@ -98,17 +108,17 @@ impl Measurement {
 }
 
 impl Table {
-    /// The instruction called `name`, in either letter case.
+    /// Looks up an instruction by its name, such as `wgmma`, ignoring ASCII case.
     pub fn instruction(&self, name: &str) -> Option<Instruction> {
         let mut all = self.instructions.iter().copied();
         all.find(|instruction| instruction.name.eq_ignore_ascii_case(name.trim()))
     }
 
-    /// Whether ptxas is known to take `instruction` under `.target arch` and `.version ptx`. A
-    /// plain arch that is newer than the table has the instructions of the newest measured plain
-    /// arch.
+    /// Returns whether ptxas is known to accept `instruction` in a PTX module with `.target arch`
+    /// and `.version ptx`. An architecture that has no suffix and is newer than the table is
+    /// assumed to have the instructions of the newest measured architecture without a suffix.
     ///
-    /// LLVM's intrinsic for the instruction may need a newer version: see [`Target::llvm_ptx`].
+    /// LLVM's intrinsic for the instruction may need a newer PTX version: see [`Target::llvm_ptx`].
     pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
         let arch = self.measured_as(arch);
         if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
@@ -117,7 +127,9 @@ impl Table {
         matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
     }
 
-    /// The arch whose measurements stand for `arch`.
+    /// Returns the architecture whose instruction data should be used for `arch`. This is `arch`
+    /// itself, except that a future architecture without a suffix uses the data of the newest
+    /// measured GPU.
     pub(crate) const fn measured_as(&self, arch: Arch) -> Arch {
         match self.measured.archs {
             [.., newest] if self.is_newer_plain(arch) => newest.plain(),
@@ -130,8 +142,9 @@ impl Table {
         is_newer && matches!(arch.suffix, Suffix::Plain)
     }
 
-    /// The PTX versions at which `arch` has the instruction that `spans` describe. `None` if `arch`
-    /// lacks the instruction, or was not measured.
+    /// Returns the range of PTX versions in which `arch` supports an instruction, given the
+    /// instruction's list of architecture ranges, `spans`. Returns `None` if `arch` lacks the
+    /// instruction or was not measured.
     pub(crate) const fn support(&self, mut spans: &[Span], arch: Arch) -> Option<Support> {
         let Some(info) = self.arch(arch) else { return None };
         if !self.measured.covers(arch) {
@@ -147,13 +160,15 @@ impl Table {
     }
 }
 
-/// The archs that have an instruction. They display as `sm_30 to sm_75` or `sm_100a, sm_100f`.
+/// The set of architectures that support one instruction, for use in error messages. It displays as
+/// a compact list, such as `sm_30 to sm_75` or `sm_100a, sm_100f`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct InstructionArchs {
     pub(crate) name: &'static str,
     pub(crate) spans: &'static [Span],
     pub(crate) measured: &'static [Arch],
-    /// The arch that was asked about, which lacks the instruction.
+    /// The architecture that the user asked about and that lacks the instruction. The error message
+    /// uses it to suggest a variant for the same GPU, such as `sm_90a` for `sm_90`.
     pub(crate) asked: Option<Arch>,
 }
 
@@ -166,13 +181,15 @@ impl InstructionArchs {
         self.measured.iter().copied().filter(move |arch| self.has(*arch))
     }
 
-    /// The archs of the asked arch's GPU that have the instruction. `None` if there are none, or if
-    /// no other GPU has it.
+    /// Returns the architectures that support the instruction and have the same number as
+    /// `self.asked`: for example, `sm_100a` and `sm_100f` if `sm_100` was asked for. Returns `None`
+    /// if there are none, or if they are the only architectures with the instruction, because then
+    /// the full list is just as short.
     pub(crate) fn of_same_gpu(self) -> Option<impl Iterator<Item = Arch>> {
         let number = self.asked?.number;
-        let own = self.all().filter(move |arch| arch.number == number);
-        let is_a_part = (1..self.all().count()).contains(&own.clone().count());
-        is_a_part.then_some(own)
+        let same_gpu = self.all().filter(move |arch| arch.number == number);
+        let is_a_part = (1..self.all().count()).contains(&same_gpu.clone().count());
+        is_a_part.then_some(same_gpu)
     }
 }
 

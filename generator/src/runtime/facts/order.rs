@@ -1,10 +1,12 @@
-//! The compatibility order: which arch includes which, and where its PTX and its cubin run.
+//! Compatibility between architectures: whether one architecture has all the instructions of
+//! another, and on which GPUs the PTX or the cubin (machine code) for an architecture runs.
 
 use crate::runtime::*;
 
 impl Table {
-    /// Whether `arch` has every instruction of `other`. This is a partial order: `sm_90a` and
-    /// `sm_100` are not comparable. An arch that does not exist includes nothing.
+    /// Returns whether `arch` has every instruction of `other`, as `sm_90` does for `sm_80`. This
+    /// is a partial order: neither of `sm_90a` and `sm_100` includes the other. Returns `false` if
+    /// `arch` is not in the table.
     pub const fn includes(&self, mut arch: Arch, other: Arch) -> bool {
         while let Some(info) = self.arch(arch) {
             if arch.key() == other.key() {
@@ -16,7 +18,8 @@ impl Table {
             if self.any_includes(side_edges, other) {
                 return true;
             }
-            // The last edge is followed in this loop, so a long chain needs no deep recursion.
+            // Follow the last directly included architecture by looping instead of recursing, so
+            // that a long chain of architectures cannot overflow the stack.
             arch = *last_edge;
         }
         false
@@ -42,7 +45,8 @@ impl Table {
         true
     }
 
-    /// Whether PTX for `arch` runs on `gpu`, which may be newer than the table.
+    /// Returns whether PTX that was compiled for `arch` runs on `gpu`. The GPU may be newer than
+    /// any in the table.
     pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         match self.arch(arch) {
             Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
@@ -51,8 +55,12 @@ impl Table {
         }
     }
 
-    /// Whether a cubin for `arch` runs on `gpu`, by NVIDIA's published rule: within one major
-    /// version, from its own minor up, and never to or from a Tegra GPU.
+    /// Returns whether a cubin (machine code) that was compiled for `arch` runs on `gpu`.
+    ///
+    /// By NVIDIA's published rule, the GPU must have the same major version and the same or a
+    /// higher minor version: an `sm_80` cubin runs on `sm_86`, but not on `sm_90`. An `a` or `f`
+    /// suffix restricts this further. A Tegra GPU runs only its own cubins, and they run on no
+    /// other GPU.
     pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         if self.arch(arch).is_none() || arch.major() != gpu.major() {
             return false;
@@ -67,7 +75,9 @@ impl Table {
         matches!(self.arch(arch), Some(ArchInfo { tegra: true, .. }))
     }
 
-    /// Whether the suffix of `arch` lets its code run on `gpu`. Renames are not considered.
+    /// Returns whether `gpu` is among the GPUs that the suffix of `arch` allows: this GPU or any
+    /// later one for no suffix, later GPUs of the same family for `f`, and only this GPU for `a`.
+    /// GPUs that NVIDIA renamed are handled by the caller.
     const fn reaches(&self, arch: Arch, gpu: Arch) -> bool {
         if arch.number >= gpu.number {
             return arch.number == gpu.number;
@@ -81,7 +91,7 @@ impl Table {
 
     const fn same_family(&self, arch: Arch, other: Arch) -> bool {
         match (self.family(arch), self.family(other)) {
-            (Some(own), Some(theirs)) => own.number == theirs.number,
+            (Some(ours), Some(theirs)) => ours.number == theirs.number,
             _ => false,
         }
     }
@@ -93,7 +103,10 @@ impl Table {
         }
     }
 
-    /// The least arch that includes all of `archs`: what one module that links them must target.
+    /// Returns the lowest architecture that has all the instructions of every one of `archs`. A
+    /// module that links code for all of them must target this architecture. For example, `sm_80`
+    /// and `sm_90a` give `sm_90a`. Returns `None` if there is no such unique architecture, as for
+    /// `sm_90a` and `sm_100`.
     pub const fn combine(&self, archs: &[Arch]) -> Option<Arch> {
         match self.minimal_bound(archs) {
             Some(bound) if self.is_least_bound(bound, archs) => Some(bound),
@@ -101,8 +114,9 @@ impl Table {
         }
     }
 
-    /// A minimal bound of `archs`, where a bound is an arch that includes them all. If there is a
-    /// least bound, it is the one returned.
+    /// Returns a minimal upper bound of `archs`: an architecture that has the instructions of all
+    /// of them, with no lower architecture that also does. If a least upper bound exists, this is
+    /// it.
     const fn minimal_bound(&self, archs: &[Arch]) -> Option<Arch> {
         let mut lowest = None;
         let mut rows = self.archs;
@@ -119,7 +133,8 @@ impl Table {
         lowest
     }
 
-    /// Whether every other bound of `archs` includes `bound`.
+    /// Returns whether `bound` is the least upper bound of `archs`: every architecture that
+    /// includes all of `archs` must also include `bound`.
     const fn is_least_bound(&self, bound: Arch, archs: &[Arch]) -> bool {
         let mut rows = self.archs;
         while let [row, rest @ ..] = rows {

@@ -1,4 +1,5 @@
-//! The kinds of problems and warnings, and the names by which users match on them.
+//! Classifies each error and warning (`Reason`) into a kind with a stable name, such as
+//! `cuda-too-old`, which programs can match on instead of the message text.
 
 use crate::runtime::*;
 
@@ -54,11 +55,14 @@ impl ReasonKind {
 }
 
 impl Reason {
-    /// A name to match on: `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
-    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`, `code-conflict`,
-    /// `driver-too-old`, `driver-too-new`, `llvm-lacks`, `rustc-baseline`, `wrong-gpu`,
-    /// `no-instruction`, `unknown`, `not-in-tables`, `unknown-toolkit` or `unknown-gpu`.
-    /// More may come.
+    /// Returns a stable name for the kind of this error or warning, which a program can match on
+    /// instead of the message text.
+    ///
+    /// The names are `no-such-arch`, `no-such-ptx`, `ptx-too-old`, `ptx-too-new`,
+    /// `feature-conflict`, `cuda-too-old`, `cuda-too-new`, `renamed`, `no-toolkit`,
+    /// `code-conflict`, `driver-too-old`, `driver-too-new`, `llvm-lacks`, `rustc-baseline`,
+    /// `wrong-gpu`, `no-instruction`, `unknown`, `not-in-tables`, `unknown-toolkit` and
+    /// `unknown-gpu`. Later releases may add more.
     pub const fn kind(&self) -> &'static str {
         self.class().name()
     }

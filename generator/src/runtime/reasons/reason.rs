@@ -1,27 +1,33 @@
-//! The problems and warnings of the resolver, as values.
+//! The data types for the errors and warnings that result from checking a query, such as "this CUDA
+//! toolkit is too old for that architecture". Their message text is in `sentence.rs`.
 
 use crate::runtime::*;
 
-/// A problem or a warning. It displays a sentence, with the nearest thing that would work.
+/// An error or a warning from checking a [`Query`], such as a CUDA toolkit that is too old for an
+/// architecture. It displays as a sentence that, where possible, names a version or architecture
+/// that would work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reason(pub(crate) Why);
 
-/// A version that a [`Reason`] asks for. It displays as `CUDA 12.8`.
+/// A version of PTX, CUDA, the driver or LLVM that would resolve a [`Reason`], as returned by
+/// [`Reason::needs_at_least`] and [`Reason::needs_at_most`]. It displays with its name, as in
+/// `CUDA 12.8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Version {
     /// A PTX version.
     Ptx(PtxVersion),
-    /// A toolkit.
+    /// A CUDA toolkit version.
     Cuda(CudaVersion),
-    /// A driver, or a branch of them.
+    /// An NVIDIA driver version, which may be only a branch number such as 580.
     Driver(DriverVersion),
-    /// The major version of an LLVM.
+    /// An LLVM major version, such as 21.
     Llvm(u16),
 }
 
-/// The facts behind a [`Reason`]. In each variant, `have` is what the query gave, and `needs` is
-/// the oldest version that would do.
+/// The private contents of a [`Reason`]: one variant for each error or warning, with the values
+/// that its message needs. A field called `have` is the version that the query gave, and a field
+/// called `needs` is the oldest version that would work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Why {
     NoSuch(Subject),
@@ -151,7 +157,8 @@ pub(crate) enum Why {
         have: PtxVersion,
         last: Bound,
     },
-    /// The instruction `old` is removed in a PTX version before the instruction `new` arrives.
+    /// No PTX version has both required instructions on `arch`: the instruction `old` was removed
+    /// from PTX before the instruction `new` was added.
     InstructionsClash {
         arch: Arch,
         old: Bound,
@@ -170,25 +177,32 @@ pub(crate) enum Why {
         have: u16,
         measured: u16,
     },
-    /// The tables cannot tell whether the limit supports the subject.
+    /// The table has no data on whether this version of a tool (the `Limit`) supports this
+    /// architecture, GPU or PTX version (the `Subject`).
     Unknown(Limit, Subject),
-    /// The tables can tell nothing about this limit.
+    /// The table has no data at all for this CUDA toolkit, driver or LLVM version, for example
+    /// because it is too old.
     NotCovered(Limit),
-    /// The first limit is not in the tables, and is taken for the second.
+    /// A warning that the first version, which the query gave, is not in the table, and that the
+    /// facts of the second version were used in its place.
     CountsAs(Limit, Limit),
     UnknownGpu(Arch),
 }
 
-/// Why a cubin that we take not to load on a GPU may load after all.
+/// A caveat on the answer that a cubin does not load on a GPU. In these cases the evidence is
+/// incomplete, and the cubin might load after all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Doubt {
-    /// The GPU is a Tegra, which loads the cubin from this CUDA version on.
+    /// The GPU is a Tegra, and the cubin is for a non-Tegra GPU. Such a cubin loads with this CUDA
+    /// version or later; reports about earlier versions conflict.
     TegraBefore(CudaVersion),
-    /// The cubin is for the same GPU under its old name.
+    /// The cubin was built for this same GPU under its old name, such as `sm_101` for `sm_110`.
+    /// Whether it still loads has not been tested.
     Renamed,
 }
 
-/// The arch, GPU or PTX version that a [`Limit`] is asked to support.
+/// The architecture, GPU or PTX version that an error message is about, such as `sm_90` in "sm_90
+/// needs CUDA 11.8 or newer".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     Arch(Arch),
@@ -205,7 +219,8 @@ impl From<Feature> for Subject {
     }
 }
 
-/// A version that the query gave.
+/// One version constraint from a query: the PTX version, CUDA toolkit, driver or LLVM major version
+/// that the user gave. Error messages use it to name that constraint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Limit {
     Ptx(PtxVersion),
@@ -215,8 +230,9 @@ pub(crate) enum Limit {
 }
 
 impl Reason {
-    /// The oldest version that would do, if the reason is a version that is too old and a
-    /// sufficient one is known.
+    /// If the problem is that a version of PTX, CUDA, the driver or LLVM is too old, returns the
+    /// oldest version that would work. Returns `None` for other problems, or if no such version is
+    /// known.
     pub fn needs_at_least(&self) -> Option<Version> {
         match self.0 {
             Why::PtxTooOld { needs, .. } => Some(Version::Ptx(needs)),
@@ -236,7 +252,8 @@ impl Reason {
         }
     }
 
-    /// The newest version that would do, if the reason is a version that is too new.
+    /// If the problem is that a version of PTX, CUDA, the driver or LLVM is too new, returns the
+    /// newest version that would work. Returns `None` for other problems.
     pub fn needs_at_most(&self) -> Option<Version> {
         match self.0 {
             Why::RenamedInPtx { last, .. } => Some(Version::Ptx(last)),
@@ -252,7 +269,8 @@ impl Reason {
     }
 }
 
-/// Writes the reason's kind and its sentence, which is what a failed `unwrap` should show.
+/// Prints the kind and the message instead of the internal fields, so that the panic from a failed
+/// `unwrap` is readable.
 impl fmt::Debug for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Reason({}: {})", self.kind(), self.0)

@@ -1,4 +1,5 @@
-//! The words for each problem and warning.
+//! The `Display` implementations that produce the message text for each error and warning
+//! (`Reason`).
 
 use crate::runtime::*;
 
@@ -184,9 +185,9 @@ impl fmt::Display for Why {
                 Ok(())
             }
             Why::LacksInstruction(archs) => match archs.of_same_gpu() {
-                Some(own) => {
+                Some(same_gpu) => {
                     write!(f, "of this GPU's archs, {} exists only on ", archs.name)?;
-                    write_joined(f, own, ", ")
+                    write_joined(f, same_gpu, ", ")
                 }
                 None => write!(f, "{} exists only on {archs}", archs.name),
             },
@@ -271,10 +272,11 @@ fn write_wrong_gpu(
     Ok(())
 }
 
-/// Why `code` does not run on `gpu`, as the end of a sentence whose subject is the code.
+/// Returns the part of an error message that says why `code` does not run on `gpu`, such as "is for
+/// a newer GPU". The caller writes the subject of the sentence before it.
 fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
     let arch = code.arch;
-    let own_gpu = arch.plain().spelled(Spelling::Capability);
+    let code_gpu = arch.plain().spelled(Spelling::Capability);
     show(move |f| match (doubt, arch.suffix) {
         (Some(Doubt::TegraBefore(cuda)), _) => {
             write!(f, "loads on this Tegra GPU with CUDA {cuda} or newer, ")?;
@@ -284,15 +286,16 @@ fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
             write!(f, "is from before {} was renamed to {gpu}, ", arch.plain())?;
             write!(f, "and whether it still loads is not measured")
         }
-        (None, Suffix::A) => write!(f, "is only for GPU {own_gpu}"),
+        (None, Suffix::A) => write!(f, "is only for GPU {code_gpu}"),
         _ if arch.number > gpu.number => write!(f, "is for a newer GPU"),
-        (None, Suffix::F) => write!(f, "is only for the family of GPU {own_gpu}"),
+        (None, Suffix::F) => write!(f, "is only for the family of GPU {code_gpu}"),
         _ if arch.major() != gpu.major() => write!(f, "is only for GPUs {}.x", arch.major()),
         _ => write!(f, "is for another GPU, and Tegra GPUs share no cubins"),
     })
 }
 
-/// A driver's version without the word "driver", for a sentence that has already said it.
+/// Formats a driver's version without the word "driver", for the end of a message such as "needs
+/// driver 570 or newer, not 550".
 fn bare(driver: Driver) -> impl fmt::Display {
     show(move |f| match (driver.number(), driver.cuda()) {
         (Some(_), Some(cuda)) => write!(f, "{driver} (CUDA {cuda})"),

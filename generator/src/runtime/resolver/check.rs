@@ -1,8 +1,10 @@
-//! The resolver's checks: one for each limit of a query.
+//! Checks one architecture against a `Query`. There is a separate check for each of the query's
+//! constraints, such as its CUDA toolkit, driver, LLVM version and GPU.
 
 use crate::runtime::*;
 
-/// The problem, if any, that each check of an arch found.
+/// The results of checking one architecture against a query. There is a field for each check, which
+/// holds the problem that the check found, or `None` if it passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Problems {
     pub(crate) arch: Option<Why>,
@@ -17,15 +19,17 @@ pub(crate) struct Problems {
     pub(crate) gpu: Option<Why>,
 }
 
-/// Whether both problems ask for a newer toolkit, and `this` asks for the newer of the two.
+/// Returns whether both problems say that a newer CUDA toolkit is needed, and `this` needs a later
+/// version than `that` does.
 fn asks_for_more(this: Option<Why>, that: Option<Why>) -> bool {
     let needs = |why: Option<Why>| Reason(why?).needs_at_least();
     matches!((needs(this), needs(that)), (Some(Version::Cuda(a)), Some(Version::Cuda(b))) if a > b)
 }
 
 impl Problems {
-    /// Of two problems that ask for a newer toolkit, drops the one that asks for less: a toolkit
-    /// that would not be enough is no advice.
+    /// If both the architecture and the GPU need a newer CUDA toolkit, keeps only the problem that
+    /// names the later version. Advising the earlier version would mislead the user, because it
+    /// would not be enough.
     fn without_weaker_toolkit(mut self) -> Problems {
         if asks_for_more(self.cuda, self.cuda_for_gpu) {
             self.cuda_for_gpu = None;
@@ -35,8 +39,9 @@ impl Problems {
         self
     }
 
-    /// These problems of the limits alone, but with the toolkit problem of `of_arch` if that asks
-    /// for a newer toolkit.
+    /// Combines `self`, the problems that a query has for every architecture, with `of_arch`, the
+    /// problems of one architecture. Only the CUDA toolkit problem is taken from `of_arch`, and
+    /// only if it needs a later toolkit than `self` does.
     pub(crate) fn raised_to(mut self, of_arch: Problems) -> Problems {
         if asks_for_more(of_arch.cuda, self.cuda.or(self.cuda_for_gpu)) {
             self.cuda = of_arch.cuda;
@@ -62,16 +67,18 @@ impl Problems {
     }
 }
 
-/// The checks of one arch under one query. Each gives `None` if its limit is met, or was not set.
+/// The inputs for checking one architecture against one query. Each checking method returns the
+/// problem that it finds, or `None` if its constraint is satisfied or the query does not set it.
 pub(crate) struct Check<'c> {
     pub(crate) table: &'c Table,
     pub(crate) query: &'c Query<'c>,
     pub(crate) info: &'static ArchInfo,
-    /// Whether the driver is given a cubin or PTX.
+    /// Whether the code being checked will be given to the driver as a cubin or as PTX.
     pub(crate) kind: CodeKind,
-    /// The PTX version that the tools must support, if the table has it.
+    /// The PTX version that the CUDA toolkit, driver and LLVM must support. `None` if the version
+    /// is unknown or not in the table.
     pub(crate) ptx: Option<&'static PtxInfo>,
-    /// The newest PTX version that the limits allow.
+    /// The newest PTX version that the architecture and all the query's constraints allow.
     pub(crate) max_ptx: Option<PtxVersion>,
 }
 
@@ -92,7 +99,8 @@ impl Check<'_> {
         .without_weaker_toolkit()
     }
 
-    /// The features that LLVM is asked for.
+    /// Returns the target features that LLVM must support for this build: the architecture, the PTX
+    /// version, and the known features that the query enables.
     pub(crate) fn features(&self) -> impl Iterator<Item = Feature> + '_ {
         let arch = Feature::Arch(self.info.arch);
         let ptx = self.ptx.map(|ptx| Feature::Ptx(ptx.version));
@@ -106,7 +114,9 @@ impl Check<'_> {
             Ok(window) => window,
             Err(why) => return Some(why),
         };
-        // A version that is too old for the arch itself is not an instruction's fault.
+        // Raise the PTX version to the architecture's minimum before testing it. A version that is
+        // too old for the architecture is reported by another check, and should not be blamed on an
+        // instruction.
         let have = self.query.chosen_ptx().or(self.max_ptx)?;
         window.excludes(arch, have.max(self.info.min_ptx?))
     }
@@ -122,8 +132,10 @@ impl Check<'_> {
         }
     }
 
-    /// Why `flag` contradicts the target. A feature must be on exactly if the module's one arch, or
-    /// one PTX version, includes it.
+    /// Returns an error if the target feature `flag` contradicts the architecture or PTX version
+    /// being compiled for. A feature may be enabled only if that architecture or version includes
+    /// it, and disabled only if it does not. For example, both `+sm_90` and `-sm_70` contradict
+    /// `sm_80`.
     fn feature(&self, flag: FeatureFlag) -> Option<Why> {
         let (chosen, included) = match flag.feature {
             Feature::Arch(other) => {
@@ -143,7 +155,9 @@ impl Check<'_> {
         let cuda = self.query.cuda?;
         let mut info = *self.info;
         if self.query.gpu.is_some() && self.kind == CodeKind::Ptx {
-            // For a named GPU, an arch that was dropped is still good as a `.target`.
+            // When the query names a GPU, ptxas generates machine code for that GPU, and it still
+            // accepts an architecture that it has dropped as the PTX `.target`. So ignore the
+            // architecture's last toolkit.
             info.max_cuda = None;
         }
         let for_arch = self.table.toolkit_lacks(cuda, &info, Subject::Arch(info.arch));
@@ -157,7 +171,8 @@ impl Check<'_> {
     fn cuda_for_gpu(&self) -> Option<Why> {
         match self.kind {
             CodeKind::Ptx => self.table.check_cuda_for_gpu(self.query),
-            // A cubin is assembled for its own arch, not for the GPU.
+            // To build a cubin, the CUDA toolkit needs to support only the cubin's architecture,
+            // not the GPU that will run it.
             CodeKind::Cubin => None,
         }
     }
@@ -170,8 +185,9 @@ impl Check<'_> {
         }
     }
 
-    /// Why the driver cannot compile the PTX. Of the arch and the PTX version, the one that needs
-    /// the newer driver is blamed.
+    /// Returns the reason why the driver `have` cannot compile this target's PTX, or `None` if it
+    /// can. If the driver is too old for both the architecture and the PTX version, the reason
+    /// names whichever needs the newer driver.
     fn driver_for_ptx(&self, have: Driver) -> Option<Why> {
         let first = self.info.min_cuda;
         let for_arch = self.table.driver_lacks(have, Subject::Arch(self.info.arch), first);
@@ -207,7 +223,8 @@ impl Check<'_> {
         Some(Why::WrongGpu { code, gpu, instead, doubt: self.table.doubt(code, gpu) })
     }
 
-    /// The first toolkit that accepts both the arch and the PTX version.
+    /// Returns the oldest CUDA toolkit that supports both the architecture and the PTX version
+    /// being checked.
     pub(crate) fn first_toolkit(&self) -> Option<CudaVersion> {
         let for_arch = self.info.min_cuda?;
         match self.ptx {
@@ -223,9 +240,10 @@ impl Check<'_> {
     }
 }
 
-/// The checks that need no arch.
+/// The checks of a query that do not depend on which architecture is chosen.
 impl Table {
-    /// The problems of the query's limits that rule out every arch alike.
+    /// Returns the problems that make `query` fail whichever architecture is chosen, such as a PTX
+    /// version that its CUDA toolkit does not support.
     pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
             needs: self.never_together(query.needs),
@@ -256,8 +274,9 @@ impl Table {
         problems
     }
 
-    /// Why the query's toolkit does not assemble for the query's GPU. If the GPU came after the
-    /// toolkit, the reason names an older arch's code that may load there.
+    /// Returns the reason why the CUDA toolkit in `query` cannot generate machine code for the GPU
+    /// in `query`, or `None` if it can. If the GPU is newer than the toolkit, the reason suggests
+    /// code for an older architecture that loads on the GPU, if there is any.
     fn check_cuda_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = query.gpu?;
         let mut why = self.toolkit_lacks_gpu(query.cuda?, gpu)?;

@@ -1,24 +1,27 @@
-//! The flags that ask each tool for an arch, and when a tool would fail on them.
+//! Formats the command-line flags that select an architecture and PTX version in rustc, llc, clang,
+//! nvcc and CMake, and checks whether each tool would accept those flags.
 
 use crate::runtime::*;
 
-/// A program that is told what to compile for.
+/// A compiler or build tool for which the flags that select a GPU architecture can be generated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tool {
-    /// `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`
+    /// The Rust compiler, with flags such as `-Ctarget-cpu=sm_90a -Ctarget-feature=+ptx80`.
     Rustc,
-    /// `-mcpu=sm_90a -mattr=+ptx80`
+    /// LLVM's llc, with flags such as `-mcpu=sm_90a -mattr=+ptx80`.
     Llc,
-    /// `--offload-arch=sm_90a --cuda-feature=+ptx80`
+    /// clang compiling CUDA, with flags such as `--offload-arch=sm_90a --cuda-feature=+ptx80`.
     Clang,
-    /// `-gencode=arch=compute_90a,code=sm_90a`, and the same for the PTX
+    /// NVIDIA's nvcc, with one flag for the cubin, such as `-gencode=arch=compute_90a,code=sm_90a`,
+    /// and a second `-gencode` flag for the PTX.
     Nvcc,
-    /// `-DCMAKE_CUDA_ARCHITECTURES=90a`
+    /// CMake, with a flag such as `-DCMAKE_CUDA_ARCHITECTURES=90a`.
     Cmake,
 }
 
-/// One argument of a command line.
+/// One command-line argument that selects an architecture or a PTX version, such as `-mcpu=sm_90a`.
+/// `Display` produces its text.
 #[derive(Clone, Copy)]
 pub(crate) enum Argument {
     Arch { flag: &'static str, arch: Arch, spelling: Spelling },
@@ -44,19 +47,23 @@ impl fmt::Display for Argument {
 }
 
 impl Arch {
-    /// The virtual arch that nvcc compiles to before it assembles for this arch. They differ only
-    /// for `sm_21`, as there is no `compute_21`.
+    /// Returns the virtual architecture (`compute_NN`) that nvcc uses for this real architecture.
+    /// It has the same number, except that `sm_21` uses `compute_20`, because `compute_21` does not
+    /// exist.
     fn virtual_arch(self) -> Arch {
         if self.number == 21 { Arch::new(20, self.suffix) } else { self }
     }
 
-    /// The flags that ask `tool` for this arch, between spaces. nvcc and CMake ignore `ptx`:
-    /// they use their toolkit's newest. [`Table::check_flags`] tells whether they would work.
+    /// Returns the flags that make `tool` compile for this architecture and the PTX version `ptx`,
+    /// separated by spaces. The flags for nvcc and CMake ignore `ptx`, because nvcc always emits
+    /// its toolkit's newest PTX version. Use [`Table::check_flags`] to find out whether the flags
+    /// would work.
     pub fn flags(self, tool: Tool, ptx: PtxVersion) -> impl fmt::Display {
         show(move |f| write_joined(f, self.arguments(tool, ptx), " "))
     }
 
-    /// The flags of [`Arch::flags`] one by one, as `Command::args` wants them.
+    /// Returns the same flags as [`Arch::flags`], but as separate arguments for use with
+    /// `Command::args`.
     pub fn arguments(self, tool: Tool, ptx: PtxVersion) -> impl Iterator<Item = impl fmt::Display> {
         let arch = |flag, spelling| Some(Argument::Arch { flag, arch: self, spelling });
         let ptx = |flag| Some(Argument::Ptx { flag, ptx });
@@ -73,9 +80,12 @@ impl Arch {
 }
 
 impl Table {
-    /// Why [`Arch::flags`] for `target` would fail in `tool`, or give code that the driver cannot
-    /// load. A target can be fine for llc and not for rustc, which has an oldest arch, or for nvcc,
-    /// which refuses a dropped arch and always writes its toolkit's newest PTX.
+    /// Checks that `tool` would accept the flags that [`Arch::flags`] gives for `target`, and that
+    /// the driver in `query` could load the result.
+    ///
+    /// The answer depends on the tool. A target that llc accepts may be older than the oldest
+    /// architecture that rustc supports. nvcc rejects architectures that its toolkit no longer
+    /// supports, and always emits its toolkit's newest PTX version.
     pub fn check_flags(
         &self,
         tool: Tool,
@@ -88,7 +98,8 @@ impl Table {
         let why = match tool {
             Tool::Rustc => self.llvm_refuses(target, query).or(self.rustc_refuses(target)),
             Tool::Llc => self.llvm_refuses(target, query),
-            // `--offload-arch` also runs ptxas for that GPU.
+            // With `--offload-arch`, clang also runs ptxas for that GPU, so the CUDA toolkit must
+            // support the architecture as well as LLVM.
             Tool::Clang => {
                 let of_ptxas = self.toolkit_refuses(target, query).or(target.warning);
                 self.llvm_refuses(target, query).or(of_ptxas)
@@ -98,8 +109,10 @@ impl Table {
         why.map(Reason).map_or(Ok(()), Err)
     }
 
-    /// The PTX version to give [`Arch::flags`] for `tool`: the oldest that has the target's
-    /// instructions in LLVM, and for rustc none below its floor. `None` if the version is unknown.
+    /// Returns the PTX version to pass to [`Arch::flags`] for `tool`. This is the target's PTX
+    /// version, raised if LLVM's intrinsics for the required instructions need a newer one. For
+    /// rustc, it is also raised to the oldest PTX version that rustc supports. Returns `None` if
+    /// the version is unknown.
     pub fn ptx_for(&self, tool: Tool, target: &Target) -> Option<PtxVersion> {
         let ptx = target.llvm_ptx.or(target.ptx)?;
         match (tool, self.rustc_baseline) {

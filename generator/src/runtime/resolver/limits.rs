@@ -1,10 +1,12 @@
-//! What one toolkit, driver or LLVM lacks. Each function gives `None` if nothing is lacking.
+//! Checks whether a given CUDA toolkit, driver or LLVM version supports an architecture, GPU or PTX
+//! version. Each check returns the reason if it does not, and `None` if it does.
 
 use crate::runtime::*;
 
 impl Table {
-    /// Why the toolkit `cuda` does not assemble for the arch of `info`, which the reason calls
-    /// `subject`.
+    /// Returns the reason why the CUDA toolkit `cuda` cannot generate machine code for the
+    /// architecture `info`, or `None` if it can. `subject` is how the message refers to the
+    /// architecture: as an architecture or as a GPU.
     pub(crate) fn toolkit_lacks(
         &self,
         cuda: CudaVersion,
@@ -28,8 +30,9 @@ impl Table {
         Some(Why::CudaTooNew { subject, have: cuda, last, renamed_to: info.renamed_to })
     }
 
-    /// Whether something that the table dates to the toolkit `first` may be older: the table's
-    /// oldest toolkit stands for "or earlier".
+    /// Returns whether `first` is the oldest CUDA toolkit in the table. If it is, a feature that is
+    /// recorded as first supported by `first` may also exist in earlier toolkits, about which the
+    /// table has no data.
     fn may_be_earlier(&self, first: CudaVersion) -> bool {
         self.cuda.first().is_none_or(|oldest| oldest.version == first)
     }
@@ -52,14 +55,16 @@ impl Table {
         if let Some(info) = self.arch(gpu) {
             return self.toolkit_lacks(cuda, info, subject);
         }
-        // A toolkit that is newer than the table may well have a GPU that the table lacks.
+        // The GPU is not in the table. If the CUDA toolkit is also newer than the table, it may
+        // well support that GPU, so report no problem.
         if cuda > self.cuda.last()?.version {
             return None;
         }
         Some(Why::CudaTooOld { subject, needs: None, instead: None })
     }
 
-    /// Why nothing is known of the driver `have`, if it has no branch in the table.
+    /// Returns an error if the driver `have` cannot be matched to any driver branch in the table,
+    /// because it is too old or has a Jetson version number. Returns `None` if it can be matched.
     pub(crate) fn driver_not_covered(&self, have: Driver) -> Option<Why> {
         if self.branch(have).is_some() {
             return None;
@@ -70,7 +75,9 @@ impl Table {
         Some(Why::NotCovered(Limit::Driver(have)))
     }
 
-    /// Why the driver does not know `subject`, which came with the CUDA version `first`.
+    /// Returns the reason why the driver `have` does not support `subject` (an architecture, GPU or
+    /// PTX version), or `None` if it does. `first` is the CUDA version that introduced `subject`,
+    /// if that is known.
     pub(crate) fn driver_lacks(
         &self,
         have: Driver,
@@ -96,8 +103,9 @@ impl Table {
         self.driver_lacks(have, Subject::Ptx(ptx.version), self.first_to_compile(ptx))
     }
 
-    /// The CUDA version of the first driver that compiles `ptx`. That driver may come before any
-    /// toolkit with `ptx`.
+    /// Returns the CUDA version of the oldest driver that can compile the PTX version `ptx`. This
+    /// can be earlier than the first CUDA toolkit with that PTX version, because a driver may be
+    /// released without a toolkit.
     pub(crate) fn first_to_compile(&self, ptx: &PtxInfo) -> Option<CudaVersion> {
         let branch = self.drivers.iter().find(|branch| branch.max_ptx >= ptx.version);
         let first_driver = branch.map(|branch| branch.cuda);
@@ -115,7 +123,8 @@ impl Table {
         is_later.then_some(Why::DriverTooNew { gpu, have, last })
     }
 
-    /// Why the driver does not load code of this kind from the nvcc of `cuda`.
+    /// Returns the reason why the driver `have` cannot load a cubin or PTX (as `kind` says) that
+    /// was built by the nvcc of the CUDA toolkit `cuda`, or `None` if it can.
     pub(crate) fn driver_refuses(
         &self,
         kind: CodeKind,
@@ -128,7 +137,8 @@ impl Table {
         let Some(branch) = self.branch(have) else {
             return self.driver_not_covered(have);
         };
-        // Of a future toolkit, this much is known: it needs a driver of its own major version.
+        // For a CUDA toolkit whose major version is newer than the table, only one thing is known:
+        // it needs a driver for that major version. So every driver in the table is too old.
         let is_future_driver =
             self.drivers.last() == Some(branch) && self.unlisted_driver(have).is_some();
         if cuda.major > toolkit.version.major && !is_future_driver {
@@ -152,8 +162,9 @@ impl Table {
         }
     }
 
-    /// The driver's number, and the oldest driver for the same operating system that loads the
-    /// toolkit's cubins.
+    /// Returns two driver versions to compare: the version number of the installed driver `have`,
+    /// and the oldest driver that can load cubins built by `toolkit`. The second is the Windows
+    /// minimum if `have` has a Windows version number and that minimum is known.
     fn cubin_drivers(
         &self,
         toolkit: &CudaInfo,
@@ -172,7 +183,8 @@ impl Table {
         }
     }
 
-    /// Why the PTX version `have` does not have `arch` under that name.
+    /// Returns an error if NVIDIA renamed `arch` and the PTX version `have` is too new to accept
+    /// the old name. For example, `sm_101a` is called `sm_110a` after PTX 8.8.
     pub(crate) fn renamed_in(&self, arch: Arch, have: PtxVersion) -> Option<Why> {
         let last = self.last_ptx(arch)?;
         let new = self.arch(arch)?.renamed_to?;
@@ -188,8 +200,8 @@ impl Table {
         if let Some(major) = self.known_llvm(have) {
             return (!known_to.contains(&major)).then_some(lacks);
         }
-        // A release that was not read lacks any feature that first came after the next release that
-        // was read.
+        // The table has no data for this LLVM version. But if the next newer LLVM in the table
+        // still lacks the feature, and only later ones have it, then this version must lack it too.
         let next = self.llvm.iter().find(|major| **major > have);
         let came_later = next.is_some_and(|next| known_to.iter().all(|major| major > next));
         if came_later {
@@ -198,7 +210,8 @@ impl Table {
         Some(Why::Unknown(Limit::Llvm(have), subject))
     }
 
-    /// The LLVM majors that have `feature`. `None` if there is no such feature.
+    /// Returns the LLVM major versions that support `feature`, which may be an empty list. Returns
+    /// `None` if the architecture or PTX version is not in the table at all.
     pub(crate) fn releases_with(&self, feature: Feature) -> Option<&'static [u16]> {
         match feature {
             Feature::Arch(arch) => Some(self.arch(arch)?.llvm),

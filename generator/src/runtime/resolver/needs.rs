@@ -1,15 +1,18 @@
-//! The PTX versions at which an arch has the instructions that a query needs.
+//! Computes the range of PTX versions in which an architecture supports all the instructions that a
+//! query requires (`Query::needs`).
 
 use crate::runtime::*;
 
-/// One end of a range of PTX versions, and the name of the instruction that sets it.
+/// A lower or upper limit on the PTX version, together with the name of the instruction that
+/// imposes the limit, for use in error messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Bound {
     pub(crate) name: &'static str,
     pub(crate) ptx: PtxVersion,
 }
 
-/// The range of PTX versions at which one arch has all the needed instructions. `None` is no bound.
+/// The range of PTX versions in which one architecture supports all the instructions that a query
+/// requires. An end that is `None` is unlimited.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Window {
     oldest: Option<Bound>,
@@ -35,7 +38,8 @@ impl Window {
         }
     }
 
-    /// Why the PTX version `have` is outside the range.
+    /// Returns an error that names the responsible instruction if the PTX version `have` is outside
+    /// this range, and `None` if it is inside.
     pub(crate) fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
         if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
             return Some(Why::BeforeInstruction { arch, have, needs });
@@ -46,7 +50,8 @@ impl Window {
 }
 
 impl Table {
-    /// The PTX versions at which ptxas takes all of `needs` on `arch`, or why there are none.
+    /// Returns the range of PTX versions in which ptxas accepts every instruction of `needs` on
+    /// `arch`, or the reason why no version does.
     pub(crate) fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
         let mut window = Window::default();
         for &instruction in needs {
@@ -66,8 +71,9 @@ impl Table {
         }
     }
 
-    /// The oldest PTX version that both ptxas and LLVM's intrinsics take, within the target's
-    /// limits.
+    /// Returns the PTX version to request from LLVM for `target`. This is the target's PTX version,
+    /// raised if LLVM needs a newer one to compile the intrinsics for the query's instructions.
+    /// Returns an error if LLVM cannot compile them in any PTX version that the query allows.
     pub(crate) fn llvm_ptx(
         &self,
         target: &Target,
@@ -88,8 +94,9 @@ impl Table {
         }
     }
 
-    /// Why the nvcc of `cuda` cannot build the query's instructions for `arch`. nvcc always writes
-    /// its toolkit's newest PTX, so that version must have them.
+    /// Returns the reason why the nvcc of the CUDA toolkit `cuda` cannot compile the query's
+    /// instructions for `arch`, or `None` if it can. nvcc always emits the newest PTX version of
+    /// its toolkit, so only that version is checked.
     pub(crate) fn nvcc_lacks_needs(
         &self,
         arch: Arch,
@@ -102,7 +109,8 @@ impl Table {
         }
     }
 
-    /// The problem that two instructions of `needs` share no arch, if two do not.
+    /// Returns an error if `needs` contains two instructions that no architecture supports
+    /// together, such as `wgmma` and `tcgen05`.
     pub(crate) fn never_together(&self, needs: &[Instruction]) -> Option<Why> {
         let has = |arch: Arch, one: &Instruction| self.support(one.ptxas, arch).is_some();
         for first in needs {
@@ -119,8 +127,9 @@ impl Table {
         None
     }
 
-    /// The warning that the intrinsics were measured with another LLVM than the query's or, if the
-    /// query names none, with an older LLVM than the table's newest.
+    /// Returns a warning if the query needs an LLVM intrinsic, but the data on intrinsics was
+    /// measured with a different LLVM version than the query names. If the query names no LLVM, the
+    /// warning is given when the table has a newer LLVM than the measured one.
     pub(crate) fn unmeasured_llvm(&self, query: &Query<'_>) -> Option<Why> {
         let measured = self.measured.llvm;
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);

@@ -1,25 +1,35 @@
-//! Chooses an arch for some limits, or the one whose problems best explain why there is none.
+//! Chooses the best architecture that satisfies the constraints of a `Query`. If none does, it
+//! chooses the closest one, so that its problems can be reported to the user.
 
 use crate::runtime::*;
 
 impl Table {
-    /// The newest plain arch that meets the limits; if no plain one does, the newest `f`, and then
-    /// the newest `a`. A Tegra arch is picked only for that very GPU, or if a feature names it. If
-    /// no arch meets the limits, this returns the nearest miss, with its problems;
-    /// [`Table::try_pick`] makes that an error. `None` only for an empty table.
+    /// Chooses the architecture to compile for under the constraints of `query`.
+    ///
+    /// It returns the newest suitable architecture without a suffix. If there is none, it returns
+    /// the newest suitable `f` architecture, and failing that the newest `a`. A Tegra architecture
+    /// is considered only if the query names that GPU, or enables it as a feature.
+    ///
+    /// If no architecture satisfies the query, the closest one is returned, and
+    /// [`Target::problems`] says what is wrong; [`Table::try_pick`] returns an error instead. The
+    /// result is `None` only if the table is empty.
     pub fn pick(&self, query: &Query<'_>) -> Option<Target> {
         let best = self.candidates(query).filter(Target::is_ok).max_by_key(portable_then_new);
         best.or_else(|| self.nearest_miss(query))
     }
 
-    /// The target that [`Table::pick`] picks, or the first reason why no arch meets the limits.
+    /// Chooses an architecture as [`Table::pick`] does, but returns an error with the first problem
+    /// if no architecture satisfies `query`.
     pub fn try_pick(&self, query: &Query<'_>) -> Result<Target, Reason> {
         self.pick(query).ok_or(Reason(Why::EmptyTable))?.into_result()
     }
 
-    /// The arch with the most instructions for `gpu` that meets the limits: its `a`, else its `f`,
-    /// else the newest plain one. The code may run on no other GPU. For a GPU that is newer than
-    /// the toolkit this is an error, and [`Table::specific_arch`] gives the arch to fall back on.
+    /// Chooses the architecture that offers the most instructions on `gpu` and satisfies `query`:
+    /// the GPU's `a` variant (such as `sm_90a`) if possible, then an `f` variant, and then the
+    /// newest architecture without a suffix. The resulting code might not run on any other GPU.
+    ///
+    /// Returns an error if the GPU is newer than the query's CUDA toolkit. [`Table::specific_arch`]
+    /// gives an older architecture to use in that case.
     pub fn most_specific(&self, gpu: Arch, query: &Query<'_>) -> Result<Target, Reason> {
         let query = query.gpu(gpu);
         let specific_then_new =
@@ -28,18 +38,22 @@ impl Table {
         best.map_or_else(|| self.try_pick(&query), Ok)
     }
 
-    /// The `f` and `a` archs of `gpu`, in that order.
+    /// Returns those of the `f` and `a` variants of `gpu` that exist, in that order: `sm_100f` and
+    /// `sm_100a` for `sm_100`.
     pub(crate) fn specific_archs(&self, gpu: Arch) -> impl Iterator<Item = Arch> + '_ {
         let archs = [Suffix::F, Suffix::A].map(|suffix| Arch::new(gpu.number, suffix));
         archs.into_iter().filter(|arch| self.arch(*arch).is_some())
     }
 
-    /// The plain archs that may be proposed for `gpu`, oldest first.
+    /// Returns the architectures without a suffix that are candidates for `gpu`, oldest first. That
+    /// is all of them except the Tegra architectures of other GPUs; the caller must still check
+    /// that the code runs on `gpu`.
     pub(crate) fn plain_archs_for(&self, gpu: Arch) -> impl Iterator<Item = Arch> {
         self.gpus().filter(move |info| !info.tegra || is_of_gpu(info, gpu)).map(|info| info.arch)
     }
 
-    /// Each arch that may be picked, checked against the limits.
+    /// Checks every architecture against `query`, and returns the results, including the failures.
+    /// A Tegra architecture is skipped unless the query names its GPU or enables it as a feature.
     pub(crate) fn candidates<'q>(
         &'q self,
         query: &'q Query<'_>,
@@ -57,7 +71,8 @@ impl Table {
         let aim = named.or(query.gpu).map_or(0, |arch| arch.number);
         let mut nearest = self.candidates(query).min_by_key(|target| Miss::of(target, aim))?;
 
-        // No arch is to blame for a problem that would rule out every arch.
+        // If the query fails for every architecture alike, for example because its PTX version does
+        // not exist, report that problem instead of the problems of the closest architecture.
         let of_limits = self.check_limits_alone(query);
         if of_limits != Problems::default() {
             nearest.problems = of_limits.raised_to(nearest.problems);
@@ -70,12 +85,15 @@ fn is_of_gpu(info: &ArchInfo, gpu: Arch) -> bool {
     info.arch.plain() == gpu || info.renamed_to.map(Arch::plain) == Some(gpu)
 }
 
-/// A sort key that is highest for the target to pick: the most portable, and then the newest.
+/// A sort key for choosing among valid targets; the greatest is best. An architecture without a
+/// suffix beats `f`, which beats `a`, because it runs on more GPUs. Ties go to the newest
+/// architecture.
 pub(crate) fn portable_then_new(target: &Target) -> (core::cmp::Reverse<u8>, u16) {
     (core::cmp::Reverse(specificity(target.arch.suffix)), target.arch.number)
 }
 
-/// The rank of a suffix: higher for code that has more instructions, and runs on fewer GPUs.
+/// Ranks the suffixes of architectures: 0 for none, 1 for `f` and 2 for `a`. A higher rank means
+/// more instructions, but fewer GPUs that can run the code.
 pub(crate) const fn specificity(suffix: Suffix) -> u8 {
     match suffix {
         Suffix::Plain => 0,
@@ -84,7 +102,9 @@ pub(crate) const fn specificity(suffix: Suffix) -> u8 {
     }
 }
 
-/// How far an arch is from the one that the user means. Earlier fields weigh more.
+/// A sort key for how badly an architecture fails a query. When every architecture fails, the one
+/// with the smallest key is reported to the user. Fields are compared in order, so earlier fields
+/// matter more.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Miss {
     contradicts_a_feature: bool,
@@ -92,15 +112,17 @@ struct Miss {
     lacks_an_instruction: bool,
     was_dropped: bool,
     problems: usize,
-    /// The toolkit that the arch needs, if that is newer than the query's.
+    /// If the query's CUDA toolkit is too old for this architecture, the oldest toolkit that would
+    /// work. An architecture that needs a smaller upgrade ranks as closer.
     newer_toolkit: Option<CudaVersion>,
     specificity: u8,
     distance: u16,
 }
 
 impl Miss {
-    /// Measures how far `target` misses. `aim` is the number of the arch that the features, or else
-    /// the GPU, point to.
+    /// Computes how badly `target` fails the query. `aim` is the `sm_` number that the user most
+    /// likely wants: that of the newest architecture enabled as a feature, or else that of the
+    /// query's GPU.
     fn of(target: &Target, aim: u16) -> Miss {
         let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
         Miss {
@@ -108,7 +130,9 @@ impl Miss {
             is_for_another_gpu: target.problems.gpu.is_some(),
             lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
-            // The GPU's toolkit is left out: it gives way to a newer one that the arch needs.
+            // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
+            // is dropped for architectures that need an even newer toolkit, so counting it would
+            // favour those architectures.
             problems: target.problems().count()
                 - usize::from(target.problems.cuda_for_gpu.is_some()),
             newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),

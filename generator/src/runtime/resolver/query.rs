@@ -1,8 +1,10 @@
-//! The limits that the resolver is asked about.
+//! The `Query` type, which holds the constraints for choosing or checking an architecture: the GPU,
+//! CUDA toolkit, driver, LLVM version, PTX version, target features and required instructions.
 
 use crate::runtime::*;
 
-/// The limits that a build must meet. Each is optional: start from `Query::default()`.
+/// The constraints that a build must satisfy, such as the GPU, CUDA toolkit and driver. All are
+/// optional: start from `Query::default()` and call the setters that apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Query<'a> {
@@ -13,7 +15,7 @@ pub struct Query<'a> {
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
     pub(crate) needs: &'a [Instruction],
-    /// Whether nvcc packs the entries with zstd.
+    /// Whether nvcc compresses the cubins and PTX with zstd, which older drivers cannot decompress.
     pub(crate) is_zstd: bool,
 }
 
@@ -23,13 +25,14 @@ impl<'a> Query<'a> {
         Query { ptx: ptx.into(), ..self }
     }
 
-    /// Sets the target features, as given to rustc or llc. Of two flags for one feature, the later
-    /// counts.
+    /// Sets the target features, as they are passed to rustc or llc, such as `+ptx80`. If a feature
+    /// is listed twice, the later flag wins.
     pub fn features(self, features: &'a [FeatureFlag]) -> Self {
         Query { features, ..self }
     }
 
-    /// Sets the toolkit whose ptxas assembles the PTX, or whose nvcc builds a [`CodeList`].
+    /// Sets the version of the CUDA toolkit: the one whose ptxas will assemble the PTX, or whose
+    /// nvcc will build a [`CodeList`].
     pub fn cuda(self, cuda: impl Into<Option<CudaVersion>>) -> Self {
         Query { cuda: cuda.into(), ..self }
     }
@@ -50,22 +53,25 @@ impl<'a> Query<'a> {
         Query { llvm: major.into(), ..self }
     }
 
-    /// Sets the device that the code must run on.
+    /// Sets the GPU that the code must run on. An `a` or `f` suffix on the architecture is ignored.
     pub fn gpu(self, gpu: impl Into<Option<Arch>>) -> Self {
         Query { gpu: gpu.into().map(Arch::plain), ..self }
     }
 
-    /// Sets the instructions that the code uses.
+    /// Sets the PTX instructions that the code uses, which the chosen architecture and PTX version
+    /// must support.
     pub fn needs(self, needs: &'a [Instruction]) -> Self {
         Query { needs, ..self }
     }
 
-    /// `code` as the nvcc of `cuda` builds it for this query.
+    /// Describes the cubin or PTX `code` as it would be built by the CUDA toolkit `cuda`, with this
+    /// query's compression setting.
     pub(crate) fn image(&self, code: Code, cuda: Option<CudaVersion>) -> Image {
         Image { is_zstd: self.is_zstd, ..Image::new(code, cuda) }
     }
 
-    /// The feature flags that no later flag overrides.
+    /// Returns the query's target feature flags, without those that a later flag for the same
+    /// feature overrides. For `+ptx80,-ptx80`, only `-ptx80` is returned.
     pub(crate) fn flags(&self) -> impl Iterator<Item = FeatureFlag> + 'a {
         let flags = self.features;
         flags.iter().enumerate().filter_map(move |(index, flag)| {
@@ -75,13 +81,14 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// The features that end up turned on.
+    /// Returns the target features that are enabled once all of the query's `+` and `-` flags have
+    /// been applied in order.
     pub(crate) fn enabled(&self) -> impl Iterator<Item = Feature> + 'a {
         self.flags().filter(|flag| flag.enabled).map(|flag| flag.feature)
     }
 
-    /// The PTX version that the query sets, or else the newest of its PTX features, which is the
-    /// one that LLVM takes.
+    /// Returns the PTX version that the user chose: the one set with `Query::ptx`, or else the
+    /// highest enabled `ptxNN` target feature, which is the one that LLVM would use.
     pub(crate) fn chosen_ptx(&self) -> Option<PtxVersion> {
         let newest = self.enabled().filter_map(Feature::ptx).max();
         self.ptx.or(newest)

@@ -1,69 +1,85 @@
-//! The resolver: the versions that an arch can be built with, or why there are none.
+//! Checks one architecture against the constraints of a `Query`. The result, a `Target`, gives the
+//! PTX, CUDA, driver and LLVM versions that are needed, or the reasons why the architecture cannot
+//! be used.
 
 use crate::runtime::*;
 
-/// An arch checked against a [`Query`]. `None` is unknown. Check [`Target::is_ok`] before use.
+/// The result of checking an architecture against a [`Query`]: the versions that it needs, and any
+/// problems. A field that is `None` is unknown. Call [`Target::is_ok`] before using the versions,
+/// because a `Target` is also returned for an architecture that fails the query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[must_use]
 pub struct Target {
-    /// The architecture.
+    /// The architecture that was checked against the query.
     pub arch: Arch,
-    /// The PTX version that was chosen, or else `min_ptx`.
+    /// The PTX version to compile for: the version that the query specifies, or `min_ptx` if it
+    /// specifies none.
     pub ptx: Option<PtxVersion>,
-    /// The PTX version to ask LLVM for: `ptx`, or a newer one if an intrinsic for the query's
-    /// instructions needs that. `None` also if LLVM cannot compile them within the limits.
+    /// The PTX version to request from LLVM. It equals `ptx`, unless LLVM needs a newer version to
+    /// compile the intrinsic for one of the query's instructions. `None` if the version is unknown,
+    /// or if LLVM cannot compile those intrinsics in any PTX version that the query allows.
     pub llvm_ptx: Option<PtxVersion>,
-    /// The oldest PTX version for the arch and the query's instructions.
+    /// The oldest PTX version that supports both the architecture and all the instructions that the
+    /// query requires.
     pub min_ptx: Option<PtxVersion>,
-    /// The newest PTX version that the arch, instructions, toolkit, driver and LLVM all allow.
+    /// The newest PTX version that is allowed by the architecture and by the query's instructions,
+    /// CUDA toolkit, driver and LLVM version.
     pub max_ptx: Option<PtxVersion>,
-    /// The first toolkit that accepts both `arch` and `ptx`.
+    /// The oldest CUDA toolkit that supports both the architecture `arch` and the PTX version
+    /// `ptx`.
     pub min_cuda: Option<CudaVersion>,
-    /// The Linux driver that shipped with `min_cuda`.
+    /// The version of the Linux driver that shipped with `min_cuda`, the oldest CUDA toolkit that
+    /// supports this target.
     pub min_driver: Option<DriverVersion>,
-    /// The first LLVM major of [`Table::llvm`] that has `arch`, `ptx` and the query's features;
-    /// `None` if none has.
+    /// The oldest LLVM major version in [`Table::llvm`] that supports `arch`, `ptx` and the query's
+    /// target features. `None` if no version in the table does.
     pub min_llvm: Option<u16>,
     pub(crate) kind: CodeKind,
     pub(crate) problems: Problems,
-    /// The warning that no toolkit has both the arch's GPU and the PTX version.
+    /// A warning that is set if CUDA dropped this architecture's GPU before it introduced the
+    /// chosen PTX version, so that no single toolkit supports both.
     pub(crate) warning: Option<Why>,
 }
 
 impl Target {
-    /// Whether the target meets every limit of the query.
+    /// Returns whether the architecture satisfies every constraint of the query that it was checked
+    /// against.
     pub fn is_ok(&self) -> bool {
         self.problems().next().is_none()
     }
 
-    /// Each reason why the target does not meet the limits. What the tables cannot tell is a
-    /// problem of kind `unknown`.
+    /// Returns each reason why the architecture does not satisfy the query. A constraint that
+    /// cannot be checked because the table lacks the data is also reported, with the
+    /// [`Reason::kind`] `unknown`.
     pub fn problems(&self) -> impl Iterator<Item = Reason> {
         self.problems.in_order().map(Reason)
     }
 
-    /// Each oddity of the target that is no failure. [`Table::warnings`] has the warnings about the
-    /// query itself.
+    /// Returns the warnings about this target, which do not make it fail the query. Warnings about
+    /// the query itself come from [`Table::warnings`].
     pub fn warnings(&self) -> impl Iterator<Item = Reason> {
         self.warning.into_iter().map(Reason)
     }
 
-    /// The target if it meets the limits, or else its first problem.
+    /// Returns `Ok(self)` if the architecture satisfies the query, and otherwise the first problem
+    /// as an error.
     pub(crate) fn into_result(self) -> Result<Target, Reason> {
         self.problems().next().map_or(Ok(self), Err)
     }
 }
 
 impl Table {
-    /// Checks PTX for `arch` against the limits of `query`.
+    /// Checks whether PTX that is compiled for `arch` satisfies the constraints of `query`. The
+    /// result gives the versions that are needed, and any problems.
     pub fn resolve(&self, arch: Arch, query: &Query<'_>) -> Target {
         self.resolve_code(Code::ptx(arch), query)
     }
 
     pub(crate) fn resolve_code(&self, code: Code, query: &Query<'_>) -> Target {
         let Code { arch, kind } = code;
-        // If no PTX version has all the instructions, the check below says why.
+        // Ignore the error if no PTX version supports all the required instructions.
+        // `check.problems()` below finds and reports the same error.
         let window = self.window(arch, query.needs).unwrap_or_default();
         let mut target = Target {
             arch,
@@ -85,7 +101,9 @@ impl Table {
         target.min_ptx = info.min_ptx.max(window.oldest());
         target.ptx = target.ptx.or(target.min_ptx);
 
-        // A version that is too old is its own problem, and asks nothing of the other tools.
+        // If the requested PTX version is too old for the architecture, that is reported
+        // separately. Check the toolkit, driver and LLVM against the oldest version that would work
+        // instead.
         let version = target.ptx.max(target.min_ptx);
         let ptx = version.and_then(|version| self.ptx(version));
         let check = Check { table: self, query, info, kind, ptx, max_ptx: target.max_ptx };
@@ -120,7 +138,8 @@ impl Table {
     }
 }
 
-/// The warning for a GPU that CUDA dropped before the PTX version came.
+/// Returns a warning if CUDA dropped support for the GPU of `info` before it introduced the PTX
+/// version `ptx`, so that no single toolkit supports both.
 fn dropped_before(info: &ArchInfo, ptx: &PtxInfo) -> Option<Why> {
     let last = info.max_cuda?;
     let first = ptx.min_cuda?;

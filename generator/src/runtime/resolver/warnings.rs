@@ -1,15 +1,18 @@
-//! What the resolver assumes about limits that the tables do not have, or that fit badly.
+//! Produces the warnings about a `Query`. A warning says what was assumed for a version or GPU that
+//! is not in the table, or that two of the query's constraints do not work well together.
 
 use crate::runtime::*;
 
 impl Table {
-    /// Warnings about `query`: what was assumed about limits that the tables do not have, and which
-    /// limits fit badly together. No warning is a failure.
+    /// Returns the warnings about `query`. They say what was assumed for a version or GPU that is
+    /// not in the table, and point out constraints that do not work well together, such as a driver
+    /// that is older than the CUDA toolkit. A warning does not mean that the query fails.
     pub fn warnings(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         self.assumptions(query).chain(self.toolkit_after_driver(query).map(Reason))
     }
 
-    /// The warnings that hold whatever is built, be it PTX or a cubin.
+    /// Returns the warnings about `query` that apply whether a cubin or PTX is built, such as that
+    /// its CUDA toolkit, driver, LLVM or GPU is not in the table.
     pub(crate) fn assumptions(&self, query: &Query<'_>) -> impl Iterator<Item = Reason> {
         let warnings = [
             self.unlisted_toolkit(query),
@@ -56,20 +59,23 @@ impl Table {
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
     }
 
-    /// Why the query's driver is too old for the query's GPU. When choosing an arch this is only a
-    /// warning, as no choice of arch mends it.
+    /// Returns a warning if the driver in `query` is too old to support the GPU in `query`. When an
+    /// architecture is being chosen, this is not an error, because no choice of architecture can
+    /// fix it.
     pub(crate) fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = self.arch(query.gpu?)?;
         let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
         matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
     }
 
-    /// The warning that the driver does not load the PTX that the query's toolkit writes. It is no
-    /// failure, as PTX from LLVM can have any version.
+    /// Returns a warning if the driver in `query` is too old for the PTX version that nvcc emits in
+    /// the query's CUDA toolkit. This is not an error, because LLVM, unlike nvcc, can be told to
+    /// emit an older PTX version.
     fn toolkit_after_driver(&self, query: &Query<'_>) -> Option<Why> {
         let cuda = query.cuda?;
         let have = query.driver?;
-        // A limit that the tables do not cover is a problem already.
+        // Give no warning for a CUDA toolkit or driver that the table does not cover, because that
+        // is already reported as an error.
         self.cuda(cuda)?;
         self.branch(have)?;
         let mut why = self.driver_refuses(CodeKind::Ptx, cuda, have)?;

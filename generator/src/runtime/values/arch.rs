@@ -1,24 +1,33 @@
-//! Architectures, and their spellings for each tool.
+//! The `Arch` type for GPU architectures such as `sm_90a`, with parsing and printing in the
+//! notations that LLVM, nvcc, CMake and PyTorch use.
 
 use crate::runtime::*;
 
-/// How portable the code for an [`Arch`] is.
+/// The letter at the end of an [`Arch`]'s name, if any, as in `sm_100`, `sm_100a` and `sm_100f`. It
+/// determines on which GPUs the PTX for that architecture runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Suffix {
-    /// Runs on every GPU with this number or a higher one.
+    /// No suffix, as in `sm_90`. The PTX runs on every GPU with this compute capability or a higher
+    /// one.
     Plain,
-    /// `a`: runs on this GPU only.
+    /// The suffix `a` (architecture-specific), as in `sm_90a`. The code runs only on GPUs with
+    /// exactly this compute capability.
     A,
-    /// `f`: runs on this GPU and the later ones of its family.
+    /// The suffix `f` (family-specific), as in `sm_100f`. The code runs on this GPU and on later
+    /// GPUs of the same family, such as `sm_103`.
     F,
 }
 
-/// An architecture such as `sm_90a`. A plain one also names a GPU: compute capability 9.0 is `sm_90`.
+/// A GPU architecture that code is compiled for, such as `sm_90a`. An architecture without a suffix
+/// (a "plain" one) also identifies a GPU: compute capability 9.0 is `sm_90`.
 ///
-/// It parses from `sm_90a`, `SM90a`, `compute_90a`, `lto_90a`, `90a`, `9.0a`, `90a-real`,
-/// `90a-virtual` and `9.0a+PTX`, whether or not it exists; [`Table::arch`] tells that.
-/// `Ord` is for sorting. For compatibility, see [`Table::includes`] and [`Table::runs_on`].
+/// It can be parsed from `sm_90a`, `SM90a`, `compute_90a`, `lto_90a`, `90a`, `9.0a`, `90a-real`,
+/// `90a-virtual` and `9.0a+PTX`. Parsing does not check that the architecture exists; use
+/// [`Table::arch`] for that.
+///
+/// `Ord` is meant only for sorting. To test compatibility, use [`Table::includes`] and
+/// [`Table::runs_on`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Arch {
     /// The arch's number: 90 for `sm_90a`.
@@ -27,17 +36,19 @@ pub struct Arch {
     pub suffix: Suffix,
 }
 
-/// A way to write an [`Arch`].
+/// A notation for printing an [`Arch`]. Different tools write the same architecture differently,
+/// such as `sm_90a`, `90a` or `9.0a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Spelling {
-    /// `sm_90a`: rustc, llc, clang, and nvcc's real architectures.
+    /// The form `sm_90a`, which rustc, llc and clang use, as does nvcc for real architectures
+    /// (machine code).
     Sm,
-    /// `compute_90a`: nvcc's virtual architectures.
+    /// The form `compute_90a`, which nvcc uses for virtual architectures (PTX).
     Compute,
-    /// `90a`: CMake's `CUDA_ARCHITECTURES`.
+    /// The form `90a`, which CMake uses in `CUDA_ARCHITECTURES`.
     Cmake,
-    /// `9.0a`: a compute capability.
+    /// The form `9.0a`, which is how a compute capability is written.
     Capability,
 }
 
@@ -47,8 +58,9 @@ impl Arch {
         Arch { number, suffix }
     }
 
-    /// The GPU of a compute capability, as CUDA reports it: `sm_86` for 8 and 6. `None` if the two
-    /// numbers cannot be a compute capability.
+    /// Converts a compute capability, as CUDA reports it, to an architecture without a suffix:
+    /// major 8 and minor 6 give `sm_86`. Returns `None` unless `major` is 1 to 99 and `minor` is 0
+    /// to 9.
     pub const fn from_capability(major: u32, minor: u32) -> Option<Self> {
         match join_tenths(major, minor) {
             Some(number) => Some(Arch::new(number, Suffix::Plain)),
@@ -70,19 +82,22 @@ impl Arch {
         self.number as u32 * 4 + self.suffix as u32
     }
 
-    /// Parses each arch of a list that is split by `;`, `,` or spaces.
+    /// Parses a list of architectures that are separated by `;`, `,` or whitespace, such as
+    /// `80;90a`. Yields one result for each item.
     pub fn parse_list(text: &str) -> impl Iterator<Item = Result<Arch, ParseError>> + '_ {
         Self::list_items(text).map(str::parse)
     }
 
     pub(crate) fn list_items(text: &str) -> impl Iterator<Item = &str> {
         let items = text.split(|c: char| c == ';' || c == ',' || c.is_whitespace());
-        // Stray spaces, as in `7.0 + PTX`, split the `+PTX` into items that are no archs.
+        // A space next to the plus sign, as in `7.0 + PTX`, makes `+` and `PTX` separate items.
+        // Skip those items, because they are not architectures.
         let is_stray = |item: &str| is_one_of(item, &["+ptx", "ptx", "+", ""]);
         items.filter(move |item| !is_stray(item))
     }
 
-    /// The arch's name in `spelling`, such as `compute_90a`.
+    /// Returns the architecture's name in the notation `spelling`. For example, `sm_90a` in
+    /// [`Spelling::Compute`] displays as `compute_90a`.
     pub fn spelled(self, spelling: Spelling) -> impl fmt::Display {
         let number = self.number;
         let suffix = match self.suffix {

@@ -1,14 +1,18 @@
-//! Driver versions, and their spellings.
+//! Types for NVIDIA driver versions, such as 550.54.15, with parsing from the forms in which users
+//! and nvidia-smi write them.
 
 use crate::runtime::*;
 
-/// nvidia-smi's labels for the driver's number and, below, for its CUDA version. The labels with
-/// `KMD` and `UMD` came with the branch 610.
+/// The labels that precede the driver's version number in the output of nvidia-smi. Drivers from
+/// branch 610 on print `KMD Version`; older drivers print `Driver Version`.
 const NUMBER_LABELS: [&str; 2] = ["Driver Version", "KMD Version"];
 pub(crate) const CUDA_LABELS: [&str; 2] = ["CUDA UMD Version", "CUDA Version"];
 
-/// An NVIDIA driver, or a whole branch of them. It parses from `550.54.15`, `550`, `r550`,
-/// `535.104.05-0ubuntu1`, Windows' `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
+/// The version of an NVIDIA driver, such as 550.54.15. If only the first number is set, it stands
+/// for a whole driver branch (release series), such as 550.
+///
+/// It can be parsed from `550.54.15`, `550`, `r550`, `535.104.05-0ubuntu1`, the Windows forms
+/// `560.94` and `32.0.15.6094`, and the output of nvidia-smi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DriverVersion {
     /// The first part of the version: 550 for 550.54.15.
@@ -25,18 +29,18 @@ impl DriverVersion {
         DriverVersion { branch, minor, patch }
     }
 
-    /// Whether this driver is `other` or newer. Only the parts that both have are compared, so the
-    /// branch 550 is as new as any driver in it.
+    /// Returns whether this driver version is at least `other`. Only the parts that both versions
+    /// have are compared, so the bare branch 550 counts as at least 550.54.15.
     pub const fn is_at_least(self, other: DriverVersion) -> bool {
         if self.branch != other.branch {
             return self.branch > other.branch;
         }
         match (self.minor, other.minor) {
-            (Some(own), Some(theirs)) if own != theirs => return own > theirs,
+            (Some(ours), Some(theirs)) if ours != theirs => return ours > theirs,
             _ => {}
         }
         match (self.patch, other.patch) {
-            (Some(own), Some(theirs)) => own >= theirs,
+            (Some(ours), Some(theirs)) => ours >= theirs,
             _ => true,
         }
     }
@@ -66,8 +70,9 @@ impl DriverVersion {
         let text = after(text, &["r"]).unwrap_or(text);
         let text = without_package_revision(text);
         let mut parts = text.splitn(3, '.');
-        // A CUDA version, which nvidia-smi prints beside the driver's number, must not pass for a
-        // branch.
+        // Require at least three digits for the first number. Otherwise a CUDA version such as
+        // 12.4, which nvidia-smi prints next to the driver version, would be parsed as a driver
+        // version.
         let branch = digits(parts.next()?).filter(|branch| (100..5000).contains(branch))?;
         let mut version = Self::new(branch, None, None);
         if let Some(minor) = parts.next() {
@@ -111,10 +116,12 @@ fn cuda_in_output(output: &str) -> Option<&str> {
     CUDA_LABELS.iter().find_map(|label| labelled(output, label))
 }
 
-/// A driver as a user knows it: by its number, by the CUDA Version that nvidia-smi shows, or both.
+/// An installed NVIDIA driver, identified by its version number (550.54.15), by the "CUDA Version"
+/// that nvidia-smi shows for it (12.4), or by both.
 ///
-/// It parses from all that [`DriverVersion`] does, and from `12.4` and `12040`. It displays as it
-/// was typed; the spelling plays no part in comparisons.
+/// It can be parsed from everything that [`DriverVersion`] accepts, and also from `12.4` and
+/// `12040`. It displays as the text that it was parsed from, but that text is ignored in
+/// comparisons.
 #[derive(Clone, Copy, Debug)]
 pub struct Driver {
     number: Option<DriverVersion>,
@@ -123,13 +130,15 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// The driver's number, if that was given.
+    /// Returns the driver's version number, such as 550.54.15. Returns `None` if the driver is
+    /// known only by its CUDA version.
     pub const fn number(self) -> Option<DriverVersion> {
         self.number
     }
 
-    /// The CUDA version that the driver reports, if that was given. It counts for more than the
-    /// driver's number, as it is also right on a Jetson.
+    /// Returns the "CUDA Version" that the driver reports, if it was given. Lookups prefer it to
+    /// the driver's version number, because it is also reliable on Jetson boards, whose drivers are
+    /// numbered differently.
     pub const fn cuda(self) -> Option<CudaVersion> {
         self.cuda
     }
@@ -138,12 +147,14 @@ impl Driver {
         Driver { number: Some(number), cuda: None, typed: None }
     }
 
-    /// Parses a driver from its number and its CUDA version. Either text may be missing, or be
-    /// nvidia-smi's `N/A`.
+    /// Builds a `Driver` from the text of its version number and the text of its CUDA version.
+    /// Either may be absent or unparsable (nvidia-smi can print `N/A`). Returns `None` if neither
+    /// can be parsed.
     fn parse(number_text: Option<&str>, cuda_text: Option<&str>) -> Option<Self> {
         let number = number_text.and_then(DriverVersion::parse);
         let cuda = cuda_text.and_then(|text| text.parse::<CudaVersion>().ok());
-        // Jetson Linux releases, such as 36.4, look like CUDA versions.
+        // Reject implausibly high CUDA versions. They are release numbers of Jetson Linux, such as
+        // 36.4, which have the same format.
         let cuda = cuda.filter(|cuda| cuda.major < 20);
         let typed = if number.is_some() { number_text? } else { cuda.and(cuda_text)? };
         Some(Driver { number, cuda, typed: Some(Excerpt::new(typed)) })
@@ -156,7 +167,8 @@ impl From<DriverVersion> for Driver {
     }
 }
 
-/// The driver that reports this version, in nvidia-smi or through `cuDriverGetVersion`.
+/// Creates a `Driver` that is known only by the CUDA version that it reports, in nvidia-smi or
+/// through `cuDriverGetVersion`.
 impl From<CudaVersion> for Driver {
     fn from(cuda: CudaVersion) -> Self {
         Driver { number: None, cuda: Some(cuda), typed: None }
@@ -195,7 +207,8 @@ impl FromStr for Driver {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
         let driver = match (number_in_output(text), cuda_in_output(text)) {
-            // nvcc's output names a toolkit, which says nothing of the driver.
+            // Reject the output of `nvcc --version`. Its "release 12.4" is the version of the CUDA
+            // toolkit, which says nothing about the installed driver.
             (None, None) if labelled(text, "release ").is_some() => None,
             (None, None) => Self::parse(Some(text), Some(text)),
             (number, cuda) => Self::parse(number, cuda),

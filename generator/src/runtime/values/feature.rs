@@ -1,8 +1,10 @@
-//! Target features, as rustc and llc write them.
+//! Types for NVPTX target features, such as `sm_90` and `ptx80`, as they are written in rustc's
+//! `-Ctarget-feature` and llc's `-mattr`.
 
 use crate::runtime::*;
 
-/// One of LLVM's target features. It displays as `sm_90a` or `ptx87`, and parses from those.
+/// A target feature of LLVM's NVPTX back end: either an architecture or a PTX version. It is
+/// printed and parsed in LLVM's notation, `sm_90a` or `ptx87`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Feature {
@@ -42,7 +44,8 @@ impl FromStr for Feature {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
-        // A bare number is refused, as it could be an arch or a PTX version.
+        // Require the `ptx` or `sm` prefix. A bare number such as `80` is ambiguous between `sm_80`
+        // and PTX 8.0.
         let feature = if after(text, &["ptx"]).is_some() {
             text.parse().map(Feature::Ptx).ok()
         } else if after(text, &["sm"]).is_some() {
@@ -54,12 +57,14 @@ impl FromStr for Feature {
     }
 }
 
-/// One item of `-Ctarget-feature` or `-mattr`: `+ptx80` or `-sm_90`. No sign means `+`.
+/// One item of `-Ctarget-feature` or `-mattr`, which turns a feature on (`+ptx80`) or off
+/// (`-sm_90`). An item without a sign is parsed as `+`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FeatureFlag {
     /// The feature that is turned on or off.
     pub feature: Feature,
-    /// Whether the sign is `+`.
+    /// `true` if the flag turns the feature on (`+`), and `false` if it turns the feature off
+    /// (`-`).
     pub enabled: bool,
 }
 

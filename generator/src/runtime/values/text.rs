@@ -1,12 +1,15 @@
-//! The pieces that every spelling is read and written with.
+//! String helpers for parsing and printing architecture names and version numbers. They do not
+//! allocate, because this code must work in a `no_std` crate.
 
 use crate::runtime::*;
 
-/// The error for a text that is no known spelling. It displays the spellings that would do.
+/// The error returned when text cannot be parsed as an architecture, a version or a list of them.
+/// Its message describes the formats that are accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ParseError {
     expected: &'static str,
-    /// The item to blame, if the text was a list.
+    /// If the text was a list, the item that could not be parsed. It is quoted in the error
+    /// message.
     item: Option<Excerpt>,
 }
 
@@ -31,7 +34,8 @@ impl fmt::Display for ParseError {
 
 impl core::error::Error for ParseError {}
 
-/// The start of a user's text, kept without allocating.
+/// A copy of up to the first 32 bytes of some user input, stored inline so that it can be shown
+/// later without heap allocation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Excerpt {
     bytes: [u8; 32],
@@ -50,7 +54,8 @@ impl Excerpt {
 
     fn as_str(&self) -> &str {
         let bytes = self.bytes.get(..self.length.into()).unwrap_or_default();
-        // The cut may have split the last character.
+        // Truncating the text to the buffer's size may have split a multi-byte UTF-8 character, so
+        // return only the valid prefix.
         bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
     }
 }
@@ -67,7 +72,8 @@ impl fmt::Debug for Excerpt {
     }
 }
 
-/// Parses a number that is digits and nothing else; `str::parse` would also take a sign.
+/// Parses `text` as a number if it consists only of ASCII digits. Unlike `str::parse`, this rejects
+/// a leading sign.
 pub(crate) fn digits<T: FromStr>(text: &str) -> Option<T> {
     if !text.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
@@ -75,13 +81,13 @@ pub(crate) fn digits<T: FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
 }
 
-/// Whether `text` is one of `words`, in either letter case.
+/// Returns whether `text` equals one of `words`, ignoring ASCII case.
 pub(crate) fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-/// The rest of `text` after the first of `prefixes` that it has in either letter case, less stray
-/// spaces.
+/// Strips the first of `prefixes` that `text` starts with, ignoring ASCII case, and any whitespace
+/// that follows the prefix. Returns `None` if no prefix matches.
 pub(crate) fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
     prefixes.iter().find_map(|prefix| {
         let (head, rest) = text.split_at_checked(prefix.len())?;
@@ -89,8 +95,8 @@ pub(crate) fn after<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
     })
 }
 
-/// The start of `text` before the first of `suffixes` that it has in either letter case, less stray
-/// spaces.
+/// Strips the first of `suffixes` that `text` ends with, ignoring ASCII case, and any whitespace
+/// that precedes the suffix. Returns `None` if no suffix matches.
 pub(crate) fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
     suffixes.iter().find_map(|suffix| {
         let start = text.len().checked_sub(suffix.len())?;
@@ -99,7 +105,8 @@ pub(crate) fn before<'t>(text: &'t str, suffixes: &[&str]) -> Option<&'t str> {
     })
 }
 
-/// Joins a major and a minor version into one number: 87 for 8 and 7.
+/// Combines a major and a minor version into one number: 8 and 7 give 87. Returns `None` unless
+/// `major` is 1 to 99 and `minor` is a single digit.
 pub(crate) const fn join_tenths(major: u32, minor: u32) -> Option<u16> {
     match (major, minor) {
         (1..=99, 0..=9) => Some((major * 10 + minor) as u16),
@@ -107,8 +114,8 @@ pub(crate) const fn join_tenths(major: u32, minor: u32) -> Option<u16> {
     }
 }
 
-/// Parses `8.7` or `87` as 87. One digit alone could be the major or the minor version, so it is
-/// refused.
+/// Parses a version that is written with or without a dot: both `8.7` and `87` give 87. A single
+/// digit is rejected, because it could be either the major or the minor version.
 pub(crate) fn tenths(text: &str) -> Option<u16> {
     let number = match text.split_once('.') {
         Some((major, minor)) if minor.len() == 1 => {
@@ -120,7 +127,8 @@ pub(crate) fn tenths(text: &str) -> Option<u16> {
     (number >= 10 && !text.starts_with('0')).then_some(number)
 }
 
-/// The word that follows `label` in a tool's output, past any colon: `12.4` in `release 12.4, V12`.
+/// Finds `label` in a tool's output, ignoring case, and returns the next word, skipping a colon if
+/// there is one. For example, the label `release` in `release 12.4, V12` gives `12.4`.
 pub(crate) fn labelled<'t>(output: &'t str, label: &str) -> Option<&'t str> {
     let mut tails = output.char_indices().filter_map(|(index, _)| output.get(index..));
     let rest = tails.find_map(|tail| after(tail, &[label]))?;
@@ -128,12 +136,14 @@ pub(crate) fn labelled<'t>(output: &'t str, label: &str) -> Option<&'t str> {
     rest.split(|c: char| c.is_whitespace() || c == ',' || c == '|').next()
 }
 
-/// Drops the `-1` of `11.8.0-1` and the `-0ubuntu1` of `535.104.05-0ubuntu1`.
+/// Removes a Linux package revision from the end of a version: `11.8.0-1` becomes `11.8.0`, and
+/// `535.104.05-0ubuntu1` becomes `535.104.05`. Other text is returned unchanged.
 pub(crate) fn without_package_revision(text: &str) -> &str {
     let Some((version, revision)) = text.split_once('-') else {
         return text;
     };
-    // `12.4-12.6` is a range, and must not pass for its first half.
+    // In a version range such as `12.4-12.6`, the part after the dash is not a package revision.
+    // Leave such text unchanged, so that it fails to parse instead of being read as `12.4`.
     let number = revision.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     let is_range = version.split('.').next().is_some_and(|major| number.len() >= major.len());
     if number.is_empty() || is_range || !version.contains('.') {
@@ -175,7 +185,8 @@ impl fmt::Write for CharCount {
     }
 }
 
-/// A value that displays what `write` writes, padded.
+/// Wraps the closure `write` in a value that implements `Display`. The value honours the width,
+/// fill and alignment of the format string.
 pub(crate) fn show(write: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) -> impl fmt::Display {
     Show(write)
 }
@@ -185,7 +196,8 @@ struct Show<F>(F);
 impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Show<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match f.width() {
-            // `pad` comes back here with no width.
+            // This does not recurse forever: `pad` formats `self` again without a width, which
+            // takes the other match arm.
             Some(_) => pad(f, self),
             None => self.0(f),
         }

@@ -1,8 +1,9 @@
-//! PTX, CUDA and LLVM versions, and their spellings.
+//! Types and parsers for PTX versions (8.7), CUDA toolkit versions (12.4) and LLVM major versions
+//! (21).
 
 use crate::runtime::*;
 
-/// A version of the PTX instruction set. It displays as `8.7`, and parses from that, `87`,
+/// A version of the PTX instruction set. It displays as `8.7`, and can be parsed from `8.7`, `87`,
 /// `ptx87` and `+ptx87`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PtxVersion(u16);
@@ -13,8 +14,8 @@ impl PtxVersion {
         PtxVersion(number)
     }
 
-    /// The version `major.minor`: PTX 8.7 for 8 and 7. `None` if the two numbers cannot be a
-    /// version.
+    /// Creates the PTX version `major.minor`: 8 and 7 give PTX 8.7. Returns `None` unless `major`
+    /// is 1 to 99 and `minor` is 0 to 9.
     pub const fn from_parts(major: u32, minor: u32) -> Option<Self> {
         match join_tenths(major, minor) {
             Some(number) => Some(PtxVersion(number)),
@@ -44,8 +45,9 @@ impl FromStr for PtxVersion {
     }
 }
 
-/// A CUDA toolkit. It displays as `12.4`, and parses from that, `12.4.1`, `V12.4.131`,
-/// `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output of `nvcc --version`.
+/// The version of a CUDA toolkit, without its patch level. It displays as `12.4`, and can be parsed
+/// from `12.4`, `12.4.1`, `V12.4.131`, `12.4 Update 1`, `12.4.1-1`, `12040`, `cu124` and the output
+/// of `nvcc --version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CudaVersion {
     /// The major version: 12 for CUDA 12.4.
@@ -85,7 +87,8 @@ impl CudaVersion {
             return Self::parse_dotted(release);
         }
         let text = after(text, &["cuda-", "cuda"]).unwrap_or(text);
-        // A wheel's own version may stand before its tag: `2.11.0+cu128`.
+        // In a Python wheel's version, such as PyTorch's `2.11.0+cu128`, the CUDA version is in the
+        // part after the `+`.
         let local = text.rsplit('+').next().unwrap_or(text);
         if let Some(tag) = after(local, &["cu"]) {
             return Self::parse_wheel_tag(tag);
@@ -96,8 +99,9 @@ impl CudaVersion {
         }
     }
 
-    /// Parses the digits of a wheel's tag, such as `cu92` or `cu124`. The `cu12` in a package name
-    /// is a whole series, and is refused.
+    /// Parses the digits of the CUDA tag of a Python wheel: `92` (from `cu92`) is CUDA 9.2, and
+    /// `124` is CUDA 12.4. The `12` of a package name such as `nvidia-cublas-cu12` is rejected,
+    /// because it means any CUDA 12.x.
     fn parse_wheel_tag(tag: &str) -> Option<Self> {
         let major_length = if tag.len() > 2 { 2 } else { 1 };
         let (major, minor) = tag.split_at_checked(major_length)?;
@@ -105,7 +109,8 @@ impl CudaVersion {
         Some(Self::new(major, digits(minor)?))
     }
 
-    /// Parses `12.4`, `V12.4.131` or `12.4 Update 1`.
+    /// Parses a CUDA version that is written with dots, such as `12.4`, `V12.4.131` or
+    /// `12.4 Update 1`. The patch or update number is discarded.
     fn parse_dotted(text: &str) -> Option<Self> {
         let mut text = after(text, &["v"]).unwrap_or(text);
         if let Some((version, update)) = text.split_once(char::is_whitespace) {
@@ -143,13 +148,14 @@ impl FromStr for CudaVersion {
     }
 }
 
-/// The major version of an LLVM, for [`Query::llvm`]. It reads `21`, `21.1.0`, `llvmorg-21.1.0`,
-/// `22.0.0git`, and the output of `llc --version`, `clang --version` and `rustc -vV`.
+/// Parses the major version of LLVM from `text`, for use with [`Query::llvm`]. It accepts `21`,
+/// `21.1.0`, `llvmorg-21.1.0`, `22.0.0git`, and the output of `llc --version`, `clang --version`
+/// and `rustc -vV`.
 pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
     let error = ParseError::expected(
         "an LLVM version such as 21 or 21.1.0, or what `llc --version` or `rustc -vV` prints",
     );
-    // Apple numbers its compilers by its own releases.
+    // Reject Apple's clang, because its version numbers do not correspond to LLVM's.
     if labelled(text, "Apple clang").or(labelled(text, "Apple LLVM")).is_some() {
         return Err(error);
     }
@@ -159,7 +165,8 @@ pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
         .or(after(text, &["llvmorg-", "llvm-", "llvm", "v"]))
         .unwrap_or(text);
 
-    // What follows a `-` or `+` marks a release candidate, or a distribution's build.
+    // Ignore everything after a `-` or `+`. It marks a release candidate (`21.1.0-rc1`) or a Linux
+    // distribution's build.
     let version = version.split(['-', '+']).next().unwrap_or(version);
     let version = before(version, &["git"]).unwrap_or(version);
     let mut parts = version.splitn(3, '.').map(digits::<u16>);
