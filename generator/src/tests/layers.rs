@@ -1,4 +1,5 @@
-//! Data flows one way: a folder imports only the folders before it in `ORDER`.
+//! Tests the layering of `generator/src`: each top-level module may import only the modules that
+//! come before it in `ORDER`, and no two files in a directory may import each other.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +10,10 @@ use walkdir::WalkDir;
 const ORDER: &str = "runtime support llvm measure model rustc outputs advice cli tests";
 
 fn rank(module: &str) -> usize {
-    ORDER.split(' ').position(|own| own == module).unwrap_or_else(|| panic!("list {module} here"))
+    ORDER
+        .split(' ')
+        .position(|listed| listed == module)
+        .unwrap_or_else(|| panic!("list {module} here"))
 }
 
 #[test]
@@ -51,7 +55,8 @@ fn no_two_files_of_a_folder_import_each_other() {
             }
         }
     }
-    // The evaluator and the parser follow a recursive grammar.
+    // Exempt the TableGen parser and evaluator. Their files have to import each other, because the
+    // TableGen grammar is recursive.
     edges.retain(|(from, to)| to.exists() && !from.starts_with(source.join("llvm/tablegen")));
     let is_mutual = |(from, to): &&(_, _)| edges.iter().any(|(a, b)| a == to && b == from);
     assert_eq!(edges.iter().find(is_mutual), None);

@@ -1,4 +1,5 @@
-//! Tests that need the pinned facts, and so the whole pipeline.
+//! Unit tests that span several modules. Most of them build the full table of facts from the LLVM
+//! and CUDA data in `vendor-td/`.
 
 mod layers;
 #[cfg(feature = "inspect")]

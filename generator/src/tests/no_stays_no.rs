@@ -1,4 +1,7 @@
-//! One more limit, or one more file, never turns a no into a yes; and the commands agree.
+//! Property tests that adding a constraint only narrows an answer. If `query` refuses
+//! `--arch sm_90 --cuda 11.7`, it must also refuse that with `--driver 550` added. Likewise, giving
+//! `inspect` another file never turns a failure into a success. The two commands must also agree
+//! about the same cubins and PTX.
 
 use proptest::collection::vec;
 use proptest::option;
@@ -66,12 +69,14 @@ impl std::fmt::Debug for Request {
             Question::Binary(list) => write!(f, "--code {list}")?,
             Question::Search | Question::Mix(_) => {}
         }
-        let needs: Vec<&str> = needs.iter().map(|own| own.name()).collect();
+        let needs: Vec<&str> = needs.iter().map(|instruction| instruction.name()).collect();
         write!(f, " {gpus:?} {driver:?} {cuda:?} {llvm:?} {needs:?}")
     }
 }
 
-/// The requests that have one limit less, but for the exceptions that docs/query.md lists.
+/// Returns copies of `request` that each have one constraint removed: the driver, LLVM,
+/// instructions, CUDA toolkit or GPUs. It skips the cases, listed in docs/query.md, in which
+/// removing a constraint may legitimately turn a success into a failure.
 fn with_one_less(request: &Request) -> Vec<Request> {
     let without = |drop: fn(&mut Request)| {
         let mut less = request.clone();
@@ -97,7 +102,8 @@ fn with_one_less(request: &Request) -> Vec<Request> {
     all
 }
 
-/// A file with one fat binary, as the nvcc of `cuda` builds it.
+/// Builds the description of a test file that has one fat binary with the cubins and PTX in
+/// `codes`, as the nvcc of the CUDA toolkit `cuda` would produce it.
 fn file(codes: &[Code], cuda: CudaVersion, is_zstd: bool) -> CodeFile {
     let entry = |code: &Code| {
         let ptx = (code.kind == CodeKind::Ptx).then_some(TABLE.cuda(cuda).unwrap().max_ptx);

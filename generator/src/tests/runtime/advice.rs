@@ -1,4 +1,5 @@
-//! Advice that is followed gives a yes.
+//! Tests that the advice in error messages works: if a query fails and the error names a newer CUDA
+//! toolkit or driver, the query succeeds with that version.
 
 use itertools::iproduct;
 use proptest::prelude::*;

@@ -1,4 +1,5 @@
-//! The CMake module, in a real cmake, against the runtime on every arch and toolkit.
+//! Runs the generated CMake module in a real `cmake`, and checks that it gives the same answers as
+//! the Rust code in `runtime` for every architecture and CUDA toolkit.
 
 use std::process::Command;
 
@@ -6,7 +7,8 @@ use itertools::Itertools;
 
 use super::*;
 
-/// Makes each CMake call of `cases`, which sets `out`, and compares `out` with the expected value.
+/// Runs test cases in a real `cmake`. Each case is a CMake function call that sets the variable
+/// `out`, paired with the value that `out` must then have.
 fn compare(cases: Vec<(String, String)>) {
     let folder = tempfile::tempdir().unwrap();
     let mut script = format!("include(\"{ROOT}/generated/cmake/NVPTXFeatures.cmake\")\n");

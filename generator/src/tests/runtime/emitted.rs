@@ -1,5 +1,7 @@
-//! The files of `emit`, in real compilers, against the runtime: on every arch, toolkit and GPU, and
-//! on newer and older ones.
+//! Tests the lookup functions that the `emit` command generates in Rust, Python, C and CMake. Each
+//! file is run with the real compiler or interpreter, and its answers are compared with those of
+//! the `runtime` module. The inputs cover every known architecture, CUDA toolkit and GPU, and some
+//! outside the table.
 
 use std::process::Command;
 
@@ -13,12 +15,15 @@ const NEEDS: [&str; 6] = ["wgmma", "shfl", "dp4a", "cvt.e2m1x2", "tcgen05", "cp.
 const ODD_ARCHS: &str = "sm_10 sm_91 sm_86a sm_122 sm_130 sm_130a sm_1000 sm_ gfx90a sm_+130 sm_-130 \
     sm_0130 sm_130x sm_90aa sm_4294967426 sm_１３０ SM_90";
 
-/// The arch of `name`, if it is spelled as the files spell archs.
+/// Parses `name` as an architecture only if it is in the canonical form, such as `sm_90a`. That is
+/// the only form that the generated lookup functions accept.
 fn exactly(name: &str) -> Option<Arch> {
     name.parse().ok().filter(|arch: &Arch| arch.to_string() == name)
 }
 
-/// Each call as `FUNCTION TEXT TEXT NUMBER NUMBER`, with the runtime's answer.
+/// Returns the test cases as pairs of a function call and the answer that the `runtime` module
+/// gives. A call is a line of the form `FUNCTION TEXT TEXT NUMBER NUMBER`, with `-` or `0` for
+/// unused arguments.
 fn cases() -> Vec<(String, String)> {
     let known = TABLE.archs.iter().map(|info| info.arch.to_string());
     let archs: Vec<String> = known.chain(ODD_ARCHS.split_whitespace().map(String::from)).collect();
@@ -89,8 +94,10 @@ fn cases() -> Vec<(String, String)> {
     cases
 }
 
-/// Writes `tables.ENDING` and runs `script` beside it, which answers the calls in the file `calls`.
-/// Only every `step`th call of the large grids is made.
+/// Generates the lookup functions in the language whose file extension is `ending`, and checks
+/// their answers against the `runtime` module. The shell command `script` reads the test calls on
+/// standard input and prints one answer for each. To save time, only every `step`th call is made,
+/// except that the calls that return PTX versions are all made.
 fn compare(ending: &str, script: &str, step: usize) {
     let folder = tempfile::tempdir().unwrap();
     let needs = NEEDS.map(|name| TABLE.instruction(name).unwrap());
@@ -101,7 +108,8 @@ fn compare(ending: &str, script: &str, step: usize) {
     };
     let (text, path) = emit("tables", Function::value_variants(), &needs);
     std::fs::write(path, text).unwrap();
-    // Without `best_arch` in the file, `specific_arch` holds the plain answers itself.
+    // Also generate a file with only `specific_arch`. Normally that function falls back on
+    // `best_arch`; in this file it must contain the fallback answers itself.
     let (text, path) = emit("alone", &[Function::SpecificArch], &[]);
     std::fs::write(path, text.replace("specific_arch", "alone")).unwrap();
 

@@ -1,4 +1,6 @@
-//! The table of instructions against an independent measurement, and its laws.
+//! Tests the data on which architectures support each PTX instruction. It is compared with a
+//! separately recorded ptxas measurement, and an architecture must have the instructions of every
+//! architecture that it includes.
 
 use itertools::iproduct;
 use proptest::prelude::*;
@@ -7,7 +9,9 @@ use proptest::sample::select;
 use super::laws::seeded;
 use super::*;
 
-/// The archs with `instruction` from sm_50 up, as `instructions.tsv` spells them.
+/// Formats the architectures from `sm_50` up that support `instruction` as the fixture
+/// `instructions.tsv` does: `90a:8.0` gives an architecture and its first PTX version, and a
+/// trailing `!` means that a later PTX version removed the instruction.
 fn spelled_as_recorded(instruction: Instruction) -> String {
     let mut words = Vec::new();
     for arch in archs_where(|info| info.arch.number >= 50) {

@@ -1,4 +1,5 @@
-//! Laws of the runtime that must hold for every input.
+//! Property tests for the `runtime` module, such as that `includes` is a partial order and that
+//! every printed value parses back to itself.
 
 use std::fmt;
 
@@ -27,7 +28,8 @@ fn is_stable<T: FromStr + fmt::Display + PartialEq>(text: &str) -> bool {
 }
 
 prop_compose! {
-    /// A query whose limits lie within the tables, or beyond them on either side.
+    /// A proptest strategy that generates a random `Query`. Its versions and GPU may be in the
+    /// table, or older or newer than everything in the table.
     pub fn any_query()(
         ptx in option::of(20_u16..100),
         cuda in option::of((5_u8..15, 0_u8..10)),

@@ -1,4 +1,6 @@
-//! Cubins, lists and drivers, against what nvcc and nvlink did and what NVIDIA published.
+//! Tests the parsing of lists of cubins and PTX, and the rules for which GPUs and drivers load
+//! them. The expected values are recorded results of nvcc and nvlink, and NVIDIA's published driver
+//! tables.
 
 use proptest::collection;
 use proptest::prelude::*;
@@ -31,7 +33,9 @@ fn nvccs_arch_flag_holds_what_nvcc_builds() {
     }
 }
 
-/// nvlink is laxer than the published rule: for Tegra GPUs in 13.5, and for sm_120a in 12.9.
+/// Compares `cubin_runs_on` with the GPUs for which nvlink agreed to link each cubin. nvlink
+/// accepts a few combinations that NVIDIA's published rule forbids: some with Tegra GPUs in CUDA
+/// 13.5, and an `sm_120a` cubin for `sm_121` in CUDA 12.9.
 #[test]
 fn a_cubin_runs_where_nvlink_links_it_but_for_the_known_differences() {
     let toolkits = facts("ptxas-toolkits");
@@ -112,7 +116,8 @@ proptest! {
     #[test]
     fn a_printed_list_reads_back(list in any_list()) {
         prop_assert_eq!(code(&list.to_string()), list);
-        // nvcc builds sm_21 from compute_20.
+        // Skip lists with architecture 21, which do not survive the round trip through nvcc's
+        // flags: there is no `compute_21`, so the flags use `compute_20`.
         if list.iter().all(|code| code.arch.number != 21) {
             prop_assert_eq!(code(&list.spelled(ListSpelling::Nvcc).to_string()), list);
         }

@@ -1,4 +1,5 @@
-//! The runtime on the pinned facts, against recorded measurements.
+//! Tests the `runtime` module with the real table, built from `vendor-td/`. The expected values are
+//! results of real tools, such as ptxas and llc, that are recorded in `tests/fixtures/facts`.
 
 mod advice;
 mod cmake;
@@ -64,7 +65,9 @@ fn minimums_and_releases_are_those_of_llc() {
         let cpus: Vec<Arch> = rows.iter().map(|row| row[1].parse().unwrap()).collect();
         assert_eq!(archs_where(|info| info.llvm.contains(&major)), cpus);
         for (cpu, row) in cpus.into_iter().zip(rows) {
-            // Before 22, sm_30's default is above its minimum.
+            // The fixture records llc's default PTX version for each architecture, which normally
+            // equals the minimum. Skip `sm_30` before LLVM 22, where the default is higher than the
+            // minimum.
             if row[1] != "sm_30" || major == 22 {
                 let minimum = TABLE.arch(cpu).unwrap().min_ptx.unwrap();
                 assert_eq!(minimum.to_string(), row[2], "{row:?}");

@@ -1,11 +1,12 @@
-//! The ways in which archs and versions are written.
+//! Tests the parsing and printing of architectures and of PTX, CUDA, driver and LLVM versions in
+//! all their accepted notations.
 
 use std::fmt;
 
 use super::*;
 
-/// Asserts that each of the `|`-separated spellings reads as `expected`, in either letter case and
-/// with spaces around it.
+/// Asserts that each of the `|`-separated strings in `spellings` parses to a value that displays as
+/// `expected`. Each is also tried in lower case, and in upper case with surrounding whitespace.
 #[track_caller]
 pub fn reads<T: FromStr<Err = ParseError> + fmt::Display>(spellings: &str, expected: &str) {
     for spelling in spellings.split('|') {
@@ -72,8 +73,8 @@ fn the_whole_output_of_a_tool_is_read() {
         assert_eq!(driver.number(), number.parse().ok());
         assert_eq!(driver.cuda(), cuda.parse().ok());
         assert_eq!(sample(name).parse(), number.parse::<DriverVersion>());
-        // nvidia-smi's CUDA version is the driver's, and the commonest mistake is to take it for a
-        // toolkit.
+        // The output of nvidia-smi must not parse as a CUDA toolkit version. Its "CUDA Version"
+        // describes the driver, though users often mistake it for the toolkit's.
         assert!(sample(name).parse::<CudaVersion>().is_err());
     }
     assert!(llvm_major("Apple clang version 17.0.0 (clang-1700.0.13.5)").is_err());
