@@ -462,6 +462,8 @@ pub fn llvm_major(text: &str) -> Result<u16, ParseError> {
 /// The labels that precede the driver's version number in the output of nvidia-smi. Drivers from
 /// branch 610 on print `KMD Version`; older drivers print `Driver Version`.
 const NUMBER_LABELS: [&str; 2] = ["Driver Version", "KMD Version"];
+/// The labels that precede the driver's CUDA version in the output of nvidia-smi. Drivers from
+/// branch 610 on print `CUDA UMD Version`; older drivers print `CUDA Version`.
 const CUDA_LABELS: [&str; 2] = ["CUDA UMD Version", "CUDA Version"];
 
 /// The version of an NVIDIA driver, such as 550.54.15. If only the first number is set, it stands

@@ -15,6 +15,8 @@ use crate::runtime::{Code, Image};
 /// The names of the object file section in which nvcc stores GPU code that is ready for the driver
 /// to load. The second name is the Windows form, because PE truncates section names to 8 bytes.
 const LOADABLE: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
+/// The names of the object file section in which nvcc stores GPU code that is not linked yet (from
+/// `nvcc -dc`). The second name is the Windows form, truncated to 8 bytes.
 const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
 
 pub fn read(format: CodeFormat, span: Span<'_>) -> io::Result<Vec<FatBinary>> {

@@ -1,4 +1,4 @@
-//! The JSON form of a report, for `query --json` and `needs --json`.
+//! Formats the report of the `query` and `needs` commands as JSON, for their `--json` flag.
 
 use serde::Serialize;
 
@@ -99,7 +99,9 @@ fn flags_rows(group: &FlagGroup) -> impl Iterator<Item = FlagsRow<'_>> {
 #[derive(Serialize)]
 struct BinaryJson {
     code: Vec<CodeRow>,
-    /// The entry that loads on the oldest of the GPUs that were asked about.
+    /// The cubin or PTX that the driver loads on the oldest GPU that the user named. `None` if no
+    /// GPU was named, or if nothing loads on it. The field `gpus` has the result for every named
+    /// GPU.
     loads: Option<CodeRow>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     gpus: Vec<GpuRow>,

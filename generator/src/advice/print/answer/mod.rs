@@ -1,4 +1,5 @@
-//! The two printed forms of a report. They decide nothing.
+//! Formats the report of the `query` and `needs` commands as text or as JSON. The report already
+//! holds the results, so this module only lays them out.
 
 mod json;
 mod text;

@@ -1,4 +1,5 @@
-//! `query`'s text: what was found, then the verdict, then the flags to paste.
+//! Formats the report of the `query` command as text. It prints the architectures or code that were
+//! checked, then any problems, and then compiler flags that the user can copy.
 
 use itertools::Itertools;
 
@@ -73,7 +74,8 @@ fn other_archs_of_gpu(report: &Report) -> String {
     format!("Archs with more instructions:\n{lines}")
 }
 
-/// The compute capability of the arch's GPU: `9.0` for sm_90a.
+/// Formats the compute capability of the GPU that `arch` targets, without any suffix: `sm_90a`
+/// gives `9.0`.
 pub fn capability(arch: Arch) -> String {
     arch.plain().spelled(Spelling::Capability).to_string()
 }
@@ -122,7 +124,9 @@ fn coverage_table(covers: &Coverage) -> String {
     text
 }
 
-/// A group of flags as text: a heading, and a line for each tool.
+/// Formats the compiler flags for one architecture or one list of architectures: a heading, and
+/// then a line for each tool (such as rustc or nvcc) with its flags or the reason why it cannot be
+/// used.
 pub fn flag_group(group: &FlagGroup) -> String {
     let mut text = format!("Flags for {}:\n", heading(&group.code));
     let nvcc = group.tools.iter().find(|line| line.tool == "nvcc");
