@@ -30,7 +30,8 @@ fn nothing_of_a_release_is_gone_or_changed() {
     assert!(gone.is_empty(), "these were in the last release: {gone:#?}");
 }
 
-/// Commands whose answers together have every key. `needs` prints the report of `query`.
+/// Commands whose JSON outputs, taken together, contain every key that the program can print.
+/// `needs` is not listed, because it prints the same report as `query`.
 const WITH_JSON: [&str; 20] = [
     "query --gpu 9.0 --needs wgmma",
     "query --gpu 9.0 --cuda 11.8",
@@ -54,7 +55,8 @@ const WITH_JSON: [&str; 20] = [
     "dump next/llvm/lib/Target/NVPTX/NVPTX.td",
 ];
 
-/// `COMMAND .key.key`, for each key of each JSON.
+/// Lists every key in the generated JSON files and in the commands' JSON output, each as a line
+/// such as `audit .findings.kind`.
 fn json_keys() -> BTreeSet<String> {
     let scratch = Scratch::project();
     scratch.copy(&fixture("audit"), "");
@@ -96,27 +98,27 @@ fn crate_items(library: &str) -> BTreeSet<String> {
     let mut types = Vec::new();
     for item in &items {
         match item {
-            Item::Fn(own) if is_public(&own.vis) => api.extend([text(&own.sig)]),
-            Item::Const(own) if is_public(&own.vis) => {
-                api.insert(format!("const {}: {}", own.ident, text(&own.ty)));
+            Item::Fn(function) if is_public(&function.vis) => api.extend([text(&function.sig)]),
+            Item::Const(constant) if is_public(&constant.vis) => {
+                api.insert(format!("const {}: {}", constant.ident, text(&constant.ty)));
             }
-            Item::Struct(own) if is_public(&own.vis) => {
-                let name = own.ident.to_string();
-                let fields = own.fields.iter().filter(|field| is_public(&field.vis));
+            Item::Struct(structure) if is_public(&structure.vis) => {
+                let name = structure.ident.to_string();
+                let fields = structure.fields.iter().filter(|field| is_public(&field.vis));
                 let fields: Vec<String> = fields
                     .map(|field| format!("{}: {}", text(&field.ident), text(&field.ty)))
                     .collect();
-                let is_open = fields.len() < own.fields.len();
-                api.extend(type_lines(&name, &own.attrs, fields, is_open));
+                let is_open = fields.len() < structure.fields.len();
+                api.extend(type_lines(&name, &structure.attrs, fields, is_open));
                 types.push(name);
             }
-            Item::Enum(own) if is_public(&own.vis) => {
-                let name = own.ident.to_string();
-                let variants = own.variants.iter().map(|variant| match &variant.fields {
+            Item::Enum(enumeration) if is_public(&enumeration.vis) => {
+                let name = enumeration.ident.to_string();
+                let variants = enumeration.variants.iter().map(|variant| match &variant.fields {
                     Fields::Unit => text(&variant.ident),
                     fields => format!("{}{}", variant.ident, text(fields)),
                 });
-                api.extend(type_lines(&name, &own.attrs, variants.collect(), false));
+                api.extend(type_lines(&name, &enumeration.attrs, variants.collect(), false));
                 types.push(name);
             }
             _ => {}
@@ -132,18 +134,22 @@ fn crate_items(library: &str) -> BTreeSet<String> {
     api
 }
 
-/// A type that users can construct or match whole is one line, so that a new member changes it.
+/// Lists the derived traits and the `members` (fields or variants) of a public type. If users can
+/// construct the type or match it exhaustively, all members share one line, so that adding a member
+/// counts as a breaking change. `is_open` says that the type has private fields.
 fn type_lines(
     name: &str,
     attributes: &[Attribute],
     members: Vec<String>,
     is_open: bool,
 ) -> Vec<String> {
-    let named = |word: &'static str| attributes.iter().filter(move |own| own.path().is_ident(word));
+    let named = |word: &'static str| {
+        attributes.iter().filter(move |attribute| attribute.path().is_ident(word))
+    };
     let mut lines = Vec::new();
     for derive in named("derive") {
         let traits = derive.meta.require_list().unwrap().tokens.to_string();
-        lines.extend(traits.split(',').map(|own| format!("{name}: {}", own.trim())));
+        lines.extend(traits.split(',').map(|derived| format!("{name}: {}", derived.trim())));
     }
     if is_open || named("non_exhaustive").count() > 0 {
         lines.extend(members.iter().map(|member| format!("{name} {{ {member}, .. }}")));
@@ -158,14 +164,18 @@ fn impl_lines(name: &str, block: &syn::ItemImpl) -> Vec<String> {
         return vec![format!("{name}: {}", text(path.segments.last()))];
     }
     let line = |item: &ImplItem| match item {
-        ImplItem::Fn(own) if is_public(&own.vis) => Some(format!("{name}::{}", text(&own.sig))),
-        ImplItem::Const(own) if is_public(&own.vis) => Some(format!("{name}::{}", own.ident)),
+        ImplItem::Fn(function) if is_public(&function.vis) => {
+            Some(format!("{name}::{}", text(&function.sig)))
+        }
+        ImplItem::Const(constant) if is_public(&constant.vis) => {
+            Some(format!("{name}::{}", constant.ident))
+        }
         _ => None,
     };
     block.items.iter().filter_map(line).collect()
 }
 
-/// `COMMAND --flag`, from the help.
+/// Lists every flag in each command's `--help`, each as a line such as `regen --check`.
 fn flags() -> Vec<String> {
     let scratch = Scratch::new();
     let help = scratch.run("--help").stdout;
@@ -185,7 +195,8 @@ fn flags() -> Vec<String> {
     lines
 }
 
-/// The path of each key, but for those that are data: archs and LLVM majors.
+/// Adds to `api` the dotted path of each key in `json`, prefixed with `path`. It skips objects
+/// whose keys are data, such as architecture names or LLVM versions.
 fn add_keys(path: &str, json: &Value, api: &mut BTreeSet<String>) {
     let keys_are_data =
         ["_ptx", "new_minimums", "intrinsics.answers"].iter().any(|end| path.ends_with(end));

@@ -1,4 +1,5 @@
-//! `regen`: rustc's table, validation, `--check`, and what it may touch.
+//! Tests the `regen` command: the feature table that it generates for rustc, its warnings about odd
+//! input, `--check`, and which files it may overwrite.
 
 use std::fs;
 
@@ -212,7 +213,8 @@ fn a_write_that_fails_or_is_killed_changes_no_output() {
     let scratch = Scratch::new();
     scratch.run("regen --llvm 21").code(0);
     let before = files(&scratch.root);
-    // A file size limit stops the run at the first large output, after the small ones.
+    // With a limit on file size, the run writes the small outputs and then fails at the first large
+    // one.
     scratch
         .exec("sh", ["-c", "trap '' XFSZ; ulimit -f 20; exec \"$0\" regen", PROGRAM])
         .code(2)

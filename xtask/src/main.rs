@@ -1,4 +1,5 @@
-//! `cargo xtask COMMAND`: the generator, on this repository, from any folder in it.
+//! Implements `cargo xtask COMMAND`, which runs nvptx-featgen on this repository's own settings and
+//! outputs, from any directory inside the repository.
 
 use std::env;
 use std::ffi::OsString;
@@ -6,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 fn main() -> ExitCode {
-    // Cargo's `CARGO_MANIFEST_DIR` at run time is right even if the repository was moved after the
-    // build.
+    // Prefer the value that Cargo sets at run time. The one that was compiled in is wrong if the
+    // repository has been moved since the build.
     let xtask =
         env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
     let root = xtask.parent().unwrap_or(&xtask);
@@ -18,11 +19,13 @@ fn main() -> ExitCode {
     nvptx_featgen::run(with_name, shown, || with_fetch(&xtask, &arguments))
 }
 
-/// Runs the command again in a build with TLS and the readers of binaries. They are built only now,
-/// when a command needs them.
+/// Builds xtask with the optional features for downloading and for `inspect`, and runs the same
+/// command in that build. Those features are slow to compile, so they are built only once a command
+/// needs them.
 fn with_fetch(xtask: &Path, arguments: &[OsString]) -> Option<ExitCode> {
     eprintln!("note: building the downloader and `inspect`");
-    // That build gets a folder of its own: Windows cannot replace a program while it runs.
+    // The build uses a separate target directory, because Windows cannot replace this executable
+    // while it is running.
     let target = env::current_exe().ok()?.parent()?.with_file_name("fetch");
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["run", "--quiet", "--features", "fetch", "--manifest-path"])
@@ -32,7 +35,8 @@ fn with_fetch(xtask: &Path, arguments: &[OsString]) -> Option<ExitCode> {
         .arg("--")
         .args(arguments)
         .status();
-    // Anything but the generator's own 0 and 1, such as a failed build, is a failure.
+    // The generator exits with 0 for success and 1 for a negative answer. Any other status, such as
+    // that of a failed build, becomes 2, its code for an error.
     Some(ExitCode::from(match status.ok()?.code() {
         Some(0) => 0,
         Some(1) => 1,

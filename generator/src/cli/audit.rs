@@ -1,4 +1,6 @@
-//! `audit`: checks what rustc gives LLVM, and keeps the files of a gate in CI.
+//! The `audit` command, which checks that the target features and CPUs that rustc passes to LLVM
+//! exist there. It also maintains the files of accepted findings and default features that let it
+//! run as a check in CI.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -103,17 +105,20 @@ impl Audit {
         Ok(if fails { Verdict::No } else { Verdict::Fine })
     }
 
+    /// Returns the LLVM checkouts and llc programs to audit against, as chosen by `--llvm` and
+    /// `--llc`.
     fn sources(&self) -> Result<Vec<LlvmSource>> {
         let mut sources: Vec<LlvmSource> = Vec::new();
         for folder in self.llvm.iter().unique() {
             sources.push(LlvmSource::Checkout(Checkout::open(folder)?));
         }
-        // An llc stands beside the checkout's own LLVM, or in its place if that is not there.
+        // Without `--llvm`, use the LLVM submodule of the rust checkout. The submodule may be
+        // missing only if `--llc` names another LLVM.
         if sources.is_empty() {
             let help = "run `git submodule update --init src/llvm-project` in the checkout of rust, \
                         or name an LLVM with `--llvm` or `--llc`";
             match Checkout::open(&self.rust.join("src/llvm-project")) {
-                Ok(own) => sources.push(LlvmSource::Checkout(own)),
+                Ok(submodule) => sources.push(LlvmSource::Checkout(submodule)),
                 Err(error) if self.llc.is_empty() => return Err(error.help(help)),
                 Err(_) => {}
             }
@@ -125,7 +130,9 @@ impl Audit {
         Ok(sources)
     }
 
-    /// Compares each target's defaults with the file at `path`, which `--bless` writes first.
+    /// Compares the features that each Rust target enables by default with those recorded in the
+    /// file at `path`, and adds a finding to `audit` for each difference. With `--bless`, it
+    /// rewrites the file instead.
     fn check_defaults(
         &self,
         path: &Path,
@@ -139,7 +146,8 @@ impl Audit {
             return Err(error.help("an llc does not tell what a CPU turns on; add `--llvm`"));
         };
         let now = DefaultsFile::of(rustc, llvm)?;
-        // Also under `--bless`, so that a file of another kind is never replaced.
+        // The file is parsed even with `--bless`, so that a wrong path cannot overwrite an
+        // unrelated file.
         let stored = DefaultsFile::parse(&self.stored(path)?)?;
         if self.bless {
             replace(path, &now.to_string())?;
@@ -150,7 +158,8 @@ impl Audit {
         Ok(())
     }
 
-    /// The text of a file that `--bless` writes. Under that flag, a missing file is an empty one.
+    /// Reads the file of `--accept` or `--defaults`. A missing file is an error, except with
+    /// `--bless`, which creates the file and so treats it as empty.
     fn stored(&self, path: &Path) -> Result<Arc<Text>> {
         if self.bless {
             return Ok(read_text_to_rewrite(path)?.unwrap_or_else(|| Text::new("", "")));
@@ -161,7 +170,8 @@ impl Audit {
     }
 }
 
-/// Writes the accept file at `path`, and returns what it now accepts.
+/// Rewrites the file of accepted findings at `path` so that it accepts every finding of the audit
+/// `run`. `old` is the file's current contents. Returns the new contents, parsed.
 fn bless(path: &Path, old: &Accepted, run: &Coverage<'_>) -> Result<Accepted> {
     let content = old.blessed(run)?;
     let new = Accepted::parse(Text::new(path.display().to_string(), content.as_str()))?;

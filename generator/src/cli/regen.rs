@@ -1,4 +1,5 @@
-//! `regen`: writes or checks all the generated outputs.
+//! The `regen` command, which writes all generated files, or with `--check` reports those that are
+//! out of date.
 
 use std::path::{Path, PathBuf};
 
@@ -46,7 +47,9 @@ impl Regen {
             return Ok(verdict.max(check_constants(&model)));
         }
 
-        // A project's own `generated/` is ours, however broken its files are.
+        // The default `generated/` directory may be overwritten even if its files have lost their
+        // headers, as after a bad merge. It must be next to a `featgen.toml`, or still hold one
+        // generated file.
         let is_project = project.store.root.join("featgen.toml").exists();
         let is_ours = self.out.is_none() && (is_project || tree.has_any_of_ours());
         if !is_ours {
@@ -63,8 +66,9 @@ impl Regen {
         Ok(Verdict::Fine)
     }
 
-    /// The `regen` command for this user to run: the command in the outputs' headers, with the
-    /// local paths that the headers leave out.
+    /// Returns the command to suggest when `--check` finds outdated files. `flags` are the flags as
+    /// they appear in the files' headers, which omit local paths, so the paths given to `--llvm`
+    /// and `--out` are added back.
     fn command(&self, flags: &str) -> String {
         let mut command = format!("cargo xtask regen{}", flags.replace(" --llvm PATH", ""));
         for source in &self.table.llvm {
@@ -90,8 +94,9 @@ fn warn_of_gaps(model: &Model) {
     }
 }
 
-/// A summary of how the `new` facts differ from the facts stored in `folder`. Empty if they do not
-/// differ, or if `folder` has no readable facts.
+/// Summarizes how the `new` facts differ from those in the `nvptx-features.json` that a previous
+/// run wrote to `folder`. Returns an empty string if nothing differs, or if that file is missing or
+/// cannot be parsed.
 fn summary(folder: &Path, new: &Facts) -> Result<String> {
     let stored = read_bytes(&folder.join(FACTS_PATH))?.unwrap_or_default();
     match serde_json::from_slice::<Facts>(&stored) {
@@ -115,8 +120,9 @@ fn check(tree: &Tree<'_>, summary: &str, command: &str) -> Result<Verdict> {
     Ok(Verdict::No)
 }
 
-/// Reports the instructions whose constants the crate lacks. A line of instructions.toml that was
-/// edited and not measured again takes its constant out of the crate.
+/// Fails `regen --check` if an entry of `instructions.toml` was added or edited but not measured
+/// afterwards. The generated crate has no `Instruction` constant for such an entry, which would
+/// break code that uses the constant.
 fn check_constants(model: &Model) -> Verdict {
     let unmeasured = &model.instructions.unmeasured;
     let Some(first) = unmeasured.first() else { return Verdict::Fine };

@@ -1,4 +1,5 @@
-//! The flags that name rustc's target specs, which `audit` and `diff --rust` share.
+//! The flags `--spec` and `--rustc`, with which `audit` and `diff --rust` are given rustc's target
+//! specifications.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,7 +25,8 @@ pub struct SpecFlags {
 }
 
 impl SpecFlags {
-    /// `checkout` is the checkout of rust that the specs should belong to.
+    /// Loads the target specifications that `--spec` and `--rustc` name. Warns if that rustc has
+    /// another version than the rust source tree at `checkout`.
     pub fn read(&self, checkout: &Path, timeout: Duration) -> Result<Vec<Spec>> {
         let mut all: Vec<Spec> = Vec::new();
         for path in self.spec.iter().unique() {

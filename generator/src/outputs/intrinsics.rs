@@ -1,4 +1,6 @@
-//! `nvptx-intrinsics.json`: each distinct answer once, and each name with its answer in each LLVM.
+//! Generates `nvptx-intrinsics.json`, which says on which architectures and PTX versions each NVVM
+//! intrinsic works in each LLVM release. Many intrinsics have the same requirements, so each
+//! distinct set is listed once under `answers`, and the intrinsics refer to it by ID.
 
 use std::collections::BTreeMap;
 
@@ -29,7 +31,8 @@ struct AnswerRow<'a> {
 #[derive(Default, Serialize)]
 struct NameRow {
     name: String,
-    /// The `id` of the answer, by the major version of each LLVM that has the name.
+    /// Maps the major version of each LLVM that has this intrinsic to the `id` of the [`AnswerRow`]
+    /// that says where it works.
     answers: BTreeMap<u16, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     upgraded_in: Vec<u16>,

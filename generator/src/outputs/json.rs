@@ -1,4 +1,5 @@
-//! JSON with one row a line: `nvptx-features.json`, and what `dump` prints.
+//! Formats `nvptx-features.json` and the output of the `dump` command. Each element of a top-level
+//! array is on one line, so that the diff of two versions is easy to read.
 
 use std::io;
 
@@ -37,6 +38,7 @@ impl Formatter for Spaced {
     }
 }
 
+/// Serializes `row` as JSON on a single line.
 pub(super) fn line(row: &impl Serialize) -> String {
     let mut bytes = Vec::new();
     let mut serializer = Serializer::with_formatter(&mut bytes, Spaced);
@@ -44,11 +46,13 @@ pub(super) fn line(row: &impl Serialize) -> String {
     String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
+/// Formats a JSON array with one element on each line, indented to be a member of [`object`].
 pub(super) fn array(rows: impl IntoIterator<Item = impl Serialize>) -> String {
     let rows = rows.into_iter().map(|row| format!("\n    {}", line(&row))).join(",");
     format!("[{rows}\n  ]")
 }
 
+/// Formats the top-level JSON object from its keys and their values, which are already JSON text.
 pub(super) fn object(members: &[(&str, String)]) -> String {
     let members = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n");
     format!("{{\n{members}\n}}\n")
@@ -58,6 +62,8 @@ pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n"
 }
 
+/// An element of `archs` in `nvptx-features.json`: the facts about an architecture, with the name
+/// of its generation, such as Hopper, and of its GPU products, such as H100.
 #[derive(Serialize)]
 struct NamedArch<'f> {
     #[serde(flatten)]

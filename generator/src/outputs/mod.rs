@@ -1,4 +1,5 @@
-//! One module for each output: the model goes in, a path and text come out.
+//! Turns the model of architectures, PTX versions and toolkits into the files that `regen` and
+//! `emit` write. Each kind of file has its own module. Nothing here writes to disk.
 
 mod bounds;
 mod cmake;
@@ -23,8 +24,9 @@ use crate::support::header::{Output, Syntax, header};
 
 pub const FACTS_PATH: &str = "nvptx-features.json";
 
-/// Every output of `regen`. `flags` are the flags of `regen` that remake these outputs; they hold
-/// no local path.
+/// Generates the path and contents of every file that the `regen` command writes. `flags` are the
+/// command-line flags to show in each file's header, so that a reader can regenerate it. They must
+/// not contain a local path.
 pub fn all(
     model: &Model,
     facts: &Facts,
@@ -66,7 +68,8 @@ pub fn all(
     ])
 }
 
-/// A release as a header names it: its title, and the SHA-256 of its NVPTX.td.
+/// Describes an LLVM release for the header of a generated file: its name, followed by the SHA-256
+/// of its NVPTX.td or the reason why there is no hash.
 fn with_hash(release: &Release) -> String {
     let hash = match (&release.sha256, release.measured) {
         (Some(hash), _) => hash.clone(),

@@ -1,4 +1,5 @@
-//! The crate `nvptx-features`: the text of `runtime`, then the tables.
+//! Generates the `nvptx-features` crate. Its single source file is the code of the `runtime`
+//! module, copied as text, followed by the data tables as Rust constants.
 
 use itertools::Itertools;
 
@@ -12,8 +13,9 @@ use crate::support::diagnostic::list;
 
 const RUST_VERSION: &str = "1.82";
 
-/// The Cargo feature that the crate's guide is behind. Doc tests name the crate, so they would fail
-/// in a copy of the file, and no copy has this feature.
+/// The Cargo feature that enables the generated crate's `guide` module. The guide's doc tests
+/// import the crate by name, so they would fail in a project that copies `lib.rs` in as a module.
+/// Such a project does not define this feature.
 const DOCS_FEATURE: &str = "nvptx-features-docs";
 
 const EXAMPLE: &str = include_str!("example.md");
@@ -75,8 +77,8 @@ unsafe_code = "forbid"
 
 pub fn library(model: &Model) -> String {
     let guide = GUIDE.lines().map(doc_comment).join("");
-    // `pub(crate)` is dropped: in one file nothing needs it, and a crate that has the file as a
-    // module would see those items.
+    // `pub(crate)` is removed because it is not needed within a single file. It would also expose
+    // those items to a project that includes the file as a module.
     let runtime = RUNTIME.iter().copied().map(without_imports).join("").replace("pub(crate) ", "");
     let tables = tables(model);
     format!(
@@ -141,8 +143,9 @@ pub const TABLE: Table = Table {{ archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: D
     )
 }
 
-/// The constants for the list of LLVM releases and for each open range of it. Rows name such a
-/// range, so that one more release leaves them as they are.
+/// Generates the constant `LLVM`, which lists the known major versions, and a constant such as
+/// `LLVM_21_AND_NEWER` for each of them. Table rows use these names, so adding an LLVM release does
+/// not change every row.
 fn llvm_constants(table: &Table) -> String {
     let mut text = format!("\nconst LLVM: &[u16] = &[{}];\n", list(table.llvm));
     for major in table.llvm {
@@ -159,19 +162,21 @@ fn arch_constant(arch: Arch) -> String {
     )
 }
 
-/// A constant with one row a line, which rustfmt is told to leave so.
+/// Generates the constant `name`, a slice of `row_type` with one of `rows` on each line. It is
+/// marked `#[rustfmt::skip]` to keep that layout.
 fn rows(name: &str, row_type: &str, rows: &[impl Expression], table: &Table) -> String {
     let lines = rows.iter().map(|row| format!("    {},\n", row.expression(table))).join("");
     format!("\n#[rustfmt::skip]\nconst {name}: &[{row_type}] = &[\n{lines}];\n")
 }
 
-/// A value that can be written as a Rust expression, using the constants that `table` gives rise
-/// to.
+/// A value that can be written as Rust source code for the generated crate. The code may use
+/// constants that are generated from `table`, such as `Arch::SM_90` and `LLVM_21_AND_NEWER`.
 trait Expression {
     fn expression(&self, table: &Table) -> String;
 }
 
-/// Writes the `llvm` field of a row.
+/// Writes a list of LLVM major versions. A list that runs up to the newest version is written as a
+/// constant such as `LLVM_21_AND_NEWER`.
 impl Expression for &[u16] {
     fn expression(&self, table: &Table) -> String {
         match self.first() {
@@ -239,7 +244,8 @@ impl Expression for DriverVersion {
     }
 }
 
-/// Writes a row as a struct expression. A field that is not listed is a compile error.
+/// Implements [`Expression`] for a struct, which is written as a struct literal. Every field must
+/// be listed, so a field that is added to the struct cannot be forgotten here.
 macro_rules! row_expression {
     ($row:ident { $($field:ident),* $(,)? }) => {
         impl Expression for $row {

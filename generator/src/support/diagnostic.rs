@@ -1,4 +1,5 @@
-//! Errors, warnings and notes, and the places in files that they point at.
+//! Defines [`Diagnostic`], the type of every error, warning and note that the program reports, and
+//! [`Place`], the position in an input file that a diagnostic points at.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -12,7 +13,7 @@ use regex_lite::{Captures, Regex};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// An input file, under the name that messages call it.
+/// The contents of an input file, together with the name by which error messages refer to it.
 #[derive(Debug)]
 pub struct Text {
     pub name: String,
@@ -37,7 +38,8 @@ impl Text {
     }
 }
 
-/// A byte in a file. Its line and column are worked out only when it is shown.
+/// A position in an input file, stored as a byte offset. The line and column are computed only when
+/// the position is displayed.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub text: Arc<Text>,
@@ -49,17 +51,19 @@ impl Place {
         Diagnostic::error(message).at(self)
     }
 
-    /// Parses `text`, which stands at this place. An error points here.
+    /// Parses `text`, a value that was read from this position in the file. If parsing fails, the
+    /// error points at this position.
     pub fn parse<T: FromStr<Err: fmt::Display>>(&self, text: &str) -> Result<T> {
         text.parse().map_err(|error: T::Err| self.error(error.to_string()))
     }
 
-    /// The number of this place's line, from 1.
+    /// The number of the line that contains this position. The first line is 1.
     pub fn line(&self) -> usize {
         self.text.line_starts().partition_point(|start| *start <= self.offset)
     }
 
-    /// This place's line, with the word that starts here underlined.
+    /// Builds the source excerpt for an error message: the line that contains this position, with
+    /// the word that starts at the position underlined.
     fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
         let line = self.line();
         let start = self.text.line_starts()[line - 1];
@@ -67,8 +71,8 @@ impl Place {
         let end = self.offset + after.find(['\r', '\n']).unwrap_or(after.len());
         let column = self.offset - start;
         let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0);
-        // Passwords are hidden before rendering too, since the renderer may cut a long line in the
-        // middle of a URL.
+        // Passwords in URLs are masked here as well as after rendering. The renderer may shorten a
+        // long line in the middle of a URL, and the password would then not be recognized.
         Snippet::source(hide_passwords(&self.text.content[start..end]))
             .path(&self.text.name)
             .line_start(line)
@@ -76,7 +80,7 @@ impl Place {
     }
 }
 
-/// Writes the place as `FILE:LINE`.
+/// Formats the position as `FILE:LINE`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.text.name, self.line())
@@ -90,6 +94,8 @@ enum Severity {
     Note,
 }
 
+/// An error, warning or note for the user. It may point at a position in an input file, and may
+/// have a line of help.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     severity: Severity,
@@ -100,7 +106,9 @@ pub struct Diagnostic {
     topic: Option<Box<Topic>>,
 }
 
-/// The kind and subject of a warning that is one of a series. See [`grouped`].
+/// Identifies a warning that can repeat for many subjects, so that [`grouped`] can merge the
+/// repeats. For example, the kind `no minimum` may be reported for the subjects `sm_90` and
+/// `sm_100`.
 #[derive(Clone, Debug)]
 struct Topic {
     kind: &'static str,
@@ -141,19 +149,22 @@ impl Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
     }
 
-    /// Marks a warning that may repeat for many subjects, such as archs. `kind` is not shown.
+    /// Marks this warning as one that may repeat for many subjects, such as GPU architectures.
+    /// [`grouped`] merges warnings with the same `kind` into one. `kind` itself is never shown.
     pub fn about(self, kind: &'static str, subject: impl fmt::Display) -> Diagnostic {
         let topic = Topic { kind, subject: subject.to_string() };
         Diagnostic { topic: Some(Box::new(topic)), ..self }
     }
 
-    /// Keeps a cause that a caller may act on. [`Error::source`] returns it.
+    /// Attaches the underlying error, which a caller can get from [`Error::source`] to decide how
+    /// to react. It is not shown to the user.
     #[cfg_attr(all(feature = "fetch", feature = "inspect"), allow(dead_code))]
     pub fn caused_by(self, cause: impl Error + Send + Sync + 'static) -> Diagnostic {
         Diagnostic { cause: Some(Arc::new(cause)), ..self }
     }
 
-    /// The text for stderr, with colour codes.
+    /// Formats the diagnostic in the style of rustc's, with a source excerpt, the line of help, and
+    /// ANSI colour codes.
     pub fn render(&self) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
@@ -171,7 +182,8 @@ impl Diagnostic {
     }
 }
 
-/// The cause of a failure that a build with this Cargo feature would not have.
+/// The error for a command that needs an optional Cargo feature, such as `fetch`, with which this
+/// program was not compiled. It holds the name of the feature.
 #[derive(Clone, Copy, Debug)]
 pub struct MissingFeature(pub &'static str);
 
@@ -183,20 +195,24 @@ impl fmt::Display for MissingFeature {
 
 impl Error for MissingFeature {}
 
-/// Replaces the `user:password` of each URL with stars, one a byte, so that columns stay where they
-/// are.
+/// Masks the `user:password` part of each URL in `text`. Each byte becomes one `*`, so that an
+/// underline in an error message still points at the right column.
 fn hide_passwords(text: &str) -> String {
-    // A password may hold any character, so it runs to the line's last `@`.
+    // A password may contain any character, even `@`, so it is taken to extend to the last `@` on
+    // the line.
     static LOGIN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"://([^\s/:]*(?::.*)?)@").expect("the pattern is valid"));
     let stars = |found: &Captures<'_>| format!("://{}@", "*".repeat(found[1].len()));
     LOGIN.replace_all(text, stars).into_owned()
 }
 
-/// Keeps the first warning of each kind, and lists the subjects of the others in its message.
+/// Merges repeated warnings, which were marked with [`Diagnostic::about`]. Only the first warning
+/// of each kind is kept, and the subjects of the others are added to its message, as in
+/// `likewise: sm_80; sm_86`.
 pub fn grouped(all: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut kept: Vec<Diagnostic> = Vec::new();
-    // For each kind: the index of its first warning, and the subjects of the others.
+    // Maps each kind to the index in `kept` of its first warning, and to the subjects of its later
+    // warnings.
     let mut series: HashMap<&str, (usize, Vec<String>)> = HashMap::new();
     for diagnostic in all {
         if let Some(topic) = &diagnostic.topic {
@@ -233,9 +249,10 @@ impl Error for Diagnostic {
     }
 }
 
-/// Turns another library's error into ours.
+/// Converts the error in a `Result` from another library into a [`Diagnostic`].
 pub trait Context<T> {
-    /// Makes the error a diagnostic. `what` says what could not be done; the cause is appended.
+    /// Converts the error into a diagnostic with the message `WHAT: ERROR`. `what` says what could
+    /// not be done, such as `cannot read featgen.toml`.
     fn context(self, what: impl fmt::Display) -> Result<T>;
 }
 
@@ -250,12 +267,13 @@ pub fn list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().join(", ")
 }
 
-/// The value as text, or `unknown` if there is none.
+/// Formats an optional value, using the word `unknown` for `None`.
 pub fn or_unknown(value: Option<impl ToString>) -> String {
     value.map_or("unknown".to_owned(), |value| value.to_string())
 }
 
-/// The value as text, or `none` for a value that is known to be absent.
+/// Formats an optional value, using the word `none` for `None`. Use this where the value is known
+/// not to exist, and [`or_unknown`] where it was not determined.
 pub fn or_none(value: Option<impl ToString>) -> String {
     value.map_or("none".to_owned(), |value| value.to_string())
 }

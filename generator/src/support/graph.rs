@@ -1,9 +1,10 @@
-//! Follows implications between names.
+//! Computes reachability in a directed graph, such as all the target features that one feature
+//! implies.
 
 use std::collections::BTreeSet;
 
-/// The nodes of `start`, and all nodes that `next` leads to from there, directly or not. The edges
-/// may form a cycle.
+/// Returns every node that can be reached from the nodes in `start`, including those nodes. `next`
+/// returns the direct successors of a node. The graph may have cycles.
 pub fn reachable<T: Ord, Next: IntoIterator<Item = T>>(
     start: impl IntoIterator<Item = T>,
     next: impl Fn(&T) -> Next,

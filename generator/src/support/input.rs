@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use super::diagnostic::{Context, Diagnostic, Result, Text};
 
-/// The most bytes that are read of any one file or download.
+/// The size limit for one input file or download. A larger input is an error.
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
 pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
-    // Room for the largest of LLVM's files, so that reading never has to move the buffer.
+    // This capacity fits the largest file that is read from LLVM, so the buffer normally does not
+    // have to grow.
     let mut bytes = Vec::with_capacity(2 << 20);
     reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
@@ -21,7 +22,7 @@ pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The bytes of the file at `path`. `None` if there is no such file.
+/// Reads the file at `path`. Returns `None` if it does not exist.
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     match File::open(path).and_then(read_limited) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -31,16 +32,20 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// Decodes the contents of the file called `name` as UTF-8, or as UTF-16 if a byte order mark says
+/// so. Invalid bytes become U+FFFD.
 pub fn decode(name: impl ToString, bytes: &[u8]) -> Arc<Text> {
     Text::new(name.to_string(), encoding_rs::UTF_8.decode(bytes).0)
 }
 
-/// The text of the file at `path`. `None` if there is no such file.
+/// Reads the file at `path` as text, replacing any invalid UTF-8. Returns `None` if the file does
+/// not exist.
 pub fn read_text(path: &Path) -> Result<Option<Arc<Text>>> {
     Ok(read_bytes(path)?.map(|bytes| decode(path.display(), &bytes)))
 }
 
-/// The text of a file that is to be written back, so no byte may be lost. `None` if there is none.
+/// Reads a text file that the caller will edit and write back. Invalid UTF-8 is an error, because
+/// writing the file back would destroy those bytes. Returns `None` if the file does not exist.
 pub fn read_text_to_rewrite(path: &Path) -> Result<Option<Arc<Text>>> {
     let Some(bytes) = read_bytes(path)? else { return Ok(None) };
     let (content, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
@@ -59,7 +64,8 @@ pub fn require_text(path: &Path) -> Result<Arc<Text>> {
         .ok_or_else(|| Diagnostic::error(format!("cannot read {}: no such file", path.display())))
 }
 
-/// Replaces no-break spaces with plain ones. Text that is copied from a web page has them.
+/// Replaces no-break spaces (U+00A0) with ordinary spaces. Text that a user pastes from a web page
+/// often contains them.
 pub fn with_plain_spaces(pasted: &str) -> String {
     pasted.replace('\u{a0}', " ")
 }

@@ -1,4 +1,4 @@
-//! Pieces of Markdown.
+//! Builds Markdown tables, lists and sections, and escapes text from input files for use in them.
 
 use std::fmt::Display;
 
@@ -16,7 +16,7 @@ pub fn table<const N: usize>(
     table
 }
 
-/// A section with the heading `title`. Empty if `body` is empty.
+/// Returns `body` under a third-level heading `title`, or an empty string if `body` is empty.
 pub fn section(title: &str, body: &str) -> String {
     if body.is_empty() {
         return String::new();
@@ -24,7 +24,8 @@ pub fn section(title: &str, body: &str) -> String {
     format!("\n### {title}\n\n{body}")
 }
 
-/// A list of names of our own making, each as code; `none` if there are none.
+/// Joins `names` with commas and puts each in backticks. Returns the word `none` for an empty list.
+/// The names are not escaped, so use [`code`] for a name that comes from a user's file.
 pub fn names(names: impl IntoIterator<Item = impl Display>) -> String {
     let all = list(names.into_iter().map(|name| format!("`{name}`")));
     if all.is_empty() { "none".to_owned() } else { all }
@@ -44,7 +45,8 @@ pub fn text(raw: &str) -> String {
     escaped
 }
 
-/// A name from a user's files, as a code span that is safe in a table too.
+/// Formats a name from a user's file as inline code. A name with a backtick, a `|` or a control
+/// character is escaped, so that it cannot end the code span or a table cell.
 pub fn code(raw: &str) -> String {
     let ends_the_code = |c: char| c == '`' || c == '|' || c.is_control();
     if raw.is_empty() || raw.contains(ends_the_code) {
@@ -53,7 +55,8 @@ pub fn code(raw: &str) -> String {
     format!("`{raw}`")
 }
 
-/// Escapes a sentence of ours that has names from a user's files between backticks.
+/// Makes one of this program's messages safe to put in Markdown. Parts between backticks are names
+/// from a user's files, and stay inline code. Any markup in the other parts is escaped.
 pub fn prose(raw: &str) -> String {
     let mut shown = String::new();
     for (index, part) in raw.split('`').enumerate() {
@@ -70,7 +73,8 @@ pub fn prose(raw: &str) -> String {
     shown
 }
 
-/// A list with one item for each of `sentences`, which are Markdown already.
+/// Returns a bulleted list with one item for each of `sentences`. They must already be Markdown, as
+/// nothing is escaped.
 pub fn bullets(sentences: impl IntoIterator<Item = impl Display>) -> String {
     sentences.into_iter().map(|sentence| format!("- {sentence}\n")).collect()
 }

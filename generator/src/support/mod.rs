@@ -1,4 +1,5 @@
-//! Plumbing that knows nothing of GPUs: errors, files, the terminal, threads and other programs.
+//! General-purpose helpers with no knowledge of GPUs or LLVM: errors, reading and writing files,
+//! terminal output, threads, and running other programs.
 
 pub mod diagnostic;
 pub mod graph;

@@ -1,4 +1,5 @@
-//! Runs another program, which may be missing or may hang.
+//! Runs external tools such as llc, ptxas and rustc with a timeout, and reports a missing or
+//! hanging tool as an error.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -18,15 +19,17 @@ pub struct Program {
     pub timeout: Duration,
 }
 
+/// The exit status and output of one run of an external tool.
 pub struct Answer {
     pub success: bool,
     code: Option<i32>,
-    /// Standard output and standard error, as they came.
+    /// Everything that the tool wrote to stdout and stderr, interleaved in the order of writing.
     pub text: String,
 }
 
 impl Answer {
-    /// The line that says most about a failure.
+    /// Picks one line of a failed tool's output to quote in an error message: the first that
+    /// contains `error` or `fatal`, or else the first that is not blank.
     pub fn complaint(&self) -> &str {
         let mut lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
         let is_marked = |line: &&str| {
@@ -43,6 +46,8 @@ impl Program {
         Diagnostic::error(format!("{} {what}", self.path.display()))
     }
 
+    /// Runs the tool with `input` on its stdin. A nonzero exit code is not an error here, but a
+    /// tool that cannot be started or that times out is.
     pub fn run(&self, arguments: &[&str], input: &str) -> Result<Answer> {
         match self.try_run(arguments, input) {
             Ok(Some(answer)) => Ok(answer),
@@ -59,12 +64,12 @@ impl Program {
         }
     }
 
-    /// The output of a run that must succeed.
+    /// Runs the tool and returns its output. Any exit code other than 0 is an error.
     pub fn ask(&self, arguments: &[&str]) -> Result<String> {
         self.ask_allowing(&[0], arguments)
     }
 
-    /// The output of a run that must end with one of the exit codes `codes`.
+    /// Runs the tool and returns its output. Any exit code that is not in `codes` is an error.
     pub fn ask_allowing(&self, codes: &[i32], arguments: &[&str]) -> Result<String> {
         let answer = self.run(arguments, "")?;
         if !answer.code.is_some_and(|code| codes.contains(&code)) {
@@ -74,7 +79,8 @@ impl Program {
         Ok(answer.text)
     }
 
-    /// The toolkit that a ptxas or an nvcc is from.
+    /// Returns the version of the CUDA toolkit that this tool belongs to, by parsing the output of
+    /// `--version`. The tool must be NVIDIA's ptxas or nvcc.
     pub fn cuda_version(&self) -> Result<CudaVersion> {
         let banner = self.ask(&["--version"])?;
         let unknown = || self.error("is of an unknown version: `--version` names no CUDA release");
@@ -83,8 +89,10 @@ impl Program {
         number.parse().map_err(|_| unknown())
     }
 
-    /// Runs the program; `None` if it times out. Its input and output are files, which, unlike
-    /// pipes, cannot fill up or be held open by a child of the program.
+    /// Runs the tool, and returns `None` if it had to be killed because it timed out.
+    ///
+    /// Its stdin and output are temporary files. A pipe could block us, either by filling up or by
+    /// being held open by a child process of the tool.
     fn try_run(&self, arguments: &[&str], input: &str) -> io::Result<Option<Answer>> {
         let mut stdin: File = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
@@ -95,9 +103,10 @@ impl Program {
             .stdin(stdin)
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?)
-            // A stable rustc hides unstable features.
+            // Without this, a stable rustc rejects `-Z` flags and hides unstable target features.
             .env("RUSTC_BOOTSTRAP", "1")
-            // llc looks for a symbolizer when it aborts.
+            // Without this, llc looks for llvm-symbolizer to print a stack trace whenever it
+            // aborts.
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .spawn()?;
         let Some(status) = child.wait_timeout(self.timeout)? else {

@@ -1,4 +1,4 @@
-//! TOML with errors that have a place.
+//! Parses TOML input files so that each error points at the line that caused it.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -17,7 +17,9 @@ pub fn from_toml<T: DeserializeOwned>(text: &Arc<Text>) -> Result<T> {
     })
 }
 
-/// Parses a key or an item of a list, and gives its place, which serde's errors would lose.
+/// Parses `item`, a key or a string from the TOML file `text`, as a `T`. Returns the value and its
+/// position in the file. If serde parsed the value itself, an error could not point at that
+/// position.
 pub fn parse_at<T: FromStr<Err: Display>>(
     item: &Spanned<String>,
     text: &Arc<Text>,
@@ -26,9 +28,12 @@ pub fn parse_at<T: FromStr<Err: Display>>(
     Ok((place.parse(item.get_ref())?, place))
 }
 
-/// A table whose keys are still text, so that two spellings of one key do not merge unseen.
+/// A TOML table whose keys have not been parsed yet. [`parse_keys`] parses them, and reports two
+/// spellings of one key, such as `sm_90` and `90`, which serde would silently merge.
 pub type Keyed<V> = BTreeMap<Spanned<String>, V>;
 
+/// Parses each key of a table from the TOML file `text` as a `K`, and pairs each value with the
+/// position of its key. Two keys that parse to the same `K` are an error.
 pub fn parse_keys<K, V>(table: Keyed<V>, text: &Arc<Text>) -> Result<BTreeMap<K, (V, Place)>>
 where
     K: FromStr<Err: Display> + Ord + Copy + Display,

@@ -1,4 +1,6 @@
-//! The arm of `to_llvm_features` that mends a missing name, where the LLVMs that were read settle it.
+//! Works out the match arm to add to rustc's `to_llvm_features` when some LLVM versions lack a
+//! feature, such as `"sm_110" if major < 22 => None`. If the LLVM versions that were read do not
+//! determine the arm, it says why and does not guess.
 
 use std::fmt;
 
@@ -8,20 +10,26 @@ use crate::llvm::extract::target::Target;
 use crate::rustc::arm_edits::NewArm;
 use crate::support::diagnostic::list;
 
-/// One target in each LLVM that is known, with that LLVM's major version. Oldest first.
+/// The definitions of one LLVM back end, such as X86, in several LLVM releases. Each is paired with
+/// the release's major version, and the oldest comes first.
 pub type History<'l> = [(u16, &'l Target)];
 
-/// Why any arm would be a guess.
+/// The reason why no match arm for `to_llvm_features` can be proposed for a feature that LLVM
+/// lacks.
 pub enum Doubt {
-    /// No LLVM has the name, so an arm could hide a typo.
+    /// None of the LLVM releases has the feature. Its name may be misspelt, and an arm would hide
+    /// that.
     InNoLlvm,
-    /// Only some tags of a major version have the name, and a guard cannot tell them apart.
+    /// Two releases with the same major version disagree on whether the feature exists. An arm can
+    /// only test the major version.
     TagsDiffer,
-    /// The feature may have been renamed, or split in two.
+    /// LLVM has a feature with a similar name, so the missing one may have been renamed or split.
     SimilarName,
-    /// The name is still a CPU's, and an llc does not tell what it is an alias of.
+    /// LLVM has a CPU of this name but no such feature. The CPU may be an alias of another, which
+    /// the output of llc does not show.
     MayBeAlias,
-    /// The guard ends next to these major versions, which were not read.
+    /// The arm's version condition depends on whether these LLVM major versions have the feature,
+    /// and they were not read.
     Unread(Vec<u16>),
 }
 
@@ -44,11 +52,12 @@ impl fmt::Display for Doubt {
     }
 }
 
-/// What a name is in one LLVM.
+/// What one LLVM release defines under a given name: a feature, a CPU, an alias or nothing.
 #[derive(Clone, Copy, PartialEq)]
 enum Status<'l> {
     Feature,
-    /// A CPU's alias, as sm_101 is of sm_110, where that CPU is a feature too.
+    /// The name is an alias of the given CPU, which is also a feature. For example, `sm_101` is an
+    /// alias of `sm_110`.
     AliasOf(&'l str),
     OnlyCpu,
     Absent,
@@ -67,14 +76,20 @@ impl<'l> Status<'l> {
         }
     }
 
-    /// Of several tags of one major version, one that lacks the feature decides.
+    /// Returns the status of `name` in one LLVM major version, whose releases are `tags`. It counts
+    /// as a feature only if every one of those releases has it.
     fn in_major(name: &str, tags: &History<'l>) -> Status<'l> {
         let mut all = tags.iter().map(|(_, target)| Status::of(name, target));
         all.find(|status| *status != Status::Feature).unwrap_or(Status::Feature)
     }
 }
 
-/// The arm for rustc's `feature` in the run of majors around `major` that lack `name` in one way.
+/// Proposes a match arm for rustc's `feature`, which rustc passes as `name` and which LLVM version
+/// `major` lacks. The arm also covers the adjacent versions in `history` in which `name` is
+/// likewise absent, or is an alias of the same feature.
+///
+/// `has_similar_name` tells whether a release has a feature that may be `name` renamed. In that
+/// case no arm is proposed.
 pub fn arm(
     feature: &str,
     name: &str,
@@ -89,12 +104,12 @@ pub fn arm(
         return Err(if is_in_a_tag { Doubt::TagsDiffer } else { Doubt::InNoLlvm });
     }
     let mut runs = statuses.chunk_by(|(_, a), (_, b)| a == b);
-    let run = runs.find(|run| run.iter().any(|(own, _)| *own == major));
+    let run = runs.find(|run| run.iter().any(|(version, _)| *version == major));
     let run = run.expect("the history has the audited LLVM");
     let (first, status) = run[0];
     let (last, _) = run[run.len() - 1];
 
-    let mut in_run = history.iter().filter(|(own, _)| (first..=last).contains(own));
+    let mut in_run = history.iter().filter(|(version, _)| (first..=last).contains(version));
     let instead = match status {
         Status::AliasOf(real) => Some(real.to_owned()),
         Status::OnlyCpu => return Err(Doubt::MayBeAlias),

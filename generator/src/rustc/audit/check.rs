@@ -1,4 +1,4 @@
-//! The findings for one table against one LLVM.
+//! Checks one of rustc's feature tables, such as `X86_FEATURES`, against one LLVM release.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,11 +16,14 @@ use crate::support::diagnostic::list;
 pub struct Check<'c> {
     pub table: &'c RustcTable,
     pub lookup: Lookup<'c>,
-    /// The root of the checkout of rust.
+    /// The root directory of the rust source tree. Paths in findings are relative to it.
     pub rust: &'c Path,
 }
 
 impl Check<'_> {
+    /// Returns every finding for the table. Several architectures can share a table and translate
+    /// its names differently, so a finding that applies to only some of them names those in its
+    /// message.
     pub fn findings(&self) -> Vec<Finding> {
         let mappings = &self.table.mappings;
         let by_mapping: Vec<Vec<Finding>> =
@@ -66,7 +69,8 @@ impl Check<'_> {
             findings.extend(
                 gaps(&self.table.rows, &passed, target).iter().map(|gap| self.implied(gap)),
             );
-            // LLVM compares the numbers of NVPTX's archs, so a processor lists only its own.
+            // NVPTX is exempt. LLVM compares its architectures by number, so a processor such as
+            // `sm_90` does not list the features of older ones, although it supports them.
             if self.table.target.name != NVPTX {
                 let found = contradictions(&passed, target);
                 findings.extend(found.iter().map(|found| self.contradicted(found)));
@@ -84,8 +88,9 @@ impl Check<'_> {
         finding.in_table(&self.table.name).about(feature).against(self.lookup.llvm.tag)
     }
 
-    /// The findings for the names of `row` that LLVM lacks. A name that is not the row's own is
-    /// reported at the arm that passes it.
+    /// Returns a finding for each name that rustc passes to LLVM for the feature `row` and that
+    /// LLVM does not have. If the name differs from the feature's name in rustc, the finding points
+    /// at the arm of `to_llvm_features` that produces it, and otherwise at the table row.
     fn missing(
         &self,
         row: &RustcRow,
@@ -100,6 +105,8 @@ impl Check<'_> {
         findings
     }
 
+    /// Reports a feature that one of rustc's other lists, such as `tied_target_features`, names
+    /// although the feature table has no row for it.
     fn listed_without_row(
         &self,
         Listed { feature, list, line }: &Listed,
@@ -116,6 +123,8 @@ impl Check<'_> {
         vec![self.finding(Kind::Malformed, feature, message, line)]
     }
 
+    /// Builds the finding that the arm `gate` of `to_llvm_features` withholds a feature from an
+    /// LLVM that does have it. `otherwise` is what rustc would pass without that arm.
     fn needless_gate(&self, row: &RustcRow, gate: &Arm, otherwise: &Passed<'_>) -> Finding {
         let message = format!("rustc hides `{}`, but LLVM has `{}`", row.name, otherwise.name);
         let line = Line::of(&gate.place, self.rust);

@@ -1,5 +1,6 @@
-//! The implications of rustc's that one of LLVM's own processors contradicts. rustc implies more
-//! than LLVM on purpose, so only such a processor shows a mistake.
+//! Finds cases where rustc says that feature A implies feature B, but LLVM defines a processor that
+//! has A without B. rustc deliberately has more implications than LLVM, so an extra one is reported
+//! only if such a processor exists.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +8,8 @@ use super::tables::RustcRow;
 use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
 
-/// `row` directly implies `other`, and `processor` has only the first.
+/// A disagreement between rustc and LLVM. In rustc, the feature `row` directly implies the feature
+/// `other`, but LLVM's CPU `processor` has `row` without `other`.
 pub struct Contradiction<'t> {
     pub row: &'t RustcRow,
     pub other: &'t str,

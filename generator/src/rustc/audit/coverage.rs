@@ -1,8 +1,10 @@
-//! What one run of `audit` could check. Only that can show that an accepted finding is gone.
+//! Determines what one run of `audit` was able to check. An entry in the file of accepted findings
+//! may be called obsolete only if the run checked its subject and did not report it.
 
 use super::identity::Identity;
 use super::{Finding, Kind, Llvm, Llvms, Rustc};
 
+/// The inputs and the findings of one run of `audit`.
 pub struct Coverage<'a> {
     pub rustc: &'a Rustc<'a>,
     pub llvms: &'a Llvms,
@@ -10,12 +12,14 @@ pub struct Coverage<'a> {
 }
 
 impl Coverage<'_> {
-    /// Whether this run would have reported the finding `known`, were it still there.
+    /// Whether this audit checked the subject of the finding `known` against at least one LLVM. If
+    /// it did, and did not report the finding, the problem no longer exists.
     pub fn includes(&self, known: &Identity) -> bool {
         self.llvms.audited.iter().any(|llvm| self.includes_against(known, llvm))
     }
 
-    /// Whether this run would have reported `known` against that major version of LLVM.
+    /// Whether this audit checked the subject of the finding `known` against an LLVM whose major
+    /// version is `major`.
     pub fn includes_major(&self, known: &Identity, major: u16) -> bool {
         let mut of_major = self.llvms.audited.iter().filter(|llvm| llvm.tag.major == major);
         of_major.any(|llvm| self.includes_against(known, llvm))
@@ -41,9 +45,12 @@ impl Coverage<'_> {
     }
 }
 
-/// Whether `finding` says that a part of rustc was not read, and `known` is about that part.
+/// Whether `finding` reports that a table, target specification or feature of rustc could not be
+/// read, and the accepted finding `known` is about that same part. The audit then cannot tell
+/// whether `known` still applies.
 fn hides(finding: &Finding, known: &Identity) -> bool {
-    let is_within = |part: &Option<String>, own: &Option<String>| part.is_none() || part == own;
+    let is_within =
+        |unread: &Option<String>, accepted: &Option<String>| unread.is_none() || unread == accepted;
     finding.kind == Kind::NotUnderstood
         && !finding.identity().is_lack_of_target()
         && is_within(&finding.table, &known.table)

@@ -1,4 +1,5 @@
-//! What an audit reports. The fields are the keys of its JSON.
+//! Defines a finding: one problem that `audit` reports. The field names are also the keys in the
+//! output of `audit --json`.
 
 use std::path::Path;
 
@@ -12,24 +13,29 @@ use crate::support::diagnostic::Place;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
-    /// rustc would pass LLVM a name that it lacks.
+    /// rustc would pass a feature or CPU name that LLVM does not have.
     Missing,
-    /// Something could not be read, so it was not checked.
+    /// A part of rustc could not be parsed, or LLVM lacks a back end, so something was not checked.
     NotUnderstood,
-    /// rustc hides a feature from an LLVM that has it.
+    /// rustc's `to_llvm_features` withholds a feature from an LLVM version that does have it.
     NeedlessGate,
-    /// In LLVM `feature` turns on `other`, and in rustc it does not.
+    /// In LLVM, the finding's `feature` implies its `other` feature, but rustc's table lacks that
+    /// implication.
     Implied,
-    /// In rustc `feature` implies `other`, and a processor of LLVM's has only the first.
+    /// In rustc, the finding's `feature` implies its `other` feature, but LLVM defines a CPU that
+    /// has the first without the second.
     Contradicted,
-    /// A row implies itself; or a row or a list names a feature that the table lacks.
+    /// rustc is inconsistent with itself: a feature implies itself, or a feature that is not in the
+    /// table is implied or listed.
     Malformed,
-    /// A target's default features are not those in the file of `--defaults`.
+    /// The features that a Rust target enables by default differ from those recorded in the file of
+    /// `--defaults`.
     DefaultChanged,
 }
 
 impl Kind {
-    /// Whether the finding is exit code 1 without `--deny`. The others are for a maintainer to judge.
+    /// Whether a finding of this kind always makes `audit` exit with 1. The other kinds may be
+    /// intentional, so they do that only with `--deny`.
     pub fn fails_the_audit(self) -> bool {
         matches!(self, Kind::Missing | Kind::NotUnderstood | Kind::DefaultChanged)
     }
@@ -39,23 +45,27 @@ impl Kind {
 pub struct Finding {
     pub kind: Kind,
     pub table: Option<String>,
-    /// `feature` and `other` are rustc's names.
+    /// The feature that the finding is about, under its name in rustc.
     pub feature: Option<String>,
+    /// For a finding about an implication, the implied feature, under its name in rustc.
     pub other: Option<String>,
-    /// The major version, and the tag. `None` if the finding is about rustc alone.
+    /// The major version of the LLVM that was checked. `None` if the finding is about rustc alone.
     pub llvm: Option<u16>,
+    /// The tag of the LLVM that was checked, such as `llvmorg-21.1.0`.
     pub release: Option<String>,
-    /// The name that LLVM lacks, and what LLVM may call it instead.
+    /// The feature or CPU name that rustc passes and LLVM does not have.
     pub llvm_name: Option<String>,
+    /// The name that LLVM probably uses in place of `llvm_name`, for example after a rename.
     pub likely_name: Option<String>,
     pub message: String,
     pub in_rustc: Line,
     pub in_llvm: Option<Line>,
-    /// The target whose spec the finding is about.
+    /// The name of the Rust target, if the finding is about a target specification.
     pub spec: Option<String>,
-    /// The processor that contradicts rustc.
+    /// For a `Contradicted` finding, the LLVM CPU that has `feature` without `other`.
     pub processor: Option<String>,
-    /// The arm of `to_llvm_features` that mends a missing name, if nothing in it is a guess.
+    /// A match arm for rustc's `to_llvm_features` that would fix a `Missing` finding. `None` if the
+    /// right arm is not certain.
     pub arm: Option<NewArm>,
 }
 
@@ -104,7 +114,8 @@ impl Finding {
     }
 }
 
-/// A line of a checkout. Its path is from that checkout's root, so a report holds no local path.
+/// A file and line in the rust or LLVM source tree. The path is relative to the root of that tree,
+/// so that a report does not depend on the user's directories.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Line {
     pub file: String,

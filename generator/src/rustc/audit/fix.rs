@@ -1,4 +1,5 @@
-//! llvm_util.rs with the arms that need no guess.
+//! Implements `audit --fix`, which adds match arms to `to_llvm_features` in rustc's `llvm_util.rs`
+//! so that rustc stops passing features that an LLVM version lacks.
 
 use itertools::Itertools;
 
@@ -11,7 +12,9 @@ use crate::rustc::patch::FileChange;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 impl Rustc<'_> {
-    /// The file with the arms of `findings`, which its summary lists. `None` if there are none.
+    /// Computes the new text of rustc's `llvm_util.rs`, with the match arm that each of `findings`
+    /// proposes added to `to_llvm_features`. Returns `None` if no arm is added. An arm that cannot
+    /// be inserted becomes a warning in `notes`.
     pub fn fix(
         &self,
         findings: &[Finding],
@@ -22,11 +25,13 @@ impl Rustc<'_> {
         let mut edits = ArmEdits::new(source, &function);
         let mut summary: Vec<String> = Vec::new();
         for table in &self.tables.readable {
-            let own = findings.iter().filter(|finding| finding.table.as_ref() == Some(&table.name));
-            let arms = own.filter_map(|finding| Some((finding.arm.as_ref()?, finding)));
+            let of_table =
+                findings.iter().filter(|finding| finding.table.as_ref() == Some(&table.name));
+            let arms = of_table.filter_map(|finding| Some((finding.arm.as_ref()?, finding)));
             let arms = arms.unique_by(|(arm, _)| *arm).collect_vec();
             for (mapping, (arm, finding)) in table.mappings.iter().cartesian_product(arms) {
-                // Another arch of the same table may have an arm already.
+                // Architectures that share a table can have separate arms. Skip one that does not
+                // pass the missing name.
                 let outcome = mapping.outcome(&arm.feature, finding.llvm.unwrap_or_default());
                 let Outcome::Passed(passed) = outcome else { continue };
                 if finding.llvm_name.as_deref() != Some(passed.name) {

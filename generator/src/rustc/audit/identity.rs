@@ -1,4 +1,5 @@
-//! What makes a finding the same one in another run. It has no line, so it outlives edits.
+//! Defines the key by which a finding is recognized from one audit to the next. The key has no file
+//! or line number, so an accepted finding stays accepted when rustc's source is edited.
 
 use std::fmt;
 
@@ -8,7 +9,8 @@ use super::llvm::LACKS_TARGET;
 use super::{Finding, Kind};
 use crate::support::diagnostic::list;
 
-/// The parts of a finding that name it. They are keys of an accept file.
+/// The fields that identify an audit finding across runs. They are also the keys of an entry in the
+/// file of accepted findings.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Identity {
     pub kind: Kind,
@@ -17,7 +19,8 @@ pub struct Identity {
     pub feature: Option<String>,
     pub other: Option<String>,
     pub llvm_name: Option<String>,
-    /// The finding's message, where no name tells two findings apart.
+    /// The finding's message. It is set only for a finding that has no feature or LLVM name to
+    /// identify it.
     pub message: Option<String>,
 }
 
@@ -26,13 +29,15 @@ impl Identity {
         self.message.as_ref().is_some_and(|message| message.starts_with(LACKS_TARGET))
     }
 
-    /// A back end that an LLVM lacks is one finding, whichever table or spec an entry names.
+    /// Clears `table` and `spec` if the finding says that LLVM lacks a whole back end. That is a
+    /// single finding, whichever of the back end's tables or target specifications it was reported
+    /// at.
     pub fn normalized(self) -> Identity {
         if self.is_lack_of_target() { Identity { table: None, spec: None, ..self } } else { self }
     }
 }
 
-/// The names alone, on one line: `X86_FEATURES, sse2, sse`.
+/// Formats the identifying names on one line, without the kind, as in `X86_FEATURES, sse2, sse`.
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Identity { table, spec, feature, other, llvm_name, message, .. } = self;

@@ -1,4 +1,6 @@
-//! The implications that LLVM has and rustc lacks, each once, at its cause.
+//! Finds the implications between target features that LLVM has and rustc's table lacks. Only the
+//! root causes are reported: if `a` should imply `b` and `b` should imply `c`, then `a` implying
+//! `c` is not reported as well.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -8,7 +10,8 @@ use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
 use crate::support::graph::reachable;
 
-/// An implication that one side has and the other may lack: `feature` turns on `other`.
+/// An implication in LLVM: enabling `feature` also enables `other`. It may be missing from rustc's
+/// table, or from another LLVM release.
 #[derive(Clone, Copy)]
 pub struct Gap<'t> {
     pub feature: Named<'t>,
@@ -16,13 +19,14 @@ pub struct Gap<'t> {
 }
 
 impl<'t> Gap<'t> {
-    /// rustc's names of the two features.
+    /// Returns the names that rustc uses for the implying feature and for the implied feature.
     pub fn names(&self) -> (&'t str, &'t str) {
         (&self.feature.row.name, &self.other.row.name)
     }
 }
 
-/// A feature of rustc's, with LLVM's name for it.
+/// A row of rustc's feature table, together with the name under which rustc passes that feature to
+/// LLVM.
 #[derive(Clone, Copy)]
 pub struct Named<'t> {
     pub row: &'t RustcRow,
@@ -39,7 +43,9 @@ impl fmt::Display for Named<'_> {
     }
 }
 
-/// The fewest implications to add to `rows`, so that rustc has all of LLVM's among open features.
+/// Returns a minimal set of implications that rustc's table `rows` would need in order to have all
+/// the implications of LLVM's back end `target`. `passed` pairs each row with the names that rustc
+/// passes to LLVM for it. Only features that users can enable are considered.
 pub fn gaps<'t>(
     rows: &'t [RustcRow],
     passed: &[(&'t RustcRow, Passed<'t>)],
@@ -49,7 +55,9 @@ pub fn gaps<'t>(
     causes(implications_in_llvm(passed, target), rows.iter().flat_map(of_row))
 }
 
-/// The fewest of `gaps` from which, with the implications that are `known`, all of them follow.
+/// Reduces the implications `gaps` to a minimal subset from which all the others follow by
+/// transitivity, given the `known` implications. Each of `known` is a feature's name and the name
+/// of a feature that it implies.
 pub fn causes<'t>(
     mut gaps: Vec<Gap<'t>>,
     known: impl IntoIterator<Item = (&'t str, &'t str)>,
@@ -62,17 +70,20 @@ pub fn causes<'t>(
     for gap in &gaps {
         graph.add(&gap.feature.row.name, &gap.other.row.name);
     }
-    // A gap is a cause only if closing all the others would not close it too.
+    // Keep an implication only if it does not follow from the known ones and the remaining gaps.
     gaps.retain(|gap| graph.keep_if_needed(&gap.feature.row.name, &gap.other.row.name));
     gaps
 }
 
-/// LLVM's implications, direct or not, among the features that are open to users.
+/// Returns every direct or indirect implication that LLVM's back end `target` has between two of
+/// rustc's features. `passed` pairs each of rustc's features with the names that it passes to LLVM.
+/// Features that users cannot enable are left out.
 pub fn implications_in_llvm<'t>(
     passed: &[(&'t RustcRow, Passed<'t>)],
     target: &Target,
 ) -> Vec<Gap<'t>> {
-    // An old name has no implications of its own in LLVM: sm_101 would get those of sm_110.
+    // Skip a feature that LLVM has renamed. rustc passes `sm_110` for `sm_101`, so `sm_101` would
+    // wrongly appear to have the implications of `sm_110`.
     let is_checked = |(row, names): &&(&RustcRow, Passed<'_>)| {
         let is_old_name = target.feature_behind_alias(&row.name).is_some();
         row.is_open() && target.features.contains_key(names.name) && !is_old_name
@@ -83,7 +94,8 @@ pub fn implications_in_llvm<'t>(
         let all_names = names.all_names();
         let turned_on = target.turned_on(&all_names);
         for (other, other_names) in checked.clone() {
-            // Two features with one name in LLVM, as `paca` and `pacg`, do not imply one another.
+            // Two rustc features that map to the same LLVM feature, as `paca` and `pacg` do, are
+            // not taken to imply each other.
             let is_another = other_names.name != names.name;
             if is_another && other_names.parts().all(|part| turned_on.contains(part)) {
                 implications.push(Gap {
@@ -96,7 +108,8 @@ pub fn implications_in_llvm<'t>(
     implications
 }
 
-/// What each feature implies directly. rustc's and LLVM's implications together may form a cycle.
+/// Maps each feature to the features that it implies directly. It mixes rustc's implications with
+/// LLVM's, so it may have cycles.
 #[derive(Default)]
 struct Graph<'t>(BTreeMap<&'t str, BTreeSet<&'t str>>);
 
@@ -109,7 +122,8 @@ impl<'t> Graph<'t> {
         reachable([from], |name| self.0.get(name).into_iter().flatten().copied()).contains(to)
     }
 
-    /// Removes an implication that follows from the others.
+    /// Removes the edge from `from` to `to` if `to` can still be reached without it. Returns `true`
+    /// if the edge was needed, and so was kept.
     fn keep_if_needed(&mut self, from: &'t str, to: &'t str) -> bool {
         self.0.entry(from).or_default().remove(to);
         let is_needed = !self.reaches(from, to);

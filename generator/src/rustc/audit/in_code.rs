@@ -1,4 +1,5 @@
-//! The names that the compiler's own code passes to LLVM, such as `"+reserve-x18"`.
+//! Finds and checks the LLVM features that rustc's source code passes as string literals, such as
+//! `"+reserve-x18"`. These are in no feature table.
 
 use std::path::Path;
 
@@ -22,7 +23,8 @@ pub struct NameInCode {
     line: Line,
 }
 
-/// The names that `FILES` pass to LLVM, each once, where it first stands.
+/// Scans the code generator in the rust source tree at `rust` for feature flags in string literals,
+/// such as `"+reserve-x18"`. Returns each feature name once, with the line of its first occurrence.
 pub fn read(rust: &Path) -> Result<Vec<NameInCode>> {
     let mut names: Vec<NameInCode> = Vec::new();
     for file in FILES {
@@ -37,8 +39,9 @@ pub fn read(rust: &Path) -> Result<Vec<NameInCode>> {
     Ok(names.into_iter().unique_by(|found| found.name.clone()).collect())
 }
 
-/// The string literals of `tokens`, also in macro calls. The arguments of `add(...)` are left out:
-/// they are options of LLVM's, such as `-time-passes`.
+/// Collects the string literals in `tokens`, including those inside macro calls. The arguments of
+/// `add(...)` are skipped, because rustc uses that closure for LLVM command-line options such as
+/// `-time-passes`, which look like feature flags.
 fn strings(tokens: TokenStream) -> Vec<syn::LitStr> {
     let mut found = Vec::new();
     let mut follows_add = false;
@@ -53,7 +56,8 @@ fn strings(tokens: TokenStream) -> Vec<syn::LitStr> {
     found
 }
 
-/// The `mte` of `+mte` or `-mte`.
+/// Returns the feature name in a flag, such as `mte` for `+mte` or `-mte`. Returns `None` if the
+/// string does not look like a feature flag.
 fn feature_name(flag: &str) -> Option<&str> {
     let name = flag.strip_prefix(['+', '-'])?;
     let is_part = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-._".contains(c);
@@ -63,7 +67,8 @@ fn feature_name(flag: &str) -> Option<&str> {
 }
 
 impl NameInCode {
-    /// The finding that no target of `llvm` has the name. The code does not say which target it is for.
+    /// Returns a finding if no back end of `llvm` has this feature. Any back end will do, because a
+    /// string literal in rustc's code does not show which one it is meant for.
     pub fn finding(&self, llvm: &Llvm) -> Option<Finding> {
         let name = &self.name;
         if llvm.targets.values().any(|target| target.features.contains_key(name)) {

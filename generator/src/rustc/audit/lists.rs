@@ -1,4 +1,5 @@
-//! The features that target_features.rs names outside its tables: tied, ABI and vector features.
+//! Reads the feature names that rustc's `target_features.rs` mentions outside its main tables:
+//! features that must be enabled together, that an ABI requires, or that passing vectors requires.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use crate::rustc::declarations::{Declaration, string};
 use crate::rustc::llvm_features::archs;
 use crate::rustc::source::{RustSource, spelt};
 
-/// The methods that list features. Each ends with a `match` on the arch. An older rustc lacks some.
+/// The methods in rustc's `target_features.rs` that return lists of features. The body of each is a
+/// `match` on the target's architecture. Older versions of rustc do not have all of them.
 const LISTS: [&str; 5] = [
     "tied_target_features",
     "abi_required_features",
@@ -20,10 +22,12 @@ const LISTS: [&str; 5] = [
     "features_for_correct_scalable_vector_abi",
 ];
 
+/// A feature that is mentioned by one of the methods in rustc's `target_features.rs`, such as
+/// `abi_required_features`.
 pub struct Listed {
-    /// rustc's name of the feature.
+    /// The feature's name in rustc, which may differ from its name in LLVM.
     pub feature: String,
-    /// The function that lists it.
+    /// The name of the rustc method that mentions the feature, such as `tied_target_features`.
     pub list: &'static str,
     pub line: Line,
 }
@@ -34,19 +38,21 @@ impl Listed {
     }
 }
 
-/// What the lists name for any of these variants of `Arch`.
+/// Returns the features that the methods in [`LISTS`] mention for any of `wanted_archs`, which are
+/// variants of rustc's enum `Arch`, such as `X86_64`. `source` is rustc's `target_features.rs`,
+/// `consts` are its constants, and `rust` is the root of the source tree.
 pub fn listed_features(
     source: &RustSource,
     consts: &[Declaration<'_>],
-    own_archs: &[&str],
+    wanted_archs: &[&str],
     rust: &Path,
 ) -> Vec<Listed> {
-    let is_own = |arch: &String| own_archs.contains(&arch.as_str());
+    let is_wanted = |arch: &String| wanted_archs.contains(&arch.as_str());
     let mut listed: Vec<Listed> = Vec::new();
     for list in LISTS {
         let mut names = Names { consts: consts.iter().collect(), found: Vec::new() };
         for arm in match_on_arch(source, list).iter().flat_map(|by_arch| &by_arch.arms) {
-            if archs(&arm.pat).is_some_and(|archs| archs.iter().any(is_own)) {
+            if archs(&arm.pat).is_some_and(|archs| archs.iter().any(is_wanted)) {
                 names.visit_expr(&arm.body);
             }
         }
@@ -57,9 +63,11 @@ pub fn listed_features(
     listed
 }
 
-/// Collects the strings of an expression, and of the consts that it names.
+/// A syntax visitor that collects the string literals in an expression, including those in the
+/// constants that the expression refers to.
 struct Names<'s> {
-    /// The consts that were not followed yet.
+    /// The constants of the file that have not been visited yet. Each is visited at most once, so a
+    /// cycle cannot cause endless recursion.
     consts: Vec<&'s Declaration<'s>>,
     found: Vec<(String, &'s Expr)>,
 }
@@ -67,7 +75,7 @@ struct Names<'s> {
 impl<'s> Visit<'s> for Names<'s> {
     fn visit_expr(&mut self, expr: &'s Expr) {
         match expr {
-            // An empty name says that no feature is needed.
+            // rustc writes an empty string where no feature is required.
             Expr::Lit(_) => {
                 let name = string(expr).filter(|name| !name.is_empty());
                 self.found.extend(name.map(|name| (name, expr)));
@@ -78,7 +86,8 @@ impl<'s> Visit<'s> for Names<'s> {
                     self.visit_expr(declared.value);
                 }
             }
-            // A string in a condition is an ABI's name or a message, not a feature.
+            // A string in a comparison or a method call is the name of an ABI or a message, and not
+            // a feature.
             Expr::Binary(_) | Expr::MethodCall(_) => {}
             _ => visit::visit_expr(self, expr),
         }
@@ -87,7 +96,9 @@ impl<'s> Visit<'s> for Names<'s> {
     fn visit_pat(&mut self, _: &'s Pat) {}
 }
 
-/// The `match &self.arch` with which the method `name` ends, after nothing but consts.
+/// Finds the method `name` in `source`, and returns the `match &self.arch` that forms its body.
+/// Returns `None` if there is no such method, or if its body has anything else apart from items
+/// such as constants.
 pub fn match_on_arch<'s>(source: &'s RustSource, name: &str) -> Option<&'s ExprMatch> {
     struct Methods<'s>(Vec<&'s ImplItemFn>);
 
@@ -109,7 +120,8 @@ pub fn match_on_arch<'s>(source: &'s RustSource, name: &str) -> Option<&'s ExprM
     }
 }
 
-/// The lists that the file has, in a shape that we do not know.
+/// Returns a finding for each method of [`LISTS`] that `source` defines but whose body is not a
+/// plain `match` on the architecture. The features in such a method cannot be checked.
 pub fn unread_lists(source: &RustSource, rust: &Path) -> Vec<Finding> {
     let mut findings = Vec::new();
     for list in LISTS {

@@ -1,4 +1,5 @@
-//! The LLVMs of an audit. Each is known by a checkout or by its llc alone.
+//! Loads the LLVM releases that rustc is audited against, each from a source tree or by running its
+//! llc.
 
 use std::collections::BTreeMap;
 
@@ -11,29 +12,35 @@ use crate::rustc::targets::{LlvmTarget, NVPTX};
 use crate::support::diagnostic::{Diagnostic, Place, Result};
 use crate::support::threads::in_parallel;
 
-/// How the finding starts that an LLVM lacks a whole back end. Accept files hold these words.
+/// Prefix of the message for an LLVM that lacks a whole back end, such as an llc that was built
+/// without CSKY. Do not reword it: users' files of accepted findings contain this text.
 pub const LACKS_TARGET: &str = "not checked, as this LLVM has no target";
 
+/// Where an audit reads the features and CPUs of one LLVM release from.
 pub enum LlvmSource {
     Checkout(Checkout),
-    /// An llc tells names, but no implications.
+    /// An llc program. Its help output lists the names of features and CPUs, but not which features
+    /// they imply.
     Llc(Backend),
 }
 
 pub struct Llvm {
     source: LlvmSource,
     pub tag: Tag,
-    /// The targets that rustc uses and that this LLVM has.
+    /// The features and CPUs of each back end that rustc uses and this LLVM has, by name, such as
+    /// `X86`.
     pub targets: BTreeMap<&'static str, Target>,
-    /// The targets that rustc uses and that this LLVM lacks.
+    /// The names of the back ends that rustc uses but this LLVM does not have.
     pub lacked: Vec<&'static str>,
 }
 
-/// All that an audit knows of LLVM.
+/// All the LLVM releases that one audit has loaded.
 pub struct Llvms {
     /// The LLVMs that rustc is checked against.
     pub audited: Vec<Llvm>,
-    /// NVPTX in each pin, with its major version. With these, an arm is the one that `patch` writes.
+    /// The NVPTX back end of each LLVM release that is stored in `vendor-td/`, with its major
+    /// version. These are not audited. They are consulted so that `audit` proposes the same arms
+    /// for `to_llvm_features` as the `patch` command writes.
     pinned_nvptx: Vec<(u16, Target)>,
 }
 
@@ -55,7 +62,8 @@ impl Llvms {
         Ok(Llvms { audited, pinned_nvptx })
     }
 
-    /// The target `name` in each LLVM that has it, with the major version. Oldest first.
+    /// Returns the definition of the back end `name` in each loaded LLVM that has it, paired with
+    /// that LLVM's major version. The oldest comes first.
     pub fn history(&self, name: &str) -> Vec<(u16, &Target)> {
         let audited = self.audited.iter();
         let mut history: Vec<(u16, &Target)> =
@@ -93,12 +101,15 @@ impl Llvm {
         matches!(self.source, LlvmSource::Checkout(_))
     }
 
-    /// The line of LLVM's record of this feature.
+    /// Returns the file and line of the TableGen record that defines the feature `name` in the back
+    /// end `target`. Returns `None` if there is no such feature, or if this LLVM was not read from
+    /// source.
     pub fn record(&self, target: &Target, name: &str) -> Option<Line> {
         self.line(target.features.get(name)?.place.as_ref()?)
     }
 
-    /// The line of LLVM's record of this CPU.
+    /// Returns the file and line of the TableGen record that defines the CPU `name` in the back end
+    /// `target`. Returns `None` if there is no such CPU, or if this LLVM was not read from source.
     pub fn cpu_record(&self, target: &Target, name: &str) -> Option<Line> {
         self.line(target.processors.get(name)?.place.as_ref()?)
     }

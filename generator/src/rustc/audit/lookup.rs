@@ -1,4 +1,5 @@
-//! Looks up the names that rustc passes in one target of one LLVM, and reports each miss.
+//! Looks up the feature names that rustc passes in one back end of one LLVM release. For each name
+//! that is missing, it builds a finding with the likely new name and a fix, where those are known.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,7 @@ use super::{Finding, Kind, Line, Llvm, Llvms, advice};
 use crate::llvm::extract::target::Target;
 use crate::rustc::mapping::Passed;
 
-/// The most similar names that a finding lists.
+/// The maximum number of alternative names that a finding suggests for a missing feature.
 const MOST_HINTS: usize = 3;
 
 pub struct Lookup<'l> {
@@ -19,7 +20,8 @@ pub struct Lookup<'l> {
 }
 
 impl<'l> Lookup<'l> {
-    /// `None` if `llvm` lacks the target.
+    /// Prepares to look up features in the back end `name` of `llvm`. The other releases in `all`
+    /// help to recognize renamed features. Returns `None` if `llvm` does not have the back end.
     pub fn new(name: &str, llvm: &'l Llvm, all: &'l Llvms) -> Option<Lookup<'l>> {
         Some(Lookup { llvm, target: llvm.targets.get(name)?, history: all.history(name) })
     }
@@ -32,8 +34,11 @@ impl<'l> Lookup<'l> {
         self.llvm.record(self.target, name)
     }
 
-    /// One finding for each name that LLVM lacks, with the feature and the place of `about`.
-    /// `in_use` are the names that rustc passes for other features.
+    /// Returns a finding for each name in `passed` that LLVM does not have. Each is a copy of the
+    /// template `about`, which supplies rustc's name for the feature and the source line.
+    ///
+    /// `in_use` holds the names that rustc already passes for its features. Those are never
+    /// suggested as the new name of a missing one.
     pub fn missing(
         &self,
         about: &Finding,
@@ -49,7 +54,8 @@ impl<'l> Lookup<'l> {
                 finding.message += &format!(", which rustc passes for `{feature}`");
             }
             self.add_hint(&mut finding, name, in_use);
-            // For a dependency, the cure is a change within the arm that passes it.
+            // An arm is proposed only for the feature's main name. If an extra name that rustc
+            // passes along with it is missing, the existing arm has to be edited by hand.
             if name == passed.name {
                 let has_similar_name = |target: &Target| {
                     !SimilarNames::find(name, target, &self.history, in_use).all.is_empty()
@@ -65,7 +71,8 @@ impl<'l> Lookup<'l> {
         findings
     }
 
-    /// Adds what LLVM may call the feature that it does not know as `name`.
+    /// Adds to `finding` the names that LLVM may use in place of the missing feature `name`: the
+    /// feature that `name` is an alias of, or else similar names that are not in `in_use`.
     fn add_hint(&self, finding: &mut Finding, name: &str, in_use: &BTreeSet<&str>) {
         let likely = if let Some(real) = self.target.feature_behind_alias(name) {
             finding.message += &format!("; it is an alias of `{real}`");

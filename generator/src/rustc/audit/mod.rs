@@ -1,12 +1,14 @@
-//! Checks every name and implication that rustc gives LLVM. It writes nothing.
+//! Checks the target features and CPUs that rustc passes to LLVM against LLVM's own definitions. It
+//! reports names that LLVM does not have, and implications between features on which the two
+//! disagree. Nothing in this module writes a file.
 //!
 //! | Step | Modules |
 //! |---|---|
 //! | What rustc passes | `tables`, `lists`, `specs`, `in_code` |
 //! | What each LLVM has | `llvm`, `lookup`, `renamed` |
 //! | The findings | `check`, `implied`, `contradicted`, `finding` |
-//! | Their arms | `advice`, `fix` |
-//! | The accept file | `identity`, `coverage`, `accepted`, `bless` |
+//! | Match arms for `to_llvm_features` that fix them | `advice`, `fix` |
+//! | The file of accepted findings | `identity`, `coverage`, `accepted`, `bless` |
 //! | Each target's default features | `defaults` |
 //! | What differs between two LLVMs | `bump` |
 
@@ -56,21 +58,23 @@ use crate::support::diagnostic::Result;
 /// The result of an audit. Its fields are the keys of `audit --json`.
 #[derive(Serialize)]
 pub struct Audit {
-    /// The tags of the LLVMs, oldest first.
+    /// The tags of the LLVM releases that rustc was checked against, oldest first.
     pub releases: Vec<String>,
     pub tables: Vec<TableSummary>,
     pub findings: Vec<Finding>,
     /// How many target specs were checked.
     pub specs: usize,
-    /// How many findings were left out as known.
+    /// How many findings were left out because the file of `--accept` lists them.
     pub accepted: usize,
-    /// The arms that `--fix` wrote.
+    /// The match arms that `--fix` added to rustc's function `to_llvm_features`, as source text.
     pub fixed: Vec<String>,
-    /// Under `--defaults`, each target whose default features are unknown, with the reason.
+    /// The Rust targets whose default features could not be determined, each with the reason. It is
+    /// filled only when `--defaults` is given.
     pub not_compared: Vec<String>,
 }
 
-/// One of rustc's tables. A part that could not be read is `None`, and has a finding.
+/// Summarizes one of rustc's feature tables, such as `X86_FEATURES`: its LLVM back end and its
+/// number of features. Either is `None` if it could not be read, and a finding then says why.
 #[derive(Clone, Serialize)]
 pub struct TableSummary {
     pub table: String,
@@ -78,7 +82,8 @@ pub struct TableSummary {
     pub features: Option<usize>,
 }
 
-/// All that a checkout of rust and some target specs give LLVM.
+/// The rustc side of an audit: every feature and CPU name that rustc can pass to LLVM, as read from
+/// a rust source tree and from target specifications.
 pub struct Rustc<'s> {
     root: PathBuf,
     llvm_util: RustSource,
@@ -96,7 +101,9 @@ impl<'s> Rustc<'s> {
         Ok(Rustc { root: root.to_owned(), llvm_util, tables, in_code, specs })
     }
 
-    /// Reads the targets that a table or a spec uses, in each LLVM. `pins` gives NVPTX in each pin.
+    /// Loads, from each LLVM in `sources`, the back ends that rustc's feature tables and target
+    /// specifications use. If NVPTX is one of them, `pins` is called to get its definition in each
+    /// LLVM release that is stored in `vendor-td/`, with the major version.
     pub fn read_llvms(
         &self,
         sources: Vec<LlvmSource>,
@@ -131,7 +138,8 @@ impl<'s> Rustc<'s> {
     }
 
     fn findings_against(&self, llvm: &Llvm, all: &Llvms) -> Vec<Finding> {
-        // If the function cannot be read, a finding of the tables says that nothing was checked.
+        // If `to_llvm_features` cannot be parsed, `self.tables` already has a finding which says
+        // that nothing was checked.
         let Ok(function) = ToLlvmFeatures::read(&self.llvm_util) else { return Vec::new() };
         let mut findings: Vec<Finding> =
             llvm.lacked.iter().filter_map(|target| self.lack(llvm, target)).collect();
@@ -141,12 +149,15 @@ impl<'s> Rustc<'s> {
         findings
     }
 
-    /// The one finding for a back end that `llvm` lacks. It stands at the table, or at the first spec.
+    /// Builds the finding that `llvm` does not have the back end `target` at all. It points at
+    /// rustc's feature table for that back end or, if there is none, at the first target
+    /// specification that uses it.
     fn lack(&self, llvm: &Llvm, target: &str) -> Option<Finding> {
         if let Some(table) = self.tables.readable.iter().find(|table| table.target.name == target) {
             return Some(llvm.lacks(target, &table.line).in_table(&table.name));
         }
-        let is_for_it = |spec: &&Spec| spec.arch().is_some_and(|(_, own)| own.name == target);
+        let is_for_it =
+            |spec: &&Spec| spec.arch().is_some_and(|(_, back_end)| back_end.name == target);
         let spec = self.specs.iter().find(is_for_it)?;
         Some(llvm.lacks(target, &spec.line).in_spec(&spec.name))
     }

@@ -1,4 +1,5 @@
-//! What LLVM may call a feature that it does not know by the name that rustc passes.
+//! Suggests what a feature may have been renamed to, when LLVM does not have the name that rustc
+//! passes.
 
 use std::collections::BTreeSet;
 
@@ -8,18 +9,23 @@ use super::advice::History;
 use crate::llvm::extract::FeatureRow;
 use crate::llvm::extract::target::Target;
 
-/// How much of two names must be alike, from 0 to 1.
+/// The minimum similarity at which one name is suggested as a misspelling of another, where 0 means
+/// nothing in common and 1 means identical.
 const LIKENESS: f32 = 0.75;
 
 pub struct SimilarNames<'t> {
-    /// Each name with any sign of being the lost one. The strongest signs come first.
+    /// Every LLVM feature that could be the missing feature under a new name, ordered from the
+    /// strongest evidence to the weakest.
     pub all: Vec<&'t str>,
-    /// The name that the strongest sign singles out, if one does.
+    /// The best guess at the new name. It comes from the strongest kind of evidence that matches
+    /// exactly one feature, and is `None` if no kind does.
     pub likeliest: Option<&'t str>,
 }
 
 impl<'t> SimilarNames<'t> {
-    /// A feature that rustc passes for something else, one of `in_use`, is never among them.
+    /// Finds the features of the back end `target` that could be the missing feature `lost` under
+    /// another name. `history` holds the same back end in other LLVM releases. Names in `in_use`
+    /// are excluded, because rustc already passes them for other features.
     pub fn find(
         lost: &str,
         target: &'t Target,
@@ -34,7 +40,8 @@ impl<'t> SimilarNames<'t> {
         for (_, other) in history {
             let Some(known) = other.features.get(lost) else { continue };
             elsewhere.push(known);
-            // A feature that some LLVM has beside the lost one is another feature.
+            // If one release has both `lost` and a candidate, they are different features, so the
+            // candidate is not a rename.
             candidates.retain(|candidate| !other.features.contains_key(&candidate.name));
         }
         let by_sign = [
@@ -57,7 +64,8 @@ fn names_where<'t>(rows: &[&'t FeatureRow], fits: impl Fn(&FeatureRow) -> bool) 
     rows.iter().filter(|row| fits(row)).map(|row| row.name.as_str()).collect()
 }
 
-/// Whether one name is a variant of the other: `avx10.1-512` of `avx10.1`, or `experimental-x` of `x`.
+/// Whether the names of `candidate` and `lost` differ only by a suffix after a dash, as
+/// `avx10.1-512` and `avx10.1` do, or by the prefix `experimental-`.
 fn is_variant_of(candidate: &FeatureRow, lost: &str) -> bool {
     let extends = |long: &str, short: &str| {
         long.strip_prefix(short).is_some_and(|rest| rest.starts_with('-'))
@@ -66,14 +74,16 @@ fn is_variant_of(candidate: &FeatureRow, lost: &str) -> bool {
     extends(&candidate.name, lost) || extends(lost, &candidate.name)
 }
 
-/// Whether two records share their `def` or their description, which a rename mostly keeps.
+/// Whether two features have the same TableGen `def` name or the same description. LLVM usually
+/// keeps one of these when it renames a feature.
 fn is_same_record(known: &FeatureRow, candidate: &FeatureRow) -> bool {
     let same_def = known.def.is_some() && known.def == candidate.def;
     let same_text = !known.description.is_empty() && known.description == candidate.description;
     same_def || same_text
 }
 
-/// Whether the record or its field is named after `lost`, as `HasRDRAND` is after `rdrand`.
+/// Whether the TableGen `def` of `candidate`, or the subtarget field that it sets, is named after
+/// the feature `lost`. For example, `FeatureRDRAND` and `HasRDRAND` are both named after `rdrand`.
 fn is_named_after(candidate: &FeatureRow, lost: &str) -> bool {
     let lost = letters_and_digits(lost);
     let def = letters_and_digits(candidate.def.as_deref().unwrap_or_default());
@@ -90,8 +100,9 @@ fn is_described_with(candidate: &FeatureRow, lost: &str) -> bool {
     candidate.description.split_whitespace().any(|word| letters_and_digits(word) == lost)
 }
 
-/// The name that is spelt most like `lost`, if any. A name with other digits, as `rva20u64` beside
-/// `rva23u64`, is another feature.
+/// Returns the name among `candidates` whose spelling is closest to `lost`, or an empty list if
+/// none is close. The digits must be the same, because names such as `rva20u64` and `rva23u64` are
+/// different features.
 fn closest_spelling<'t>(lost: &str, candidates: &[&'t FeatureRow]) -> Vec<&'t str> {
     let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
     let mut names: Vec<&str> = candidates.iter().map(|candidate| candidate.name.as_str()).collect();

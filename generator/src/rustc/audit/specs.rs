@@ -1,4 +1,5 @@
-//! Target specs, from rustc's own JSON: the CPU and the features that each gives LLVM.
+//! Reads rustc's target specifications in their JSON form, and checks that LLVM has the CPU and the
+//! features that each one names.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,19 +16,23 @@ use crate::support::diagnostic::{Diagnostic, Result, Text};
 use crate::support::input::read_text;
 use crate::support::program::Program;
 
-/// The values of `cpu` that name no CPU of the spec's own choice.
+/// The values of a target specification's `cpu` field that do not name a particular CPU, and so are
+/// not looked up in LLVM.
 const NO_CPU: [&str; 3] = ["", "generic", "native"];
-/// The flags that rustc keeps to itself.
+/// The entries of a target specification's `features` field that rustc handles itself and never
+/// passes to LLVM.
 const NO_FEATURE: [&str; 2] = ["+crt-static", "-crt-static"];
 
-/// The first rustc that adds its own implications to a target's defaults. For a spec with only
-/// `+relaxed-simd`, `--print cfg` has `simd128` in 1.91, and not in 1.90.
+/// The first rustc version (1.91) that applies the implications in its own feature table to a
+/// target's default features. For a target with only `+relaxed-simd`, `--print cfg` shows the
+/// implied `simd128` in 1.91 but not in 1.90.
 const FOLLOWS_OWN_TABLE_FROM: [u32; 2] = [1, 91];
 
 pub struct Spec {
     pub name: String,
     pub line: Line,
-    /// Whether the spec's rustc turns on what a default feature implies in its own table.
+    /// Whether the rustc that this specification comes from also enables the features that the
+    /// target's default features imply in rustc's feature table. It does from version 1.91 on.
     pub follows_own_table: bool,
     fields: Fields,
 }
@@ -44,17 +49,19 @@ struct Fields {
     need_explicit_cpu: bool,
 }
 
-/// The version of `rustc`, such as `1.96.0`, or `unknown`.
+/// Runs `rustc --version` and returns the version number, such as `1.96.0`. Returns `unknown` if
+/// the output has none.
 pub fn version(rustc: &Program) -> Result<String> {
     let banner = rustc.ask(&["--version"])?;
     let named = banner.lines().find_map(|line| line.strip_prefix("rustc "));
     Ok(named.and_then(|rest| rest.split([' ', '-']).next()).unwrap_or("unknown").to_owned())
 }
 
-/// All the specs that are built into `rustc`, which is of the version `built`.
+/// Runs `rustc` to get the specifications of all its built-in targets. `built` is its version
+/// number, such as `1.96.0`.
 pub fn of_rustc(rustc: &Program, built: &str) -> Result<Vec<Spec>> {
     let json = rustc.ask(&["-Zunstable-options", "--print", "all-target-specs-json"])?;
-    // rustup may say something first.
+    // rustup may print messages before the JSON.
     let start = json.find('{').unwrap_or(0);
     let mut specs = parse(&Text::new("all-target-specs-json", &json[start..]))?;
     let numbers: Vec<u32> = built.split('.').map_while(|number| number.parse().ok()).collect();
@@ -63,7 +70,9 @@ pub fn of_rustc(rustc: &Program, built: &str) -> Result<Vec<Spec>> {
     Ok(specs)
 }
 
-/// A warning if `rustc` is of another version than the checkout, whose own specs then go unchecked.
+/// Returns a warning if `built`, the version of the program `rustc`, differs from the version of
+/// the rust source tree at `checkout`. The target specifications that were read from that program
+/// may then differ from those in the source tree.
 pub fn warning_of_other_version(
     rustc: &Program,
     built: &str,
@@ -85,7 +94,8 @@ pub fn warning_of_other_version(
     Ok(Some(Diagnostic::warning(message).help(help)))
 }
 
-/// Parses one spec, which is named after its file, or a map from names to specs.
+/// Parses a JSON file that holds either one target specification, or a map from target names to
+/// specifications. A single specification takes its name from the file.
 pub fn parse(text: &Arc<Text>) -> Result<Vec<Spec>> {
     let refusal = |what: String| {
         Diagnostic::error(format!("{} {what}", text.name))
@@ -114,12 +124,15 @@ pub fn parse(text: &Arc<Text>) -> Result<Vec<Spec>> {
 }
 
 impl Spec {
-    /// The variant of `Arch`, and its target.
+    /// Returns the target's architecture as a variant of rustc's enum `Arch`, such as `X86_64`,
+    /// with the LLVM back end for it. Returns `None` for an architecture that this program does not
+    /// know.
     pub fn arch(&self) -> Option<(&'static str, &'static LlvmTarget)> {
         arch_named(&self.fields.arch)
     }
 
-    /// The CPU that rustc passes by default. `None` if users must name one.
+    /// The CPU that rustc passes to LLVM for this target by default. `None` if the target requires
+    /// `-Ctarget-cpu`.
     pub fn cpu(&self) -> Option<&str> {
         let cpu = self.fields.cpu.as_deref().unwrap_or("generic");
         Some(cpu).filter(|_| !self.fields.need_explicit_cpu)
@@ -129,7 +142,8 @@ impl Spec {
         self.fields.llvm_target.as_deref()
     }
 
-    /// The features as they are written, such as `+sse2`, in order.
+    /// The feature flags of the specification that are meant for LLVM, such as `+sse2`, in their
+    /// original order.
     pub fn flags(&self) -> impl Iterator<Item = &str> {
         let flags = self.fields.features.split(',');
         flags.filter(|flag| !flag.is_empty() && !NO_FEATURE.contains(flag))
@@ -155,7 +169,9 @@ impl Spec {
         findings.into_iter().map(|finding| finding.against(lookup.llvm.tag)).collect()
     }
 
-    /// The findings for one flag. Its name goes through `to_llvm_features`, be it rustc's or LLVM's.
+    /// Checks that LLVM has the feature in one `flag` of the specification, such as `+sse2`. The
+    /// name is first translated by `mapping`, because rustc sends every such flag through
+    /// `to_llvm_features`, even one that already has LLVM's name.
     fn feature_findings(&self, flag: &str, mapping: &Mapping, lookup: &Lookup<'_>) -> Vec<Finding> {
         let unchecked = |why: &str| {
             vec![self.finding(Kind::NotUnderstood, format!("`{flag}` {why}")).about(flag)]

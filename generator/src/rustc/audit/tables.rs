@@ -1,4 +1,5 @@
-//! Reads each of rustc's feature tables, and finds the LLVM target that it is for.
+//! Reads rustc's feature tables, such as `X86_FEATURES` in `target_features.rs`, and determines the
+//! LLVM back end that each belongs to.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -21,9 +22,12 @@ pub struct RustcTable {
     pub line: Line,
     pub target: &'static LlvmTarget,
     pub rows: Vec<RustcRow>,
-    /// The features that rustc's other lists name for its archs.
+    /// The features that methods such as `abi_required_features` mention for the architectures that
+    /// use this table.
     pub listed: Vec<Listed>,
-    /// A mapping for each arm of `to_llvm_features` that an arch of this table takes.
+    /// How rustc's `to_llvm_features` translates this table's feature names to LLVM's. There are
+    /// several mappings if the architectures that share the table take different arms of that
+    /// function.
     pub mappings: Vec<Mapping>,
 }
 
@@ -35,7 +39,7 @@ pub struct RustcRow {
 }
 
 impl RustcRow {
-    /// Whether users can turn the feature on.
+    /// Whether a user can enable the feature with `-Ctarget-feature`, on stable or on nightly Rust.
     pub fn is_open(&self) -> bool {
         matches!(self.access, Access::Stable | Access::Unstable)
     }
@@ -50,14 +54,16 @@ impl RustcTable {
         self.rows.iter().find(|row| row.name == name)
     }
 
-    /// `feature`, and all that it implies in rustc, directly or not.
+    /// Returns `feature` and every feature that it implies in this rustc table, directly or
+    /// indirectly.
     pub fn implied_by<'t>(&'t self, feature: &'t str) -> BTreeSet<&'t str> {
         reachable([feature], |name| {
             self.row(name).into_iter().flat_map(|row| &row.implies).map(String::as_str)
         })
     }
 
-    /// `feature`, and all that imply it in rustc, directly or not.
+    /// Returns `feature` and every feature that implies it in this rustc table, directly or
+    /// indirectly.
     pub fn implying<'t>(&'t self, feature: &'t str) -> BTreeSet<&'t str> {
         reachable([feature], |&name| {
             let rows = self.rows.iter();
@@ -66,7 +72,8 @@ impl RustcTable {
         })
     }
 
-    /// The rows that are wrong whatever the LLVM.
+    /// Returns a finding for each feature that implies itself, or implies a feature that is not in
+    /// this table. These are mistakes regardless of the LLVM version.
     pub fn malformed_rows(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for row in &self.rows {
@@ -90,7 +97,8 @@ impl RustcTable {
 pub struct Tables {
     pub summaries: Vec<TableSummary>,
     pub readable: Vec<RustcTable>,
-    /// A finding for each thing that could not be read.
+    /// A finding for each table, row or match arm in rustc's source that could not be parsed, and
+    /// so is not checked.
     pub findings: Vec<Finding>,
 }
 
@@ -143,7 +151,8 @@ fn unread_arm(arm: &Arm, rust: &Path) -> Finding {
     }
 }
 
-/// `Arch::Arm => ARM_FEATURES`
+/// Records that an architecture uses a feature table. It comes from an arm of rustc's
+/// `rust_target_features`, such as `Arch::Arm => ARM_FEATURES`.
 struct Use {
     arch: String,
     table: String,
@@ -151,13 +160,14 @@ struct Use {
 
 struct Reader<'s> {
     rust: &'s Path,
-    /// The file of the tables.
+    /// rustc's `target_features.rs`, which defines the feature tables.
     source: &'s RustSource,
     tables: Tables,
 }
 
 impl Reader<'_> {
-    /// `error` as a finding. An error with no place is about all of `source`.
+    /// Converts an error from parsing the rustc file `source` into a finding that something was not
+    /// checked. If the error has no position, the finding points at the file's first line.
     fn finding(&self, error: Diagnostic, source: &RustSource) -> Finding {
         let place = error.place.unwrap_or_else(|| source.text.place(0));
         let line = Line::of(&place, self.rust);
@@ -173,10 +183,13 @@ impl Reader<'_> {
         self.tables.findings.push(finding);
     }
 
-    /// Which arch has which table, by `rust_target_features`.
+    /// Reads the `match` in rustc's `rust_target_features` to learn which feature table each
+    /// architecture uses. `all` holds the constants and statics of the file. An arm that cannot be
+    /// parsed is recorded as a finding.
     fn uses(&mut self, all: &[Declaration<'_>]) -> Vec<Use> {
         let mut uses = Vec::new();
-        // Without that match, each table gets a finding that it has no arch.
+        // No finding is needed here if the `match` is missing. Each table is reported later,
+        // because its architecture is unknown.
         let Some(by_arch) = match_on_arch(self.source, "rust_target_features") else { return uses };
         for arm in &by_arch.arms {
             let table = spelt(unbraced(&arm.body));
@@ -211,7 +224,9 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a table, which has no mappings yet.
+    /// Parses the feature table `declared`, which the architectures `archs` use. The caller fills
+    /// in `listed` and `mappings`. If the table cannot be parsed or its LLVM back end is unknown,
+    /// this records a finding and returns `None`.
     fn table(
         &mut self,
         declared: &Declaration<'_>,
@@ -269,7 +284,9 @@ impl Reader<'_> {
     }
 }
 
-/// The one LLVM target of `archs`, or why there is not exactly one.
+/// Returns the LLVM back end that all of `archs` share. They are variants of rustc's enum `Arch`,
+/// such as `X86` and `X86_64`. If there is not exactly one such back end, the error is a message
+/// that says why.
 fn target_of(archs: &[&str]) -> std::result::Result<&'static LlvmTarget, String> {
     let mut targets = Vec::new();
     for arch in archs {

@@ -1,4 +1,4 @@
-//! Writes and compares files.
+//! Writes files atomically, so that a failed or interrupted run never leaves one half written.
 
 pub mod tree;
 
@@ -13,16 +13,21 @@ use walkdir::WalkDir;
 
 use crate::support::diagnostic::{Context, Result};
 
+/// The prefix of the name of every temporary file that is created next to an output.
 const TEMPORARY: &str = ".nvptx-featgen-tmp-";
 
-/// The most times that a file is written again because other runs swept it away.
+/// How many times a temporary file is written again after a concurrent run of this program has
+/// deleted it as a leftover.
 const MAX_RETRIES: usize = 100;
 
-/// The most symbolic links that are followed in a row: as many as Linux follows.
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
 const MAX_LINKS: usize = 40;
 
-/// Writes all the files beside their places, and only then moves them in, in order. A failure to
-/// write changes no file, and a kill leaves each file old or new. Symbolic links are written through.
+/// Writes several files, each given as a path and its contents. All contents are first written to
+/// temporary files, which are then renamed into place in order. So if a write fails, no file has
+/// changed, and if the process is killed, each file is either wholly old or wholly new.
+///
+/// If a path is a symbolic link, the file that it points to is replaced and the link is kept.
 pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
     let mut staged: Vec<TempPath> = Vec::new();
@@ -35,9 +40,11 @@ pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     Ok(())
 }
 
-/// Renames `temporary` to `path`, and writes it again if it has gone. A run that starts meanwhile
-/// cannot tell our temporary file from a killed run's, and removes it. Each run sweeps only once,
-/// so a retry soon succeeds.
+/// Renames the file `temporary` to `path`. If the temporary file has disappeared, it is written
+/// again from `bytes`.
+///
+/// That happens when another run of this program starts at the same time and deletes the file as a
+/// leftover of a killed run. Each run cleans up only once, so a retry soon succeeds.
 fn move_in(mut temporary: TempPath, path: &Path, bytes: &[u8]) -> io::Result<()> {
     for _ in 0..MAX_RETRIES {
         match temporary.persist(path) {
@@ -50,7 +57,8 @@ fn move_in(mut temporary: TempPath, path: &Path, bytes: &[u8]) -> io::Result<()>
     Ok(temporary.persist(path)?)
 }
 
-/// The file that `path` leads to, be it there or not.
+/// Follows symbolic links from `path` and returns the final target. Unlike `fs::canonicalize`, this
+/// works if the target does not exist yet.
 fn behind_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
     let chain = iter::successors(Some(path.to_owned()), follow);
@@ -61,10 +69,12 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Writes `bytes` to a new temporary file in the directory of `path`, ready to be renamed to
+/// `path`. If `path` exists, the temporary file gets its permissions.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     fs::create_dir_all(folder_of(path))?;
-    // The file is opened as any new file is, so that it does not get a temporary file's private
-    // mode.
+    // `tempfile` would make the file readable by its owner only. Creating it here gives it the
+    // default permissions.
     let mut file = Builder::new()
         .prefix(TEMPORARY)
         .make_in(folder_of(path), |path| fs::File::create_new(path))?;
@@ -79,7 +89,8 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Removes the temporary files that a killed run left beside `paths`.
+/// Deletes the temporary files that an interrupted run of this program left in the directories of
+/// `paths`.
 pub fn sweep<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) {
     let folders = paths.into_iter().map(|path| folder_of(&behind_links(path)).to_owned());
     for folder in folders.unique() {
@@ -99,7 +110,7 @@ pub fn unified_diff(path: &Path, old: &str, new: &str) -> String {
     diff.unified_diff().header(&name, &name).to_string()
 }
 
-/// Writes one file whole or not at all.
+/// Creates or replaces the file at `path` atomically, so that it is never left half written.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
     let path = path.to_owned();
     sweep([&path]);

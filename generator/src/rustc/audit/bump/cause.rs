@@ -1,4 +1,5 @@
-//! Why a feature is among a target's defaults with one LLVM, and not with the other.
+//! Explains why a Rust target enables a feature by default with one LLVM release but not with
+//! another.
 
 use serde::Serialize;
 
@@ -13,21 +14,26 @@ pub enum Direction {
     Lost,
 }
 
-/// Why a target gains or loses one feature. The fields are keys of `diff --rust --json`.
+/// Explains why a Rust target gains or loses one default feature when LLVM is upgraded. The field
+/// names are keys in the output of `diff --rust --json`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Cause {
-    /// rustc's name of the feature.
+    /// The feature's name in rustc, which may differ from its name in LLVM.
     pub feature: String,
     pub change: Direction,
     pub stable: bool,
-    /// Whether one of rustc's lists of the features that decide the ABI names the feature.
+    /// Whether the feature can affect the calling convention, which is so if rustc mentions it in a
+    /// method such as `abi_required_features`.
     pub abi: bool,
     pub message: String,
-    /// The record of the new LLVM that changed, if the cause is in a `.td` file.
+    /// The file and line of the changed TableGen record in the new LLVM. `None` if the cause is not
+    /// in a `.td` file.
     pub in_llvm: Option<Line>,
 }
 
-/// A cause for each default feature of `with` that `without` lacks. `new` is the new side's LLVM.
+/// Explains each default feature that a Rust target has in `with` but not in `without`, which were
+/// computed with two different LLVM releases. `change` is `Gained` if `with` comes from the newer
+/// release, and `Lost` otherwise. `new` is the newer release.
 pub fn all(
     with: &Defaults<'_>,
     without: &Defaults<'_>,
@@ -57,7 +63,10 @@ pub fn all(
             feature: feature.to_owned(),
             change,
             stable: table.row(feature).is_some_and(|row| row.access == Access::Stable),
-            abi: table.listed.iter().any(|own| own.feature == feature && own.is_about_the_abi()),
+            abi: table
+                .listed
+                .iter()
+                .any(|listed| listed.feature == feature && listed.is_about_the_abi()),
             message,
             in_llvm,
         });
@@ -65,7 +74,8 @@ pub fn all(
     causes
 }
 
-/// One target under the LLVM that has some feature on, and under the LLVM that has it off.
+/// The LLVM features of one Rust target under two LLVM releases. The feature that is to be
+/// explained is enabled in `with` and disabled in `without`.
 struct Sides<'s> {
     with: &'s Subtarget<'s>,
     without: &'s Subtarget<'s>,
@@ -78,12 +88,15 @@ impl Sides<'_> {
         self.with.on.contains_key(name) && !self.without.on.contains_key(name)
     }
 
-    /// Follows LLVM's feature `name` back to the first step that only one side takes.
+    /// Explains why the LLVM feature `name` is enabled with only one of the two releases. It
+    /// follows the chain of implications back to the first step at which they differ. Returns a
+    /// sentence, and the line of the responsible TableGen record in the new release if there is
+    /// one.
     fn explain(&self, name: &str) -> (String, Option<Line>) {
-        let (new, now, opposite) = match self.change {
-            Direction::Gained => (self.with, "now", "no longer"),
-            Direction::Lost => (self.without, "no longer", "now"),
-        };
+        let is_gained = self.change == Direction::Gained;
+        let new = if is_gained { self.with } else { self.without };
+        let now = if is_gained { "now" } else { "no longer" };
+        let opposite = if is_gained { "no longer" } else { "now" };
         let record = |name: &str| self.new.record(new.target, name);
         if let Some(needed) = self.without.cleared_by.get(name) {
             let message =

@@ -1,4 +1,5 @@
-//! The implications between rustc's features that only one of two LLVMs has, each at its cause.
+//! Finds the implications between rustc's target features that an LLVM upgrade adds or removes. A
+//! change that merely follows from another by transitivity is left out.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,8 @@ use crate::rustc::audit::tables::{RustcRow, RustcTable};
 use crate::rustc::audit::{Line, Llvm};
 use crate::rustc::mapping::{Mapping, Outcome, Passed};
 
-/// In one of the LLVMs, `feature` turns on `other`. The fields are keys of `diff --rust --json`.
+/// An implication that only one of two compared LLVM releases has: enabling `feature` also enables
+/// `other`. The field names are keys in the output of `diff --rust --json`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Implication {
     pub table: String,
@@ -20,24 +22,26 @@ pub struct Implication {
     /// Whether rustc's own table has the implication, directly or not.
     pub rustc_has_it: bool,
     pub in_rustc: Line,
-    /// The new LLVM's record of `feature`.
+    /// The file and line of the TableGen record that defines `feature` in the new LLVM.
     pub in_llvm: Option<Line>,
 }
 
-/// The implications that `new` dropped, and those that it added.
+/// Compares the implications that the LLVM releases `old` and `new` have between the features of
+/// rustc's `table`. Returns first those that `new` removed, and then those that it added.
 pub fn changes(table: &RustcTable, old: &Llvm, new: &Llvm) -> (Vec<Implication>, Vec<Implication>) {
-    let [before, after] = [old, new].map(|llvm| llvm.targets.get(table.target.name));
-    let Some((before, after)) = before.zip(after) else { return Default::default() };
+    let Some(before) = old.targets.get(table.target.name) else { return Default::default() };
+    let Some(after) = new.targets.get(table.target.name) else { return Default::default() };
     let mut dropped = Vec::new();
     let mut added = Vec::new();
     for mapping in &table.mappings {
-        let mut sides = (Vec::new(), Vec::new());
+        let mut old_rows = Vec::new();
+        let mut new_rows = Vec::new();
         for row in &table.rows {
             let in_old = passed(row, mapping, old, before);
-            // A feature that comes or goes with the bump has nothing to be compared with.
+            // Skip a feature that only one of the releases has, since there is nothing to compare.
             if let Some((in_old, in_new)) = in_old.zip(passed(row, mapping, new, after)) {
-                sides.0.push((row, in_old));
-                sides.1.push((row, in_new));
+                old_rows.push((row, in_old));
+                new_rows.push((row, in_new));
             }
         }
         let describe = |gap: Gap<'_>| {
@@ -52,15 +56,16 @@ pub fn changes(table: &RustcTable, old: &Llvm, new: &Llvm) -> (Vec<Implication>,
                 in_llvm: in_new.and_then(|passed| new.record(after, passed.name)),
             }
         };
-        let in_old = implications_in_llvm(&sides.0, before);
-        let in_new = implications_in_llvm(&sides.1, after);
+        let in_old = implications_in_llvm(&old_rows, before);
+        let in_new = implications_in_llvm(&new_rows, after);
         dropped.extend(only_in(&in_old, &in_new).into_iter().map(describe));
         added.extend(only_in(&in_new, &in_old).into_iter().map(describe));
     }
     (dropped.into_iter().unique().collect(), added.into_iter().unique().collect())
 }
 
-/// What rustc passes for `row`, if `target` has that name.
+/// Returns the names that rustc passes to `llvm` for the feature `row`. Returns `None` if rustc
+/// passes nothing for it, or if the back end `target` does not have the feature.
 fn passed<'t>(
     row: &'t RustcRow,
     mapping: &'t Mapping,

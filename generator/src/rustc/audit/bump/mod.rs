@@ -1,4 +1,5 @@
-//! What a bump from one LLVM to another changes for Rust's users: the facts of `diff --rust`.
+//! Computes the report of `diff --rust`: what changes for Rust's users when rustc is upgraded from
+//! one LLVM release to another.
 
 mod cause;
 mod implications;
@@ -21,19 +22,23 @@ const NEVER_COMPARED: [&str; 3] = [
     "What LLVM's C++ decides from the triple, beyond the CPU and the features that it adds in LLVM 18 to 21.",
 ];
 
-/// All that a bump changes. The fields are the keys of `diff --rust --json`.
+/// What upgrading rustc from one LLVM release to another changes for Rust's targets and features.
+/// The field names are the keys in the output of `diff --rust --json`.
 #[derive(Default, Serialize)]
 pub struct Bump {
     /// The tags of the old LLVM and of the new one.
     pub releases: [String; 2],
-    /// How many targets had their defaults compared.
+    /// The number of Rust targets whose default features could be compared between the two
+    /// releases.
     pub targets_compared: usize,
     pub defaults_changed: Vec<DefaultsChange>,
-    /// The findings of missing names that only the new LLVM has.
+    /// A finding for each feature or CPU name that rustc passes and that is missing from the new
+    /// LLVM only.
     pub names_removed: Vec<Finding>,
     pub implications_dropped: Vec<Implication>,
     pub implications_added: Vec<Implication>,
-    /// `None` if one of the LLVMs lacks NVPTX.
+    /// The changes to the NVPTX back end's architectures and PTX versions. `None` if either LLVM
+    /// lacks that back end.
     pub nvptx: Option<Changes>,
     pub not_compared: Vec<String>,
 }
@@ -43,12 +48,13 @@ pub struct DefaultsChange {
     pub target: String,
     pub gained: Vec<String>,
     pub lost: Vec<String>,
-    /// A cause for each feature of `gained`, and then of `lost`.
+    /// An explanation for each feature in `gained`, followed by one for each feature in `lost`.
     pub causes: Vec<Cause>,
 }
 
 impl Bump {
-    /// `llvms` holds the old LLVM, then the new one.
+    /// Compares what `rustc` gets from two LLVM releases. `llvms` must hold exactly two: the old
+    /// release and then the new one.
     pub fn of(rustc: &Rustc<'_>, llvms: &Llvms, nvptx: Option<Changes>) -> Bump {
         let [old, new] = &llvms.audited[..] else { unreachable!("a bump has two sides") };
         let releases = [old, new].map(|llvm| llvm.tag.to_string());
@@ -78,7 +84,8 @@ impl Bump {
     }
 
     fn compare_names(&mut self, rustc: &Rustc<'_>, llvms: &Llvms, old: &Llvm, new: &Llvm) {
-        let [before, after] = [old, new].map(|llvm| rustc.findings_against(llvm, llvms));
+        let before = rustc.findings_against(old, llvms);
+        let after = rustc.findings_against(new, llvms);
         let all = rustc.tables.findings.iter().chain(&before).chain(&after);
         let unread = all.filter(|finding| finding.kind == Kind::NotUnderstood).map(|finding| {
             let owner = finding.table.as_ref().or(finding.spec.as_ref());
@@ -102,7 +109,9 @@ impl Bump {
     }
 }
 
-/// `None` if the target's defaults stay the same. The error says why they could not be compared.
+/// Compares the features that the Rust target `spec` enables by default with the LLVM releases
+/// `old` and `new`. Returns `None` if they are the same. The error says why they could not be
+/// compared.
 fn defaults_change(
     rustc: &Rustc<'_>,
     spec: &Spec,
@@ -116,10 +125,13 @@ fn defaults_change(
         (Err(why), Ok(_)) => return Err(format!("in the old release, {why}")),
         (Ok(_), Err(why)) => return Err(format!("in the new release, {why}")),
     };
-    // Such a change has come within a major version, so the sides' versions do not prove it.
+    // LLVM has changed which CPU `generic` stands for in a point release, but the rules in
+    // `defaults::in_cpp` go by major version. So it is not certain that these two releases differ.
     if before.subtarget.cpu != after.subtarget.cpu {
-        let [old, new] = [&before, &after].map(|side| side.subtarget.cpu);
-        let [was, is] = [&before, &after].map(|side| side.features.keys().copied().collect());
+        let old = before.subtarget.cpu;
+        let new = after.subtarget.cpu;
+        let was = before.features.keys().copied().collect();
+        let is = after.features.keys().copied().collect();
         let differing =
             list(BTreeSet::symmetric_difference(&was, &is).map(|name| format!("`{name}`")));
         return Err(format!(

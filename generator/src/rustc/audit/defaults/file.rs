@@ -1,4 +1,6 @@
-//! The file of `audit --defaults`: one sorted line for each target, such as `bpfel: alu32`.
+//! Reads, writes and compares the file of `audit --defaults`, which records the features that each
+//! Rust target enables by default. It has one line for each target, such as `bpfel: alu32`, and the
+//! lines are sorted.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -10,26 +12,32 @@ use itertools::Itertools;
 use crate::rustc::audit::{Finding, Kind, Line, Llvm, Rustc};
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 
-/// What stands in the place of the features, before the reason, where they are unknown.
+/// Marks a target whose default features could not be determined. The reason follows it, as in
+/// `TARGET: not compared: it has no default CPU`.
 const NOT_COMPARED: &str = "not compared: ";
 
-/// Each target's line, by the target's name.
+/// The contents of the file of `audit --defaults`: a map from the name of each Rust target to the
+/// features that it enables by default.
 pub struct DefaultsFile(BTreeMap<String, TargetLine>);
 
 struct TargetLine {
-    /// The default features, or why they are unknown.
+    /// The features that the target enables by default, or the reason why they could not be
+    /// determined.
     features: std::result::Result<BTreeSet<String>, String>,
-    /// The line of the file, or of the target's spec.
+    /// The position at which to report a difference: the target's line in the stored file, or its
+    /// specification if the features were just computed.
     line: Line,
 }
 
-/// `name` as one word of the file, whatever it holds.
+/// Replaces each colon, space and control character in a target or feature name with `_`, because
+/// they would break the file's `TARGET: FEATURE FEATURE` syntax.
 fn word(name: &str) -> String {
     name.replace(|c: char| c == ':' || c.is_whitespace() || c.is_control(), "_")
 }
 
 impl DefaultsFile {
-    /// The defaults that the specs of `rustc` have with `llvm`.
+    /// Computes the default features of every target specification in `rustc`, as they would be if
+    /// rustc used the LLVM release `llvm`.
     pub fn of(rustc: &Rustc<'_>, llvm: &Llvm) -> Result<DefaultsFile> {
         let mut lines = BTreeMap::new();
         for spec in rustc.specs {
@@ -77,20 +85,24 @@ impl DefaultsFile {
         Ok(DefaultsFile(lines))
     }
 
-    /// Each target whose defaults are unknown, with the reason.
+    /// Lists the targets whose default features could not be determined, each as its name followed
+    /// by the reason.
     pub fn not_compared(&self) -> Vec<String> {
-        let unknown = |(target, own): (&String, &TargetLine)| {
-            Some(format!("`{target}`: {}", own.features.as_ref().err()?))
+        let unknown = |(target, entry): (&String, &TargetLine)| {
+            Some(format!("`{target}`: {}", entry.features.as_ref().err()?))
         };
         self.0.iter().filter_map(unknown).collect()
     }
 
-    /// A finding for each difference between this stored file and the defaults `now`.
+    /// Compares the recorded default features in `self` with the freshly computed ones in `now`,
+    /// and returns a finding for each difference. `llvm` is the release with which `now` was
+    /// computed.
     pub fn findings(&self, now: &DefaultsFile, llvm: &Llvm) -> Vec<Finding> {
         let mut findings = Vec::new();
         for target in self.0.keys().merge(now.0.keys()).dedup() {
-            let [old, new] = [self, now].map(|file| file.0.get(target));
-            let Some(line) = old.or(new).map(|own| &own.line) else { continue };
+            let old = self.0.get(target);
+            let new = now.0.get(target);
+            let Some(line) = old.or(new).map(|entry| &entry.line) else { continue };
             let finding = |message: String| {
                 Finding::new(Kind::DefaultChanged, message, line.clone()).in_spec(target)
             };
@@ -117,8 +129,9 @@ impl DefaultsFile {
 
 impl fmt::Display for DefaultsFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // By the whole line, as `sort` does: the colon counts.
-        let line = |(target, own): (&String, &TargetLine)| match &own.features {
+        // Sort whole lines, including the colon after the name, so that the order is the one that
+        // `LC_ALL=C sort` gives.
+        let line = |(target, entry): (&String, &TargetLine)| match &entry.features {
             Ok(features) => format!("{target}: {}", features.iter().join(" ")),
             Err(why) => format!("{target}: {NOT_COMPARED}{why}"),
         };

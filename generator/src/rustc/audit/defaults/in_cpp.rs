@@ -1,16 +1,21 @@
-//! What LLVM's C++ adds to a CPU and its features, as far as that reaches one of rustc's features.
+//! Reproduces the changes that LLVM's C++ code makes to a target's CPU and features, which its
+//! TableGen files do not show. Only changes that affect a feature known to rustc are included.
 //!
-//! The source of each fact is the function that creates the target's `MCSubtargetInfo`, in
-//! llvm/lib/Target/NAME/MCTargetDesc/, as read in LLVM 18 to 21. Later releases count as 21.
+//! Each rule was taken from the function that creates the back end's `MCSubtargetInfo`, in
+//! `llvm/lib/Target/NAME/MCTargetDesc/`, in LLVM 18 to 21. Later releases are assumed to behave
+//! like LLVM 21.
 
 use crate::llvm::extract::target::Target;
 
-/// The CPU that `generic` stands for: the variant of `Arch`, the first LLVM that does so, the CPU.
+/// The CPUs that LLVM substitutes for the CPU name `generic`. Each row has a variant of rustc's
+/// enum `Arch`, the first LLVM major version to which the row applies, and the CPU. The last row
+/// that applies is used.
 const GENERIC_CPUS: [(&str, u16, &str); 9] = [
     // createLoongArchMCSubtargetInfo
     ("LoongArch32", 0, "generic-la32"),
     ("LoongArch64", 0, "la464"),
-    // It came after 19.1.1, and is in 19.1.7.
+    // LLVM changed this in a point release: 19.1.1 still uses `la464`, and 19.1.7 uses
+    // `generic-la64`.
     ("LoongArch64", 19, "generic-la64"),
     // MIPS_MC::selectMipsCPU
     ("Mips", 0, "mips32"),
@@ -22,8 +27,10 @@ const GENERIC_CPUS: [(&str, u16, &str); 9] = [
     ("RiscV64", 0, "generic-rv64"),
 ];
 
-/// The versions in an ARM triple that are not a feature's name less its dashes, as `v7em` is of
-/// `armv7e-m`. From `ARM::getArchSynonym`, in llvm/lib/TargetParser/.
+/// Alternative spellings of the architecture version in an ARM target triple. Each row has the
+/// usual spelling and its synonyms: for example, `armv7` means `armv7a`. The usual spelling is the
+/// name of an LLVM feature without its dashes, here `armv7-a`. The rows come from LLVM's
+/// `ARM::getArchSynonym`.
 const ARM_SYNONYMS: [(&str, &[&str]); 9] = [
     ("v5t", &["v5"]),
     ("v5te", &["v5e"]),
@@ -36,16 +43,20 @@ const ARM_SYNONYMS: [(&str, &[&str]); 9] = [
     ("v9a", &["v9"]),
 ];
 
-/// The CPU that LLVM takes when rustc passes `cpu`.
+/// Returns the CPU that LLVM version `major` really uses when rustc passes `cpu` for the
+/// architecture `arch`. It differs only for `generic`, which some back ends replace with a
+/// particular CPU.
 pub fn cpu<'c>(arch: &str, cpu: &'c str, major: u16) -> &'c str {
-    let row = GENERIC_CPUS.iter().rfind(|(own, first, _)| *own == arch && *first <= major);
+    let row = GENERIC_CPUS.iter().rfind(|(name, first, _)| *name == arch && *first <= major);
     match row {
         Some((_, _, real)) if cpu == "generic" => real,
         _ => cpu,
     }
 }
 
-/// The features that LLVM turns on before rustc's flags, or why they are unknown.
+/// Returns the features that LLVM's C++ code enables because of the target triple, before it
+/// applies the feature flags from rustc. For example, x86-64 gets `sse2`. The error says why the
+/// features could not be determined.
 pub fn before_flags<'t>(
     arch: &str,
     cpu: &str,
@@ -60,7 +71,8 @@ pub fn before_flags<'t>(
     }
 }
 
-/// From `ARM_MC::ParseARMTriple`.
+/// Returns the features that LLVM derives from an ARM target triple, such as `thumb-mode` for
+/// `thumbv7em-none-eabi`. This mirrors LLVM's `ARM_MC::ParseARMTriple`.
 fn of_arm_triple<'t>(triple: &str, cpu: &str, target: &'t Target) -> Result<Vec<&'t str>, String> {
     let arch = triple.split('-').next().unwrap_or_default();
     let mut features = if arch.starts_with("thumb") { vec!["thumb-mode", "v4t"] } else { vec![] };
@@ -74,8 +86,9 @@ fn of_arm_triple<'t>(triple: &str, cpu: &str, target: &'t Target) -> Result<Vec<
     Ok(features)
 }
 
-/// The features that LLVM turns on after rustc's flags, given those that are on. Only Hexagon has
-/// any: see `createHexagonMCSubtargetInfo` and `completeHVXFeatures`.
+/// Returns the features that LLVM's C++ code adds after it has applied the feature flags from
+/// rustc. `on` lists the features that are enabled at that point. Only Hexagon adds any; see
+/// `createHexagonMCSubtargetInfo` and `completeHVXFeatures` in LLVM.
 pub fn after_flags(arch: &str, cpu: &str, on: &[&str]) -> Vec<String> {
     let mut features = Vec::new();
     if arch != "Hexagon" {
@@ -85,7 +98,8 @@ pub fn after_flags(arch: &str, cpu: &str, on: &[&str]) -> Vec<String> {
         features.push("hvx-qfloat".to_owned());
     }
     if on.contains(&"hvx") && !on.iter().any(|name| name.starts_with("hvxv")) {
-        // A CPU has a feature for each version up to its own, such as `v60`.
+        // A Hexagon CPU has a feature such as `v60` for its own version and for each older one.
+        // Each of them enables the matching HVX version, such as `hvxv60`.
         let versions = on.iter().filter(|name| name.starts_with('v'));
         features.extend(versions.map(|version| format!("hvx{version}")));
     }

@@ -1,5 +1,6 @@
-//! The features that a target has by default, in rustc's names: what `--print cfg` would show with
-//! one LLVM, and the features that are closed to users too.
+//! Computes the features that a Rust target enables by default with a given LLVM release, without
+//! building rustc. The result is what `rustc --print cfg` would list as `target_feature`, plus the
+//! features that rustc hides from users.
 
 mod file;
 mod in_cpp;
@@ -14,10 +15,14 @@ use super::tables::RustcTable;
 use super::{Llvm, Rustc};
 use crate::rustc::mapping::{Mapping, Outcome, Passed};
 
+/// The features that one Rust target enables by default with one LLVM release, and how they came to
+/// be enabled.
 pub struct Defaults<'t> {
     pub table: &'t RustcTable,
     pub subtarget: Subtarget<'t>,
-    /// Each default feature, with the one that LLVM reports for it: itself, or one that implies it.
+    /// Maps each feature that is enabled by default to the reason, both under their names in rustc.
+    /// The reason is the feature itself if LLVM has it enabled, or else an enabled feature that
+    /// implies it in rustc's table.
     pub features: BTreeMap<&'t str, &'t str>,
     mapping: &'t Mapping,
     major: u16,
@@ -25,7 +30,9 @@ pub struct Defaults<'t> {
 }
 
 impl Rustc<'_> {
-    /// The defaults of `spec`, or why they are unknown. `None` if rustc names no feature of its arch.
+    /// Computes the features that the target `spec` enables by default when rustc uses `llvm`.
+    /// Returns `Ok(None)` if rustc has no feature table for the target's architecture. The error
+    /// says why the features could not be determined.
     pub fn defaults<'t>(
         &'t self,
         spec: &'t Spec,
@@ -70,7 +77,9 @@ impl Rustc<'_> {
 }
 
 impl<'t> Defaults<'t> {
-    /// What rustc passes to this LLVM for `feature`. `None` if it hides the feature.
+    /// Returns the names that rustc passes to this LLVM version for its `feature`, or `None` if
+    /// `to_llvm_features` passes nothing for it. It is an error if the arm that decides this could
+    /// not be parsed.
     pub fn passed(&self, feature: &'t str) -> Result<Option<Passed<'t>>, String> {
         match self.mapping.outcome(feature, self.major) {
             Outcome::Passed(passed) => Ok(Some(passed)),
@@ -79,12 +88,15 @@ impl<'t> Defaults<'t> {
         }
     }
 
-    /// The features that rustc takes along with `feature`, of those that are `related` in its table.
+    /// Returns the features that rustc enables or disables together with `feature`. `related` holds
+    /// `feature` and those linked to it by implications in rustc's table. rustc 1.91 and newer uses
+    /// all of them, and an older rustc only `feature` itself.
     fn followed(&self, feature: &str, related: impl IntoIterator<Item = &'t str>) -> Vec<&'t str> {
         related.into_iter().filter(|other| self.follows_own_table || *other == feature).collect()
     }
 
-    /// Hands LLVM one flag of a spec, as rustc's `target_spec_to_backend_features` does.
+    /// Applies one feature flag of a target specification, such as `+sse2` or `-neon`, to the
+    /// simulated LLVM subtarget. This mirrors rustc's `target_spec_to_backend_features`.
     fn pass(&mut self, flag: &'t str) -> Result<(), String> {
         match flag.split_at_checked(1) {
             Some(("+", feature)) => {
@@ -106,8 +118,9 @@ impl<'t> Defaults<'t> {
         Ok(())
     }
 
-    /// Takes each feature whose names are all on in LLVM, and what it implies in rustc, as rustc's
-    /// `cfg_target_feature` does.
+    /// Fills `self.features` from the simulated LLVM subtarget, as rustc's `cfg_target_feature`
+    /// does. A rustc feature is enabled if all the LLVM features that it maps to are enabled, or if
+    /// an enabled feature implies it in rustc's table.
     fn ask_llvm(&mut self) -> Result<(), String> {
         for row in &self.table.rows {
             let Some(passed) = self.passed(&row.name)? else { continue };

@@ -1,18 +1,19 @@
-//! The features that LLVM ends up with for a CPU and some `+` and `-` flags, and why each is on.
-//! It follows `getFeatures` in llvm/lib/MC/MCSubtargetInfo.cpp.
+//! Simulates how LLVM computes the enabled features from a CPU and a list of `+feature` and
+//! `-feature` flags, and records why each feature is enabled. It mirrors `getFeatures` in
+//! `llvm/lib/MC/MCSubtargetInfo.cpp`.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::llvm::extract::target::Target;
 use crate::support::graph::reachable;
 
-/// What turned a feature on.
+/// The reason why a feature is enabled in a simulated LLVM subtarget.
 #[derive(Clone, Copy)]
 pub enum Source<'t> {
     Cpu,
-    /// A flag that LLVM's C++ adds.
+    /// LLVM's C++ code enables the feature, for example because of the target triple.
     Triple,
-    /// A flag that rustc passes.
+    /// rustc passes the feature, because the Rust target's specification asks for it.
     Spec,
     ImpliedBy(&'t str),
 }
@@ -21,12 +22,14 @@ pub struct Subtarget<'t> {
     pub target: &'t Target,
     pub cpu: &'t str,
     pub on: BTreeMap<&'t str, Source<'t>>,
-    /// Each feature that was on until a flag turned off one that it implies, with that other one.
+    /// Maps each feature that was disabled as a side effect to the feature whose `-` flag caused
+    /// that. For example, `-sse2` also disables `avx`, because `avx` implies `sse2`.
     pub cleared_by: BTreeMap<&'t str, &'t str>,
 }
 
 impl<'t> Subtarget<'t> {
-    /// `None` if the target has no such CPU.
+    /// Creates a subtarget with the features of `cpu` enabled. Returns `None` if the LLVM back end
+    /// `target` has no such CPU.
     pub fn new(target: &'t Target, cpu: &str) -> Option<Subtarget<'t>> {
         let (cpu, row) = target.processors.get_key_value(cpu)?;
         let mut new = Subtarget { target, cpu, on: BTreeMap::new(), cleared_by: BTreeMap::new() };
@@ -34,10 +37,12 @@ impl<'t> Subtarget<'t> {
         Some(new)
     }
 
-    /// Turns on `names` and all that they imply. A name that the target lacks is ignored.
+    /// Enables the features `names` and everything that they imply, and records `source` as the
+    /// reason for `names`. A name that the back end does not have is ignored, as it is in LLVM.
     pub fn turn_on<'n>(&mut self, names: impl IntoIterator<Item = &'n str>, source: Source<'t>) {
         let mut waiting: VecDeque<_> = names.into_iter().map(|name| (name, source)).collect();
-        // Breadth first, so that each feature gets its most direct source.
+        // The search is breadth-first, so that the reason recorded for each feature is the most
+        // direct one.
         while let Some((name, source)) = waiting.pop_front() {
             let Some(row) = self.target.features.get(name) else { continue };
             if !self.on.contains_key(name) {
@@ -54,8 +59,9 @@ impl<'t> Subtarget<'t> {
         let implies = |feature: &str, other: &str| {
             self.target.features[feature].implies.iter().any(|implied| implied == other)
         };
-        let implying =
-            |&other: &&'t str| self.on.keys().copied().filter(move |own| implies(own, other));
+        let implying = |&other: &&'t str| {
+            self.on.keys().copied().filter(move |feature| implies(feature, other))
+        };
         for feature in reachable([name], implying) {
             self.on.remove(feature);
             if feature != name {
