@@ -67,7 +67,7 @@ fn format_3_opens_with_its_gpus_and_its_accept_file_and_stays_as_it_is() {
 }
 
 /// Version 0.2.0 wrote `format-4`, and generated its `rustc-table.rs` from it. To keep the fixture
-/// small, its file of intrinsics has every group of the original, but only 108 of the names.
+/// small, its file of intrinsics has every group of the original, but only 109 of the names.
 #[test]
 fn format_4_gives_the_same_table_and_its_own_intrinsics_and_stays_as_it_is() {
     let scratch = Scratch::new();
@@ -76,7 +76,7 @@ fn format_4_gives_the_same_table_and_its_own_intrinsics_and_stays_as_it_is() {
     assert_eq!(scratch.run("regen --offline").code(0).stderr, "");
     assert_eq!(rows(&scratch.read(TABLE)), rows(&scratch.read("rustc-table.rs")));
     assert_eq!(scratch.facts()["instructions"].as_array().unwrap().len(), 119);
-    assert_eq!(intrinsics_of_llvm(&scratch, "22"), 108);
+    assert_eq!(intrinsics_of_llvm(&scratch, "22"), 109);
     let intrinsic = "llvm.nvvm.wgmma.commit_group.sync.aligned";
     for needs in ["wgmma", intrinsic] {
         let query = format!("query --offline --llvm 22 --gpu H100 --needs {needs}");

@@ -50,7 +50,9 @@ pub fn json(measurements: &BTreeMap<u16, Measurement>, comment: &str) -> String 
                 let blank = || NameRow { name: member.full_name(), ..NameRow::default() };
                 let row = names.entry(&member.name).or_insert_with(blank);
                 row.answers.insert(major, id.clone());
-                row.upgraded_in.extend((member.kind == NameKind::Upgraded).then_some(major));
+                if member.kind == NameKind::Upgraded {
+                    row.upgraded_in.push(major);
+                }
             }
             answers.push(answer_row(id, &group.answer));
         }

@@ -63,7 +63,7 @@ fn feature_name(flag: &str) -> Option<&str> {
     let is_part = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-._".contains(c);
     let is_name =
         name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_part);
-    is_name.then_some(name)
+    if is_name { Some(name) } else { None }
 }
 
 impl NameInCode {
