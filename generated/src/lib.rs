@@ -1487,11 +1487,24 @@ impl Table {
     ///
     /// LLVM's intrinsic for the instruction may need a newer PTX version: see [`Target::llvm_ptx`].
     pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
+        matches!(self.versions_with(arch, instruction), Some(versions) if versions.contains(ptx))
+    }
+
+    /// Returns the range of PTX versions for which [`Table::has`] is true, or `None` if there are
+    /// none. The range ends early for an architecture that a later PTX version renamed.
+    const fn versions_with(
+        &self,
+        arch: Arch,
+        instruction: Instruction,
+    ) -> Option<Support> {
         let arch = self.measured_as(arch);
-        if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
-            return false;
+        let Some(mut versions) = self.support(instruction.ptxas, arch) else { return None };
+        match self.last_ptx(arch) {
+            Some(last) if last.number() < versions.oldest.number() => return None,
+            Some(last) if versions.contains(last) => versions.newest = Some(last),
+            _ => {}
         }
-        matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
+        Some(versions)
     }
 
     /// Returns the architecture whose instruction data should be used for `arch`. This is `arch`
@@ -1598,6 +1611,9 @@ pub struct Query<'a> {
     llvm: Option<u16>,
     gpu: Option<Arch>,
     needs: &'a [Instruction],
+    /// If set, only these archs may be used, each at the given PTX versions. This is for a
+    /// requirement that the table does not describe, such as a call of an LLVM intrinsic.
+    allowed: Option<&'a [(Arch, Support)]>,
     /// Whether nvcc compresses the cubins and PTX with zstd, which older drivers cannot decompress.
     is_zstd: bool,
 }
@@ -1758,7 +1774,7 @@ impl Table {
         let Code { arch, kind } = code;
         // Ignore the error if no PTX version supports all the required instructions.
         // `check.problems()` below finds and reports the same error.
-        let window = self.window(arch, query.needs).unwrap_or_default();
+        let window = self.window(arch, query).unwrap_or_default();
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),
@@ -1947,10 +1963,14 @@ impl Miss {
     /// query's GPU.
     fn of(target: &Target, aim: u16) -> Miss {
         let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
+        let lacks_an_instruction = matches!(
+            target.problems.needs,
+            Some(Why::LacksInstruction(_) | Why::ArchNotAllowed(_))
+        );
         Miss {
             contradicts_a_feature: target.problems.features.is_some(),
             is_for_another_gpu: target.problems.gpu.is_some(),
-            lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
+            lacks_an_instruction,
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
             // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
             // is dropped for architectures that need an even newer toolkit, so counting it would
@@ -2071,7 +2091,7 @@ impl Check<'_> {
 
     fn needs(&self) -> Option<Why> {
         let arch = self.info.arch;
-        let window = match self.table.window(arch, self.query.needs) {
+        let window = match self.table.window(arch, self.query) {
             Ok(window) => window,
             Err(why) => return Some(why),
         };
@@ -2207,7 +2227,7 @@ impl Table {
     /// version that its CUDA toolkit does not support.
     fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
-            needs: self.never_together(query.needs),
+            needs: self.never_together(query.needs).or_else(|| self.nothing_allowed(query)),
             cuda_for_gpu: self.check_cuda_for_gpu(query),
             driver_for_gpu: self.check_driver_for_gpu(query),
             ..Problems::default()
@@ -2483,15 +2503,18 @@ struct Bound {
 struct Window {
     oldest: Option<Bound>,
     newest: Option<Bound>,
+    /// The versions that the query's `allowed` list has for the arch, if the query has such a list.
+    allowed: Option<Support>,
 }
 
 impl Window {
     fn oldest(self) -> Option<PtxVersion> {
-        self.oldest.map(|bound| bound.ptx)
+        self.oldest.map(|bound| bound.ptx).max(self.allowed.map(|allowed| allowed.oldest))
     }
 
     fn newest(self) -> Option<PtxVersion> {
-        self.newest.map(|bound| bound.ptx)
+        let allowed = self.allowed.and_then(|allowed| allowed.newest);
+        self.newest.map(|bound| bound.ptx).into_iter().chain(allowed).min()
     }
 
     fn narrow(&mut self, name: &'static str, support: Support) {
@@ -2504,9 +2527,17 @@ impl Window {
         }
     }
 
-    /// Returns an error that names the responsible instruction if the PTX version `have` is outside
-    /// this range, and `None` if it is inside.
+    /// Returns an error that names the responsible instruction, or the query's `allowed` list, if
+    /// the PTX version `have` is outside this range. Returns `None` if it is inside.
     fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
+        // If the version is too old on two counts, report the one that asks for the newer version.
+        let is_decisive = |allowed: &Support| {
+            !allowed.contains(have)
+                && self.oldest.is_none_or(|needs| needs.ptx <= have.max(allowed.oldest))
+        };
+        if let Some(allowed) = self.allowed.filter(is_decisive) {
+            return Some(Why::PtxNotAllowed { arch, have, allowed });
+        }
         if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
             return Some(Why::BeforeInstruction { arch, have, needs });
         }
@@ -2516,11 +2547,11 @@ impl Window {
 }
 
 impl Table {
-    /// Returns the range of PTX versions in which ptxas accepts every instruction of `needs` on
-    /// `arch`, or the reason why no version does.
-    fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
+    /// Returns the range of PTX versions in which ptxas accepts every instruction of the query on
+    /// `arch` and which the query's `allowed` list permits, or the reason why there is none.
+    fn window(&self, arch: Arch, query: &Query<'_>) -> Result<Window, Why> {
         let mut window = Window::default();
-        for &instruction in needs {
+        for &instruction in query.needs {
             if !self.measured.covers(arch) {
                 return Err(Why::NotMeasured { arch, name: instruction.name });
             }
@@ -2529,12 +2560,17 @@ impl Table {
             let support = support.ok_or(Why::LacksInstruction(archs))?;
             window.narrow(instruction.name, support);
         }
-        match window {
-            Window { oldest: Some(new), newest: Some(old) } if old.ptx < new.ptx => {
-                Err(Why::InstructionsClash { arch, old, new })
-            }
-            _ => Ok(window),
+        let clash = window.oldest.zip(window.newest).filter(|(new, old)| old.ptx < new.ptx);
+        if let Some((new, old)) = clash {
+            return Err(Why::InstructionsClash { arch, old, new });
         }
+        let Some(allowed) = query.allowed else { return Ok(window) };
+        window.allowed = allowed.iter().find(|row| row.0 == arch).map(|row| row.1);
+        let is_empty = window.newest().is_some_and(|newest| Some(newest) < window.oldest());
+        if window.allowed.is_none() || is_empty {
+            return Err(Why::ArchNotAllowed(arch));
+        }
+        Ok(window)
     }
 
     /// Returns the PTX version to request from LLVM for `target`. This is the target's PTX version,
@@ -2569,7 +2605,7 @@ impl Table {
         cuda: CudaVersion,
         query: &Query<'_>,
     ) -> Option<Why> {
-        match self.window(arch, query.needs) {
+        match self.window(arch, query) {
             Ok(window) => window.excludes(arch, self.cuda(cuda)?.max_ptx),
             Err(why) => Some(why),
         }
@@ -2601,6 +2637,18 @@ impl Table {
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
         let have = query.llvm.or(newer).filter(|have| *have != measured)?;
         query.needs_an_intrinsic().then_some(Why::IntrinsicsNotMeasured { have, measured })
+    }
+
+    /// The problem to report if the query has an `allowed` list, and no arch in that list has all
+    /// of the query's instructions.
+    fn nothing_allowed(&self, query: &Query<'_>) -> Option<Why> {
+        let has_all = |arch: Arch| {
+            query.needs.iter().all(|instruction| self.support(instruction.ptxas, arch).is_some())
+        };
+        if query.allowed?.iter().any(|(arch, _)| has_all(*arch)) {
+            return None;
+        }
+        Some(Why::NothingAllowed)
     }
 
     fn archs_with(&self, instruction: Instruction) -> InstructionArchs {
@@ -3811,6 +3859,17 @@ enum Why {
         old: Bound,
         new: Bound,
     },
+    /// No arch in the query's `allowed` list has all of the query's instructions.
+    NothingAllowed,
+    /// The query's `allowed` list lacks the arch, or has it only at PTX versions that lack one of
+    /// the query's instructions.
+    ArchNotAllowed(Arch),
+    /// The query's `allowed` list has the arch, but not at the PTX version `have`.
+    PtxNotAllowed {
+        arch: Arch,
+        have: PtxVersion,
+        allowed: Support,
+    },
     LlvmLacksIntrinsic {
         name: &'static str,
         arch: Arch,
@@ -3999,6 +4058,11 @@ impl Reason {
             Why::LacksInstruction(_) | Why::NeverTogether(..) | Why::InstructionsClash { .. } => {
                 ReasonKind::NoInstruction
             }
+            Why::NothingAllowed | Why::ArchNotAllowed(_) => ReasonKind::NoInstruction,
+            Why::PtxNotAllowed { have, allowed, .. } if have.number() < allowed.oldest.number() => {
+                ReasonKind::PtxTooOld
+            }
+            Why::PtxNotAllowed { .. } => ReasonKind::PtxTooNew,
             Why::Contradicts { .. } => ReasonKind::FeatureConflict,
             Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => ReasonKind::CudaTooOld,
             Why::CudaTooNew { renamed_to: None, .. } => ReasonKind::CudaTooNew,
@@ -4230,6 +4294,15 @@ impl fmt::Display for Why {
             Why::InstructionsClash { arch, old, new } => {
                 write!(f, "{} needs PTX {} or older on {arch}, ", old.name, old.ptx)?;
                 write!(f, "and {} needs {} or newer", new.name, new.ptx)
+            }
+            Why::NothingAllowed => write!(f, "no arch has all that the code uses"),
+            Why::ArchNotAllowed(arch) => write!(f, "{arch} does not have all that the code uses"),
+            Why::PtxNotAllowed { arch, have, allowed } => {
+                match allowed.newest.filter(|newest| *newest < have) {
+                    Some(newest) => write!(f, "the code needs PTX {newest} or older")?,
+                    None => write!(f, "the code needs PTX {} or newer", allowed.oldest)?,
+                }
+                write!(f, " on {arch}, not {have}")
             }
             Why::LlvmLacksIntrinsic { name, arch, llvm } => {
                 write!(f, "LLVM {llvm} cannot compile its intrinsic for {name} on {arch}")

@@ -53,10 +53,6 @@ fn has(by_arch: &ByArch, arch: Arch, ptx: PtxVersion) -> bool {
 }
 
 impl Measured {
-    pub fn selects(&self, arch: Arch, ptx: PtxVersion) -> bool {
-        has(&self.tried, arch, ptx) && has(&self.gates.selects, arch, ptx)
-    }
-
     pub fn works(&self, arch: Arch, ptx: PtxVersion) -> bool {
         has(&self.tried, arch, ptx) && has(&self.gates.works, arch, ptx)
     }

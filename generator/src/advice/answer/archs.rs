@@ -1,6 +1,6 @@
 //! `--arch`: whether the archs that were named meet the limits.
 
-use super::{ArchList, Kind, Remark, Report, Request};
+use super::{ArchList, GpuArch, Kind, Remark, Report, Request};
 use crate::runtime::{Arch, Code, CodeKind, Query, ReasonKind, Table, Target};
 use crate::support::diagnostic::list;
 
@@ -71,7 +71,7 @@ fn no_common_arch(table: &Table, archs: &[Arch]) -> Remark {
 /// Adds the warnings, and the GPUs' `f` and `a` archs, that a report has whichever way its archs
 /// were chosen.
 pub fn add_remarks(report: &mut Report, table: &Table, request: &Request) {
-    report.has_needs = !request.needs.is_empty();
+    report.has_needs = !request.needs.is_empty() || !request.intrinsics.is_empty();
     let is_cubin = |target: &Target| target.kind == CodeKind::Cubin;
     let is_all_cubins = !report.targets.is_empty() && report.targets.iter().all(is_cubin);
     for query in &request.queries() {
@@ -82,7 +82,7 @@ pub fn add_remarks(report: &mut Report, table: &Table, request: &Request) {
         }
         if let Some(gpu) = query.gpu {
             let specific = table.specific_archs(gpu).map(|arch| table.resolve(arch, query));
-            report.gpu_archs.get_or_insert_default().extend(specific);
+            report.gpu_archs.get_or_insert_default().extend(specific.map(GpuArch::from));
         }
     }
 }

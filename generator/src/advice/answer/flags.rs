@@ -32,7 +32,7 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
         let tools = of_nvcc(&chosen, query, table);
         report.flags.push(FlagGroup { code: FlagsFor::Targets, tools });
     }
-    if shows_a_version && query.needs.is_empty() && query.chosen_ptx().is_none() {
+    if shows_a_version && !report.has_needs && query.chosen_ptx().is_none() {
         report.notes.push(Remark::new(Kind::OldestPtx, OLDEST_VERSION));
     }
 }

@@ -1,64 +1,101 @@
-//! Answers for `llvm.nvvm` intrinsics. Each becomes an instruction of the runtime, as one LLVM has
-//! it, and the resolver's reasons then get the tool that refuses.
+//! Answers a request that names `llvm.nvvm` intrinsics.
+//!
+//! The resolver knows nothing of intrinsics. It is only told which archs and PTX versions are
+//! allowed, namely those at which all the intrinsics work. Where it reports that a target is not
+//! allowed, this module asks `diagnosis` why, and puts the answer into words.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::diagnosis::{Fault, Gap, Refuser, diagnose, measurement, working_llvms};
 use super::{Kind, Remark, Report, Request};
-use crate::measure::{InLlvm, Intrinsic, Measured};
-use crate::measure::{archs_in_words, spans_among};
-use crate::runtime::{Arch, Instruction, InstructionArchs, ReasonKind, Table, Target, Tool, Why};
+use crate::measure::{Intrinsic, Measured, archs_in_words};
+use crate::runtime::{Arch, PtxVersion, ReasonKind, Support, Table, Target, Tool, Why};
 use crate::support::diagnostic::list;
 
-/// The intrinsics of a request, as the LLVM that the answer is for has them.
-pub struct Basis<'r> {
+/// The intrinsics that a request names, each with its measurement in one LLVM release.
+pub struct Calls<'r> {
+    table: &'r Table,
+    request: &'r Request,
+    /// The major version of the LLVM that the answer is for.
     llvm: u16,
     intrinsics: Vec<(&'r Intrinsic, &'r Measured)>,
 }
 
-impl<'r> Basis<'r> {
-    /// The basis is the request's LLVM, or else the newest that has every name. `None` if the
-    /// request has no intrinsic. The error is the problems of names that this LLVM gives no archs.
-    pub fn of(table: &Table, request: &'r Request) -> Result<Option<Basis<'r>>, Vec<Remark>> {
+impl<'r> Calls<'r> {
+    /// Looks up the request's intrinsics in the request's LLVM or, if it names none, in the newest
+    /// LLVM that has them all. Returns `Ok(None)` if the request has no intrinsics, and an error
+    /// for each intrinsic that has no measurement in that LLVM.
+    pub fn of(table: &'r Table, request: &'r Request) -> Result<Option<Calls<'r>>, Vec<Remark>> {
         let Some(first) = request.intrinsics.first() else { return Ok(None) };
-        let has_all =
-            |major: &u16| request.intrinsics.iter().all(|own| own.llvms().contains(major));
+        let has_all = |major: &u16| {
+            request.intrinsics.iter().all(|intrinsic| intrinsic.llvms().contains(major))
+        };
         let newest = table.llvm.iter().copied().rfind(has_all).or(first.llvms().pop());
         let llvm = request.llvm.or(newest).unwrap_or_default();
-        let measured = |intrinsic: &'r Intrinsic| Ok((intrinsic, measured_in(intrinsic, llvm)?));
-        let (intrinsics, problems): (Vec<_>, Vec<Remark>) =
-            request.intrinsics.iter().map(measured).partition_result();
-        if problems.is_empty() {
-            Ok(Some(Basis { llvm, intrinsics }))
-        } else {
-            Err(problems.into_iter().unique().collect())
+        let mut intrinsics = Vec::new();
+        let mut problems = Vec::new();
+        for intrinsic in &request.intrinsics {
+            match measurement(intrinsic, llvm) {
+                Ok(measured) => intrinsics.push((intrinsic, measured)),
+                Err(gap) => problems.push(describe_gap(intrinsic, llvm, &gap)),
+            }
         }
+        if !problems.is_empty() {
+            return Err(problems.into_iter().unique().collect());
+        }
+        Ok(Some(Calls { table, request, llvm, intrinsics }))
     }
 
-    /// `request` for the resolver, which knows only instructions.
-    pub fn resolved(&self, request: &Request) -> Request {
-        let instructions = self.intrinsics.iter().map(|(intrinsic, measured)| Instruction {
-            name: intrinsic.name.clone().leak(),
-            ptxas: spans_among(&measured.gates.works, &measured.tried).leak(),
-            llvm: None,
-        });
-        let needs = request.needs.iter().copied().chain(instructions).collect();
-        Request { needs, llvm: Some(self.llvm), ..request.clone() }
+    /// A copy of the request that is limited to this LLVM, and to the archs and PTX versions at
+    /// which all the intrinsics work.
+    pub fn limited_request(&self) -> Request {
+        let archs = self.table.archs.iter().map(|info| info.arch);
+        let allowed = archs.filter_map(|arch| Some((arch, self.common_versions(arch)?))).collect();
+        Request { allowed: Some(allowed), llvm: Some(self.llvm), ..self.request.clone() }
     }
 
-    /// The first LLVM that builds the intrinsics with the flags of `target`.
-    pub fn min_llvm(&self, table: &Table, target: &Target) -> Option<u16> {
-        let (oldest, ptx) = target.min_llvm.zip(table.ptx_for(Tool::Llc, target))?;
-        let works = |major: u16, intrinsic: &Intrinsic| {
-            intrinsic.measured(major).is_some_and(|own| own.works(target.arch, ptx))
-        };
-        let all_work = |major: &u16| self.intrinsics.iter().all(|(own, _)| works(*major, own));
-        table.llvm.iter().copied().filter(|major| *major >= oldest).find(all_work)
+    /// The PTX versions at which all the intrinsics work on `arch`, or `None` if there are none.
+    fn common_versions(&self, arch: Arch) -> Option<Support> {
+        let ranges: Vec<Support> = self.diagnoses(arch, None).try_collect().ok()?;
+        let oldest = ranges.iter().map(|range| range.oldest).max()?;
+        let newest = ranges.iter().filter_map(|range| range.newest).min();
+        Some(Support { oldest, newest }).filter(|common| common.contains(oldest))
     }
 
-    /// Makes the problems say which tool refuses, and adds what the answer rests on.
-    pub fn add_remarks(&self, report: &mut Report, request: &Request) {
-        for problem in std::mem::take(&mut report.problems) {
-            report.add_problems([self.reworded(&problem).unwrap_or(problem)]);
+    /// The diagnosis of each intrinsic on `arch`, in the order of `self.intrinsics`.
+    fn diagnoses(
+        &self,
+        arch: Arch,
+        ptx: Option<PtxVersion>,
+    ) -> impl Iterator<Item = Result<Support, Fault>> {
+        let intrinsics = self.intrinsics.iter();
+        intrinsics.map(move |(intrinsic, _)| diagnose(self.table, intrinsic, self.llvm, arch, ptx))
+    }
+
+    /// The oldest pinned LLVM that builds all the intrinsics with the flags that we print for
+    /// `target`.
+    pub fn min_llvm(&self, target: &Target) -> Option<u16> {
+        let oldest = target.min_llvm?;
+        let ptx = self.table.ptx_for(Tool::Llc, target)?;
+        let mut majors = self.table.llvm.to_vec();
+        for (intrinsic, _) in &self.intrinsics {
+            let working = working_llvms(self.table, intrinsic, target.arch, Some(ptx));
+            majors.retain(|major| working.contains(major));
+        }
+        majors.into_iter().find(|major| *major >= oldest)
+    }
+
+    /// Replaces each "not allowed" problem of `report` with the fault of the intrinsic behind it.
+    /// Also adds notes and warnings that say how the intrinsics were measured.
+    pub fn add_remarks(&self, report: &mut Report) {
+        let gpu_archs = report.gpu_archs.iter_mut().flatten();
+        let of_gpu_archs = gpu_archs.flat_map(|gpu_arch| &mut gpu_arch.problems);
+        for problem in report.problems.iter_mut().chain(of_gpu_archs) {
+            if let Some(better) = problem.why.as_deref().and_then(|why| self.explain(why)) {
+                *problem = better;
+            }
         }
         let llvm = self.llvm;
         let mut sentences = vec![format!("The intrinsics are those of LLVM {llvm}.")];
@@ -81,95 +118,163 @@ impl<'r> Basis<'r> {
                 );
                 report.warnings.push(Remark::new(Kind::UnmeasuredModifier, message));
             }
-            if request.llvm.is_none() {
-                let newer = intrinsic.by_llvm.range(llvm + 1..);
-                report.add_warnings(
-                    newer.filter_map(|(major, _)| measured_in(intrinsic, *major).err()),
-                );
+            if self.request.llvm.is_none() {
+                for &newer in intrinsic.by_llvm.keys().filter(|major| **major > llvm) {
+                    let gap = measurement(intrinsic, newer).err();
+                    report.add_warnings(gap.map(|gap| describe_gap(intrinsic, newer, &gap)));
+                }
             }
         }
         report.notes.push(Remark::new(Kind::MeasuredForm, sentences.join("\n")));
     }
 
-    fn named(&self, name: &str) -> Option<(&Intrinsic, &Measured)> {
-        self.intrinsics.iter().copied().find(|(intrinsic, _)| intrinsic.name == name)
+    /// The problem to show in place of the resolver's `why`, or `None` if the intrinsics did not
+    /// cause it.
+    fn explain(&self, why: &Why) -> Option<Remark> {
+        match *why {
+            Why::NothingAllowed => Some(self.no_arch_has_all()),
+            Why::ArchNotAllowed(arch) => self.first_fault(arch, None).or_else(|| self.clash(arch)),
+            Why::PtxNotAllowed { arch, have, .. } => self.first_fault(arch, Some(have)),
+            _ => None,
+        }
     }
 
-    /// What to say in place of `problem`. `None` if it is about no intrinsic.
-    fn reworded(&self, problem: &Remark) -> Option<Remark> {
-        let llvm = self.llvm;
-        Some(match *problem.why.as_deref()? {
-            Why::LacksInstruction(InstructionArchs { name, asked: Some(arch), .. }) => {
-                let (intrinsic, measured) = self.named(name)?;
-                self.arch_lacks(intrinsic, measured, arch)
-            }
-            Why::NeverTogether(first, second) => {
-                let mut both = [first, second].into_iter().filter_map(|own| self.named(own.name));
-                let (intrinsic, measured) = both.find(|(_, own)| own.gates.works.is_empty())?;
-                self.works_nowhere(intrinsic, measured)
-            }
-            Why::BeforeInstruction { arch, have, needs: bound }
-            | Why::AfterInstruction { arch, have, last: bound } => {
-                let who = match self.named(bound.name)?.1.selects(arch, have) {
-                    true => format!("LLVM {llvm} selects it there, but ptxas refuses the result"),
-                    false => format!("LLVM {llvm} cannot select it there"),
-                };
-                Remark::new(problem.kind, format_args!("{}: {who}", problem.message))
-            }
-            _ => return None,
+    /// Describes the first intrinsic that does not work on `arch` at `ptx`.
+    fn first_fault(&self, arch: Arch, ptx: Option<PtxVersion>) -> Option<Remark> {
+        let mut diagnosed = self.intrinsics.iter().zip(self.diagnoses(arch, ptx));
+        diagnosed.find_map(|((intrinsic, measured), diagnosis)| {
+            Some(self.describe(intrinsic, measured, arch, diagnosis.err()?))
         })
     }
 
-    fn arch_lacks(&self, intrinsic: &Intrinsic, measured: &Measured, arch: Arch) -> Remark {
-        let (name, llvm) = (&intrinsic.name, self.llvm);
-        let mut message = if measured.gates.selects.contains_key(&arch) {
-            format!("LLVM {llvm} selects {name} on {arch}, but ptxas refuses the result")
-        } else {
-            format!("LLVM {llvm} cannot select {name} on {arch}")
+    fn describe(
+        &self,
+        intrinsic: &Intrinsic,
+        measured: &Measured,
+        arch: Arch,
+        fault: Fault,
+    ) -> Remark {
+        let name = &intrinsic.name;
+        let llvm = self.llvm;
+        let refusal = match fault {
+            Fault::NoMeasurement(gap) => return describe_gap(intrinsic, llvm, &gap),
+            Fault::ArchNotTried => {
+                let message = format!("{name} was not measured on {arch} with LLVM {llvm}");
+                return Remark::new(Kind::NotMeasured, message);
+            }
+            Fault::PtxRefused { have, works, by } => {
+                let (kind, needs) = match works.newest {
+                    Some(newest) if newest < have => {
+                        (ReasonKind::PtxTooNew, format!("{newest} or older"))
+                    }
+                    _ => (ReasonKind::PtxTooOld, format!("{} or newer", works.oldest)),
+                };
+                let refusal = match by {
+                    Refuser::Llvm => "cannot select it there",
+                    Refuser::Ptxas => "selects it there, but ptxas refuses the result",
+                };
+                let message = format!(
+                    "{name} needs PTX {needs} on {arch}, not {have}: LLVM {llvm} {refusal}"
+                );
+                return Remark::new(kind, message);
+            }
+            Fault::LlvmLacksArch => format!("LLVM {llvm} has no {arch} to select {name} on"),
+            Fault::ArchRefused(Refuser::Llvm) => {
+                format!("LLVM {llvm} cannot select {name} on {arch}")
+            }
+            Fault::ArchRefused(Refuser::Ptxas) => {
+                format!("LLVM {llvm} selects {name} on {arch}, but ptxas refuses the result")
+            }
         };
-        message +=
-            &format!("; it works on {}", archs_in_words(&measured.gates.works, &measured.tried));
-        let others = list(intrinsic.llvms_where(|own| own.gates.works.contains_key(&arch)));
+        let archs = archs_in_words(&measured.gates.works, &measured.tried);
+        let message = format!("{refusal}; it works on {archs}");
+        let others = list(working_llvms(self.table, intrinsic, arch, None));
         if others.is_empty() {
             return Remark::new(ReasonKind::NoInstruction, message);
         }
-        Remark::new(
-            ReasonKind::LlvmLacks,
-            format_args!("{message}; on {arch} it needs LLVM {others}"),
-        )
+        Remark::new(ReasonKind::LlvmLacks, format!("{message}; on {arch} it needs LLVM {others}"))
+    }
+
+    /// Describes why the request's instructions and intrinsics, which each work on `arch`, share no
+    /// PTX version there: one of them is removed before another arrives.
+    fn clash(&self, arch: Arch) -> Option<Remark> {
+        let mut ranges: Vec<(&str, Support)> = Vec::new();
+        for instruction in &self.request.needs {
+            ranges.push((instruction.name(), self.table.support(instruction.ptxas, arch)?));
+        }
+        for ((intrinsic, _), diagnosis) in self.intrinsics.iter().zip(self.diagnoses(arch, None)) {
+            ranges.push((&intrinsic.name, diagnosis.ok()?));
+        }
+        let ends = ranges.iter().filter_map(|(name, range)| Some((range.newest?, name)));
+        let (last, removed) = ends.min()?;
+        let (first, added) = ranges.iter().map(|(name, range)| (range.oldest, name)).max()?;
+        let message = format!(
+            "{removed} needs PTX {last} or older on {arch}, and {added} needs {first} or newer"
+        );
+        Some(Remark::new(ReasonKind::NoInstruction, message))
+    }
+
+    /// Describes why no arch at all has the request's instructions and intrinsics together. Of the
+    /// many that a file may use, it names two that share no arch, if there are two.
+    fn no_arch_has_all(&self) -> Remark {
+        let mut needs: Vec<(String, BTreeSet<Arch>)> = Vec::new();
+        for instruction in &self.request.needs {
+            let has = |arch: &Arch| self.table.support(instruction.ptxas, *arch).is_some();
+            let archs = self.table.measured.archs.iter().copied().filter(has).collect();
+            let sentence = Why::LacksInstruction(self.table.archs_with(*instruction)).to_string();
+            needs.push((sentence, archs));
+        }
+        for (intrinsic, measured) in &self.intrinsics {
+            if measured.gates.works.is_empty() {
+                return self.works_nowhere(intrinsic, measured);
+            }
+            let archs = archs_in_words(&measured.gates.works, &measured.tried);
+            let sentence = format!("{} exists only on {archs}", intrinsic.name);
+            needs.push((sentence, measured.gates.works.keys().copied().collect()));
+        }
+        let mut pairs = needs.iter().array_combinations();
+        let message = match pairs.find(|[(_, first), (_, second)]| first.is_disjoint(second)) {
+            Some([(first, _), (second, _)]) => format!("no arch has both: {first}; {second}"),
+            None => {
+                let sentences = needs.iter().map(|(sentence, _)| sentence).join("; ");
+                format!("no one arch and PTX version has all of these: {sentences}")
+            }
+        };
+        Remark::new(ReasonKind::NoInstruction, message)
     }
 
     fn works_nowhere(&self, intrinsic: &Intrinsic, measured: &Measured) -> Remark {
-        let (name, llvm) = (&intrinsic.name, self.llvm);
+        let name = &intrinsic.name;
+        let llvm = self.llvm;
         let message = if measured.gates.selects.is_empty() {
             format!("LLVM {llvm} cannot select {name} on any arch")
         } else {
             format!("LLVM {llvm} selects {name}, but ptxas refuses the result on every arch")
         };
-        let others = list(intrinsic.llvms_where(|own| !own.gates.works.is_empty()));
+        let others = list(intrinsic.llvms_where(|other| !other.gates.works.is_empty()));
         if others.is_empty() {
             return Remark::new(ReasonKind::NoInstruction, message);
         }
-        Remark::new(ReasonKind::LlvmLacks, format_args!("{message}; it works with LLVM {others}"))
+        Remark::new(ReasonKind::LlvmLacks, format!("{message}; it works with LLVM {others}"))
     }
 }
 
-/// What was measured of `intrinsic` in `llvm`, or the problem that nothing was.
-fn measured_in(intrinsic: &Intrinsic, llvm: u16) -> Result<&Measured, Remark> {
+/// The problem to report when the LLVM with the major version `llvm` has no measurement of
+/// `intrinsic`.
+pub fn describe_gap(intrinsic: &Intrinsic, llvm: u16, gap: &Gap) -> Remark {
     let name = &intrinsic.name;
-    Err(match intrinsic.in_llvm(llvm) {
-        InLlvm::Measured(measured) => return Ok(measured),
-        InLlvm::Absent => Remark::new(
+    match gap {
+        Gap::LlvmLacksName => Remark::new(
             ReasonKind::LlvmLacks,
             format_args!("LLVM {llvm} has no {name}; it is in LLVM {}", list(intrinsic.llvms())),
         ),
-        InLlvm::Unmeasured => Remark::new(
+        Gap::LlvmNotMeasured => Remark::new(
             Kind::NotMeasured,
             format_args!("the intrinsics of LLVM {llvm} were not measured"),
         ),
-        InLlvm::NotProbed(why) => Remark::new(
+        Gap::NotProbed(reason) => Remark::new(
             Kind::NotMeasured,
-            format_args!("{name} was not measured with LLVM {llvm}: {why}"),
+            format_args!("{name} was not measured with LLVM {llvm}: {reason}"),
         ),
-    })
+    }
 }

@@ -3,6 +3,7 @@
 
 mod archs;
 mod binary;
+pub mod diagnosis;
 #[cfg(feature = "inspect")]
 mod files;
 mod flags;
@@ -22,7 +23,8 @@ mod survey;
 #[cfg(feature = "inspect")]
 pub use self::files::*;
 pub use self::forms::{Form, form_of, measured_forms};
-use self::intrinsics::Basis;
+use self::intrinsics::Calls;
+pub use self::intrinsics::describe_gap;
 pub use self::ir_file::forms_in;
 pub use self::kind::Kind;
 pub use self::old_driver::CUDA_COMPAT;
@@ -32,33 +34,33 @@ pub use self::survey::{Survey, quote};
 use crate::runtime::Table;
 
 pub fn ask(table: &Table, request: &Request) -> Report {
-    let basis = match Basis::of(table, request) {
-        Ok(basis) => basis,
+    let calls = match Calls::of(table, request) {
+        Ok(calls) => calls,
         Err(problems) => return Report { problems, ..Report::default() },
     };
-    let resolved = basis.as_ref().map(|basis| basis.resolved(request));
-    let resolved = resolved.as_ref().unwrap_or(request);
-    let mut report = decide(table, resolved, basis.as_ref());
-    inline_ptx::add_remarks(&mut report, table, resolved);
+    let limited = calls.as_ref().map(|calls| calls.limited_request());
+    let limited = limited.as_ref().unwrap_or(request);
+    let mut report = decide(table, limited, calls.as_ref());
+    inline_ptx::add_remarks(&mut report, table, limited);
     forms::add_remarks(&mut report, &request.forms);
-    if let Some(basis) = &basis {
-        basis.add_remarks(&mut report, request);
+    if let Some(calls) = &calls {
+        calls.add_remarks(&mut report);
     }
     report.drop_repeats();
-    old_driver::add_other_cures(&mut report, table, resolved);
+    old_driver::add_other_cures(&mut report, table, limited);
     report
 }
 
-fn decide(table: &Table, request: &Request, basis: Option<&Basis<'_>>) -> Report {
+fn decide(table: &Table, request: &Request, calls: Option<&Calls<'_>>) -> Report {
     let mut report = match &request.question {
         Question::Binary(holds) => return binary::check(table, holds, request),
         Question::Search => search::run(table, request),
         Question::Each(list) => archs::check_each(table, list, request),
         Question::Mix(archs) => archs::check_mix(table, archs, request),
     };
-    if let Some(basis) = basis {
+    if let Some(calls) = calls {
         for target in &mut report.targets {
-            target.min_llvm = basis.min_llvm(table, target);
+            target.min_llvm = calls.min_llvm(target);
         }
     }
     archs::add_remarks(&mut report, table, request);

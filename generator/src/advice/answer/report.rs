@@ -6,7 +6,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Kind;
-use crate::runtime::{Arch, Code, CodeList, CudaVersion, DriverVersion, Reason, Target, Why};
+use crate::runtime::{
+    Arch, Code, CodeList, CudaVersion, DriverVersion, PtxVersion, Reason, Target, Why,
+};
 
 #[derive(Default)]
 pub struct Report {
@@ -18,7 +20,7 @@ pub struct Report {
     /// The least arch that includes all the archs of `--mix`, if one does. `None` without `--mix`.
     pub combined: Option<Option<Arch>>,
     /// The `f` and `a` archs of the GPUs.
-    pub gpu_archs: Option<Vec<Target>>,
+    pub gpu_archs: Option<Vec<GpuArch>>,
     /// The answer to `--code`; `None` without that flag.
     pub binary: Option<Binary>,
     pub flags: Vec<FlagGroup>,
@@ -56,6 +58,28 @@ fn add_new(remarks: &mut Vec<Remark>, more: impl IntoIterator<Item = impl Into<R
         if !remarks.contains(&remark) {
             remarks.push(remark);
         }
+    }
+}
+
+/// An `f` or `a` arch of a GPU that was asked about, such as `sm_90a` for an H100.
+pub struct GpuArch {
+    pub arch: Arch,
+    /// The PTX version that the request chose, or else the oldest that would work on the arch.
+    pub ptx: Option<PtxVersion>,
+    /// Why the arch does not meet the request's limits. Empty if it meets them.
+    pub problems: Vec<Remark>,
+}
+
+impl GpuArch {
+    pub fn is_ok(&self) -> bool {
+        self.problems.is_empty()
+    }
+}
+
+impl From<Target> for GpuArch {
+    fn from(target: Target) -> GpuArch {
+        let problems = target.problems().map(Remark::from).collect();
+        GpuArch { arch: target.arch, ptx: target.ptx, problems }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Form;
 use crate::measure::Intrinsic;
 use crate::runtime::{
-    Arch, Code, CodeList, CudaVersion, Driver, FeatureFlag, Instruction, PtxVersion, Query,
+    Arch, Code, CodeList, CudaVersion, Driver, FeatureFlag, Instruction, PtxVersion, Query, Support,
 };
 
 #[derive(Clone, Default)]
@@ -16,6 +16,9 @@ pub struct Request {
     pub forms: Vec<Form>,
     /// The NVVM intrinsics that the code calls.
     pub intrinsics: Vec<Intrinsic>,
+    /// The archs and PTX versions at which all of `intrinsics` work. Callers leave this `None`;
+    /// `ask` fills it in once it has chosen an LLVM.
+    pub allowed: Option<Vec<(Arch, Support)>>,
     /// A chosen PTX version.
     pub ptx: Option<PtxVersion>,
     pub features: Vec<FeatureFlag>,
@@ -61,7 +64,7 @@ pub struct ArchList {
 impl Request {
     /// A query with every limit but the GPUs, which the runtime takes one at a time.
     pub(super) fn limits(&self) -> Query<'_> {
-        Query { is_zstd: self.is_zstd, ..Query::default() }
+        Query { is_zstd: self.is_zstd, allowed: self.allowed.as_deref(), ..Query::default() }
             .ptx(self.ptx)
             .features(&self.features)
             .needs(&self.needs)

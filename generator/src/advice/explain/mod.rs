@@ -3,6 +3,7 @@
 
 mod clues;
 mod command;
+mod cure;
 mod explanation;
 mod finder;
 mod flags;

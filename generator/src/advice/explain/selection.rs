@@ -1,220 +1,375 @@
-//! Explains LLVM's "Cannot select: intrinsic". The message names neither the arch, nor the PTX
-//! version, nor the LLVM, so each cause stays open until the log or a flag settles it.
-
-use std::collections::BTreeSet;
+//! Explains LLVM's error "Cannot select: intrinsic".
+//!
+//! The message names only the intrinsic, not the arch, the PTX version or the LLVM release. So we
+//! diagnose every build that fits what the log and the flags do tell. A cause is certain if all
+//! those builds share it. Otherwise, the explanation lists each cause that some build has.
 
 use itertools::Itertools;
 
-use super::stated::Build;
+use super::cure::Cures;
 use super::{Explainer, Explanation, about_arch};
-use crate::measure::{Intrinsic, Measured, archs_in_words};
+use crate::advice::answer::describe_gap;
+use crate::advice::answer::diagnosis::{Fault, Gap, Refuser, diagnose, measurement, working_llvms};
+use crate::measure::{Intrinsic, archs_in_words};
 use crate::runtime::{Arch, Feature, PtxVersion, Spelling, Suffix};
 use crate::support::diagnostic::list;
 
-/// The start of the name of each intrinsic for NVPTX.
+/// The prefix of the name of every NVPTX intrinsic.
 pub const NVVM: &str = "llvm.nvvm.";
 
-/// No build of today is for an older arch than this.
+/// When the log names no arch, we assume that the build is for this arch or a newer one.
 const OLDEST_IN_USE: Arch = Arch::new(30, Suffix::Plain);
 
-/// A cause that is not ruled out.
-struct Suspect {
-    is_certain: bool,
-    cause: String,
-    fix: String,
+/// The causes of "Cannot select" that an explanation tells apart, in the order that it lists them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    /// The intrinsic works on the arch in no pinned LLVM.
+    ArchLacksIt,
+    /// The LLVM release does not know the arch, and so compiles for its default arch.
+    LlvmLacksArch,
+    /// The intrinsic works on the arch in another LLVM release, but not in this one.
+    LlvmLacksIt,
+    PtxTooLow,
+    PtxTooHigh,
+    /// The intrinsic was not measured in this LLVM release, or not on this arch.
+    Unknown,
 }
 
-/// One intrinsic, with what is known of the build that failed on it.
+/// A build that fits the log, and in which LLVM would fail on the intrinsic.
+struct Failure {
+    llvm: u16,
+    arch: Arch,
+    fault: Fault,
+    cause: Cause,
+}
+
+/// An intrinsic that LLVM could not select, with what is known of the build.
 struct Case<'c> {
     explainer: &'c Explainer<'c>,
     intrinsic: &'c Intrinsic,
-    build: &'c Build,
-    /// The build's LLVM if that was measured, or else the newest that was.
-    measured: &'c Measured,
-    /// The build's arch, or else every arch of the one GPU that was named. Empty if neither is known.
-    archs: Vec<Arch>,
+    /// The build's arch, if the log names it.
+    arch: Option<Arch>,
+    /// The user's GPU, if exactly one is known.
+    gpu: Option<Arch>,
+    /// The build's LLVM, if it is known. The newest pinned release stands in for any later one.
+    llvm: Option<u16>,
 }
 
 impl Explainer<'_> {
-    /// `None` for an intrinsic of another target.
+    /// Explains why LLVM could not select the intrinsic `name`. Returns `None` if the intrinsic
+    /// belongs to another back end than NVPTX.
     pub(super) fn cannot_select(&self, name: &str) -> Option<Explanation> {
         name.strip_prefix(NVVM)?;
-        let (intrinsic, build) = (self.intrinsics.get(name), self.build);
-        let newest = |intrinsic: &Intrinsic| intrinsic.llvms_where(|_| true).pop();
-        let measured = intrinsic.and_then(|intrinsic| {
-            let own = build.llvm.and_then(|llvm| intrinsic.measured(llvm));
-            own.or_else(|| intrinsic.measured(newest(intrinsic)?))
-        });
-        let Some((intrinsic, measured)) = intrinsic.zip(measured) else {
+        let is_measured = |intrinsic: &&Intrinsic| !intrinsic.llvms_where(|_| true).is_empty();
+        let Some(intrinsic) = self.intrinsics.get(name).filter(is_measured) else {
             let cause =
                 format!("what {name} needs is unknown: no pinned LLVM was measured with it");
             let fix = "give LLVM your GPU's own arch, and the newest PTX version that it has";
             return Some(Explanation::new(cause, &self.about_machine()).fix(fix));
         };
-        let archs = match (build.arch, &self.machine.gpus[..]) {
-            (Some(arch), _) => vec![arch],
-            (None, [gpu]) => [*gpu].into_iter().chain(self.table.specific_archs(*gpu)).collect(),
-            (None, _) => Vec::new(),
+        let case = Case {
+            explainer: self,
+            intrinsic,
+            arch: self.build.unknown_cpu.or(self.build.arch),
+            gpu: self.machine.gpus.iter().copied().exactly_one().ok(),
+            llvm: self.build.llvm.map(|llvm| self.table.known_llvm(llvm).unwrap_or(llvm)),
         };
-        Some(Case { explainer: self, intrinsic, build, measured, archs }.explanation())
+        Some(case.explanation())
     }
 }
 
 impl Case<'_> {
     fn explanation(&self) -> Explanation {
-        let all =
-            [self.arch_lacks_it(), self.llvm_lacks_arch(), self.llvm_too_old(), self.ptx_too_low()];
-        let mut suspects = all.into_iter().flatten().collect_vec();
-        if let Some(index) = suspects.iter().position(|suspect| suspect.is_certain) {
-            suspects = vec![suspects.swap_remove(index)];
-        }
-        let causes = suspects.iter().map(|suspect| &suspect.cause).join("; or ");
-        let mut fixes = suspects.iter().map(|suspect| suspect.fix.clone()).collect_vec();
-        let cause = match &suspects[..] {
-            [Suspect { is_certain: true, .. }] => causes,
-            [] => {
-                fixes.push("look at the function's `target-cpu` and `target-features`".to_owned());
-                "by the tables this build selects it, so LLVM was given another arch or PTX \
-                 version, or the call has other constants than those that were measured"
-                    .to_owned()
-            }
-            _ => {
+        let Explainer { build, machine, .. } = self.explainer;
+        let failures = self.failures();
+        let first_failure = |cause: Cause| failures.iter().find(|failure| failure.cause == cause);
+        let suspects = failures.iter().map(|failure| failure.cause).sorted().dedup();
+        let suspects = suspects.filter_map(first_failure).collect_vec();
+
+        let certain = self.certain_cause();
+        let is_explained = certain.is_some() || !suspects.is_empty();
+        let mut cause = match certain {
+            Some(cause) => cause,
+            None if is_explained => {
+                let causes = suspects.iter().map(|first| self.describe(first, &failures));
+                let causes = causes.unique().join("; or ");
                 format!("the log does not tell for sure, and --gpu and --llvm tell more: {causes}")
             }
+            None => "by the tables this build selects it, so LLVM was given another arch or PTX \
+                     version, or the call has other constants than those that were measured"
+                .to_owned(),
         };
-        let mut request = self.build.arch.map(about_arch).unwrap_or_default();
-        request.intrinsics = vec![self.intrinsic.clone()];
-        request.machine.gpus = self.explainer.machine.gpus.clone();
-        (request.ptx, request.llvm) = (self.build.ptx, self.build.llvm);
-        Explanation::new(cause, &request).fixes(fixes)
-    }
-
-    /// The pinned LLVMs that select the intrinsic on `arch`.
-    fn selecting(&self, arch: Arch) -> Vec<u16> {
-        self.intrinsic.llvms_where(|own| own.gates.selects.contains_key(&arch))
-    }
-
-    /// Those of the build's archs on which some LLVM selects the intrinsic.
-    fn able_archs(&self) -> Vec<Arch> {
-        self.archs.iter().copied().filter(|arch| !self.selecting(*arch).is_empty()).collect()
-    }
-
-    fn arch_lacks_it(&self) -> Option<Suspect> {
-        let name = &self.intrinsic.name;
-        let Measured { gates, tried, .. } = self.measured;
-        let able = self.able_archs();
-        let works = archs_in_words(&gates.works, tried);
-        let is_everywhere =
-            tried.range(OLDEST_IN_USE..).all(|(arch, _)| gates.selects.contains_key(arch));
-        let is_tried = |arch: &Arch| {
-            !self.intrinsic.llvms_where(|own| own.tried.contains_key(arch)).is_empty()
-        };
-        let (is_certain, cause, fix) = match (self.archs.first(), able.first()) {
-            _ if self.intrinsic.llvms_where(|own| !own.gates.selects.is_empty()).is_empty() => {
-                (true, format!("no pinned LLVM selects {name} on any arch"), None)
-            }
-            (None, _) if is_everywhere => return None,
-            (None, _) => (false, format!("the arch lacks it: {name} works on {works}"), None),
-            (Some(arch), None) if self.build.arch.is_some() => {
-                let mut others = self.explainer.table.specific_archs(*arch);
-                let fix = others.find(|other| !self.selecting(*other).is_empty());
-                (is_tried(arch), format!("{arch} lacks {name}, which works on {works}"), fix)
-            }
-            (Some(gpu), None) => {
-                let capability = gpu.spelled(Spelling::Capability);
-                (
-                    is_tried(gpu),
-                    format!("GPU {capability} lacks {name}, which works on {works}"),
-                    None,
-                )
-            }
-            (Some(_), Some(_)) if self.build.arch.is_some() || is_everywhere => return None,
-            (Some(_), Some(arch)) => {
-                let cause = format!("the build is for an arch that lacks it, though {arch} has it");
-                (false, cause, Some(*arch))
-            }
-        };
-        let fix = match fix {
-            Some(arch) => format!("compile for {arch}"),
-            None => "keep this code out of the build for an arch that lacks it".to_owned(),
-        };
-        Some(Suspect { is_certain, cause, fix })
-    }
-
-    fn llvm_lacks_arch(&self) -> Option<Suspect> {
-        const FALLS_BACK: &str = "and falls back to its default arch and PTX version";
-
-        let arch =
-            self.build.unknown_cpu.or(self.able_archs().first().or(self.archs.first()).copied());
-        let Some(arch) = arch else {
-            let cause = format!("this LLVM is too old for the arch, {FALLS_BACK}");
-            let fix = "use an LLVM that has the arch; `llc -mtriple=nvptx64 -mcpu=help` lists them";
-            return Some(Suspect { is_certain: false, cause, fix: fix.to_owned() });
-        };
-        let table = self.explainer.table;
-        let majors = table.arch(arch).map_or(&[][..], |info| info.llvm);
-        let is_certain = match self.build.llvm {
-            _ if self.build.unknown_cpu.is_some() => true,
-            Some(llvm) if majors.contains(&llvm) => return None,
-            Some(llvm) => table.llvm.contains(&llvm),
-            // Only an LLVM before all the pinned ones could lack it, and its warning would show.
-            None if majors == table.llvm => return None,
-            None => false,
-        };
-        let fix = match self.selecting(arch).first().or(majors.first()) {
-            Some(first) => {
-                format!("use LLVM {first} or newer, or an older arch that this LLVM has")
-            }
-            None => "compile for an older arch that this LLVM has".to_owned(),
-        };
-        let cause = format!("{} is too old for {arch}, {FALLS_BACK}", self.this_llvm());
-        Some(Suspect { is_certain, cause, fix })
-    }
-
-    fn llvm_too_old(&self) -> Option<Suspect> {
-        let able = self.able_archs();
-        let selecting: BTreeSet<u16> = able.iter().flat_map(|arch| self.selecting(*arch)).collect();
-        let has_arch = |own: &Measured| able.iter().any(|arch| own.tried.contains_key(arch));
-        let mut refusing = self.intrinsic.llvms_where(has_arch);
-        refusing.retain(|major| !selecting.contains(major));
-        if let Some(llvm) = self.build.llvm {
-            refusing.retain(|major| *major == llvm);
+        if let Some((given, known)) = build.llvm.zip(self.llvm)
+            && given != known
+        {
+            cause += &format!(" (LLVM {given} is not in the tables, and counts as LLVM {known})");
         }
-        refusing.first()?;
-        let name = &self.intrinsic.name;
-        Some(Suspect {
-            is_certain: self.build.llvm.is_some(),
-            cause: format!("LLVM {} is too old for {name} on {}", list(refusing), list(able)),
-            fix: format!("use LLVM {}", selecting.iter().join(" or ")),
+
+        let mut request = build.arch.map(about_arch).unwrap_or_default();
+        request.intrinsics = vec![self.intrinsic.clone()];
+        request.machine.gpus = machine.gpus.clone();
+        request.ptx = build.ptx;
+        request.llvm = build.llvm;
+        let explanation = Explanation::new(cause, &request);
+        if !is_explained {
+            return explanation.fix("look at the function's `target-cpu` and `target-features`");
+        }
+        self.with_fixes(explanation, &suspects)
+    }
+
+    /// Adds the fixes to `explanation`. `suspects` has one failing build for each possible cause.
+    fn with_fixes(&self, mut explanation: Explanation, suspects: &[&Failure]) -> Explanation {
+        const KEEP_OUT: &str = "keep this code out of the build for an arch that lacks it";
+
+        let cures = Cures::new(self.explainer, self.intrinsic, self.arch, self.llvm);
+        if self.arch.is_some() || !self.explainer.machine.gpus.is_empty() {
+            for cure in cures.best() {
+                explanation = explanation.fix_that(cure.fits_toolkit, cure.advice);
+            }
+            return if explanation.fixes.is_empty() {
+                explanation.fix(KEEP_OUT)
+            } else {
+                explanation
+            };
+        }
+        // Nothing is known of the arch, so each cause gets a fix, with its first arch as an example.
+        let fix = |failure: &&Failure| match failure.cause {
+            Cause::ArchLacksIt => Some(KEEP_OUT.to_owned()),
+            Cause::LlvmLacksArch => Some(
+                "use an LLVM that has the arch; `llc -mtriple=nvptx64 -mcpu=help` lists them"
+                    .into(),
+            ),
+            _ => cures.if_built_for(failure.arch),
+        };
+        explanation.fixes(suspects.iter().filter_map(fix).unique())
+    }
+
+    /// The build's arch or, failing that, the plain, `f` and `a` archs of the user's GPU. The list
+    /// is empty if neither is known.
+    fn named_archs(&self) -> Vec<Arch> {
+        match (self.arch, self.gpu) {
+            (Some(arch), _) => vec![arch],
+            (None, Some(gpu)) => {
+                [gpu].into_iter().chain(self.explainer.table.specific_archs(gpu)).collect()
+            }
+            (None, None) => Vec::new(),
+        }
+    }
+
+    /// Every arch that the build may have been for, the likeliest first.
+    fn possible_archs(&self) -> Vec<Arch> {
+        let table = self.explainer.table;
+        let mut archs = self.named_archs();
+        if self.arch.is_none() {
+            let in_use =
+                table.archs.iter().map(|info| info.arch).filter(|arch| *arch >= OLDEST_IN_USE);
+            archs
+                .extend(in_use.filter(|arch| self.gpu.is_none_or(|gpu| table.runs_on(*arch, gpu))));
+        }
+        archs.into_iter().unique().collect()
+    }
+
+    /// Every LLVM that the build may have used. An LLVM that lacks the intrinsic's name treats the
+    /// call as one of an ordinary function, so it cannot have printed this error.
+    fn possible_llvms(&self) -> Vec<u16> {
+        if let Some(llvm) = self.llvm {
+            return vec![llvm];
+        }
+        let has_name =
+            |llvm: &u16| !matches!(measurement(self.intrinsic, *llvm), Err(Gap::LlvmLacksName));
+        self.explainer.table.llvm.iter().copied().filter(has_name).collect()
+    }
+
+    /// The PTX versions that `llvm` may have written for `arch`. LLVM ignores a version that it does
+    /// not have. If the log names no version, the oldest and the newest stand for all.
+    fn possible_versions(&self, llvm: u16, arch: Arch) -> Vec<Option<PtxVersion>> {
+        let measured = self.intrinsic.measured(llvm);
+        let Some(tried) = measured.and_then(|measured| measured.tried.get(&arch)) else {
+            return vec![None];
+        };
+        match self.explainer.build.ptx {
+            Some(ptx) if self.has_ptx(llvm, ptx) => vec![Some(ptx.max(tried.oldest))],
+            Some(_) => vec![Some(tried.oldest)],
+            None => vec![Some(tried.oldest), tried.newest],
+        }
+    }
+
+    fn has_ptx(&self, llvm: u16, ptx: PtxVersion) -> bool {
+        self.explainer.table.llvm_lacks(llvm, Feature::Ptx(ptx)).is_none()
+    }
+
+    /// Diagnoses each possible build for one of `archs`. An item is `None` if LLVM selects the
+    /// intrinsic in that build.
+    fn outcomes(&self, archs: &[Arch]) -> Vec<Option<Failure>> {
+        let mut outcomes = Vec::new();
+        for (&arch, llvm) in archs.iter().cartesian_product(self.possible_llvms()) {
+            for ptx in self.possible_versions(llvm, arch) {
+                let fault = diagnose(self.explainer.table, self.intrinsic, llvm, arch, ptx).err();
+                outcomes.push(fault.and_then(|fault| {
+                    Some(Failure { llvm, arch, cause: self.cause_of(&fault, arch)?, fault })
+                }));
+            }
+        }
+        outcomes
+    }
+
+    /// Every possible build that fails. If the GPU is known, an LLVM is suspected of lacking only
+    /// that GPU's archs, and not some older arch that also runs on it.
+    fn failures(&self) -> Vec<Failure> {
+        let named = self.named_archs();
+        let is_plausible = |failure: &Failure| {
+            failure.cause != Cause::LlvmLacksArch
+                || named.is_empty()
+                || named.contains(&failure.arch)
+        };
+        self.outcomes(&self.possible_archs()).into_iter().flatten().filter(is_plausible).collect()
+    }
+
+    /// Classifies a fault on `arch`. Returns `None` if only ptxas would complain, since LLVM then
+    /// prints no "Cannot select".
+    fn cause_of(&self, fault: &Fault, arch: Arch) -> Option<Cause> {
+        Some(match fault {
+            Fault::ArchRefused(Refuser::Ptxas) | Fault::PtxRefused { by: Refuser::Ptxas, .. } => {
+                return None;
+            }
+            Fault::LlvmLacksArch => Cause::LlvmLacksArch,
+            Fault::ArchRefused(Refuser::Llvm) if self.working(arch).is_empty() => {
+                Cause::ArchLacksIt
+            }
+            Fault::ArchRefused(Refuser::Llvm) | Fault::NoMeasurement(Gap::LlvmLacksName) => {
+                Cause::LlvmLacksIt
+            }
+            Fault::PtxRefused { have, works, .. } if *have < works.oldest => Cause::PtxTooLow,
+            Fault::PtxRefused { .. } => Cause::PtxTooHigh,
+            Fault::NoMeasurement(_) | Fault::ArchNotTried => Cause::Unknown,
         })
     }
 
-    fn ptx_too_low(&self) -> Option<Suspect> {
-        let Measured { gates, tried, .. } = self.measured;
-        // Without the build's arch, the build may be for any, with that arch's own minimum.
-        let (arch, support) = match self.build.arch {
-            Some(arch) => gates.selects.get_key_value(&arch)?,
-            None => gates.selects.iter().find(|(arch, own)| own.oldest > tried[arch].oldest)?,
+    /// The pinned LLVM releases in which the intrinsic works on `arch`, at some PTX version.
+    fn working(&self, arch: Arch) -> Vec<u16> {
+        working_llvms(self.explainer.table, self.intrinsic, arch, None)
+    }
+
+    /// The pinned LLVM releases in which the intrinsic fails on `arch` because of `refuser`.
+    fn refusing(&self, arch: Arch, refuser: Refuser) -> Vec<u16> {
+        let table = self.explainer.table;
+        let refuses = |llvm: &u16| {
+            let diagnosis = diagnose(table, self.intrinsic, *llvm, arch, None);
+            matches!(diagnosis, Err(Fault::ArchRefused(by)) if by == refuser)
         };
-        let needs: PtxVersion = support.oldest;
-        let default = tried[arch].oldest;
-        let asked = self.build.ptx.map(|ptx| ptx.max(default));
-        if asked.unwrap_or(default) >= needs {
+        table.llvm.iter().copied().filter(refuses).collect()
+    }
+
+    /// The cause in words, if the log and the flags leave only one.
+    fn certain_cause(&self) -> Option<String> {
+        let mut archs = self.named_archs();
+        let named = *archs.first()?;
+        archs.retain(|arch| !self.working(*arch).is_empty());
+        if archs.is_empty() {
+            let by_ptxas = self.refusing(named, Refuser::Ptxas);
+            if !by_ptxas.is_empty() || !self.refusing(named, Refuser::Llvm).is_empty() {
+                return Some(self.describe_lack(named, &by_ptxas));
+            }
+            archs.push(named);
+        }
+        if let Some(arch) = self.explainer.build.unknown_cpu {
+            return Some(self.describe_fallback(Some(arch)));
+        }
+        let failures: Vec<Failure> = self.outcomes(&archs).into_iter().collect::<Option<_>>()?;
+        if !failures.iter().map(|failure| failure.cause).all_equal() {
             return None;
         }
-        let have = match self.build.ptx {
-            Some(ptx) => format!("the build asks for {ptx}"),
-            None => format!("LLVM's default for {arch} is {default}"),
-        };
-        let enough = gates.works.get(arch).map_or(needs, |works| works.oldest);
-        Some(Suspect {
-            is_certain: self.build.ptx.is_some() && self.build.arch.is_some(),
-            cause: format!("the PTX version is too low: it needs {needs}, and {have}"),
-            fix: format!("ask for PTX {enough} or newer: `+{}`", Feature::Ptx(enough)),
-        })
+        Some(self.describe(failures.first()?, &failures))
     }
 
-    fn this_llvm(&self) -> String {
-        self.build.llvm.map_or("this LLVM".to_owned(), |llvm| format!("LLVM {llvm}"))
+    /// Says that the arch or GPU `named` lacks the intrinsic. `by_ptxas` lists the LLVM releases
+    /// that do select it there, but write PTX that ptxas rejects.
+    fn describe_lack(&self, named: Arch, by_ptxas: &[u16]) -> String {
+        let subject = match self.arch {
+            Some(arch) => arch.to_string(),
+            None => format!("GPU {}", named.spelled(Spelling::Capability)),
+        };
+        let lack = format!("{subject} lacks {}, which {}", self.intrinsic.name, self.works_on());
+        if by_ptxas.is_empty() {
+            return lack;
+        }
+        format!(
+            "{lack}; LLVM {} can select it on {named}, but ptxas refuses the result",
+            list(by_ptxas)
+        )
+    }
+
+    /// A phrase such as "works on sm_80 and newer". It is about the build's LLVM, unless the
+    /// intrinsic works only in other releases.
+    fn works_on(&self) -> String {
+        let working = self.intrinsic.llvms_where(|measured| !measured.gates.works.is_empty());
+        let llvm = self.llvm.filter(|llvm| working.contains(llvm)).or(working.last().copied());
+        let Some((llvm, measured)) =
+            llvm.and_then(|llvm| Some((llvm, self.intrinsic.measured(llvm)?)))
+        else {
+            return "works on no arch".to_owned();
+        };
+        let archs = archs_in_words(&measured.gates.works, &measured.tried);
+        match self.llvm {
+            Some(used) if used != llvm => format!("works on {archs} with LLVM {llvm}"),
+            _ => format!("works on {archs}"),
+        }
+    }
+
+    /// Says that LLVM did not know `arch`, and so compiled for its default arch.
+    fn describe_fallback(&self, arch: Option<Arch>) -> String {
+        let llvm = self.llvm.map_or("this LLVM".to_owned(), |llvm| format!("LLVM {llvm}"));
+        let arch = arch.map_or("the arch".to_owned(), |arch| arch.to_string());
+        format!("{llvm} is too old for {arch}, and falls back to its default arch and PTX version")
+    }
+
+    /// Puts the cause of the failing build `first` into words. `all` lists every failing build, so
+    /// that the sentence can name the other LLVM releases and archs that fail in the same way.
+    fn describe(&self, first: &Failure, all: &[Failure]) -> String {
+        let name = &self.intrinsic.name;
+        let Failure { llvm, arch, .. } = *first;
+        match (&first.fault, first.cause) {
+            (Fault::NoMeasurement(gap), _) => describe_gap(self.intrinsic, llvm, gap).message,
+            (Fault::ArchNotTried, _) => format!("{name} was not measured on {arch}"),
+            (Fault::LlvmLacksArch, _) => {
+                self.describe_fallback(self.arch.or(self.gpu).and(Some(arch)))
+            }
+            (Fault::ArchRefused(_), Cause::ArchLacksIt) => {
+                format!("the build's arch lacks it: {name} {}", self.works_on())
+            }
+            (Fault::ArchRefused(_), cause) => {
+                let alike = all.iter().filter(|other| other.cause == cause);
+                let llvms =
+                    alike.clone().filter(|other| other.arch == arch).map(|other| other.llvm);
+                let llvms = llvms.dedup().collect_vec();
+                let fails_in_all = |arch: &Arch| {
+                    let refusing = self.refusing(*arch, Refuser::Llvm);
+                    llvms.iter().all(|llvm| refusing.contains(llvm))
+                };
+                let archs = list(alike.map(|other| other.arch).unique().filter(fails_in_all));
+                let is_too_old = self.working(arch).last() > llvms.last();
+                let verb = if is_too_old { "is too old for" } else { "cannot select" };
+                format!("LLVM {} {verb} {name} on {archs}", list(llvms))
+            }
+            (Fault::PtxRefused { have, works, .. }, _) => {
+                let asked = match self.explainer.build.ptx {
+                    Some(ptx) if self.has_ptx(llvm, ptx) => format!("the build asks for {ptx}"),
+                    Some(ptx) => format!("LLVM {llvm} ignores {ptx}, which it does not have"),
+                    None if *have < works.oldest => format!("LLVM's default for {arch} is {have}"),
+                    None => "the build may ask for more".to_owned(),
+                };
+                match works.newest.filter(|newest| newest < have) {
+                    Some(newest) => format!(
+                        "the PTX version is too high: on {arch} it needs {newest} or older, and {asked}"
+                    ),
+                    None => {
+                        format!(
+                            "the PTX version is too low: it needs {}, and {asked}",
+                            works.oldest
+                        )
+                    }
+                }
+            }
+        }
     }
 }

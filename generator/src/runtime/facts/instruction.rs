@@ -120,11 +120,24 @@ impl Table {
     ///
     /// LLVM's intrinsic for the instruction may need a newer PTX version: see [`Target::llvm_ptx`].
     pub const fn has(&self, arch: Arch, ptx: PtxVersion, instruction: Instruction) -> bool {
+        matches!(self.versions_with(arch, instruction), Some(versions) if versions.contains(ptx))
+    }
+
+    /// Returns the range of PTX versions for which [`Table::has`] is true, or `None` if there are
+    /// none. The range ends early for an architecture that a later PTX version renamed.
+    pub(crate) const fn versions_with(
+        &self,
+        arch: Arch,
+        instruction: Instruction,
+    ) -> Option<Support> {
         let arch = self.measured_as(arch);
-        if matches!(self.last_ptx(arch), Some(last) if last.number() < ptx.number()) {
-            return false;
+        let Some(mut versions) = self.support(instruction.ptxas, arch) else { return None };
+        match self.last_ptx(arch) {
+            Some(last) if last.number() < versions.oldest.number() => return None,
+            Some(last) if versions.contains(last) => versions.newest = Some(last),
+            _ => {}
         }
-        matches!(self.support(instruction.ptxas, arch), Some(support) if support.contains(ptx))
+        Some(versions)
     }
 
     /// Returns the architecture whose instruction data should be used for `arch`. This is `arch`

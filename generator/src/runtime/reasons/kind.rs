@@ -76,6 +76,11 @@ impl Reason {
             Why::LacksInstruction(_) | Why::NeverTogether(..) | Why::InstructionsClash { .. } => {
                 ReasonKind::NoInstruction
             }
+            Why::NothingAllowed | Why::ArchNotAllowed(_) => ReasonKind::NoInstruction,
+            Why::PtxNotAllowed { have, allowed, .. } if have.number() < allowed.oldest.number() => {
+                ReasonKind::PtxTooOld
+            }
+            Why::PtxNotAllowed { .. } => ReasonKind::PtxTooNew,
             Why::Contradicts { .. } => ReasonKind::FeatureConflict,
             Why::CudaTooOld { .. } | Why::CudaBeforePtx { .. } => ReasonKind::CudaTooOld,
             Why::CudaTooNew { renamed_to: None, .. } => ReasonKind::CudaTooNew,

@@ -164,6 +164,17 @@ pub(crate) enum Why {
         old: Bound,
         new: Bound,
     },
+    /// No arch in the query's `allowed` list has all of the query's instructions.
+    NothingAllowed,
+    /// The query's `allowed` list lacks the arch, or has it only at PTX versions that lack one of
+    /// the query's instructions.
+    ArchNotAllowed(Arch),
+    /// The query's `allowed` list has the arch, but not at the PTX version `have`.
+    PtxNotAllowed {
+        arch: Arch,
+        have: PtxVersion,
+        allowed: Support,
+    },
     LlvmLacksIntrinsic {
         name: &'static str,
         arch: Arch,

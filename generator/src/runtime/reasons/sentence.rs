@@ -205,6 +205,15 @@ impl fmt::Display for Why {
                 write!(f, "{} needs PTX {} or older on {arch}, ", old.name, old.ptx)?;
                 write!(f, "and {} needs {} or newer", new.name, new.ptx)
             }
+            Why::NothingAllowed => write!(f, "no arch has all that the code uses"),
+            Why::ArchNotAllowed(arch) => write!(f, "{arch} does not have all that the code uses"),
+            Why::PtxNotAllowed { arch, have, allowed } => {
+                match allowed.newest.filter(|newest| *newest < have) {
+                    Some(newest) => write!(f, "the code needs PTX {newest} or older")?,
+                    None => write!(f, "the code needs PTX {} or newer", allowed.oldest)?,
+                }
+                write!(f, " on {arch}, not {have}")
+            }
             Why::LlvmLacksIntrinsic { name, arch, llvm } => {
                 write!(f, "LLVM {llvm} cannot compile its intrinsic for {name} on {arch}")
             }

@@ -110,7 +110,7 @@ impl Check<'_> {
 
     fn needs(&self) -> Option<Why> {
         let arch = self.info.arch;
-        let window = match self.table.window(arch, self.query.needs) {
+        let window = match self.table.window(arch, self.query) {
             Ok(window) => window,
             Err(why) => return Some(why),
         };
@@ -246,7 +246,7 @@ impl Table {
     /// version that its CUDA toolkit does not support.
     pub(crate) fn check_limits_alone(&self, query: &Query<'_>) -> Problems {
         let mut problems = Problems {
-            needs: self.never_together(query.needs),
+            needs: self.never_together(query.needs).or_else(|| self.nothing_allowed(query)),
             cuda_for_gpu: self.check_cuda_for_gpu(query),
             driver_for_gpu: self.check_driver_for_gpu(query),
             ..Problems::default()

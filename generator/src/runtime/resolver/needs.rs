@@ -17,15 +17,18 @@ pub(crate) struct Bound {
 pub(crate) struct Window {
     oldest: Option<Bound>,
     newest: Option<Bound>,
+    /// The versions that the query's `allowed` list has for the arch, if the query has such a list.
+    allowed: Option<Support>,
 }
 
 impl Window {
     pub(crate) fn oldest(self) -> Option<PtxVersion> {
-        self.oldest.map(|bound| bound.ptx)
+        self.oldest.map(|bound| bound.ptx).max(self.allowed.map(|allowed| allowed.oldest))
     }
 
     pub(crate) fn newest(self) -> Option<PtxVersion> {
-        self.newest.map(|bound| bound.ptx)
+        let allowed = self.allowed.and_then(|allowed| allowed.newest);
+        self.newest.map(|bound| bound.ptx).into_iter().chain(allowed).min()
     }
 
     fn narrow(&mut self, name: &'static str, support: Support) {
@@ -38,9 +41,17 @@ impl Window {
         }
     }
 
-    /// Returns an error that names the responsible instruction if the PTX version `have` is outside
-    /// this range, and `None` if it is inside.
+    /// Returns an error that names the responsible instruction, or the query's `allowed` list, if
+    /// the PTX version `have` is outside this range. Returns `None` if it is inside.
     pub(crate) fn excludes(self, arch: Arch, have: PtxVersion) -> Option<Why> {
+        // If the version is too old on two counts, report the one that asks for the newer version.
+        let is_decisive = |allowed: &Support| {
+            !allowed.contains(have)
+                && self.oldest.is_none_or(|needs| needs.ptx <= have.max(allowed.oldest))
+        };
+        if let Some(allowed) = self.allowed.filter(is_decisive) {
+            return Some(Why::PtxNotAllowed { arch, have, allowed });
+        }
         if let Some(needs) = self.oldest.filter(|oldest| have < oldest.ptx) {
             return Some(Why::BeforeInstruction { arch, have, needs });
         }
@@ -50,11 +61,11 @@ impl Window {
 }
 
 impl Table {
-    /// Returns the range of PTX versions in which ptxas accepts every instruction of `needs` on
-    /// `arch`, or the reason why no version does.
-    pub(crate) fn window(&self, arch: Arch, needs: &[Instruction]) -> Result<Window, Why> {
+    /// Returns the range of PTX versions in which ptxas accepts every instruction of the query on
+    /// `arch` and which the query's `allowed` list permits, or the reason why there is none.
+    pub(crate) fn window(&self, arch: Arch, query: &Query<'_>) -> Result<Window, Why> {
         let mut window = Window::default();
-        for &instruction in needs {
+        for &instruction in query.needs {
             if !self.measured.covers(arch) {
                 return Err(Why::NotMeasured { arch, name: instruction.name });
             }
@@ -63,12 +74,17 @@ impl Table {
             let support = support.ok_or(Why::LacksInstruction(archs))?;
             window.narrow(instruction.name, support);
         }
-        match window {
-            Window { oldest: Some(new), newest: Some(old) } if old.ptx < new.ptx => {
-                Err(Why::InstructionsClash { arch, old, new })
-            }
-            _ => Ok(window),
+        let clash = window.oldest.zip(window.newest).filter(|(new, old)| old.ptx < new.ptx);
+        if let Some((new, old)) = clash {
+            return Err(Why::InstructionsClash { arch, old, new });
         }
+        let Some(allowed) = query.allowed else { return Ok(window) };
+        window.allowed = allowed.iter().find(|row| row.0 == arch).map(|row| row.1);
+        let is_empty = window.newest().is_some_and(|newest| Some(newest) < window.oldest());
+        if window.allowed.is_none() || is_empty {
+            return Err(Why::ArchNotAllowed(arch));
+        }
+        Ok(window)
     }
 
     /// Returns the PTX version to request from LLVM for `target`. This is the target's PTX version,
@@ -103,7 +119,7 @@ impl Table {
         cuda: CudaVersion,
         query: &Query<'_>,
     ) -> Option<Why> {
-        match self.window(arch, query.needs) {
+        match self.window(arch, query) {
             Ok(window) => window.excludes(arch, self.cuda(cuda)?.max_ptx),
             Err(why) => Some(why),
         }
@@ -135,6 +151,18 @@ impl Table {
         let newer = self.llvm.last().copied().filter(|newest| *newest > measured);
         let have = query.llvm.or(newer).filter(|have| *have != measured)?;
         query.needs_an_intrinsic().then_some(Why::IntrinsicsNotMeasured { have, measured })
+    }
+
+    /// The problem to report if the query has an `allowed` list, and no arch in that list has all
+    /// of the query's instructions.
+    pub(crate) fn nothing_allowed(&self, query: &Query<'_>) -> Option<Why> {
+        let has_all = |arch: Arch| {
+            query.needs.iter().all(|instruction| self.support(instruction.ptxas, arch).is_some())
+        };
+        if query.allowed?.iter().any(|(arch, _)| has_all(*arch)) {
+            return None;
+        }
+        Some(Why::NothingAllowed)
     }
 
     pub(crate) fn archs_with(&self, instruction: Instruction) -> InstructionArchs {

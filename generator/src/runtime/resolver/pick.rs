@@ -125,10 +125,14 @@ impl Miss {
     /// query's GPU.
     fn of(target: &Target, aim: u16) -> Miss {
         let is_toolkit_too_old = matches!(target.problems.cuda, Some(Why::CudaTooOld { .. }));
+        let lacks_an_instruction = matches!(
+            target.problems.needs,
+            Some(Why::LacksInstruction(_) | Why::ArchNotAllowed(_))
+        );
         Miss {
             contradicts_a_feature: target.problems.features.is_some(),
             is_for_another_gpu: target.problems.gpu.is_some(),
-            lacks_an_instruction: matches!(target.problems.needs, Some(Why::LacksInstruction(_))),
+            lacks_an_instruction,
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
             // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
             // is dropped for architectures that need an even newer toolkit, so counting it would

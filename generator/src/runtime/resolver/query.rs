@@ -15,6 +15,9 @@ pub struct Query<'a> {
     pub(crate) llvm: Option<u16>,
     pub(crate) gpu: Option<Arch>,
     pub(crate) needs: &'a [Instruction],
+    /// If set, only these archs may be used, each at the given PTX versions. This is for a
+    /// requirement that the table does not describe, such as a call of an LLVM intrinsic.
+    pub(crate) allowed: Option<&'a [(Arch, Support)]>,
     /// Whether nvcc compresses the cubins and PTX with zstd, which older drivers cannot decompress.
     pub(crate) is_zstd: bool,
 }

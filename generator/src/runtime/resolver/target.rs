@@ -80,7 +80,7 @@ impl Table {
         let Code { arch, kind } = code;
         // Ignore the error if no PTX version supports all the required instructions.
         // `check.problems()` below finds and reports the same error.
-        let window = self.window(arch, query.needs).unwrap_or_default();
+        let window = self.window(arch, query).unwrap_or_default();
         let mut target = Target {
             arch,
             ptx: query.chosen_ptx(),

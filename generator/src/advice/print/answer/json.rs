@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::advice::answer::{Binary, Covered, FlagGroup, FlagsFor, Remark, Report};
+use crate::advice::answer::{Binary, Covered, FlagGroup, FlagsFor, GpuArch, Remark, Report};
 use crate::outputs::json::pretty;
 use crate::runtime::{Arch, Code, CudaVersion, DriverVersion, PtxVersion, Target};
 
@@ -65,9 +65,9 @@ struct GpuArchRow {
     problems: Vec<Remark>,
 }
 
-impl From<&Target> for GpuArchRow {
-    fn from(target: &Target) -> GpuArchRow {
-        let problems = target.problems().map(Remark::from).collect();
+impl From<&GpuArch> for GpuArchRow {
+    fn from(target: &GpuArch) -> GpuArchRow {
+        let problems = target.problems.clone();
         GpuArchRow { arch: target.arch, ok: target.is_ok(), problems }
     }
 }

@@ -63,7 +63,7 @@ fn other_archs_of_gpu(report: &Report) -> String {
         if target.arch.suffix == Suffix::F {
             reach += " and the later ones of its family";
         }
-        lines += &match target.problems().next() {
+        lines += &match target.problems.first().map(|problem| &problem.message) {
             Some(problem) => format!("  {:9}{reach}; but {problem}\n", target.arch),
             None => format!("  {:9}{reach}\n", target.arch),
         };
