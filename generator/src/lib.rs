@@ -36,6 +36,9 @@ pub fn run(
     root: &Path,
     with_fetch: impl FnOnce() -> Option<ExitCode> + Send,
 ) -> ExitCode {
+    if let Err(error) = measure::intrinsics::serve_if_worker(&arguments) {
+        return fail(&error);
+    }
     let work = || {
         let cli = match Cli::try_parse_from(arguments) {
             Ok(cli) => cli,

@@ -69,7 +69,8 @@ impl Measure {
                 .help("name an llc or a clang of a pinned LLVM"));
         };
         let is_newest = newest.tag == release.tag;
-        let library = self.libllvm.or_else(|| intrinsics::beside(&backend.program.path, tag.major));
+        let library =
+            self.libllvm.or_else(|| intrinsics::library_beside(&backend.program.path, tag.major));
         if library.is_none() {
             let message =
                 format!("the intrinsics of {tag} cannot be measured: no libLLVM was found");

@@ -19,7 +19,7 @@ mod table_flags;
 mod vendor;
 mod verify;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -28,7 +28,6 @@ use clap_complete::Shell;
 
 use self::table_flags::TableFlags;
 use crate::cli::project::{DEFAULT_TIMEOUT, Project};
-use crate::measure::intrinsics;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::terminal;
 
@@ -47,9 +46,6 @@ pub struct Cli {
     /// Print the completions for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
-    /// Serve `measure` as the process that has this libLLVM loaded
-    #[arg(long, value_name = "PATH", exclusive = true, hide = true)]
-    llvm_worker: Option<PathBuf>,
     /// Download nothing: a tag that is not in vendor-td is an error
     #[arg(long, global = true)]
     offline: bool,
@@ -89,9 +85,6 @@ impl From<Verdict> for ExitCode {
 
 impl Cli {
     pub fn run(self, root: &Path) -> Result<Verdict> {
-        if let Some(library) = &self.llvm_worker {
-            return Err(intrinsics::serve(library));
-        }
         let open = || -> Result<Project> {
             let mut project = Project::open(root)?;
             project.offline = self.offline;

@@ -1,11 +1,13 @@
 //! Asks ptxas and LLVM which instructions and intrinsics work on each arch and PTX version.
 
+pub mod batch;
 mod gates;
 pub mod instructions;
 pub mod intrinsics;
 mod outcome;
 pub mod ptx_text;
 pub mod ptxas;
+mod search;
 mod spans;
 
 pub use self::gates::{ByArch, Gates, InLlvm, Intrinsic, Measured};

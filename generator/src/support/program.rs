@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
@@ -22,7 +22,7 @@ pub struct Program {
 /// The exit status and output of one run of an external tool.
 pub struct Answer {
     pub success: bool,
-    code: Option<i32>,
+    status: ExitStatus,
     /// Everything that the tool wrote to stdout and stderr, interleaved in the order of writing.
     pub text: String,
 }
@@ -41,16 +41,45 @@ impl Answer {
     }
 }
 
+/// Returns `was killed` or `ran out of memory` if that is why a program failed, judging by its exit
+/// `status` and its `output`. Such a failure says nothing about the program's input, so it must not
+/// count as a rejection of that input. A crash, such as a segmentation fault, gives `None`.
+pub fn interruption(status: ExitStatus, output: &str) -> Option<&'static str> {
+    // SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGALRM, SIGTERM, SIGXCPU and SIGXFSZ come from outside.
+    const KILLING_SIGNALS: [i32; 8] = [1, 2, 3, 9, 14, 15, 24, 25];
+    // These are parts of the messages of LLVM, the C++ runtime, ptxas and Rust.
+    const OUT_OF_MEMORY: [&str; 4] =
+        ["out of memory", "std::bad_alloc", "Memory allocation failure", "memory allocation of"];
+
+    if status.success() {
+        return None;
+    }
+    // A wrapper script exits with 128 plus the signal that ended its program.
+    let signal = status.code().map(|code| code.saturating_sub(128));
+    #[cfg(unix)]
+    let signal = signal.or(std::os::unix::process::ExitStatusExt::signal(&status));
+    if signal.is_some_and(|signal| KILLING_SIGNALS.contains(&signal)) {
+        return Some("was killed");
+    }
+    if OUT_OF_MEMORY.iter().any(|message| output.contains(message)) {
+        return Some("ran out of memory");
+    }
+    None
+}
+
 impl Program {
     pub fn error(&self, what: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::error(format!("{} {what}", self.path.display()))
     }
 
     /// Runs the tool with `input` on its stdin. A nonzero exit code is not an error here, but a
-    /// tool that cannot be started or that times out is.
+    /// tool that cannot be started, times out, is killed or runs out of memory is.
     pub fn run(&self, arguments: &[&str], input: &str) -> Result<Answer> {
         match self.try_run(arguments, input) {
-            Ok(Some(answer)) => Ok(answer),
+            Ok(Some(answer)) => match interruption(answer.status, &answer.text) {
+                Some(cause) => Err(self.error(cause)),
+                None => Ok(answer),
+            },
             Ok(None) => {
                 let seconds = self.timeout.as_secs();
                 let arguments = arguments.join(" ");
@@ -72,7 +101,7 @@ impl Program {
     /// Runs the tool and returns its output. Any exit code that is not in `codes` is an error.
     pub fn ask_allowing(&self, codes: &[i32], arguments: &[&str]) -> Result<String> {
         let answer = self.run(arguments, "")?;
-        if !answer.code.is_some_and(|code| codes.contains(&code)) {
+        if !answer.status.code().is_some_and(|code| codes.contains(&code)) {
             let arguments = arguments.join(" ");
             return Err(self.error(format!("failed on `{arguments}`: {}", answer.complaint())));
         }
@@ -116,6 +145,6 @@ impl Program {
         };
         output.rewind()?;
         let text = decode("", &read_limited(output)?).content.clone();
-        Ok(Some(Answer { success: status.success(), code: status.code(), text }))
+        Ok(Some(Answer { success: status.success(), status, text }))
     }
 }

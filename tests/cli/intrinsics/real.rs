@@ -21,7 +21,10 @@ fn calls(major: u16, file: &str) -> BTreeMap<String, String> {
     scratch.write("request", "\"Declarations\"\n");
     let mut worker = scratch.command(PROGRAM);
     worker.arg("--llvm-worker").arg(tool(&format!("llvm-{major}/lib/libLLVM-{major}.so")));
-    let reply = Run::of(worker.stdin(std::fs::File::open(scratch.path("request")).unwrap())).json();
+    worker.arg("20").stdin(std::fs::File::open(scratch.path("request")).unwrap());
+    // The worker's first line is its LLVM's version, and the second is the reply.
+    let output = Run::of(&mut worker).code(0).stdout;
+    let reply: Value = serde_json::from_str(output.lines().nth(1).unwrap()).unwrap();
     let attribute = Regex::new(
         r"^declare| #\d+$|llvm\.nvvm[\w.]+| (range|captures)\([^)]*\)| align \d+| (no\w+|read\w+|writeonly)",
     );

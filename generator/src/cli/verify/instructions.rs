@@ -7,7 +7,8 @@
 use itertools::Itertools;
 
 use super::{Findings, verdict};
-use crate::measure::instructions::{InstructionEntry, Kernel};
+use crate::measure::batch::{BatchCheck, Depth};
+use crate::measure::instructions::InstructionEntry;
 use crate::measure::ptxas::{Ptxas, Trial};
 use crate::model::Model;
 use crate::runtime::{Instruction, PtxVersion, Table};
@@ -18,9 +19,8 @@ use crate::support::threads::in_parallel;
 struct Batch<'b> {
     trial: &'b Trial,
     version: PtxVersion,
-    instructions: Vec<Instruction>,
-    /// The entry of `instructions.toml` for each of `instructions`.
-    entries: Vec<&'b InstructionEntry>,
+    /// Each instruction, with its entry of `instructions.toml`.
+    instructions: Vec<(Instruction, &'b InstructionEntry)>,
 }
 
 pub fn compare(ptxas: &Ptxas<'_>, model: &Model, findings: &mut Findings) -> Result<()> {
@@ -28,17 +28,16 @@ pub fn compare(ptxas: &Ptxas<'_>, model: &Model, findings: &mut Findings) -> Res
     let mut trials = ptxas.trials(table);
     trials.retain(|trial| table.measured.covers(trial.arch));
     let batches: Vec<Batch<'_>> = trials.iter().flat_map(|trial| batches(trial, model)).collect();
-    let answers = in_parallel(&batches, |batch| accepted(ptxas, batch, batch.entries.clone()))?;
+    let answers = in_parallel(&batches, |batch| accepted(ptxas, batch))?;
     let tools = model.instructions.tools.as_ref();
     let is_older = tools.is_some_and(|tools| ptxas.cuda < tools.ptxas);
     let mut rows = Vec::new();
     let mut let_through: Vec<Instruction> = Vec::new();
     for (batch, accepted) in batches.iter().zip(answers) {
         let arch = batch.trial.arch;
-        for &instruction in &batch.instructions {
+        for (&(instruction, _), theirs) in batch.instructions.iter().zip(accepted) {
             let subject = format!("{instruction} on {arch} at PTX {}", batch.version);
             let ours = table.has(arch, batch.version, instruction);
-            let theirs = accepted.iter().any(|entry| entry.name == instruction.name());
             // An older ptxas may lack a check. That is no mismatch: what we accept still works with
             // it.
             if is_older && theirs && !ours {
@@ -60,11 +59,11 @@ fn batches<'b>(trial: &'b Trial, model: &'b Model) -> Vec<Batch<'b>> {
     let mut batches = Vec::new();
     for (index, &version) in trial.versions.iter().enumerate() {
         let rows = model.instruction_rows();
-        let telling =
+        let at_an_edge =
             rows.filter(|(instruction, _)| is_edge(&model.table, *instruction, trial, index));
-        let (instructions, entries): (Vec<_>, Vec<_>) = telling.unzip();
+        let instructions = at_an_edge.collect_vec();
         if !instructions.is_empty() {
-            batches.push(Batch { trial, version, instructions, entries });
+            batches.push(Batch { trial, version, instructions });
         }
     }
     batches
@@ -79,42 +78,12 @@ fn is_edge(table: &Table, instruction: Instruction, trial: &Trial, index: usize)
     !neighbours.iter().map(|version| table.has(trial.arch, *version, instruction)).all_equal()
 }
 
-/// The entries that ptxas assembles. It takes out the entries that ptxas blames, until ptxas
-/// assembles the rest.
-fn accepted<'e>(
-    ptxas: &Ptxas<'_>,
-    batch: &Batch<'_>,
-    mut entries: Vec<&'e InstructionEntry>,
-) -> Result<Vec<&'e InstructionEntry>> {
-    while !entries.is_empty() {
-        let errors = Kernel::of_entries(&entries).errors(ptxas, batch.trial, batch.version)?;
-        if errors.is_empty() {
-            break;
-        }
-        let is_blamed = |index: usize| errors.iter().any(|error| error.line == Some(index + 1));
-        let count = entries.len();
-        let numbered = entries.into_iter().enumerate();
-        entries =
-            numbered.filter(|(index, _)| !is_blamed(*index)).map(|(_, entry)| entry).collect();
-        if entries.len() == count {
-            return accepted_by_halves(ptxas, batch, entries);
-        }
-    }
-    Ok(entries)
-}
-
-/// The entries that ptxas assembles, found by trying each half. This is for an error that names no
-/// line.
-fn accepted_by_halves<'e>(
-    ptxas: &Ptxas<'_>,
-    batch: &Batch<'_>,
-    entries: Vec<&'e InstructionEntry>,
-) -> Result<Vec<&'e InstructionEntry>> {
-    if entries.len() == 1 {
-        return Ok(Vec::new());
-    }
-    let (first, second) = entries.split_at(entries.len() / 2);
-    let mut kept = accepted(ptxas, batch, first.to_vec())?;
-    kept.extend(accepted(ptxas, batch, second.to_vec())?);
-    Ok(kept)
+/// For each instruction of `batch`, whether `ptxas` assembles a kernel that uses it.
+fn accepted(ptxas: &Ptxas<'_>, batch: &Batch<'_>) -> Result<Vec<bool>> {
+    let Batch { trial, version, .. } = *batch;
+    let numbered = batch.instructions.iter().enumerate();
+    let kernels = numbered.map(|(index, (_, entry))| entry.ptx_kernel(&format!("k{index}")));
+    let kernels = kernels.collect_vec();
+    let check = BatchCheck { ptxas, trial, version, depth: Depth::Assemble, has_samplers: false };
+    check.accepted(&kernels.iter().map(String::as_str).collect_vec())
 }

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::InstructionEntry;
-use super::search::search;
 use crate::measure::ptx_text::PtxText;
 use crate::measure::ptxas::{Ptxas, Trial};
+use crate::measure::search::search;
 use crate::measure::{Complaint, Outcome};
 use crate::runtime::PtxVersion;
 use crate::support::diagnostic::Result;
@@ -15,13 +15,9 @@ use crate::support::threads::in_parallel;
 pub struct Kernel(pub PtxText);
 
 impl Kernel {
-    /// A module with a kernel for each entry. The kernel of `entries[0]` is on line 1, and so on.
-    pub fn of_entries(entries: &[&InstructionEntry]) -> Kernel {
-        let mut body = ".address_size 64 ".to_owned();
-        for (index, entry) in entries.iter().enumerate() {
-            body += &entry.ptx_kernel(&format!("k{index}"));
-        }
-        Kernel(PtxText::new(&body))
+    /// A module with one kernel, which holds the line of PTX of `entry`.
+    pub fn of_entry(entry: &InstructionEntry) -> Kernel {
+        Kernel(PtxText::new(&format!(".address_size 64 {}", entry.ptx_kernel("k"))))
     }
 
     /// The trial for the arch of the file's own `.target`, or else the trial for the newest GPU.

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use super::InstructionEntry;
 use super::kernel::{Kernel, faults};
 use super::record::{Measured, Record, Tools};
-use super::search::search;
 use crate::llvm::extract::Release;
 use crate::llvm::source::Backend;
 use crate::measure::ptxas::{Ptxas, Trial};
+use crate::measure::search::search;
 use crate::measure::{ByArch, Complaint, Outcome};
 use crate::runtime::{Arch, Feature, FeatureFlag, PtxVersion, Support, Table};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -66,7 +66,7 @@ impl<'b> Bench<'b> {
     }
 
     fn with_ptxas(&self, entry: &InstructionEntry) -> Result<ByArch> {
-        let kernel = Kernel::of_entries(&[entry]);
+        let kernel = Kernel::of_entry(entry);
         let outcomes = kernel.survey(self.ptxas, &self.trials, |_| {})?;
         let mut found = ByArch::new();
         for (trial, outcome) in self.trials.iter().zip(&outcomes) {

@@ -8,7 +8,6 @@ mod entries;
 mod kernel;
 mod measure;
 mod record;
-mod search;
 
 pub use self::entries::{InstructionEntry, constant_for, parse_entries};
 pub use self::kernel::{Kernel, faults};

@@ -6,15 +6,10 @@ use itertools::Itertools;
 
 use super::call::Call;
 use super::worker::Worker;
+use crate::measure::batch::{BatchCheck, Depth, KERNELS_PER_RUN};
 use crate::measure::ptxas::{Ptxas, Trial};
 use crate::runtime::{PtxVersion, Support};
 use crate::support::diagnostic::Result;
-
-/// The most kernels that LLVM or ptxas gets at once, so that no run comes near the time-out.
-const BATCH: usize = 250;
-
-/// A kernel that ptxas refuses as it reads it. It then lists all such errors, and compiles nothing.
-const STOPPER: &str = ".entry stop() { mov.b32 undeclared, 0; }\n";
 
 /// A call, with the versions at which LLVM selects it on the arch.
 #[derive(Clone, Copy)]
@@ -34,14 +29,6 @@ pub struct Compiled<'j> {
     text: String,
 }
 
-/// How far ptxas goes.
-#[derive(Clone, Copy, PartialEq)]
-enum Depth {
-    /// It checks each instruction against the target and the version, which is quick.
-    Read,
-    Assemble,
-}
-
 pub struct Assembler<'a> {
     pub ptxas: &'a Ptxas<'a>,
     pub trial: &'a Trial,
@@ -54,7 +41,7 @@ impl Assembler<'_> {
     pub fn compile<'j>(&self, jobs: &[Job<'j>], worker: &mut Worker) -> Result<Vec<Compiled<'j>>> {
         let by_version = jobs.iter().copied().into_group_map_by(|job| job.selected.oldest);
         let mut waiting: Vec<&[Job<'j>]> =
-            by_version.values().flat_map(|jobs| jobs.chunks(BATCH)).collect();
+            by_version.values().flat_map(|jobs| jobs.chunks(KERNELS_PER_RUN)).collect();
         let mut compiled = Vec::new();
         while let Some(batch) = waiting.pop() {
             let version = batch[0].selected.oldest;
@@ -118,14 +105,14 @@ impl Assembler<'_> {
         version: PtxVersion,
         worker: &mut Worker,
     ) -> Result<BTreeSet<usize>> {
-        let mut accepted = self.accepted(kernels.clone(), version, Depth::Read)?;
+        let mut accepted = self.accepted(kernels.clone(), version, Depth::FrontEnd)?;
         let stale = kernels
             .iter()
             .filter(|own| own.version != version && !accepted.contains(&own.job.number));
         let selected = Support { oldest: version, newest: None };
         let again =
             self.compile(&stale.map(|own| Job { selected, ..own.job }).collect_vec(), worker)?;
-        accepted.extend(self.accepted(again.iter().collect(), version, Depth::Read)?);
+        accepted.extend(self.accepted(again.iter().collect(), version, Depth::FrontEnd)?);
         Ok(accepted)
     }
 
@@ -147,59 +134,11 @@ impl Assembler<'_> {
         version: PtxVersion,
         depth: Depth,
     ) -> Result<BTreeSet<usize>> {
-        let size = if depth == Depth::Read { 4 * BATCH } else { BATCH };
-        let mut waiting: Vec<Vec<&Compiled<'_>>> =
-            kernels.chunks(size).map(<[_]>::to_vec).collect();
-        let mut accepted = BTreeSet::new();
-        while let Some(mut batch) = waiting.pop() {
-            match self.blamed(&batch, version, depth)? {
-                Some(blamed) if blamed.is_empty() => {
-                    accepted.extend(batch.iter().map(|kernel| kernel.job.number));
-                }
-                Some(blamed) => {
-                    // ptxas may have stopped early, so the others are read again.
-                    batch.retain(|kernel| !blamed.contains(&kernel.job.number));
-                    waiting.extend(Some(batch).filter(|batch| !batch.is_empty()));
-                }
-                None if batch.len() > 1 => {
-                    waiting.extend(batch.chunks(batch.len().div_ceil(2)).map(<[_]>::to_vec));
-                }
-                None => {}
-            }
-        }
-        Ok(accepted)
-    }
-
-    /// The numbers of the kernels that ptxas's errors point into. `None` if it fails and blames none.
-    fn blamed(
-        &self,
-        batch: &[&Compiled<'_>],
-        version: PtxVersion,
-        depth: Depth,
-    ) -> Result<Option<Vec<usize>>> {
-        let option = if self.has_samplers { ", texmode_independent" } else { "" };
-        let arch = self.trial.arch;
-        let mut source = format!(".version {version} .target {arch}{option} .address_size 64\n");
-        let mut lines = 1;
-        let mut last_lines: Vec<usize> = Vec::new();
-        for kernel in batch {
-            source += &kernel.text;
-            lines += kernel.text.lines().count();
-            last_lines.push(lines);
-        }
-        if depth == Depth::Read {
-            source += STOPPER;
-        }
-        let Some(errors) = self.ptxas.errors_or_crash(source.as_bytes(), self.trial)? else {
-            return Ok(None);
-        };
-        let in_kernel = |line: usize| batch.get(last_lines.partition_point(|last| *last < line));
-        let blamed = errors.iter().filter_map(|error| in_kernel(error.line?));
-        let blamed: Vec<usize> = blamed.map(|kernel| kernel.job.number).dedup().collect();
-        let is_clean = match depth {
-            Depth::Read => errors.iter().all(|error| error.line > Some(lines)),
-            Depth::Assemble => errors.is_empty(),
-        };
-        Ok(Some(blamed).filter(|blamed| is_clean || !blamed.is_empty()))
+        let Assembler { ptxas, trial, has_samplers } = *self;
+        let check = BatchCheck { ptxas, trial, version, depth, has_samplers };
+        let texts = kernels.iter().map(|kernel| kernel.text.as_str()).collect_vec();
+        let verdicts = kernels.iter().zip(check.accepted(&texts)?);
+        let accepted = verdicts.filter(|(_, is_accepted)| *is_accepted);
+        Ok(accepted.map(|(kernel, _)| kernel.job.number).collect())
     }
 }

@@ -1,12 +1,18 @@
 //! From the declaration that LLVM prints of an intrinsic, to the calls that are worth trying.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use itertools::{Itertools, iproduct};
 use regex_lite::Regex;
 
 use super::call::Call;
-use super::library::{FIRST_MARKER, MARKERS};
+
+/// Address spaces that NVPTX does not use. LLVM can print the declaration of an overloaded
+/// intrinsic only for concrete types, so we pass it pointers into these spaces as markers:
+/// `ptr addrspace(100)` stands for the first overloaded type, `ptr addrspace(101)` for the second,
+/// and so on. LLVM allows at most 256 overloaded types.
+pub const MARKER_SPACES: Range<u32> = 100..356;
 
 /// The types that an overload is tried with, each as IR and as an overload's name spells it.
 type Overload = (&'static str, &'static str);
@@ -49,7 +55,7 @@ struct Parameter {
 }
 
 fn marker(slot: usize) -> String {
-    format!("ptr addrspace({})", FIRST_MARKER as usize + slot)
+    format!("ptr addrspace({})", MARKER_SPACES.start as usize + slot)
 }
 
 impl Declaration {
@@ -77,7 +83,7 @@ impl Declaration {
     fn slots(&self) -> usize {
         let types = || self.parameters.iter().map(|own| &own.ty).chain([&self.result]);
         let is_used = |slot: &usize| types().any(|ty| ty.contains(&marker(*slot)));
-        (0..MARKERS).take_while(is_used).count()
+        (0..MARKER_SPACES.len()).take_while(is_used).count()
     }
 
     /// The calls to try, likeliest first. LLVM's verifier refuses many of them.

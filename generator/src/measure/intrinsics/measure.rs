@@ -10,10 +10,11 @@ use itertools::{Itertools, iproduct};
 use super::assembly::{Assembler, Job};
 use super::call::{Call, PREFIX, takes_a_sampler};
 use super::declaration::Declaration;
-use super::library::CANNOT_SELECT;
+use super::native::library::CANNOT_SELECT;
 use super::record::{Answer, Measurement, Member, NameKind};
 use super::selection::{self, Cell};
-use super::worker::{Request, Worker};
+use super::server::Request;
+use super::worker::Worker;
 use crate::llvm::extract::Release;
 use crate::llvm::source::Tag;
 use crate::measure::ptxas::{Ptxas, Trial};
@@ -69,9 +70,9 @@ impl<'b> IntrinsicBench<'b> {
         table: &Table,
     ) -> Result<IntrinsicBench<'b>> {
         let refusal = |what: String| Diagnostic::error(format!("{} {what}", library.display()));
-        let version = Worker::new(library, timeout).ask(&Request::Version)?;
-        let llvm: Tag = (version.ok().and_then(|version| version.parse().ok()))
-            .ok_or_else(|| refusal("cannot be loaded, or has no NVPTX back end".to_owned()))?;
+        let version = Worker::new(library, timeout).version()?;
+        let llvm: Tag =
+            version.parse().map_err(|_| refusal(format!("is of the unknown version {version}")))?;
         if release.tag.is_none_or(|pinned| pinned.major != llvm.major) {
             return Err(refusal(format!(
                 "is {llvm}, and not of the major version of {}",
@@ -203,7 +204,7 @@ impl<'b> IntrinsicBench<'b> {
     ) -> Result<Option<(Call, ByArch)>> {
         while let Some(call) = subject.untried.pop_front() {
             let ir = call.module(&subject.intrinsic);
-            if worker.ask(&Request::Compile(ir.clone(), None))?.is_err() {
+            if worker.ask(&Request::Verify { ir: ir.clone() })?.is_err() {
                 continue;
             }
             let mut is_plain_refusal = true;

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use crate::measure::ByArch;
 use crate::measure::ptxas::Trial;
+use crate::measure::search::bisect;
 use crate::runtime::{Arch, PtxVersion, Suffix, Support};
 use crate::support::diagnostic::Result;
 
@@ -54,17 +55,11 @@ impl<Selects: FnMut(Cell) -> Result<bool>> Known<Selects> {
         if !self.ask(Cell::newest_of(trial))? {
             return Ok(None);
         }
-        let (mut low, mut high) = (0, trial.versions.len() - 1);
-        // The arch's own minimum is the likeliest answer.
-        let mut middle = low;
-        while low < high {
-            match self.ask(Cell { arch: trial.arch, ptx: trial.versions[middle] })? {
-                true => high = middle,
-                false => low = middle + 1,
-            }
-            middle = low.midpoint(high);
-        }
-        Ok(Some(trial.versions[high]))
+        let versions = &trial.versions;
+        let mut selects = |index: usize| self.ask(Cell { arch: trial.arch, ptx: versions[index] });
+        // The likeliest answer is the oldest version that the arch has, so that one is tried first.
+        let oldest = if selects(0)? { 0 } else { bisect(versions.len() - 1, 0, selects)? };
+        Ok(Some(versions[oldest]))
     }
 }
 

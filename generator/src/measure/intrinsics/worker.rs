@@ -1,96 +1,62 @@
-//! A second process of this program that has libLLVM loaded. It takes requests and gives replies
-//! as lines of JSON.
+//! Starts a worker process that loads libLLVM, and sends it requests. LLVM runs in a process of its
+//! own because it ends the process on a fatal error, and because it can crash or hang.
 
-use std::ffi::c_char;
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, ChildStdin, Command, Stdio};
-use std::sync::OnceLock;
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
-use serde::{Deserialize, Serialize};
-
-use super::call::TRIPLE;
-use super::library::{Library, Reply, owned};
+use super::native::library::Reply;
+use super::native::process::CAN_RESTART;
+use super::server::{Request, WORKER_FLAG, json_line};
 use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::input::read_limited;
+use crate::support::program::interruption;
 
-/// The hidden flag that makes this program a worker.
-const FLAG: &str = "--llvm-worker";
-
-/// A worker keeps the stack and memory of each fatal error, so it is replaced after this many.
-const MOST_REFUSALS: usize = 200;
-
-#[derive(Serialize, Deserialize)]
-pub enum Request {
-    Version,
-    Declarations,
-    /// A module of IR; and to compile it too, the triple, the CPU and the features.
-    Compile(String, Option<[String; 3]>),
+/// Finds the libLLVM that was installed together with `program`, which is an llc or a clang of the
+/// major version `major`. For `/usr/lib/llvm-21/bin/llc`, it looks in `/usr/lib/llvm-21/lib`.
+pub fn library_beside(program: &Path, major: u16) -> Option<PathBuf> {
+    let on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(program))
+        .find(|path| program.components().count() == 1 && path.is_file());
+    let program = fs::canonicalize(on_path.as_deref().unwrap_or(program)).ok()?;
+    let names = [
+        format!("../lib/libLLVM-{major}.so"),
+        format!("../lib/libLLVM-{major}.dylib"),
+        "../lib/libLLVM.so".to_owned(),
+        "../lib/libLLVM.dylib".to_owned(),
+        "LLVM-C.dll".to_owned(),
+    ];
+    names.iter().map(|name| program.with_file_name(name)).find(|path| path.is_file())
 }
 
-static LIBRARY: OnceLock<Library> = OnceLock::new();
-
-/// The worker's side: answers requests until its input ends.
-pub fn serve(path: &Path) -> Diagnostic {
-    match Library::open(path, after_fatal_error) {
-        Ok(library) => answer_requests(LIBRARY.get_or_init(|| library)),
-        Err(cause) => Diagnostic::error(format!("cannot load {}: {cause}", path.display())),
-    }
-}
-
-fn answer_requests(library: &Library) -> ! {
-    loop {
-        let mut line = String::new();
-        let request = io::stdin().read_line(&mut line).ok().and(serde_json::from_str(&line).ok());
-        send(&match request {
-            Some(Request::Version) => Ok(library.version()),
-            Some(Request::Declarations) => library.declarations(),
-            Some(Request::Compile(ir, machine)) => library.compile(&ir, machine.as_ref()),
-            None => process::exit(0),
-        });
-    }
-}
-
-/// LLVM would end the process if this returned. To go on from here is many times quicker than to
-/// start anew, and the next request shares no context with the one that failed.
-extern "C" fn after_fatal_error(message: *const c_char) {
-    // SAFETY: LLVM passes a string that ends in a zero.
-    send(&Err(unsafe { owned(message) }));
-    if let Some(library) = LIBRARY.get() {
-        answer_requests(library);
-    }
-}
-
-fn send(reply: &Reply) {
-    // If the other side has gone, the next read ends the process.
-    let _ = io::stdout().write_all((to_line(reply)).as_bytes());
-}
-
-fn to_line(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("strings are JSON") + "\n"
-}
-
-/// The asking side. Its process is started when it is needed, and again after it has died.
+/// A connection to a worker process that has loaded one libLLVM. The process is started on the
+/// first request, and is started again if it has ended.
 pub struct Worker {
     library: PathBuf,
+    /// How long the process may take to reply to one request.
     timeout: Duration,
     process: Option<Process>,
 }
 
+/// A running worker process.
 struct Process {
     child: Child,
-    requests: ChildStdin,
+    /// The lines of the process's stdout. A thread reads them, so that waiting can time out.
     replies: Receiver<String>,
-    refusals: usize,
+    /// A temporary file that collects the process's stderr.
+    stderr: File,
+    /// The version of the LLVM that the process has loaded, such as `21.1.0`.
+    version: String,
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Both fail only for a process that has ended already.
-        let _ = self.child.kill();
+        // `wait` first closes the process's stdin, which makes the process exit.
         let _ = self.child.wait();
     }
 }
@@ -100,56 +66,112 @@ impl Worker {
         Worker { library: library.to_owned(), timeout, process: None }
     }
 
-    /// The PTX for `ir`, or why LLVM gives none.
-    pub fn compile(&mut self, ir: String, arch: Arch, ptx: PtxVersion) -> Result<Reply> {
-        let machine = [TRIPLE.to_owned(), arch.to_string(), format!("+{}", Feature::Ptx(ptx))];
-        let reply = self.ask(&Request::Compile(ir, Some(machine)))?;
-        // LLVM takes a name that it does not know for another module's function.
-        Ok(reply.and_then(|ptx| match ptx.lines().any(is_call_of_a_name) {
-            true => Err("LLVM takes it for an ordinary function".to_owned()),
-            false => Ok(ptx),
-        }))
+    /// The version of the libLLVM, such as `21.1.0`.
+    pub fn version(&self) -> Result<String> {
+        Ok(self.start()?.version.clone())
     }
 
-    pub fn ask(&mut self, request: &Request) -> Result<Reply> {
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => self.start().context("cannot start a process for libLLVM")?,
-        };
-        // If the process is dead, its replies end below.
-        let _ = process.requests.write_all(to_line(request).as_bytes());
-        let reply: Reply = match process.replies.recv_timeout(self.timeout) {
-            Ok(line) => serde_json::from_str(&line).context("libLLVM's reply is garbled")?,
-            Err(RecvTimeoutError::Disconnected) => return Ok(Err("LLVM crashed".to_owned())),
-            Err(RecvTimeoutError::Timeout) => {
-                let message = format!("{} hangs on {}", self.library.display(), to_line(request));
-                return Err(
-                    Diagnostic::error(message).help("if it is only slow, raise `--timeout`")
-                );
-            }
-        };
-        process.refusals += usize::from(reply.is_err());
-        self.process = Some(process).filter(|process| process.refusals < MOST_REFUSALS);
+    /// Compiles the module `ir` for `arch` and the PTX version `ptx`. The reply is the PTX, or the
+    /// reason why LLVM could not compile the module.
+    pub fn compile(&mut self, ir: String, arch: Arch, ptx: PtxVersion) -> Result<Reply> {
+        let features = format!("+{}", Feature::Ptx(ptx));
+        let reply = self.ask(&Request::Compile { ir, cpu: arch.to_string(), features })?;
+        // LLVM compiles a call of an unknown `llvm.nvvm` name as a call of an external function.
+        if reply.as_ref().is_ok_and(|ptx| ptx.lines().any(declares_nvvm_function)) {
+            return Ok(Err("LLVM takes it for an ordinary function".to_owned()));
+        }
         Ok(reply)
     }
 
-    fn start(&self) -> io::Result<Process> {
+    /// Sends `request` and waits for the reply. If LLVM rejects the input or crashes on it, the
+    /// result is `Ok(Err(message))`. It is `Err` if we learnt nothing about the input, because the
+    /// process could not be started, timed out, was killed or ran out of memory.
+    pub fn ask(&mut self, request: &Request) -> Result<Reply> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => self.start()?,
+        };
+        let line = json_line(request);
+        if let Some(stdin) = &mut process.child.stdin {
+            // Writing fails only if the process has died, which `receive` notices.
+            let _ = stdin.write_all(line.as_bytes());
+        }
+        let Some(reply) = self.receive(&mut process, &line)? else {
+            return Ok(Err("LLVM crashed".to_owned()));
+        };
+        // An error may have been a fatal one, which ends a process that cannot restart itself.
+        if CAN_RESTART || reply.is_ok() {
+            self.process = Some(process);
+        }
+        Ok(reply)
+    }
+
+    /// Waits for the next reply of `process`, and returns `None` if LLVM crashed instead. `task` is
+    /// the request, which the error message shows if the process hangs.
+    fn receive(&self, process: &mut Process, task: &str) -> Result<Option<Reply>> {
+        match process.replies.recv_timeout(self.timeout) {
+            Ok(line) => {
+                return serde_json::from_str(&line).map(Some).context("libLLVM's reply is garbled");
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                // This fails only if the process has just ended.
+                let _ = process.child.kill();
+                let error = self.error(format!("hangs on {task}"));
+                return Err(error.help("if it is only slow, raise `--timeout`"));
+            }
+            Err(RecvTimeoutError::Disconnected) => {}
+        }
+        let status = process.child.wait().context("cannot wait for the process of libLLVM")?;
+        let stderr = process.stderr.rewind().and_then(|()| read_limited(&process.stderr));
+        let stderr = stderr.context("cannot read a temporary file")?;
+        let stderr = String::from_utf8_lossy(&stderr);
+        if let Some(cause) = interruption(status, &stderr) {
+            return Err(self.error(cause));
+        }
+        // A crash gives a signal, or 128 plus a signal, or on Windows a negative exception code.
+        if status.code().is_some_and(|code| (0..=128).contains(&code)) {
+            let cause = stderr.trim().trim_start_matches("error: ");
+            return Err(self.error(format!("cannot be used as libLLVM: {cause}")));
+        }
+        Ok(None)
+    }
+
+    /// Starts a worker process, and waits until it has loaded the library.
+    fn start(&self) -> Result<Process> {
+        let mut process = self.spawn().context("cannot start a process for libLLVM")?;
+        let greeting = self.receive(&mut process, "loading")?;
+        let greeting = greeting.unwrap_or_else(|| Err("it crashed".to_owned()));
+        process.version =
+            greeting.map_err(|cause| self.error(format!("cannot be used as libLLVM: {cause}")))?;
+        Ok(process)
+    }
+
+    fn spawn(&self) -> io::Result<Process> {
+        let stderr = tempfile::tempfile()?;
+        // The process's time limit is longer than ours, so that we report a hang as a hang.
+        let seconds = 2 * self.timeout.as_secs() + 1;
         let mut child = Command::new(env::current_exe()?)
-            .arg(FLAG)
+            .arg(WORKER_FLAG)
             .arg(&self.library)
+            .arg(seconds.to_string())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
+            .stderr(stderr.try_clone()?)
             .spawn()?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
-        let (requests, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, replies) = mpsc::channel();
-        let lines = BufReader::new(output).lines().map_while(io::Result::ok);
-        thread::spawn(move || lines.map(|line| sender.send(line)).all(|sent| sent.is_ok()));
-        Ok(Process { child, requests, replies, refusals: 0 })
+        let mut lines = BufReader::new(stdout).lines().map_while(io::Result::ok);
+        thread::Builder::new().spawn(move || lines.try_for_each(|line| sender.send(line)))?;
+        Ok(Process { child, replies, stderr, version: String::new() })
+    }
+
+    /// An error whose message is the library's path followed by `what`, such as `was killed`.
+    fn error(&self, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("{} {what}", self.library.display()))
     }
 }
 
-fn is_call_of_a_name(line: &str) -> bool {
+/// Whether a line of PTX declares an external function that has `nvvm` in its name.
+fn declares_nvvm_function(line: &str) -> bool {
     line.starts_with(".extern .func") && line.contains("nvvm")
 }

@@ -26,18 +26,22 @@ pub fn search(
     let oldest = if at_first.is_empty() {
         Some(0)
     } else if at_last.is_empty() {
-        Some(edge(last, 0, &works)?)
+        Some(bisect(last, 0, works)?)
     } else {
         first_that_works(1..last, &works)?
     };
     let Some(oldest) = oldest else { return Ok(Outcome::Fails(at_last)) };
-    let newest = if at_last.is_empty() { last } else { edge(oldest, last, &works)? };
+    let newest = if at_last.is_empty() { last } else { bisect(oldest, last, works)? };
     Ok(Outcome::Works { oldest: versions[oldest], newest: versions[newest] })
 }
 
-/// Bisects for the index nearest to `bad` that works. Either of `good` and `bad` may be the
-/// greater.
-fn edge(mut good: usize, mut bad: usize, works: &impl Fn(usize) -> Result<bool>) -> Result<usize> {
+/// Bisects between the index `good`, which is known to work, and the index `bad`, which is known to
+/// fail. Returns the working index that is nearest to `bad`. Either of the two may be the greater.
+pub fn bisect(
+    mut good: usize,
+    mut bad: usize,
+    mut works: impl FnMut(usize) -> Result<bool>,
+) -> Result<usize> {
     while good.abs_diff(bad) > 1 {
         let middle = good.midpoint(bad);
         if works(middle)? {
