@@ -1,4 +1,5 @@
-//! `needs` and `measure`: with a script that refuses what ptxas does, and with the real tools.
+//! Tests `needs` and `measure`, first with shell scripts that imitate ptxas and clang, and then
+//! with the real tools.
 #![cfg(unix)]
 
 use serde_json::Value;
@@ -8,7 +9,8 @@ use crate::support::*;
 const ENTRIES: &str = "vendor-td/instructions.toml";
 const MEASURED: &str = "vendor-td/instructions.measured.toml";
 
-/// `./ptxas`, of CUDA 11.8. Its rules for `shfl`, `nanosleep` and `redux` are the real one's.
+/// Writes the script `./ptxas`, which imitates the ptxas of CUDA 11.8. It accepts `shfl`,
+/// `nanosleep` and `redux` on the same archs and PTX versions as the real one.
 fn fake_ptxas(scratch: &Scratch) {
     let body = r#"case "$1" in
   --version) echo "Cuda compilation tools, release 11.8, V11.8.89"; exit ;;
@@ -26,12 +28,16 @@ awk 'function no(why) { printf "ptxas %s, line %d; error   : %s\n", FILENAME, NR
     scratch.script("ptxas", body);
 }
 
-/// `./clang`, which takes `nanosleep` from PTX 6.3 on, and not at all on sm_90.
+/// Writes the script `./clang`. It compiles a call of any intrinsic with `nanosleep` in its name
+/// from PTX 6.3 on, except for sm_90, and it adds a line to the file `compilations` each time.
 fn fake_clang(scratch: &Scratch, version: &str) {
     let body = r#"case "$*" in
-  --version) echo "clang version VERSION" ;;
+  --version) echo "clang version VERSION"; exit ;;
+esac
+echo "$*" >> compilations
+case "$*" in
   *+ptx6[0-2]* | *sm_90*) echo "fatal error: Cannot select"; exit 1 ;;
-  *) if grep -q 'llvm.nvvm.nanosleep('; then echo "nanosleep.u32 %r1;"; else echo "call.uni f;"; fi ;;
+  *) if grep -q 'nanosleep('; then echo "nanosleep.u32 %r1;"; else echo "call.uni f;"; fi ;;
 esac"#;
     scratch.script("clang", &body.replace("VERSION", version));
 }
@@ -43,7 +49,8 @@ fn kernel(directives: &str, code: &str) -> String {
     )
 }
 
-/// Each target as `sm_70 6.2 6.3`.
+/// Formats each target of a JSON `answer` as its arch and its oldest and newest PTX version, as in
+/// `sm_70 6.2 6.3`.
 fn ranges(answer: &Value) -> Vec<String> {
     let range = |target: &Value| {
         ["arch", "min_ptx", "max_ptx"].map(|key| target[key].as_str().unwrap()).join(" ")
@@ -111,6 +118,10 @@ fn a_missing_or_blank_file_and_a_silent_tool_are_errors() {
 
 const MEASURE: &str = "measure --ptxas ./ptxas --clang ./clang";
 
+const INTRINSICS: &str = "vendor-td/intrinsics/llvmorg-22.1.2.txt";
+
+/// A project whose only instruction is `nap`, with a measurement of three intrinsics and with
+/// scripts for ptxas and clang.
 fn project_with_a_nap() -> Scratch {
     let scratch = Scratch::project();
     scratch.write("featgen.toml", "llvm = ['22.1.2']");
@@ -118,6 +129,16 @@ fn project_with_a_nap() -> Scratch {
     fake_clang(&scratch, "22.1.0");
     let entry = "[Nap]\nptx = 'nanosleep.u32 r0;'\nir = 'call void @llvm.nvvm.nanosleep(i32 %r)'\n";
     scratch.write(ENTRIES, entry);
+    let intrinsics = "llvm llvmorg-22.1.2
+        ptxas 11.8
+        tried 70:6.0-7.8 72:6.1-7.8 75:6.3-7.8 80:7.0-7.8 86:7.1-7.8 87:7.4-7.8 89:7.8-7.8 90:7.8-7.8
+        [70..89:6.3]
+        nanosleep
+        other
+        [80..:7.1]
+        kind.nanosleep = void @(i32, i1 0)
+        end";
+    scratch.write(INTRINSICS, intrinsics);
     scratch
 }
 
@@ -152,10 +173,78 @@ fn a_new_line_is_left_out_until_it_is_measured() {
     scratch.run(MEASURE).code(0).prints("measured 2 of 2");
 }
 
+/// Measures `nap` with `call` as its IR. Returns the stored list of the archs on which LLVM needs
+/// more than ptxas, and the number of times that clang compiled something.
+fn llvm_answer(scratch: &Scratch, call: &str) -> (String, usize) {
+    scratch.write(ENTRIES, format!("[nap]\nptx = 'nanosleep.u32 r0;'\nir = 'call void @{call}'"));
+    scratch.write("compilations", "");
+    scratch.run(MEASURE).code(0).prints("measured 1 of 1");
+    let stored = scratch.read(MEASURED);
+    let answer = stored.rsplit('"').nth(1).unwrap();
+    (answer.to_owned(), scratch.read("compilations").lines().count())
+}
+
+#[test]
+fn llvm_is_probed_only_for_a_call_that_the_measurement_of_the_intrinsic_does_not_cover() {
+    let scratch = project_with_a_nap();
+    // The stored measurement of this intrinsic differs from what the script would say.
+    let (answer, compilations) = llvm_answer(&scratch, "llvm.nvvm.kind.nanosleep(i32 7, i1 false)");
+    assert_eq!(answer, "70:none 72:none 75:none 80:7.1");
+    assert_eq!(compilations, 1);
+
+    let of_the_script = "70:6.3 72:6.3 90:none";
+    let other_constant = "llvm.nvvm.kind.nanosleep(i32 %r, i1 true)";
+    assert_eq!(llvm_answer(&scratch, other_constant).0, of_the_script);
+    assert_eq!(llvm_answer(&scratch, "llvm.nanosleep(i32 %r)").0, of_the_script);
+    scratch.edit(INTRINSICS, " 86:7.1-7.8", "");
+    let on_an_untried_arch = llvm_answer(&scratch, "llvm.nvvm.kind.nanosleep(i32 7, i1 false)");
+    assert_eq!(on_an_untried_arch.0, of_the_script);
+}
+
+#[test]
+fn another_llvm_keeps_the_answers_of_ptxas_and_renews_the_others() {
+    let scratch = project_with_a_nap();
+    scratch.run(MEASURE).code(0);
+    scratch.run(MEASURE).code(0).prints("measured 0 of 1");
+    fake_clang(&scratch, "22.1.1");
+    scratch.edit(INTRINSICS, "[70..89:6.3]", "[70..:6.3]");
+    scratch.script("no-nap", r#"grep -qs nanosleep "$3" && exit 1; exec ./ptxas "$@""#);
+    scratch.run("measure --ptxas ./no-nap --clang ./clang").code(0).prints("measured 1 of 1");
+    assert!(scratch.read(MEASURED).contains("90:7.8\", llvm = \"70:6.3 72:6.3\""));
+}
+
+#[test]
+fn a_tool_that_is_killed_or_runs_out_of_memory_is_not_stored_as_a_no() {
+    let scratch = project_with_a_nap();
+    scratch.edit(ENTRIES, "llvm.nvvm.", "llvm.");
+    let failures = [
+        ("kill -KILL $$", "was killed"),
+        ("exit 137", "was killed"),
+        ("echo 'ptxas fatal   : Memory allocation failure'; exit 1", "ran out of memory"),
+        ("echo 'LLVM ERROR: out of memory'; exit 134", "ran out of memory"),
+    ];
+    for (failure, cause) in failures {
+        let ptxas = format!(r#"grep -qs 'sm_86 .*nanosleep' "$3" && {{ {failure}; }}"#);
+        scratch.script("bad-ptxas", &format!("{ptxas}\nexec ./ptxas \"$@\""));
+        scratch.run("measure --ptxas ./bad-ptxas --clang ./clang").code(2).says(cause);
+        let clang = format!(r#"case "$*" in *sm_86*) {failure} ;; esac"#);
+        scratch.script("bad-clang", &format!("{clang}\nexec ./clang \"$@\""));
+        scratch.run("measure --ptxas ./ptxas --clang ./bad-clang").code(2).says(cause);
+    }
+    assert!(!scratch.path(MEASURED).exists());
+}
+
 #[test]
 fn a_wrong_line_or_tool_stores_nothing() {
     let scratch = project_with_a_nap();
-    scratch.edit(ENTRIES, "nvvm.nanosleep", "nvvm.nanoslep");
+    scratch.write("text.so", "This is not a library.");
+    scratch
+        .run(&format!("{MEASURE} --libllvm ./text.so"))
+        .code(2)
+        .says("cannot be used as libLLVM");
+    scratch.edit(ENTRIES, "nvvm.nanosleep", "nvvm.other");
+    scratch.run(MEASURE).code(2).says("for sm_70 and PTX 6.3: the PTX that it emits lacks");
+    scratch.edit(ENTRIES, "nvvm.other", "nvvm.nanoslep");
     scratch.run(MEASURE).code(2).says("LLVM takes the `ir` of nap on no arch");
     scratch.edit(ENTRIES, "r0;", "typo;");
     scratch.run(MEASURE).code(2).says("Parsing error near typo").says("instructions.toml:1");
@@ -187,7 +276,7 @@ fn real_ptxas_tells_what_real_kernels_need() {
         assert_eq!(ranges(&needs(ptxas).code(0).json()), ITS_RANGES);
     }
 
-    // llc's own output, with a function that is left to the linker.
+    // This PTX comes from llc, and calls an external function that only a linker could resolve.
     let ir = "declare void @elsewhere()
         define ptx_kernel void @k() {
           call void @elsewhere()
@@ -222,6 +311,12 @@ fn measuring_some_lines_again_gives_the_committed_file() {
     measure.arg("--clang").arg(tool("clang-23/bin/clang"));
     Run::of(&mut measure).code(0).prints("measured 3 of").prints("kept vendor-td/intrinsics");
     assert_eq!(scratch.read(MEASURED), committed);
+
+    // If the file is from another LLVM, the answers for LLVM of all entries are worked out again.
+    let of_another_llvm = committed.replace("llvm = \"llvmorg-", "llvm = \"llvmorg-1");
+    scratch.write(MEASURED, of_another_llvm.replace("75:none", "80:none"));
+    Run::of(&mut measure).code(0);
+    assert_eq!(scratch.read(MEASURED), committed);
 }
 
 #[test]
@@ -251,7 +346,8 @@ fn measure_takes_every_wide_register_and_a_predicate() {
     scratch.write(ENTRIES, format!("[wide]\nptx = 'ld.b128 q1, [d0];'\n[sleep]\n{sleep}"));
     let mut measure = scratch.command(PROGRAM);
     measure.args(["measure", "--ptxas"]).arg(tool("ptxas-12.9/ptxas"));
-    // No libLLVM lies beside this one.
+    // A wrapper script hides the libLLVM that is installed beside clang, so no intrinsics are
+    // measured.
     scratch.script("clang", &format!("exec {:?} \"$@\"", tool("clang-23/bin/clang")));
     Run::of(measure.args(["--clang", "./clang"])).code(0).says("no libLLVM was found");
     scratch.run("query --arch sm_70 --needs wide,sleep").code(0);

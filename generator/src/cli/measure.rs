@@ -1,5 +1,8 @@
-//! `measure`: finds out from ptxas and LLVM where each listed instruction, and every intrinsic, exists.
+//! The `measure` command. It runs ptxas and LLVM to find the archs and PTX versions that have each
+//! NVVM intrinsic and each instruction of `instructions.toml`, and stores the results in
+//! `vendor-td/`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
@@ -9,7 +12,7 @@ use crate::cli::project::Project;
 use crate::llvm::extract::Release;
 use crate::llvm::source::{Backend, MEASURED_FILE, Tag, intrinsics_file};
 use crate::measure::instructions::{Bench, InstructionEntry, Record, parse_entries};
-use crate::measure::intrinsics::{self, IntrinsicBench, Measurement};
+use crate::measure::intrinsics::{self, Catalogue, IntrinsicBench, Measurement};
 use crate::measure::ptxas::Ptxas;
 use crate::model::Model;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -42,7 +45,7 @@ pub struct Measure {
     timeout: Timeout,
 }
 
-/// The tools of one run.
+/// The project, and the ptxas and the llc or clang that this run of `measure` uses.
 struct Tools<'t> {
     project: &'t Project,
     model: &'t Model,
@@ -84,11 +87,12 @@ impl Measure {
         let program = Program { path: self.ptxas, timeout };
         let ptxas = Ptxas::examine(&program, &model.table)?;
         let tools = Tools { project, model: &model, ptxas, backend };
-        if is_newest {
-            tools.measure_instructions(&entries, release)?;
-        }
         if let Some(library) = library {
             tools.measure_intrinsics(&library, release, tag)?;
+        }
+        // The instructions come second, because their answers for LLVM are those of the intrinsics.
+        if is_newest {
+            tools.measure_instructions(&entries, release, tag)?;
         }
         print("now run `cargo xtask regen`\n")?;
         Ok(Verdict::Fine)
@@ -96,24 +100,36 @@ impl Measure {
 }
 
 impl Tools<'_> {
-    fn measure_instructions(&self, entries: &[InstructionEntry], release: &Release) -> Result<()> {
+    /// Measures `entries`, and writes `instructions.measured.toml`. `release` is the pinned LLVM
+    /// with the same major version as the llc or clang, and `tag` is its tag.
+    fn measure_instructions(
+        &self,
+        entries: &[InstructionEntry],
+        release: &Release,
+        tag: Tag,
+    ) -> Result<()> {
+        let files = BTreeMap::from([(tag.major, self.project.store.intrinsics(tag)?)]);
+        let intrinsics = Catalogue { files };
         let bench = Bench::new(&self.ptxas, &self.backend, release, &self.model.table)?;
-        // A missing or broken file only means that everything is measured.
+        // If the stored file is missing or cannot be parsed, every entry is measured again.
         let path = self.project.store.root.join(MEASURED_FILE);
         let old = read_text(&path)?.and_then(|text| Record::parse(&text).ok());
         let progress = Progress::new("measuring".to_owned());
         let mut count = 0;
-        let record = bench.measure(entries, old, |index, entry| {
+        let record = bench.measure(entries, &intrinsics, old, |index, entry| {
             progress.show(format_args!("{} of {}: {}", index + 1, entries.len(), entry.name));
             count += 1;
         })?;
         drop(progress);
 
-        let (all, archs) = (entries.len(), record.tools.archs.len());
+        let all = entries.len();
+        let archs = record.tools.archs.len();
         let summary = format!("measured {count} of {all} instructions on {archs} archs");
         store(path, &record.to_string(), &summary)
     }
 
+    /// Measures the intrinsics of the libLLVM `library`, and writes `vendor-td/intrinsics/TAG.txt`
+    /// for the pinned `release`. A file that was made with the same tools is kept.
     fn measure_intrinsics(&self, library: &Path, release: &Release, tag: Tag) -> Result<()> {
         let timeout = self.backend.program.timeout;
         let bench = IntrinsicBench::new(library, timeout, &self.ptxas, release, &self.model.table)?;
@@ -127,14 +143,16 @@ impl Tools<'_> {
         )));
         let measurement = bench.measure(&Progress::new("intrinsics,".to_owned()))?;
 
-        let all = measurement.listed();
-        let known = all.iter().filter(|answer| answer.gates().is_some()).count();
-        let (all, archs) = (all.len(), measurement.tried.len());
+        let answers = measurement.listed();
+        let known = answers.iter().filter(|answer| answer.gates().is_some()).count();
+        let all = answers.len();
+        let archs = measurement.tried.len();
         let summary = format!("{known} of {all} intrinsics have an answer, on {archs} archs");
         store(path, &measurement.to_string(), &summary)
     }
 }
 
+/// Replaces the file at `path` with `text`, and tells the user so with a one-line `summary`.
 fn store(path: PathBuf, text: &str, summary: &str) -> Result<()> {
     output::sweep([&path]);
     output::write_all(&[(path.clone(), text.as_bytes())])?;

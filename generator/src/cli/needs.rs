@@ -60,6 +60,8 @@ impl Needs {
         self.format.print(&self.of_ptx(&text, project)?)
     }
 
+    /// Answers for a file of LLVM IR, by looking up its intrinsics and inline assembly in our
+    /// tables.
     fn of_ir(&self, text: &Arc<Text>, project: &Project) -> Result<Report> {
         let file = IrText::new(&text.content);
         if !file.has_function {
@@ -78,8 +80,9 @@ impl Needs {
         Ok(report)
     }
 
+    /// Answers for a file of PTX, by assembling it with ptxas for each arch and PTX version.
     fn of_ptx(&self, text: &Text, project: &Project) -> Result<Report> {
-        let (Some(path), None) = (self.ptxas.clone(), self.llvm) else {
+        let Some(path) = self.ptxas.clone().filter(|_| self.llvm.is_none()) else {
             let message = format!("{} is no IR, so it takes --ptxas and no --llvm", text.name);
             return Err(Diagnostic::error(message));
         };
@@ -112,13 +115,14 @@ impl Needs {
             file: &kernel.0,
             cuda: ptxas.cuda,
             gpus: ptxas.gpus.iter().copied().collect(),
-            errors_as_saved: ptxas.errors(&saved, kernel.own_trial(&trials))?,
+            errors_as_saved: ptxas.errors(&saved, kernel.trial_for_its_target(&trials))?,
             outcomes: trials.iter().map(|trial| trial.arch).zip(outcomes).collect(),
         };
         Ok(survey.report(table))
     }
 }
 
+/// The error for a PTX file in which ptxas finds the same `faults` on every arch and PTX version.
 fn faulty_file(text: &Text, ptxas: &Ptxas<'_>, faults: &[Complaint]) -> Diagnostic {
     let cuda = ptxas.cuda;
     let errors = quote(&text.name, faults);

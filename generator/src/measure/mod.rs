@@ -1,4 +1,5 @@
-//! Asks ptxas and LLVM which instructions and intrinsics work on each arch and PTX version.
+//! Runs ptxas and LLVM to find out which PTX instructions and NVVM intrinsics work on each arch and
+//! PTX version. It also reads and writes the files in `vendor-td/` that store the results.
 
 pub mod batch;
 mod gates;

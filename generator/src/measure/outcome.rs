@@ -1,21 +1,22 @@
-//! What a tool says about some code on one arch.
+//! The result of compiling some code for one arch, with ptxas or LLVM, at several PTX versions.
 
 use crate::runtime::PtxVersion;
 
-/// One error of a tool.
+/// One error message from ptxas or LLVM, with the line of the input that it names, if any.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Complaint {
     pub line: Option<usize>,
     pub message: String,
 }
 
-/// The PTX versions at which a tool takes some code on one arch.
+/// The range of PTX versions at which a tool accepts some code for one arch, or why there is none.
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
     Works {
         oldest: PtxVersion,
         newest: PtxVersion,
     },
-    /// The errors that no version mends, or else the errors at the newest version.
+    /// No version works. These are the errors that the oldest and newest version share or, if they
+    /// share none, the errors at the newest version.
     Fails(Vec<Complaint>),
 }

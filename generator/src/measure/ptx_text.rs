@@ -1,4 +1,5 @@
-//! The text of a PTX module, split into its `.version` and `.target` and the rest.
+//! Separates the `.version` and `.target` directives from the rest of a PTX module, so that the
+//! module can be assembled for another arch or PTX version.
 
 use std::sync::LazyLock;
 
@@ -6,8 +7,8 @@ use regex_lite::{Captures, Regex};
 
 use crate::runtime::{Arch, PtxVersion};
 
-/// Matches the `.version` and `.target` directives, and the comments and strings that may hold text
-/// like theirs.
+/// Matches a `.version` or `.target` directive. It also matches comments and strings, so that a
+/// directive inside one of those is skipped.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let skipped = r#"//[^\n]*|(?s:/\*.*?\*/)|"[^"\n]*""#;
     let version = r"\.version\b(?:\s*(?<version>\w[\w.]*))?";
@@ -15,18 +16,21 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?<skipped>{skipped})|{version}|{target}")).expect("a valid pattern")
 });
 
-/// The words of a `.target` that are no arch.
+/// The options that a `.target` directive may list besides the arch, as in `.target sm_80, debug`.
 const TARGET_OPTIONS: [&str; 4] =
     ["texmode_unified", "texmode_independent", "debug", "map_f64_to_f32"];
 
+/// A PTX module whose `.version` and `.target` directives have been taken out.
 #[derive(Default)]
 pub struct PtxText {
-    /// The file without the two directives. Every line keeps its number.
+    /// The module's text without those two directives. Their line breaks are kept, so line numbers
+    /// do not change.
     body: String,
     /// The options of the file's `.target`, each after a comma, as in `, debug`.
     options: String,
-    /// The file's own `.version` and, below, the arch of its `.target`, as the file spells them.
+    /// The operand of the module's `.version` as written, such as `7.0`, if it has one.
     pub version: Option<String>,
+    /// The arch in the module's `.target` as written, such as `sm_80`, if it has one.
     pub target: Option<String>,
 }
 
@@ -44,6 +48,7 @@ impl PtxText {
         module
     }
 
+    /// Stores the operands of the `.version` or `.target` directive that `token` matched.
     fn keep_directive(&mut self, token: &Captures<'_>) {
         if let Some(version) = token.name("version") {
             self.version = Some(version.as_str().to_owned());
@@ -58,13 +63,13 @@ impl PtxText {
         }
     }
 
-    /// Whether the file holds nothing but comments and the two directives.
+    /// Whether the module holds nothing but comments and its `.version` and `.target` directives.
     pub fn is_blank(&self) -> bool {
         TOKEN.replace_all(&self.body, "").trim().is_empty()
     }
 
-    /// The file's text for `arch` and `version`. The directives go in front of the first line, so
-    /// that ptxas's line numbers are the file's.
+    /// The module's text with a new `.target` and `.version`. They are put at the start of the
+    /// first line, so that the line numbers in ptxas's errors match the original file.
     pub fn source(&self, arch: Arch, version: PtxVersion) -> String {
         format!(".version {version} .target {arch}{} {}", self.options, self.body)
     }

@@ -1,4 +1,4 @@
-//! Asks a ptxas what it assembles.
+//! Runs ptxas, NVIDIA's PTX assembler, to find out which GPUs, PTX versions and code it accepts.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -14,19 +14,23 @@ use crate::support::threads::in_parallel;
 /// The oldest PTX version with `.address_size`, which the empty kernel needs.
 const OLDEST_PTX: u16 = 23;
 
-/// How far past our newest PTX version a ptxas is tried: three major versions.
+/// When we search for the newest PTX version of a ptxas, we start this far above the newest one in
+/// our tables. The unit is a tenth, so 30 leads from PTX 9.5 to 12.5.
 const HEADROOM: u16 = 30;
 
-/// An arch that a ptxas can judge PTX for.
+/// An arch for which a given ptxas can assemble PTX, with the GPU and the PTX versions to try it
+/// with.
 pub struct Trial {
     pub arch: Arch,
-    /// The `--gpu-name`: the oldest of this ptxas's GPUs that the arch runs on.
+    /// The value for `--gpu-name`. It is the oldest GPU that this ptxas supports and that can run
+    /// code for `arch`, such as sm_75 for sm_50 in CUDA 13.
     gpu: Arch,
-    /// The PTX versions of our table that the arch has and this ptxas knows, oldest first. Never
-    /// empty.
+    /// The PTX versions that both `arch` and this ptxas support, oldest first. There is at least
+    /// one.
     pub versions: Vec<PtxVersion>,
 }
 
+/// A ptxas executable, with its CUDA version and the PTX versions and GPUs that it supports.
 pub struct Ptxas<'p> {
     program: &'p Program,
     pub cuda: CudaVersion,
@@ -36,8 +40,9 @@ pub struct Ptxas<'p> {
 }
 
 impl<'p> Ptxas<'p> {
-    /// Asks `program` for its toolkit, its newest PTX and its GPUs. A ptxas knows GPUs that its
-    /// `--help` does not list, so the archs of `table` are tried too.
+    /// Runs the ptxas `program` to find its CUDA version, its newest PTX version and its GPUs. A
+    /// ptxas accepts some GPUs that its `--help` does not list, so every arch of `table` is tried
+    /// too.
     pub fn examine(program: &'p Program, table: &Table) -> Result<Ptxas<'p>> {
         let cuda = program.cuda_version()?;
         let mut names = listed_gpus(program)?;
@@ -55,32 +60,38 @@ impl<'p> Ptxas<'p> {
         accepts_empty(self.program, version, target, gpu)
     }
 
-    /// This ptxas's errors for `source`; none if it assembles.
+    /// Assembles the PTX module `source` for the GPU of `trial`, and returns ptxas's errors. The
+    /// list is empty if the module assembles.
     pub fn errors(&self, source: &[u8], trial: &Trial) -> Result<Vec<Complaint>> {
         let found = errors(self.program, source, trial.gpu, &[])?;
-        // A module may be meant for a linker. `-c` is not the default, as it skips checks of size.
+        // A module that refers to external symbols must be assembled as relocatable code, with
+        // `-c`. We do not always pass `-c`, because ptxas then skips its checks of size limits.
         if found.iter().any(|error| error.message.starts_with("Unresolved extern")) {
             return errors(self.program, source, trial.gpu, &["-c"]);
         }
         Ok(found)
     }
 
-    /// This ptxas's errors for a module that calls no other. `None` if it crashes on the module.
+    /// Assembles the PTX module `source`, which must not refer to external symbols, and returns
+    /// ptxas's errors. The result is `None` if ptxas crashes without reporting an error.
     pub fn errors_or_crash(&self, source: &[u8], trial: &Trial) -> Result<Option<Vec<Complaint>>> {
         Ok(attempt(self.program, source, trial.gpu, &[])?.ok())
     }
 
-    /// Whether this ptxas is new enough for the arch of `info`. ptxas ignores a suffix that it does
-    /// not know, so a `.target` that it predates tells nothing.
+    /// Whether the toolkit of this ptxas is at least as new as the arch `info`. We cannot ask ptxas
+    /// itself, because it silently ignores a suffix that it does not know, such as the `f` of
+    /// `sm_100f`.
     pub fn knows_target(&self, info: &ArchInfo) -> bool {
         info.min_cuda.is_some_and(|first| first <= self.cuda)
     }
 
+    /// The GPUs of this ptxas that have no `a` or `f` suffix, oldest first.
     pub fn plain_gpus(&self) -> Vec<Arch> {
         self.gpus.iter().copied().filter(|gpu| gpu.suffix == Suffix::Plain).collect()
     }
 
-    /// A trial for each arch of `table` that this ptxas can judge.
+    /// Lists each arch of `table` for which this ptxas can assemble PTX, with the PTX versions to
+    /// try.
     pub fn trials(&self, table: &Table) -> Vec<Trial> {
         table.archs.iter().filter_map(|info| self.trial(info, table)).collect()
     }
@@ -105,20 +116,24 @@ impl<'p> Ptxas<'p> {
         Ok(first_accepted(self.program, gpu, older)?.unwrap_or(self.newest_ptx))
     }
 
-    /// The `--gpu-name` to assemble `target` for the plain `gpu`. An `a` or `f` target needs its
-    /// suffix there too.
+    /// The `--gpu-name` with which to assemble PTX whose `.target` is `target` for `gpu`, which has
+    /// no suffix. ptxas wants the target's suffix on the GPU too: `sm_100f` for the GPU sm_103
+    /// gives `sm_103f`.
     pub fn gpu_name(&self, target: Arch, gpu: Arch) -> Arch {
         let suffixed = Arch::new(gpu.number, target.suffix);
         if self.gpus.contains(&suffixed) { suffixed } else { gpu }
     }
 }
 
+/// The GPUs that the ptxas `program` lists in its `--help`.
 fn listed_gpus(program: &Program) -> Result<BTreeSet<Arch>> {
     let help = program.ask(&["--help"])?;
     let names = help.split('\'').filter(|word| word.starts_with("sm_"));
     Ok(names.filter_map(|name| name.parse().ok()).collect())
 }
 
+/// The newest PTX version at which the ptxas `program` assembles an empty kernel for the first of
+/// the GPUs that it has `listed`.
 fn newest_ptx(program: &Program, listed: &BTreeSet<Arch>, table: &Table) -> Result<PtxVersion> {
     let useless = || program.error("lists no GPU for which it assembles an empty kernel");
     let gpu = *listed.first().ok_or_else(useless)?;
@@ -127,8 +142,8 @@ fn newest_ptx(program: &Program, listed: &BTreeSet<Arch>, table: &Table) -> Resu
     first_accepted(program, gpu, newest_first)?.ok_or_else(useless)
 }
 
-/// The first of the PTX versions `numbers` at which the ptxas `program` assembles an empty kernel
-/// for `gpu`.
+/// The first of `numbers` at which the ptxas `program` assembles an empty kernel for `gpu`. Each
+/// number is a PTX version times ten, such as 78 for PTX 7.8.
 fn first_accepted(
     program: &Program,
     gpu: Arch,
@@ -149,14 +164,16 @@ fn accepts_empty(program: &Program, version: PtxVersion, target: Arch, gpu: Arch
     Ok(errors(program, kernel.as_bytes(), gpu, &[])?.is_empty())
 }
 
-/// The errors of the ptxas `program` for `source`; none if it assembles.
+/// Runs the ptxas `program` on `source`, and returns its errors, or an empty list if `source`
+/// assembles. It is an `Err` if ptxas fails without reporting an error.
 fn errors(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Vec<Complaint>> {
     attempt(program, source, gpu, flags)?.map_err(|said| {
         program.error(format!("neither assembled nor refused PTX for {gpu}: {said}"))
     })
 }
 
-/// ptxas's errors or, if it failed without any, what it said.
+/// The result of one run of ptxas. `Ok` holds its errors, and is empty if the code assembled. `Err`
+/// means that it failed without reporting an error, and holds a line of its output.
 type Attempt = std::result::Result<Vec<Complaint>, String>;
 
 fn attempt(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Attempt> {
@@ -173,7 +190,8 @@ fn attempt(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Resul
     if answer.success && cubin.exists() {
         return Ok(Ok(Vec::new()));
     }
-    // Some releases crash after their diagnostic, which is still a refusal. Silence is not.
+    // Some releases crash after they have reported an error, which still counts as rejecting the
+    // code. A failure without any error does not.
     let errors: Vec<Complaint> = answer.text.lines().filter_map(complaint).collect();
     Ok(if errors.is_empty() { Err(answer.complaint().to_owned()) } else { Ok(errors) })
 }
@@ -187,7 +205,7 @@ fn complaint(line: &str) -> Option<Complaint> {
     });
     let parts = ERROR.captures(line)?;
     let message = parts[2].trim();
-    // This message closes every refusal, and says nothing of the cause.
+    // ptxas prints this message after every list of errors, and it does not name a cause.
     if message.contains("assembly aborted due to errors") {
         return None;
     }

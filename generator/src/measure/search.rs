@@ -1,14 +1,16 @@
-//! Finds the PTX versions at which a tool takes some code, in few runs.
+//! Finds the range of PTX versions at which a tool accepts some code, without trying every version.
 //!
-//! An instruction comes with one version and may go with another, so the versions that work have
-//! no gap, and an error that both the oldest and the newest version get is one that all get.
+//! An instruction is added in one PTX version and may be removed in a later one, so the versions
+//! that work form one range. For the same reason, an error that occurs at both the oldest and the
+//! newest version occurs at every version.
 
 use crate::measure::{Complaint, Outcome};
 use crate::runtime::PtxVersion;
 use crate::support::diagnostic::Result;
 
-/// Finds the range of `versions` that works. `versions` is sorted and not empty. `errors_at` gives
-/// no errors for a version that works.
+/// Finds the range of `versions` that works. `versions` must be sorted and not empty. `errors_at`
+/// runs the tool at one version and returns its errors, so an empty list means that the version
+/// works.
 pub fn search(
     versions: &[PtxVersion],
     errors_at: impl Fn(PtxVersion) -> Result<Vec<Complaint>>,

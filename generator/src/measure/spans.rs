@@ -1,10 +1,12 @@
-//! Measured versions by arch, as the spans that the runtime's instructions have.
+//! Compresses a map from archs to PTX versions into spans. A span is a run of neighbouring archs
+//! with the same versions, such as "sm_80 to sm_90, from PTX 7.0".
 
 use super::ByArch;
 use crate::runtime::{Arch, InstructionArchs, PtxVersion, Span};
 
-/// Folds the versions of each arch into spans. `archs` are all that were measured, each with its
-/// own minimum. An arch joins the span before it where that gives the same versions.
+/// Compresses `by_arch` into spans of neighbouring archs. `archs` lists every measured arch in
+/// order, each with its minimum PTX version. Versions below that minimum are ignored, so "sm_80
+/// from PTX 7.0" and "sm_86 from PTX 7.1" form one span, because 7.1 is the minimum of sm_86.
 pub fn spans(
     by_arch: &ByArch,
     archs: impl IntoIterator<Item = (Arch, Option<PtxVersion>)>,
@@ -27,12 +29,14 @@ pub fn spans(
     spans
 }
 
-/// The spans of `by_arch` among the archs that were `tried`.
+/// Compresses `by_arch` into spans of neighbouring archs. `tried` holds every arch that was
+/// measured, and its oldest version for an arch is taken as that arch's minimum.
 pub fn spans_among(by_arch: &ByArch, tried: &ByArch) -> Vec<Span> {
     spans(by_arch, tried.iter().map(|(arch, support)| (*arch, Some(support.oldest))))
 }
 
-/// The archs of `by_arch` in words, such as `sm_80 and newer` or `no arch`.
+/// Describes the archs of `by_arch` for a message, as in `sm_80 and newer` or `no arch`. `tried`
+/// holds every arch that was measured.
 pub fn archs_in_words(by_arch: &ByArch, tried: &ByArch) -> String {
     if by_arch.is_empty() {
         return "no arch".to_owned();

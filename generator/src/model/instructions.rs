@@ -1,4 +1,4 @@
-//! The measured instructions, as rows of the runtime's table.
+//! Adds the measured instructions to the model's `Table`, which answers queries.
 
 use super::Model;
 use crate::measure::instructions::{InstructionEntry, Record, Tools};
@@ -6,19 +6,24 @@ use crate::measure::{self, ByArch};
 use crate::runtime::{Arch, ArchInfo, Instruction, Measurement, Span};
 use crate::support::diagnostic::{Diagnostic, list};
 
-/// What the outputs tell of the instructions beyond the runtime's rows.
+/// The facts about instructions that generated files and pages show, and that `Table` does not
+/// hold.
 #[derive(Default)]
 pub struct Instructions {
     /// The entry of `instructions.toml` for each of `Table::instructions`, in that order.
     pub entries: Vec<InstructionEntry>,
-    /// The entries that are left out, as they are new or changed since they were measured.
+    /// The entries that are missing from the table, because they were added or edited after the
+    /// last run of `measure`.
     pub unmeasured: Vec<InstructionEntry>,
+    /// The tools that the instructions were measured with. It is `None` until instructions are
+    /// added.
     pub tools: Option<Tools>,
 }
 
 impl Model {
-    /// Adds the measured `entries` to the table. An entry that was not measured as it now stands is
-    /// left out, and the returned warning names it.
+    /// Adds each of `entries` to the table, with its archs and PTX versions from `record`. An entry
+    /// that is new, or was edited after it was measured, is left out and named in the returned
+    /// warning.
     pub fn add_instructions(
         &mut self,
         entries: Vec<InstructionEntry>,
@@ -46,12 +51,13 @@ impl Model {
         left_out(&self.instructions.unmeasured)
     }
 
-    /// Each instruction with its entry of `instructions.toml`.
+    /// Iterates over the table's instructions, each with its entry of `instructions.toml`.
     pub fn instruction_rows(&self) -> impl Iterator<Item = (Instruction, &InstructionEntry)> {
         self.table.instructions.iter().copied().zip(&self.instructions.entries)
     }
 }
 
+/// The warning that `entries` are left out of the table, or `None` if the list is empty.
 fn left_out(entries: &[InstructionEntry]) -> Option<Diagnostic> {
     let place = &entries.first()?.place;
     let names = list(entries.iter().map(|entry| &entry.name));
@@ -60,6 +66,7 @@ fn left_out(entries: &[InstructionEntry]) -> Option<Diagnostic> {
     Some(Diagnostic::warning(message).at(place).help(help))
 }
 
+/// Compresses `by_arch` into runs of neighbouring `archs`, which is the form that `Table` stores.
 fn spans(by_arch: &ByArch, archs: &[&ArchInfo]) -> &'static [Span] {
     measure::spans(by_arch, archs.iter().map(|info| (info.arch, info.min_ptx))).leak()
 }

@@ -1,7 +1,8 @@
-//! `llvm.nvvm` intrinsics in `query --needs`. The expected values are those of llc and ptxas, which
-//! `real` asks again.
+//! Tests `query --needs` for `llvm.nvvm` intrinsics. The expected values came from llc and ptxas,
+//! and the module `real` checks a sample against those tools again.
 
 mod ir;
+mod library;
 mod real;
 mod stored;
 

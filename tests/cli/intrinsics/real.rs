@@ -1,4 +1,4 @@
-//! The real llc and ptxas judge the answers for intrinsics, run as a user runs them.
+//! Checks our answers for intrinsics by running the real llc and ptxas as a user would.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -14,8 +14,9 @@ const ARCHS: [&str; 7] = ["sm_50", "sm_75", "sm_80", "sm_90a", "sm_100a", "sm_10
 const OF_21: &str = "vendor-td/intrinsics/llvmorg-21.1.0.txt";
 const OF_22: &str = "vendor-td/intrinsics/llvmorg-22.1.2.txt";
 
-/// A call of each intrinsic that has an answer, as `RESULT @SUFFIX(ARGUMENTS)`. It is the stored
-/// one, or else the declaration that libLLVM gives, without its attributes.
+/// A test call for each measured intrinsic of LLVM `major`, in the form `RESULT
+/// @SUFFIX(ARGUMENTS)`. It is the call stored in `file` if there is one, and otherwise libLLVM's
+/// declaration without its attributes.
 fn calls(major: u16, file: &str) -> BTreeMap<String, String> {
     let scratch = Scratch::new();
     scratch.write("request", "\"Declarations\"\n");
@@ -50,7 +51,8 @@ fn calls(major: u16, file: &str) -> BTreeMap<String, String> {
 fn module(name: &str, call: &str) -> String {
     let (result, rest) = call.split_once(" @").unwrap();
     let (suffix, arguments) = rest.strip_suffix(')').unwrap().split_once('(').unwrap();
-    let (mut body, mut given) = (String::new(), Vec::new());
+    let mut body = String::new();
+    let mut given = Vec::new();
     for (index, argument) in arguments.split_terminator(", ").enumerate() {
         if argument.rsplit(' ').next().unwrap().parse::<i64>().is_ok() {
             given.push(argument.to_owned());
@@ -80,8 +82,9 @@ fn builds(scratch: &Scratch, major: u16, arch: &str, ptx: &Value, options: &str)
     scratch.exec(tool("ptxas-13.5/ptxas"), ["-arch", gpu, "k.ptx"]).status == Some(0)
 }
 
-/// The answers that the tools contradict, in a seeded sample. A no must fail at the arch's oldest
-/// PTX version and at the LLVM's newest.
+/// Tests a seeded sample of `count` intrinsics, and lists the answers of `query` that llc or ptxas
+/// contradicts. Where `query` says no, the build must fail both at the arch's oldest PTX version
+/// and at the LLVM's newest.
 fn contradicted(major: u16, file: &str, count: usize) -> Vec<String> {
     const SEED: u32 = 28;
 
@@ -90,20 +93,21 @@ fn contradicted(major: u16, file: &str, count: usize) -> Vec<String> {
     let limits = ask(&format!("--arch {}", ARCHS.join(",")));
     let calls = calls(major, file);
     let sample = calls.iter().sorted_by_key(|(name, _)| FxBuildHasher.hash_one((SEED, name)));
-    let (mut wrong, mut yeses) = (Vec::new(), 0);
+    let mut wrong = Vec::new();
+    let mut yeses = 0;
     for (name, call) in sample.take(count) {
         scratch.write("k.ll", module(name, call));
         let answer = ask(&format!("--needs {name}"));
         let working = answer["targets"].as_array().unwrap();
         let asks_for_it = answer["warnings"].to_string().contains("texmode_independent");
         let options = if asks_for_it { ", texmode_independent" } else { "" };
-        for (arch, own) in ARCHS.into_iter().zip(limits["targets"].as_array().unwrap()) {
+        for (arch, limit) in ARCHS.into_iter().zip(limits["targets"].as_array().unwrap()) {
             let builds = |ptx: &Value| builds(&scratch, major, arch, ptx, options);
             let yes = working.iter().find(|target| target["arch"] == arch);
             yeses += usize::from(yes.is_some());
             match yes {
                 Some(target) if builds(&target["llvm_ptx"]) => {}
-                None if !builds(&own["min_ptx"]) && !builds(&own["max_ptx"]) => {}
+                None if !builds(&limit["min_ptx"]) && !builds(&limit["max_ptx"]) => {}
                 _ => wrong.push(format!("LLVM {major}: {name} on {arch}: {yes:?}")),
             }
         }

@@ -9,14 +9,15 @@ const ASK: &str = "query --arch sm_80 --needs llvm.nvvm.shfl.sync.bfly.i32";
 fn nearly_every_intrinsic_of_each_release_has_an_answer() {
     let json: Value = serde_json::from_str(&read(repo("generated/nvptx-intrinsics.json"))).unwrap();
     let answers = json["answers"].as_array().unwrap();
-    let unknown: Vec<_> = answers.iter().filter(|own| own["works"].is_null()).collect();
-    assert!(unknown.iter().all(|own| own["not_measured"].is_string()));
-    // As many as each libLLVM lists.
+    let unknown: Vec<_> = answers.iter().filter(|row| row["works"].is_null()).collect();
+    assert!(unknown.iter().all(|row| row["not_measured"].is_string()));
+    // Each pair is a major version and the number of NVVM intrinsics that its libLLVM defines.
     for (major, listed) in [(18, 1668), (19, 1674), (20, 1797), (21, 1998), (22, 2569), (23, 2633)]
     {
         let rows = json["intrinsics"].as_array().unwrap().iter();
         let ids: Vec<_> = rows.filter_map(|row| row["answers"].get(major.to_string())).collect();
-        let open = ids.iter().filter(|id| unknown.iter().any(|own| own["id"] == ***id)).count();
+        let open =
+            ids.iter().filter(|id| unknown.iter().any(|answer| answer["id"] == ***id)).count();
         assert!(ids.len() >= listed && open * 50 <= listed, "{major}: {open} of {}", ids.len());
     }
 }
@@ -67,7 +68,7 @@ fn diff_lists_what_was_added_removed_and_gated_otherwise() {
 
     let json = scratch.run("diff 21 22 --json").code(0).json();
     let mut changed = json["intrinsics_changed"].as_array().unwrap().iter();
-    let wait = changed.find(|own| own["name"] == "llvm.nvvm.tcgen05.wait.st").unwrap();
+    let wait = changed.find(|row| row["name"] == "llvm.nvvm.tcgen05.wait.st").unwrap();
     let has_103 = |side: &str| wait[side].as_str().unwrap().contains("sm_103a");
     assert!(has_103("new") && !has_103("old"), "{wait}");
     scratch.run("diff 22 22").prints("No changes.");

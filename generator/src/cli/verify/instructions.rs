@@ -1,8 +1,7 @@
-//! Checks the table of instructions against a ptxas, at each end of each range of PTX versions and
-//! just outside it.
+//! Checks our table of instructions against a real ptxas, for `verify --ptxas`.
 //!
-//! One run judges many instructions: each is a kernel on a line of its own, and ptxas names the
-//! lines that it refuses.
+//! Trying every PTX version would be slow. An instruction is tried at the oldest and newest version
+//! of each arch, and on both sides of each version at which the table's answer changes.
 
 use itertools::Itertools;
 
@@ -15,7 +14,7 @@ use crate::runtime::{Instruction, PtxVersion, Table};
 use crate::support::diagnostic::{Result, list};
 use crate::support::threads::in_parallel;
 
-/// The instructions to try on one arch at one version.
+/// The instructions to assemble for one arch at one PTX version.
 struct Batch<'b> {
     trial: &'b Trial,
     version: PtxVersion,
@@ -23,6 +22,8 @@ struct Batch<'b> {
     instructions: Vec<(Instruction, &'b InstructionEntry)>,
 }
 
+/// Compares the instructions of `model` with what `ptxas` assembles, and adds the result to
+/// `findings`.
 pub fn compare(ptxas: &Ptxas<'_>, model: &Model, findings: &mut Findings) -> Result<()> {
     let table = &model.table;
     let mut trials = ptxas.trials(table);
@@ -38,8 +39,8 @@ pub fn compare(ptxas: &Ptxas<'_>, model: &Model, findings: &mut Findings) -> Res
         for (&(instruction, _), theirs) in batch.instructions.iter().zip(accepted) {
             let subject = format!("{instruction} on {arch} at PTX {}", batch.version);
             let ours = table.has(arch, batch.version, instruction);
-            // An older ptxas may lack a check. That is no mismatch: what we accept still works with
-            // it.
+            // A ptxas that is older than the one we measured with may accept more, because it lacks
+            // a check. That is not a mismatch, since everything that we accept still works with it.
             if is_older && theirs && !ours {
                 let_through.push(instruction);
             } else {
@@ -55,6 +56,7 @@ pub fn compare(ptxas: &Ptxas<'_>, model: &Model, findings: &mut Findings) -> Res
     Ok(())
 }
 
+/// One batch for each PTX version of `trial` at which some instruction needs to be tried.
 fn batches<'b>(trial: &'b Trial, model: &'b Model) -> Vec<Batch<'b>> {
     let mut batches = Vec::new();
     for (index, &version) in trial.versions.iter().enumerate() {
@@ -69,7 +71,8 @@ fn batches<'b>(trial: &'b Trial, model: &'b Model) -> Vec<Batch<'b>> {
     batches
 }
 
-/// Whether the version at `index` is the first or the last, or our answer changes beside it.
+/// Whether `instruction` needs to be tried at `trial.versions[index]`. That is so for the first and
+/// last version, and where the table's answer differs from that for a neighbouring version.
 fn is_edge(table: &Table, instruction: Instruction, trial: &Trial, index: usize) -> bool {
     if index == 0 || index + 1 == trial.versions.len() {
         return true;

@@ -1,4 +1,5 @@
-//! Checks a toolkit's newest PTX, GPUs, minimums and `runs_on` against its ptxas.
+//! Checks our facts about a CUDA toolkit against its ptxas, for `verify --ptxas`: the newest PTX
+//! version, the supported GPUs, each arch's minimum PTX version, and which arch runs on which GPU.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,8 @@ use crate::support::diagnostic::Result;
 use crate::support::program::Program;
 use crate::support::threads::in_parallel;
 
-/// An empty kernel to assemble, and whether our tables say that ptxas takes it.
+/// One run of ptxas on an empty kernel, with a `.version`, a `.target` and a `--gpu-name`.
+/// `accepted` is the result that our tables predict, and `subject` names the case in the report.
 struct Case {
     subject: String,
     version: PtxVersion,
@@ -21,6 +23,8 @@ struct Case {
     accepted: bool,
 }
 
+/// Runs every check on the ptxas `program`. If its toolkit is not in our tables, the findings hold
+/// the entry to add to `cuda.toml` instead.
 pub fn ptxas(program: &Program, model: &Model) -> Result<Findings> {
     let table = &model.table;
     let ptxas = Ptxas::examine(program, table)?;
@@ -46,10 +50,13 @@ pub fn ptxas(program: &Program, model: &Model) -> Result<Findings> {
     Ok(findings)
 }
 
+/// The archs of `table` that are not newer than the toolkit of `ptxas`.
 fn known_targets(ptxas: &Ptxas<'_>, table: &Table) -> Vec<&'static ArchInfo> {
     table.archs.iter().filter(|info| ptxas.knows_target(info)).collect()
 }
 
+/// One case for each arch, which checks that ptxas accepts the arch at our minimum PTX version for
+/// it.
 fn minimum_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
     let gpus = ptxas.plain_gpus();
     let mut cases = Vec::new();
@@ -63,6 +70,8 @@ fn minimum_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
     cases
 }
 
+/// One case for each pair of an arch and a GPU, which checks that ptxas compiles the arch's PTX for
+/// that GPU exactly if `Table::runs_on` says so.
 fn runs_on_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
     let pairs = known_targets(ptxas, table).into_iter().cartesian_product(ptxas.plain_gpus());
     let cases = pairs.map(|(info, gpu)| Case {
@@ -75,7 +84,7 @@ fn runs_on_cases(ptxas: &Ptxas<'_>, table: &Table) -> Vec<Case> {
     cases.collect()
 }
 
-/// Tries each case with `ptxas`, and returns the rows for `Findings::compare`.
+/// Runs `ptxas` on each case, and returns the case's subject, our verdict and ptxas's verdict.
 fn try_cases(ptxas: &Ptxas<'_>, cases: &[Case]) -> Result<Vec<(String, String, String)>> {
     in_parallel(cases, |case| {
         let gpu = ptxas.gpu_name(case.target, case.gpu);

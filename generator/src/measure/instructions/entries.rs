@@ -1,4 +1,6 @@
-//! `instructions.toml`: a line of PTX for each name, and maybe one of IR.
+//! Parses `instructions.toml`, which lists the instructions that `query --needs` knows. Each entry
+//! has a name, a sample line of PTX, and optionally a line of IR that calls LLVM's intrinsic for
+//! it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,9 +12,11 @@ use crate::llvm::source::sha256;
 use crate::support::diagnostic::{Place, Result, Text};
 use crate::support::toml_file::{Keyed, from_toml};
 
+/// Declares the registers that an entry's line of PTX may use.
 const REGISTERS: &str =
     ".reg .pred p<4>; .reg .b8 b<4>; .reg .b16 h<4>; .reg .b32 r<16>; .reg .b64 d<4>;";
 
+/// Declares the values that an entry's line of IR may use as arguments.
 const IR_PARAMETERS: &str = "i32 %r, i64 %d, bfloat %a, float %f, double %w, <2 x half> %h, \
     <2 x bfloat> %b, ptr %p, ptr addrspace(1) %g, ptr addrspace(3) %s, ptr addrspace(6) %t, \
     ptr addrspace(7) %c";
@@ -24,11 +28,15 @@ struct Lines {
     ir: Option<String>,
 }
 
+/// One instruction of `instructions.toml`.
 #[derive(Clone)]
 pub struct InstructionEntry {
     /// The instruction's name, in lower case.
     pub name: String,
+    /// A line of PTX that uses the instruction, such as `nanosleep.u32 r0;`.
     pub ptx: String,
+    /// A call that LLVM compiles to the instruction, such as `call void @llvm.nvvm.nanosleep(i32
+    /// %r)`.
     pub ir: Option<String>,
     pub place: Place,
 }
@@ -82,12 +90,13 @@ impl InstructionEntry {
         Ok(())
     }
 
-    /// The name of the instruction's constant in the crate, such as `CP_ASYNC`.
+    /// The name of the instruction's constant in the generated Rust crate, such as `CP_ASYNC`.
     pub fn constant(&self) -> String {
         constant_for(&self.name)
     }
 
-    /// The instruction and its modifiers, without a predicate such as `@p0`.
+    /// The opcode of the line of PTX, with its modifiers. For `@p0 nanosleep.u32 r0;` it is
+    /// `nanosleep.u32`.
     pub fn opcode(&self) -> &str {
         let mut words = self.ptx.split([' ', ';']);
         words.find(|word| word.starts_with(|c: char| c.is_ascii_alphabetic())).unwrap_or_default()
@@ -99,12 +108,21 @@ impl InstructionEntry {
         rest.split('(').next().map(str::trim)
     }
 
+    /// Whether this entry's IR passes the same value for every argument that is a constant in
+    /// `call`. `call` is a call of the same intrinsic, such as `void @llvm.nvvm.x(ptr, i32 0)`.
+    pub fn passes_constants_of(&self, call: &str) -> bool {
+        let ours = constant_arguments(self.ir.as_deref().unwrap_or_default());
+        let mut theirs = constant_arguments(call).into_iter().enumerate();
+        theirs.all(|(index, constant)| constant.is_none() || ours.get(index) == Some(&constant))
+    }
+
+    /// The alphanumeric words of the line of PTX, such as `ld`, `b128` and `q1`.
     fn words(&self) -> impl Iterator<Item = &str> {
         self.ptx.split(|c: char| !c.is_ascii_alphanumeric())
     }
 
-    /// A short hash of the entry's PTX and IR, which tells whether a stored result was measured on
-    /// these very lines.
+    /// A short hash of the entry's PTX and IR. It is stored with the entry's measurement, so that a
+    /// later edit of either line can be detected.
     pub fn digest(&self) -> String {
         let lines = format!("{}\n{}", self.ptx, self.ir.as_deref().unwrap_or_default());
         sha256(lines.as_bytes())[..12].to_owned()
@@ -112,7 +130,8 @@ impl InstructionEntry {
 
     /// A kernel called `name` that holds the entry's line of PTX. The whole kernel is one line.
     pub fn ptx_kernel(&self, name: &str) -> String {
-        // Even to declare 128-bit registers takes sm_70 and PTX 8.3.
+        // Merely declaring a 128-bit register needs sm_70 and PTX 8.3, so they are declared only if
+        // the line uses one.
         let uses_wide = ["q0", "q1", "q2", "q3"].iter().any(|name| self.words().contains(name));
         let wide = if uses_wide { " .reg .b128 q<4>;" } else { "" };
         format!(".visible .entry {name}() {{ {REGISTERS}{wide} {} ret; }}\n", self.ptx)
@@ -123,7 +142,7 @@ impl InstructionEntry {
     pub fn ir_module(&self) -> Option<String> {
         let call = self.ir.as_ref()?;
         let (result, _) = call.strip_prefix("call ")?.split_once('@')?;
-        // The flag that asks for an approximation is no part of the type.
+        // `afn` is a fast-math flag of the call, and not a part of its result type.
         let result = result.trim().trim_start_matches("afn ");
         let body = match result {
             "void" => format!("{call}\nret void"),
@@ -132,8 +151,10 @@ impl InstructionEntry {
         Some(format!("define {result} @k({IR_PARAMETERS}) {{\n{body}\n}}\n"))
     }
 
-    /// Whether `ptx` has our instruction, with its modifiers in any order and maybe more. LLVM may
-    /// turn an intrinsic into other instructions, and takes a misspelt one for a function.
+    /// Whether the PTX module `ptx` contains this entry's opcode. The modifiers may be in any
+    /// order, and there may be more of them. Successful compilation alone proves too little: LLVM
+    /// may expand an intrinsic into other instructions, and it compiles a misspelt intrinsic as an
+    /// ordinary call.
     pub fn is_in(&self, ptx: &str) -> bool {
         let is_break = |c: char| c.is_whitespace() || c == ';';
         let ours = self.opcode();
@@ -142,7 +163,19 @@ impl InstructionEntry {
     }
 }
 
-/// The name of the constant for an instruction: `CP_ASYNC` for `cp.async`.
+/// The value of each argument of a call in IR, or `None` for an argument that is not an integer
+/// constant. `call void @f(ptr %p, i1 true, i32 3)` gives `None`, 1 and 3.
+fn constant_arguments(call: &str) -> Vec<Option<i64>> {
+    let (_, arguments) = call.split_once('@').unwrap_or_default();
+    let value = |argument: &str| match argument.trim_end_matches([')', ' ']).rsplit(' ').next()? {
+        "false" => Some(0),
+        "true" => Some(1),
+        word => word.parse().ok(),
+    };
+    arguments.split(',').map(value).collect()
+}
+
+/// The name of an instruction's constant in generated code, such as `CP_ASYNC` for `cp.async`.
 pub fn constant_for(instruction: &str) -> String {
     instruction.to_uppercase().replace('.', "_")
 }

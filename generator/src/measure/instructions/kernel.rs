@@ -1,4 +1,5 @@
-//! A PTX file, tried with other `.version` and `.target` lines.
+//! Finds the archs and PTX versions at which ptxas assembles a PTX module, by replacing the
+//! module's `.target` and `.version` directives.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -11,7 +12,7 @@ use crate::runtime::PtxVersion;
 use crate::support::diagnostic::Result;
 use crate::support::threads::in_parallel;
 
-/// A module that ptxas is asked about.
+/// A PTX module that is to be assembled under many `.target` and `.version` directives.
 pub struct Kernel(pub PtxText);
 
 impl Kernel {
@@ -20,14 +21,16 @@ impl Kernel {
         Kernel(PtxText::new(&format!(".address_size 64 {}", entry.ptx_kernel("k"))))
     }
 
-    /// The trial for the arch of the file's own `.target`, or else the trial for the newest GPU.
-    pub fn own_trial<'t>(&self, trials: &'t [Trial]) -> &'t Trial {
-        let own = trials.iter().find(|trial| Some(trial.arch.to_string()) == self.0.target);
-        own.unwrap_or(&trials[trials.len() - 1])
+    /// Picks the one of `trials` whose arch is named by the module's `.target`. If there is none,
+    /// this picks the last, which is for the newest arch.
+    pub fn trial_for_its_target<'t>(&self, trials: &'t [Trial]) -> &'t Trial {
+        let named = trials.iter().find(|trial| Some(trial.arch.to_string()) == self.0.target);
+        named.unwrap_or(&trials[trials.len() - 1])
     }
 
-    /// ptxas's errors for the file under the arch of `trial` and `version`; none if it assembles.
-    pub fn errors(
+    /// Assembles the module for the arch of `trial` and the PTX `version`, and returns ptxas's
+    /// errors. The list is empty if the module assembles.
+    fn errors(
         &self,
         ptxas: &Ptxas<'_>,
         trial: &Trial,
@@ -36,8 +39,8 @@ impl Kernel {
         ptxas.errors(self.0.source(trial.arch, version).as_bytes(), trial)
     }
 
-    /// Finds the PTX versions that work in each of `trials`. `on_progress` gets the number of
-    /// trials that are done.
+    /// For the arch of each of `trials`, finds the range of PTX versions at which the module
+    /// assembles. `on_progress` is called with the number of archs that are finished.
     pub fn survey(
         &self,
         ptxas: &Ptxas<'_>,
@@ -53,7 +56,8 @@ impl Kernel {
     }
 }
 
-/// The errors that every arch gets, which are faults of the code and of no arch or version.
+/// The errors that ptxas reports on every arch, given one outcome for each arch. These are mistakes
+/// in the code itself, such as a syntax error, which no other `.target` or `.version` would fix.
 pub fn faults(outcomes: &[Outcome]) -> Vec<Complaint> {
     let Some(Outcome::Fails(errors)) = outcomes.last() else { return Vec::new() };
     let gets = |outcome: &Outcome, error: &Complaint| match outcome {

@@ -1,8 +1,8 @@
-//! Which archs and PTX versions have an instruction, as ptxas and LLVM tell.
+//! Finds out from ptxas and LLVM which archs and PTX versions have an instruction.
 //!
-//! `search` finds the versions at which a tool takes some code. `kernel` does that for a PTX file
-//! on every arch, which is the command `needs`. `measure` does it for each of our `entries`, and
-//! the result is kept as a `record`.
+//! `entries` parses the list of instructions, `measure` measures them, and `record` stores the
+//! results. `kernel` tries one PTX module on every arch, for both `measure` and the command
+//! `needs`.
 
 mod entries;
 mod kernel;

@@ -1,4 +1,5 @@
-//! `instructions.measured.toml`: what the tools said of each entry, and which tools they were.
+//! Reads and writes `instructions.measured.toml`. That file records on which archs and PTX versions
+//! each entry of `instructions.toml` works, and which ptxas and LLVM were used to find out.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -16,30 +17,36 @@ use crate::support::diagnostic::{Place, Result, Text};
 use crate::support::header::MARKER;
 use crate::support::toml_file::from_toml;
 
+/// The versions of the ptxas and the LLVM that the instructions were measured with.
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Tools {
     pub ptxas: CudaVersion,
     pub llvm: Tag,
-    /// The archs that were tried.
+    /// The archs that were measured. Nothing is known about the instructions of any other arch.
     pub archs: Vec<Arch>,
 }
 
+/// Where one entry of `instructions.toml` works.
 #[derive(Clone)]
-pub struct Measured {
-    /// The digest that the entry had when it was measured.
+pub struct MeasuredInstruction {
+    /// A hash of the entry's PTX and IR when they were measured, which shows whether they have been
+    /// edited since.
     pub digest: String,
+    /// The archs and PTX versions at which ptxas assembles the entry's line of PTX.
     pub ptxas: ByArch,
-    /// The archs and versions that both tools take. They equal `ptxas` where there is no IR, or
-    /// LLVM lacks the arch.
+    /// Those of `ptxas` at which LLVM also compiles the entry's IR. If the entry has no IR, or if
+    /// LLVM does not have an arch, the versions are the same as in `ptxas`.
     pub llvm: ByArch,
 }
 
+/// The contents of `instructions.measured.toml`. `instructions` is keyed by the name of the entry.
 #[derive(Clone)]
 pub struct Record {
     pub tools: Tools,
-    pub instructions: BTreeMap<String, Measured>,
+    pub instructions: BTreeMap<String, MeasuredInstruction>,
 }
 
+/// The TOML layout of `instructions.measured.toml`, before its lists of archs are parsed.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RecordFile {
@@ -73,19 +80,20 @@ impl Record {
             if let Some(arch) = ptxas.keys().find(|arch| !tools.archs.contains(arch)) {
                 return Err(place.error(format!("{name} is on {arch}, which `archs` lacks")));
             }
-            instructions.insert(name, Measured { digest: row.digest, ptxas, llvm });
+            instructions.insert(name, MeasuredInstruction { digest: row.digest, ptxas, llvm });
         }
         Ok(Record { tools, instructions })
     }
 
     /// The stored result for `entry`. `None` if the entry is new, or has changed since it was
     /// measured.
-    pub fn of(&self, entry: &InstructionEntry) -> Option<&Measured> {
+    pub fn of(&self, entry: &InstructionEntry) -> Option<&MeasuredInstruction> {
         self.instructions.get(&entry.name).filter(|measured| measured.digest == entry.digest())
     }
 }
 
-/// Updates `known` with words such as `70:6.2`, `70:6.0-6.3` and `70:none`.
+/// Applies a space-separated list of changes to `known`. `70:6.2` sets sm_70 to PTX 6.2 and newer,
+/// `70:6.0-6.3` sets it to that range, and `70:none` removes sm_70. `text` is the file, for errors.
 fn apply(mut known: ByArch, words: &Spanned<String>, text: &Arc<Text>) -> Result<ByArch> {
     let place = text.place(words.span().start);
     for word in words.get_ref().split_whitespace() {
@@ -100,7 +108,8 @@ fn apply(mut known: ByArch, words: &Spanned<String>, text: &Arc<Text>) -> Result
     Ok(known)
 }
 
-/// The words that `apply` makes `new` from, given `known`.
+/// Lists the archs on which `new` differs from `known`, as in `70:6.3 75:none`. This is the inverse
+/// of `apply`.
 fn differences(known: &ByArch, new: &ByArch) -> String {
     let archs = known.keys().merge(new.keys()).dedup();
     let changed = archs.filter(|arch| known.get(arch) != new.get(arch));
@@ -111,7 +120,7 @@ fn differences(known: &ByArch, new: &ByArch) -> String {
     words.join(" ")
 }
 
-/// Parses `6.2` or `6.0-6.3`.
+/// Parses a range of PTX versions: `6.2` means 6.2 and newer, and `6.0-6.3` includes both ends.
 pub fn parse_support(versions: &str, place: &Place) -> Result<Support> {
     let Some((oldest, newest)) = versions.split_once('-') else {
         return Ok(Support { oldest: place.parse(versions)?, newest: None });
@@ -119,6 +128,8 @@ pub fn parse_support(versions: &str, place: &Place) -> Result<Support> {
     Ok(Support { oldest: place.parse(oldest)?, newest: Some(place.parse(newest)?) })
 }
 
+/// Formats a range of PTX versions as `6.2` if it has no end, as `6.0-6.3` if it has one, or as
+/// `none`.
 pub fn spell_support(support: Option<&Support>) -> String {
     match support {
         Some(Support { oldest, newest: Some(newest) }) => format!("{oldest}-{newest}"),
@@ -147,7 +158,7 @@ archs = \"{archs}\"
 [instructions]
 "
         )?;
-        for (name, Measured { digest, ptxas, llvm }) in &self.instructions {
+        for (name, MeasuredInstruction { digest, ptxas, llvm }) in &self.instructions {
             let all = differences(&ByArch::new(), ptxas);
             write!(f, "\"{name}\" = {{ digest = \"{digest}\", ptxas = \"{all}\"")?;
             if llvm != ptxas {

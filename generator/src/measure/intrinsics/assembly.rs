@@ -1,4 +1,5 @@
-//! Finds where ptxas takes the PTX that LLVM writes for many calls at once, on one arch.
+//! Compiles many calls of intrinsics with LLVM for one arch, and finds the PTX versions at which
+//! ptxas accepts each result.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,33 +12,37 @@ use crate::measure::ptxas::{Ptxas, Trial};
 use crate::runtime::{PtxVersion, Support};
 use crate::support::diagnostic::Result;
 
-/// A call, with the versions at which LLVM selects it on the arch.
+/// A call of the intrinsic `name` that is to be checked with ptxas on one arch.
 #[derive(Clone, Copy)]
 pub struct Job<'j> {
-    /// A number that no other job of the arch has.
+    /// Identifies the job among those of its arch. Its kernel is called `k{number}`.
     pub number: usize,
     pub name: &'j str,
     pub call: &'j Call,
+    /// The PTX versions at which LLVM selects the call on this arch.
     pub selected: Support,
 }
 
-/// A job with its kernel in PTX.
+/// A job, together with the PTX kernel that LLVM compiled its call to.
 pub struct Compiled<'j> {
     pub job: Job<'j>,
-    /// The version that LLVM wrote the kernel for.
+    /// The PTX version that LLVM compiled the kernel for.
     version: PtxVersion,
     text: String,
 }
 
+/// Checks with ptxas the PTX that LLVM emits for calls of intrinsics, on the arch of `trial`.
 pub struct Assembler<'a> {
     pub ptxas: &'a Ptxas<'a>,
     pub trial: &'a Trial,
-    /// Whether the calls are those that take a sampler.
+    /// Whether the calls read textures through a sampler. Those need another `.target` option than
+    /// all other calls, so the two kinds cannot share a module.
     pub has_samplers: bool,
 }
 
 impl Assembler<'_> {
-    /// Compiles each job at the oldest version that selects it. A job that fails is left out.
+    /// Compiles the call of each job to a PTX kernel, at the oldest PTX version at which LLVM
+    /// selects it. A job that LLVM fails to compile is missing from the result.
     pub fn compile<'j>(&self, jobs: &[Job<'j>], worker: &mut Worker) -> Result<Vec<Compiled<'j>>> {
         let by_version = jobs.iter().copied().into_group_map_by(|job| job.selected.oldest);
         let mut waiting: Vec<&[Job<'j>]> =
@@ -66,8 +71,9 @@ impl Assembler<'_> {
         Ok(compiled)
     }
 
-    /// The versions at which ptxas reads each kernel without an error, by the number of its job.
-    /// A kernel that it refuses at both ends of its versions is taken to be refused at all.
+    /// The range of PTX versions at which ptxas's front end accepts each kernel, keyed by the
+    /// number of its job. A kernel that is rejected at both its oldest and the newest version is
+    /// assumed to be rejected at every version, and is missing from the result.
     pub fn versions(
         &self,
         kernels: &[Compiled<'_>],
@@ -75,11 +81,13 @@ impl Assembler<'_> {
     ) -> Result<BTreeMap<usize, Support>> {
         let versions = &self.trial.versions;
         let last = versions[versions.len() - 1];
-        let open = kernels.iter().filter(|own| own.job.selected.newest.is_none());
+        let open = kernels.iter().filter(|kernel| kernel.job.selected.newest.is_none());
         let at_last = self.read_at(open.collect(), last, worker)?;
         let mut found: BTreeMap<usize, Support> = BTreeMap::new();
         let mut previous = None;
         for &version in versions {
+            // A kernel is tried at this version if the start of its range is still to be found, or
+            // if its range is known to end and reached the previous version.
             let is_due = |Compiled { job, .. }: &&Compiled<'_>| {
                 job.selected.contains(version)
                     && match found.get(&job.number) {
@@ -97,8 +105,9 @@ impl Assembler<'_> {
         Ok(found)
     }
 
-    /// The numbers of the kernels that ptxas reads at `version`. LLVM may write other PTX for a later
-    /// version, such as `.aligned` from 6.3 on, so a kernel that is refused is compiled again.
+    /// The job numbers of the kernels that ptxas's front end accepts at `version`. A rejected
+    /// kernel that was compiled for another version is compiled again and retried, because LLVM's
+    /// output depends on the version. For example, it adds `.aligned` to `wmma` from PTX 6.3 on.
     fn read_at(
         &self,
         kernels: Vec<&Compiled<'_>>,
@@ -108,26 +117,28 @@ impl Assembler<'_> {
         let mut accepted = self.accepted(kernels.clone(), version, Depth::FrontEnd)?;
         let stale = kernels
             .iter()
-            .filter(|own| own.version != version && !accepted.contains(&own.job.number));
+            .filter(|kernel| kernel.version != version && !accepted.contains(&kernel.job.number));
         let selected = Support { oldest: version, newest: None };
-        let again =
-            self.compile(&stale.map(|own| Job { selected, ..own.job }).collect_vec(), worker)?;
+        let again = self
+            .compile(&stale.map(|kernel| Job { selected, ..kernel.job }).collect_vec(), worker)?;
         accepted.extend(self.accepted(again.iter().collect(), version, Depth::FrontEnd)?);
         Ok(accepted)
     }
 
-    /// The numbers of the kernels that ptxas does not assemble, each at its oldest version.
+    /// The job numbers of the kernels that ptxas fails to compile to a cubin. Each kernel is tried
+    /// at the PTX version that LLVM compiled it for.
     pub fn refused_by_back_end(&self, kernels: &[Compiled<'_>]) -> Result<Vec<usize>> {
         let mut refused = Vec::new();
-        for (version, group) in kernels.iter().into_group_map_by(|own| own.version) {
+        for (version, group) in kernels.iter().into_group_map_by(|kernel| kernel.version) {
             let accepted = self.accepted(group.clone(), version, Depth::Assemble)?;
-            let numbers = group.iter().map(|own| own.job.number);
+            let numbers = group.iter().map(|kernel| kernel.job.number);
             refused.extend(numbers.filter(|number| !accepted.contains(number)));
         }
         Ok(refused)
     }
 
-    /// The numbers of the kernels that ptxas takes at `version`.
+    /// The job numbers of the kernels that ptxas accepts at `version`, when it runs as far as
+    /// `depth`.
     fn accepted(
         &self,
         kernels: Vec<&Compiled<'_>>,

@@ -1,4 +1,4 @@
-//! One call of an intrinsic, with its types and constants, and a kernel that makes the call.
+//! Describes one test call of an intrinsic, and writes a kernel in LLVM IR that makes the call.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,14 +7,16 @@ use itertools::Itertools;
 
 use crate::support::diagnostic::list;
 
-/// How every name starts. The stored names leave it out.
+/// The prefix of every NVVM intrinsic's name. The files in `vendor-td/intrinsics/` omit it.
 pub const PREFIX: &str = "llvm.nvvm.";
 
-/// A call without the intrinsic's name. It displays as `i32 @.p3(ptr addrspace(3), i32 1)`.
+/// The types and constant arguments of one call of an intrinsic. It does not include the
+/// intrinsic's name, and displays as `i32 @.p3(ptr addrspace(3), i32 1)`.
 #[derive(Clone, PartialEq)]
 pub struct Call {
     pub result: String,
-    /// The types of an overload as its name spells them, such as `.p3`.
+    /// The suffix that selects an overload, such as `.p3`. It is empty if the intrinsic is not
+    /// overloaded.
     pub suffix: String,
     /// Each argument's type, and its value if that is a constant.
     pub arguments: Vec<(String, Option<i64>)>,
@@ -22,14 +24,16 @@ pub struct Call {
 
 pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
-/// Whether the intrinsic `name` reads a texture through a sampler. Its PTX is valid only under
-/// `texmode_independent`, which LLVM writes for OpenCL's triple alone, so we add that for ptxas.
+/// Whether the intrinsic `name`, given without `llvm.nvvm.`, reads a texture through a separate
+/// sampler. ptxas accepts such PTX only if `.target` has the option `texmode_independent`. LLVM
+/// writes that option only for OpenCL, so we add it ourselves.
 pub fn takes_a_sampler(name: &str) -> bool {
     (name.starts_with("tex.") || name.starts_with("tld4.")) && !name.contains(".unified.")
 }
 
 impl Call {
-    /// Whether the intrinsic's name alone does not tell the call.
+    /// Whether we had to choose constants or overloaded types for this call, so that it cannot be
+    /// rebuilt from the intrinsic's name alone.
     pub fn has_choices(&self) -> bool {
         self.has_constants() || !self.suffix.is_empty()
     }
@@ -38,15 +42,18 @@ impl Call {
         self.arguments.iter().any(|(_, value)| value.is_some())
     }
 
-    /// The call as it displays, with the intrinsic's whole name in it.
+    /// Formats this call with the intrinsic `name` filled in, as in `void @llvm.nvvm.st.bulk(ptr,
+    /// i64, i64 0)`.
     pub fn shown(&self, name: &str) -> String {
         self.to_string().replacen('@', &format!("@{PREFIX}{name}"), 1)
     }
 
-    /// A kernel `k{number}` that calls the intrinsic `name`. It loads each argument and stores the
-    /// result, or LLVM would fold the call away.
+    /// The IR of a kernel `k{number}` that calls the intrinsic `name`. The arguments come from
+    /// volatile loads and the result goes to a volatile store, so that LLVM cannot optimise the
+    /// call away.
     pub fn kernel(&self, name: &str, number: usize) -> String {
-        // LLVM 20 fails on a sampler that is loaded from memory.
+        // LLVM 20 fails on a texture or sampler handle that is loaded from memory, so the handle is
+        // a parameter of the kernel.
         let handle = if takes_a_sampler(name) { ", i64 %handle" } else { "" };
         let mut text = format!("define ptx_kernel void @k{number}(ptr %p{handle}) {{\n");
         let mut arguments: Vec<String> = Vec::new();
@@ -76,7 +83,7 @@ impl Call {
         format!("declare {} @{PREFIX}{name}{}({types})\n", self.result, self.suffix)
     }
 
-    /// A whole module of IR with one kernel.
+    /// A complete IR module with one kernel that calls the intrinsic `name`.
     pub fn module(&self, name: &str) -> String {
         self.kernel(name, 0) + &self.declaration(name)
     }
@@ -99,7 +106,8 @@ impl FromStr for Call {
     fn from_str(text: &str) -> Result<Call, Self::Err> {
         const EXPECTED: &str = "expected a call such as `i32 @.p3(ptr addrspace(3), i32 1)`";
 
-        // The text is copied into commands and pages, so it may hold nothing that needs escaping.
+        // The text is copied into shell commands and Markdown, so it must not contain anything that
+        // needs escaping.
         if !text.chars().all(|c| c.is_ascii_alphanumeric() || " @.,()<>{}-".contains(c)) {
             return Err(EXPECTED);
         }

@@ -1,4 +1,4 @@
-//! Finds typed names among the measurements of the pinned LLVMs.
+//! Looks up intrinsics by name in the stored measurements of the pinned LLVM releases.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,26 +12,28 @@ use super::record::{Answer, Measurement, Member};
 use crate::measure::{ByArch, InLlvm, Intrinsic, Measured};
 use crate::support::diagnostic::{Result, Text};
 
+/// The unparsed files of `vendor-td/intrinsics/` for a set of LLVM releases.
 pub struct Catalogue {
-    /// The file of each pinned major; `None` if it was not measured.
+    /// The file for each major version of LLVM, or `None` if that version has not been measured.
     pub files: BTreeMap<u16, Option<Arc<Text>>>,
 }
 
-/// The intrinsic's name in `typed`, which may have `@` or `%` before it. `None` if `typed` is no
-/// name of an NVVM intrinsic.
+/// Strips the quotes and the `@` or `%` from a name that the user `typed` or pasted. Returns `None`
+/// if the rest does not start with `llvm.nvvm.`.
 pub fn intrinsic_name(typed: &str) -> Option<&str> {
     let name = typed.trim_matches(['@', '%', '"', '\'', '`']);
     name.starts_with(PREFIX).then_some(name)
 }
 
-/// `name` and each start of it that ends before a dot, longest first, all without `llvm.nvvm.`.
+/// The prefixes of `name` that could be an intrinsic's name, longest first and without
+/// `llvm.nvvm.`. `llvm.nvvm.fabs.ftz.f16` gives `fabs.ftz.f16`, `fabs.ftz` and `fabs`.
 fn stems(name: &str) -> impl Iterator<Item = &str> {
     let name = name.strip_prefix(PREFIX).unwrap_or(name);
     std::iter::successors(Some(name), |stem| Some(stem.rsplit_once('.')?.0))
 }
 
 impl Catalogue {
-    /// The whole measurement of each pinned major that has one.
+    /// Parses every file completely. The result is keyed by LLVM's major version.
     pub fn all(&self) -> Result<BTreeMap<u16, Measurement>> {
         self.parse(|_| true)
     }
@@ -41,7 +43,8 @@ impl Catalogue {
         files.map(|(major, file)| Ok((major, Measurement::parse(file, &is_wanted)?))).collect()
     }
 
-    /// Those of `names` that some pinned LLVM has or upgrades.
+    /// Looks up each of `names`, such as `llvm.nvvm.fabs.f16`, in every LLVM. A name that no
+    /// measured LLVM defines or auto-upgrades is missing from the result.
     pub fn find<'n>(&self, names: &[&'n str]) -> Result<BTreeMap<&'n str, Intrinsic>> {
         let wanted: FxHashSet<&str> = names.iter().flat_map(|name| stems(name)).collect();
         let measurements = self.parse(|name| wanted.contains(name))?;
@@ -65,7 +68,9 @@ impl Catalogue {
     }
 }
 
-/// The answer for `name`, which is the name of `member` with or without more parts.
+/// Decides what the stored `answer` of `member` says about the intrinsic `name`. `name` is the
+/// member's name, possibly followed by a suffix of types. The answer applies if those types equal
+/// the measured ones, or differ from them only in pointer types.
 fn in_llvm(name: &str, member: &Member, answer: &Answer, tried: &Rc<ByArch>) -> InLlvm {
     let suffix = member.call.as_ref().map_or("", |call| call.suffix.as_str());
     let typed = name.get(PREFIX.len() + member.intrinsic().len()..).unwrap_or_default();
@@ -96,7 +101,8 @@ fn in_llvm(name: &str, member: &Member, answer: &Answer, tried: &Rc<ByArch>) -> 
     }
 }
 
-/// Whether `part` of an overload's name is a type: `p3`, `i32`, `v2bf16`, or the older `p0i8`.
+/// Whether `part`, a dot-separated part of an intrinsic's name, spells a type, such as `p3`, `i32`,
+/// `v2bf16` or the typed pointer `p0i8`.
 fn is_type(part: &str) -> bool {
     let letters = part.split(|c: char| c.is_ascii_digit()).filter(|letters| !letters.is_empty());
     let is_kind = |letters: &str| ["p", "i", "f", "bf", "v"].contains(&letters);

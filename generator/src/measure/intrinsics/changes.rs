@@ -1,40 +1,47 @@
-//! What changed among the intrinsics from one LLVM to another.
+//! Compares the measured intrinsics of two LLVM releases, for the command `diff`.
 
 use serde::Serialize;
 
-use super::record::{Measurement, NameKind};
+use super::record::{Answer, Measurement, NameKind};
 use super::words::gates_in_words;
 use crate::measure::ByArch;
 use crate::runtime::Support;
 
-/// Each list is sorted, and has whole names.
+/// The differences between the intrinsics of an old and a new LLVM. Each list is sorted, and the
+/// names include `llvm.nvvm.`.
 #[derive(Default, Serialize)]
 pub struct IntrinsicChanges {
     pub intrinsics_added: Vec<String>,
-    /// The names that the new LLVM neither lists nor upgrades.
+    /// The intrinsics that the new LLVM neither defines nor auto-upgrades.
     pub intrinsics_removed: Vec<String>,
-    /// The names that the new LLVM no longer lists, and upgrades as it reads them.
+    /// The intrinsics that the new LLVM no longer defines, but still auto-upgrades when it reads
+    /// IR.
     pub intrinsics_upgraded: Vec<String>,
-    /// The intrinsics that work on other archs or versions, among those that both LLVMs have.
+    /// The intrinsics that both LLVMs have, but on different archs or PTX versions. Only the archs
+    /// and versions that were tried with both LLVMs are compared.
     pub intrinsics_changed: Vec<GateChange>,
 }
 
+/// An intrinsic that works on different archs or PTX versions in the new LLVM than in the old one.
 #[derive(Serialize)]
 pub struct GateChange {
     pub name: String,
-    /// Where the intrinsic works, in words.
+    /// Where the intrinsic works in the old LLVM, such as `sm_80 and newer`. `new` says the same
+    /// for the new LLVM.
     pub old: String,
     pub new: String,
 }
 
 impl IntrinsicChanges {
+    /// Whether IR that compiles with the old LLVM could fail with the new one.
     pub fn may_break(&self) -> bool {
         !self.intrinsics_removed.is_empty() || !self.intrinsics_changed.is_empty()
     }
 
     pub fn between(old: &Measurement, new: &Measurement) -> IntrinsicChanges {
         let common = within(&old.tried, &new.tried);
-        let (old, new) = (old.by_name(), new.by_name());
+        let old = old.by_name();
+        let new = new.by_name();
         let mut changes = IntrinsicChanges::default();
         for (name, (member, _)) in &new {
             if member.kind == NameKind::Listed && !old.contains_key(name) {
@@ -43,7 +50,9 @@ impl IntrinsicChanges {
         }
         for (name, (member, before)) in &old {
             let Some((now, after)) = new.get(name) else {
-                // An old name is measured with one type, so its other overloads are not missed.
+                // An auto-upgraded name is measured with only one type. Its other overloads are
+                // missing from the measurement, and may still work, so they are not reported as
+                // removed.
                 if member.kind != NameKind::Overload {
                     changes.intrinsics_removed.push(member.full_name());
                 }
@@ -52,21 +61,25 @@ impl IntrinsicChanges {
             if member.kind == NameKind::Listed && now.kind == NameKind::Upgraded {
                 changes.intrinsics_upgraded.push(member.full_name());
             }
-            let works =
-                [before, after].map(|own| own.gates().map(|own| within(&own.works, &common)));
-            if works[0] != works[1] {
-                let [old, new] = works.map(|works| match works {
-                    Some(works) => gates_in_words(&open_ended(works, &common), &common),
-                    None => "unknown".to_owned(),
+            let works = |answer: &Answer| Some(within(&answer.gates()?.works, &common));
+            let in_words = |answer: &Answer| match works(answer) {
+                Some(works) => gates_in_words(&open_ended(works, &common), &common),
+                None => "unknown".to_owned(),
+            };
+            if works(before) != works(after) {
+                changes.intrinsics_changed.push(GateChange {
+                    name: member.full_name(),
+                    old: in_words(before),
+                    new: in_words(after),
                 });
-                changes.intrinsics_changed.push(GateChange { name: member.full_name(), old, new });
             }
         }
         changes
     }
 }
 
-/// The part of `all` that lies within `limits`.
+/// The intersection of `all` and `limits`: the archs that are in both, each with the PTX versions
+/// that are in both.
 fn within(all: &ByArch, limits: &ByArch) -> ByArch {
     let clipped = all.iter().filter_map(|(arch, support)| {
         let limit = limits.get(arch)?;
@@ -77,7 +90,8 @@ fn within(all: &ByArch, limits: &ByArch) -> ByArch {
     clipped.collect()
 }
 
-/// `works` without the ends that are only those of `limits`.
+/// Removes the upper bound from each range of `works` that ends where its range in `limits` does.
+/// Such a bound only shows where measuring stopped, and not that the intrinsic was removed.
 fn open_ended(mut works: ByArch, limits: &ByArch) -> ByArch {
     for (arch, support) in &mut works {
         support.newest.take_if(|newest| Some(*newest) == limits[arch].newest);

@@ -1,4 +1,5 @@
-//! From the declaration that LLVM prints of an intrinsic, to the calls that are worth trying.
+//! Parses the `declare` line of an intrinsic, and generates test calls for it. That means choosing
+//! concrete types for an overloaded intrinsic, and values for arguments that must be constants.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -14,9 +15,11 @@ use super::call::Call;
 /// and so on. LLVM allows at most 256 overloaded types.
 pub const MARKER_SPACES: Range<u32> = 100..356;
 
-/// The types that an overload is tried with, each as IR and as an overload's name spells it.
+/// A type, spelled first as in IR and then as in the name of an overloaded intrinsic, such as
+/// `("float", "f32")`.
 type Overload = (&'static str, &'static str);
 
+/// The pointer types that an overloaded intrinsic is tried with, likeliest first.
 const POINTERS: [Overload; 5] = [
     ("ptr", "p0"),
     ("ptr addrspace(3)", "p3"),
@@ -25,7 +28,8 @@ const POINTERS: [Overload; 5] = [
     ("ptr addrspace(5)", "p5"),
 ];
 
-/// `i128` is left out, as LLVM never ends on some intrinsics with it.
+/// The non-pointer types that an overloaded intrinsic is tried with. `i128` is left out, because it
+/// makes LLVM loop forever on some intrinsics.
 const VALUES: [Overload; 9] = [
     ("i32", "i32"),
     ("float", "f32"),
@@ -38,22 +42,28 @@ const VALUES: [Overload; 9] = [
     ("<2 x bfloat>", "v2bf16"),
 ];
 
-/// The values that are tried for a constant whose range is not declared. 128 is a cache line.
+/// The values to try for an `immarg` parameter that has no `range` attribute. Some intrinsics
+/// accept only 128, the size of a cache line.
 const CONSTANTS: [i64; 3] = [0, 1, 128];
 
+/// The signature of an intrinsic. An overloaded type appears in it as a pointer into one of
+/// `MARKER_SPACES`.
 pub struct Declaration {
-    /// Where the intrinsic is overloaded, its types are markers.
+    /// The result type, as it is written in IR.
     result: String,
     parameters: Vec<Parameter>,
 }
 
 struct Parameter {
     ty: String,
+    /// Whether the parameter has the `immarg` attribute, so that its argument must be a constant.
     is_constant: bool,
-    /// The least value of the declared range, if there is one.
+    /// The lower bound of the parameter's `range` attribute, if it has one.
     least: Option<i64>,
 }
 
+/// The placeholder type that stands for the overloaded type number `slot`, such as `ptr
+/// addrspace(100)` for 0.
 fn marker(slot: usize) -> String {
     format!("ptr addrspace({})", MARKER_SPACES.start as usize + slot)
 }
@@ -64,7 +74,7 @@ impl Declaration {
         const TYPE: &str = r"\{.*\}|ptr addrspace\(\d+\)|<\d+ x \w+>|\w+";
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             let whole = format!(r"({TYPE}) @[^(]*\((.*)\)");
-            // A comma within an attribute's brackets ends no parameter.
+            // A comma inside an attribute, as in `range(i32 0, 3)`, does not end the parameter.
             let parameter = format!(r"({TYPE})((?:[^,(]|\([^)]*\))*)");
             [&whole, &parameter, r"range\(\w+ (-?\d+),"]
                 .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
@@ -79,17 +89,19 @@ impl Declaration {
         Some(Declaration { result: parts[1].to_owned(), parameters: parameters.collect() })
     }
 
-    /// How many types an overload's name has.
+    /// The number of overloaded types in the signature. It is 0 if the intrinsic is not overloaded.
     fn slots(&self) -> usize {
-        let types = || self.parameters.iter().map(|own| &own.ty).chain([&self.result]);
+        let types = || self.parameters.iter().map(|parameter| &parameter.ty).chain([&self.result]);
         let is_used = |slot: &usize| types().any(|ty| ty.contains(&marker(*slot)));
         (0..MARKER_SPACES.len()).take_while(is_used).count()
     }
 
-    /// The calls to try, likeliest first. LLVM's verifier refuses many of them.
+    /// The test calls for this intrinsic, with the likeliest first. Many are invalid, because we
+    /// cannot tell which types an overload allows, so the caller must run LLVM's verifier on each.
     pub fn calls(&self) -> Vec<Call> {
         let mut calls = self.calls_with(&[&POINTERS[..], &VALUES[..]].concat());
-        // Some are selected only with a constant, though they declare none: `bar.sync` in LLVM 18.
+        // Some intrinsics are selected only with constant arguments although they have no `immarg`,
+        // such as `bar.sync` in LLVM 18. So a call with zeros is tried too.
         if let [only] = &calls[..]
             && only.arguments.iter().any(|(ty, _)| ty == "i32")
         {
@@ -101,15 +113,17 @@ impl Declaration {
         calls
     }
 
-    /// For each type of value, its suffix and the calls whose first overloaded type it is. One type
-    /// may need a newer arch than another, which is not so for pointers.
+    /// For each non-pointer type, its suffix, such as `f16`, and the test calls that use it as the
+    /// first overloaded type. These types are measured separately, because one may need a newer
+    /// arch than another. The list is empty if the intrinsic is not overloaded.
     pub fn calls_by_value_type(&self) -> Vec<(&'static str, Vec<Call>)> {
         let is_overloaded = self.slots() > 0;
         let values = VALUES.iter().filter(|_| is_overloaded);
         values.map(|value| (value.1, self.calls_with(&[*value]))).collect()
     }
 
-    /// The calls whose first overloaded type is one of `first`. Each later one is a pointer.
+    /// The test calls whose first overloaded type is one of `first`. Every further overloaded type
+    /// is a pointer.
     fn calls_with(&self, first: &[Overload]) -> Vec<Call> {
         let choices = (0..self.slots()).map(|slot| if slot == 0 { first } else { &POINTERS });
         let overloads = choices.multi_cartesian_product().collect_vec();
@@ -123,17 +137,21 @@ impl Declaration {
         calls
     }
 
+    /// Builds one call. `overload` has a concrete type for each overloaded type, and `constant` is
+    /// the value for each `immarg` parameter that has no declared range and is not an `i1`.
     fn call(&self, overload: &[&Overload], constant: i64) -> Call {
         let filled = |ty: &str| {
             let slots = overload.iter().enumerate();
             slots.fold(ty.to_owned(), |ty, (slot, (real, _))| ty.replace(&marker(slot), real))
         };
-        let argument = |own: &Parameter| {
-            let unranged = if own.ty == "i1" { 0 } else { constant };
-            // A declaration with markers for values has lost its attributes, so a flag is tried both ways.
-            let is_constant =
-                own.is_constant || (own.ty == "i1" && constant != 0 && !overload.is_empty());
-            (filled(&own.ty), is_constant.then(|| own.least.unwrap_or(unranged)))
+        let argument = |parameter: &Parameter| {
+            let unranged = if parameter.ty == "i1" { 0 } else { constant };
+            // If our pointer markers are not valid types for an overloaded intrinsic, LLVM prints
+            // it without attributes such as `immarg`. So its `i1` parameters are tried both as
+            // variables and as constants.
+            let is_constant = parameter.is_constant
+                || (parameter.ty == "i1" && constant != 0 && !overload.is_empty());
+            (filled(&parameter.ty), is_constant.then(|| parameter.least.unwrap_or(unranged)))
         };
         Call {
             result: filled(&self.result),

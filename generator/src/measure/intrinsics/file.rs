@@ -1,5 +1,9 @@
-//! The text of `vendor-td/intrinsics/TAG.txt`. It has a name on each line, so that a reviewer can
-//! compare two releases, and a query can skip the names that it does not ask for.
+//! Reads and writes `vendor-td/intrinsics/TAG.txt`, which stores the measured intrinsics of one
+//! LLVM.
+//!
+//! A heading such as `[80..:7.0]` gives archs and PTX versions, and the lines below it name the
+//! intrinsics that have them. With one name on each line, a reviewer can diff two releases, and a
+//! query can skip the names that it does not need.
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -17,10 +21,12 @@ const NOWHERE: &str = "nowhere";
 const BUT_PTXAS: &str = "; ptxas takes ";
 const UNKNOWN: &str = "unknown: ";
 const END: &str = "end";
+/// The text that follows a name in the file, for each kind of name that is not a plain intrinsic.
 const MARKS: [(NameKind, &str); 2] =
     [(NameKind::Overload, " (overload)"), (NameKind::Upgraded, " (old)")];
 
-/// A line that is no comment, without the spaces around it.
+/// One line of the file with its surrounding whitespace trimmed, and its byte offset for error
+/// messages.
 #[derive(Clone, Copy)]
 struct Line<'t> {
     file: &'t Arc<Text>,
@@ -35,7 +41,8 @@ impl Line<'_> {
 }
 
 impl Measurement {
-    /// Parses a file. Of the names, it keeps those that `is_wanted`.
+    /// Parses a file of `vendor-td/intrinsics/`. Only the intrinsics for whose name `is_wanted`
+    /// returns true are parsed and kept. The names do not include `llvm.nvvm.`.
     pub fn parse(file: &Arc<Text>, is_wanted: impl Fn(&str) -> bool) -> Result<Measurement> {
         let mut offset = 0;
         let lines = file.content.split_inclusive('\n').map(|text| {
@@ -54,7 +61,7 @@ impl Measurement {
         let tried = value("tried").and_then(|(place, text)| parse_tried(text, &place))?;
 
         let mut groups: Vec<Group> = Vec::new();
-        // The line of an answer is parsed when its first wanted name comes.
+        // A heading is parsed only when a wanted name is found below it, which keeps queries fast.
         let mut unparsed: Option<Line<'_>> = None;
         while let Some(line) = lines.next() {
             if line.text.starts_with('[') {
@@ -77,6 +84,7 @@ impl Measurement {
     }
 }
 
+/// Parses the list of archs and PTX versions that were tried, such as `75:6.3-9.0 80:7.0-9.0`.
 fn parse_tried(words: &str, place: &Place) -> Result<ByArch> {
     let cell = |word: &str| {
         let (arch, versions) = word.split_once(':').unwrap_or((word, ""));
@@ -85,6 +93,8 @@ fn parse_tried(words: &str, place: &Place) -> Result<ByArch> {
     words.split_whitespace().map(cell).collect()
 }
 
+/// Parses a heading such as `[80..:7.0]`, `[75..:6.5; ptxas takes 80..:7.0]` or `[unknown:
+/// REASON]`.
 fn parse_answer(line: Line<'_>, tried: &ByArch) -> Result<Answer> {
     let place = line.place();
     let text = line.text.trim_matches(['[', ']']);
@@ -99,7 +109,8 @@ fn parse_answer(line: Line<'_>, tried: &ByArch) -> Result<Answer> {
     Ok(Answer::Gated(Gates { selects, works: parse_spans(works, tried, &place)? }))
 }
 
-/// Parses words such as `90a:8.0`, `30..62:6.0-6.3` and `80..:7.0`.
+/// Parses a list of archs and PTX versions. `90a:8.0` is sm_90a from PTX 8.0 on, `30..62:6.0-6.3`
+/// is a range of both, and `80..:7.0` is sm_80 and every later arch in `tried`.
 fn parse_spans(words: &str, tried: &ByArch, place: &Place) -> Result<ByArch> {
     let mut found = ByArch::new();
     for word in words.split_whitespace().filter(|word| *word != NOWHERE) {
@@ -108,15 +119,17 @@ fn parse_spans(words: &str, tried: &ByArch, place: &Place) -> Result<ByArch> {
         let support = parse_support(versions, place)?;
         let (first, last) = archs.split_once("..").unwrap_or((archs, archs));
         let last: Option<Arch> = if last.is_empty() { None } else { Some(place.parse(last)?) };
-        for (arch, own) in tried.range(place.parse::<Arch>(first)?..) {
+        for (arch, tried_versions) in tried.range(place.parse::<Arch>(first)?..) {
             if last.is_none_or(|last| *arch <= last) {
-                found.insert(*arch, support.at_least(Some(own.oldest)));
+                found.insert(*arch, support.at_least(Some(tried_versions.oldest)));
             }
         }
     }
     Ok(found)
 }
 
+/// Parses the line of one intrinsic, such as `nanosleep` or `fabs.f16 (overload) = half
+/// @.f16(half)`.
 fn parse_member(line: Line<'_>) -> Result<Member> {
     let (name, call) = match line.text.split_once(" = ") {
         Some((name, call)) => (name, Some(line.place().parse(call)?)),
@@ -124,13 +137,15 @@ fn parse_member(line: Line<'_>) -> Result<Member> {
     };
     let marked = MARKS.iter().find_map(|(kind, mark)| Some((name.strip_suffix(mark)?, *kind)));
     let (name, kind) = marked.unwrap_or((name, NameKind::Listed));
-    // The name is copied into commands and pages, so it may hold nothing that needs escaping.
+    // The name is copied into shell commands and Markdown, so it must not contain anything that
+    // needs escaping.
     if !name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'.' || c == b'_') {
         return Err(line.place().error("a name has only letters, digits, `.` and `_`"));
     }
     Ok(Member { name: name.to_owned(), kind, call })
 }
 
+/// Formats `by_arch` as a list such as `89:8.1 90..:7.8`. This is the inverse of `parse_spans`.
 fn spell_spans(by_arch: &ByArch, tried: &ByArch) -> String {
     if by_arch.is_empty() {
         return NOWHERE.to_owned();
@@ -156,7 +171,7 @@ fn spell_answer(answer: &Answer, tried: &ByArch) -> String {
     }
 }
 
-/// Writes the text of the file.
+/// Formats the measurement as the text of its file in `vendor-td/intrinsics/`.
 impl Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Measurement { llvm, ptxas, tried, groups } = self;
@@ -182,7 +197,8 @@ tried {cells}
         for (answer, group) in spelled.sorted_by(|a, b| a.0.cmp(&b.0)) {
             writeln!(f, "\n[{answer}]")?;
             for Member { name, kind, call } in &group.members {
-                let mark = MARKS.iter().find(|(own, _)| own == kind).map_or("", |(_, mark)| mark);
+                let mark =
+                    MARKS.iter().find(|(marked, _)| marked == kind).map_or("", |(_, mark)| mark);
                 match call {
                     Some(call) => writeln!(f, "{name}{mark} = {call}")?,
                     None => writeln!(f, "{name}{mark}")?,

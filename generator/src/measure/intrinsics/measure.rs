@@ -1,4 +1,8 @@
-//! Measures every intrinsic of one LLVM: it tries calls until both LLVM and ptxas take one.
+//! Measures every NVVM intrinsic of one LLVM release.
+//!
+//! The work goes in rounds. In each round, LLVM compiles test calls of an intrinsic until it
+//! selects one, and ptxas then checks the result. If ptxas rejects it on every arch, the next round
+//! goes on with other types or constants.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
@@ -24,16 +28,19 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::terminal::Progress;
 use crate::support::threads::in_parallel;
 
-/// Calls of the names that some LLVM upgrades as it reads them. No API lists those.
+/// A test call for each old intrinsic name that some LLVM auto-upgrades when it reads IR, such as
+/// `barrier0`. LLVM has no API that lists these names.
 const OLD_NAMES: &str = include_str!("old_names.txt");
 
-/// How many intrinsics a worker takes at a time. Neighbours mostly share their answer.
+/// The number of intrinsics that one worker process measures in a row. They are neighbours by name
+/// and mostly have the same answer, so each search can start from the previous result.
 const CHUNK: usize = 64;
 
-/// The most calls of one intrinsic that ptxas is given.
+/// The maximum number of different calls of one intrinsic that are checked with ptxas.
 const ROUNDS: usize = 4;
 
-/// The tools, and the archs and versions that both have.
+/// The libLLVM and the ptxas that intrinsics are measured with, and the archs and PTX versions that
+/// both of them support.
 pub struct IntrinsicBench<'b> {
     library: &'b Path,
     timeout: Duration,
@@ -42,18 +49,21 @@ pub struct IntrinsicBench<'b> {
     trials: Vec<Trial>,
 }
 
-/// A name that is being measured.
+/// The state of one intrinsic, or one overload of it, while it is being measured.
 #[derive(Clone)]
 struct Subject {
     /// The intrinsic's name, without a suffix of types.
     intrinsic: String,
-    /// The name that the answer is stored under, and later the call that gave the answer.
+    /// The name to store the answer under. It also gets the call that gave the answer, once there
+    /// is one.
     member: Member,
+    /// The test calls that have not been tried yet, likeliest first.
     untried: VecDeque<Call>,
     answer: Answer,
 }
 
-/// A subject's call that LLVM selects somewhere.
+/// A test call that LLVM selects on at least one arch, with the archs and PTX versions where it
+/// does. `index` is the position of its intrinsic in the list of subjects.
 struct Selected {
     index: usize,
     call: Call,
@@ -61,7 +71,8 @@ struct Selected {
 }
 
 impl<'b> IntrinsicBench<'b> {
-    /// `library` is a libLLVM of the major version of `release`.
+    /// Prepares to measure the libLLVM at `library`. It is an error if that is not of the same
+    /// major version as the pinned `release`.
     pub fn new(
         library: &'b Path,
         timeout: Duration,
@@ -87,7 +98,8 @@ impl<'b> IntrinsicBench<'b> {
         Ok(IntrinsicBench { library, timeout, ptxas, llvm, trials })
     }
 
-    /// A measurement that names the tools and the archs, and has no answers yet.
+    /// A measurement without any intrinsics. It holds only the versions of the tools and the archs
+    /// to try, which is enough to tell whether a stored measurement is up to date.
     pub fn blank(&self) -> Measurement {
         let range = |trial: &Trial| {
             let newest = trial.versions.last().copied();
@@ -118,8 +130,8 @@ impl<'b> IntrinsicBench<'b> {
                 }
             }
         }
-        // An old name that this LLVM does not upgrade is not one of its intrinsics, nor is an
-        // overload that its verifier refuses.
+        // Drop the names that this LLVM turned out not to have: old names that it does not
+        // auto-upgrade, and overloads that its verifier rejects.
         subjects.retain(|subject| match subject.member.kind {
             NameKind::Listed => true,
             NameKind::Upgraded => subject.answer.is_selected_anywhere(),
@@ -132,7 +144,8 @@ impl<'b> IntrinsicBench<'b> {
         Worker::new(self.library, self.timeout)
     }
 
-    /// Each intrinsic that LLVM lists, its overloads for values, and the old names, sorted.
+    /// Lists everything to measure, sorted by name: each intrinsic that LLVM defines, its overloads
+    /// for non-pointer types, and the old names that LLVM may auto-upgrade.
     fn subjects(&self) -> Result<Vec<Subject>> {
         let listed = self.worker().ask(&Request::Declarations)?.map_err(|cause| {
             Diagnostic::error(format!("{} lists no intrinsics: {cause}", self.library.display()))
@@ -145,7 +158,8 @@ impl<'b> IntrinsicBench<'b> {
                 untried: calls.into(),
                 answer: Answer::NotProbed("no call that we can write is valid IR".to_owned()),
             };
-            // A listed name comes before an overload or an old name that is spelt the same.
+            // If an overload or an old name is spelled like an intrinsic that LLVM defines, that
+            // intrinsic wins.
             if kind == NameKind::Listed || !subjects.contains_key(&name) {
                 subjects.insert(name, subject);
             }
@@ -166,13 +180,15 @@ impl<'b> IntrinsicBench<'b> {
         Ok(subjects.into_values().collect())
     }
 
-    /// Tries each subject's calls, up to the next one that LLVM selects somewhere.
+    /// For each subject that has untried calls, tries them until LLVM selects one on some arch, and
+    /// returns those calls. `show` displays the progress.
     fn select(
         &self,
         subjects: &mut [Subject],
         show: &(impl Fn(String) + Sync),
     ) -> Result<Vec<Selected>> {
-        let open = subjects.iter().cloned().enumerate().filter(|(_, own)| !own.untried.is_empty());
+        let open =
+            subjects.iter().cloned().enumerate().filter(|(_, subject)| !subject.untried.is_empty());
         let open = open.collect_vec();
         let chunks = open.chunks(CHUNK).collect_vec();
         let done = AtomicUsize::new(0);
@@ -196,6 +212,9 @@ impl<'b> IntrinsicBench<'b> {
         Ok(selected)
     }
 
+    /// Tries the untried calls of `subject` in order. Returns the first that LLVM selects on some
+    /// arch, with the archs and PTX versions where it does. `hint` is passed on to
+    /// `selection::find`.
     fn next_selected(
         &self,
         subject: &mut Subject,
@@ -217,7 +236,9 @@ impl<'b> IntrinsicBench<'b> {
                 return Ok(Some((call, selects)));
             }
             if subject.member.call.is_none() {
-                // A crash may be our call's fault: some intrinsics want a global variable, say.
+                // Only "Cannot select" shows that no arch has the intrinsic. Another failure may be
+                // the fault of our call: for example, some intrinsics need a global variable as
+                // their argument.
                 subject.answer = match is_plain_refusal {
                     true => Answer::Gated(Gates::default()),
                     false => Answer::NotProbed("LLVM fails on each call that we tried".to_owned()),
@@ -228,7 +249,9 @@ impl<'b> IntrinsicBench<'b> {
         Ok(None)
     }
 
-    /// By each subject's index: where both tools take its call, or why that is unknown.
+    /// Checks the `selected` calls with ptxas. The result is keyed by the subject's index, and
+    /// holds the archs and PTX versions at which both tools accept the call, or the reason why
+    /// those are unknown. A call that ptxas rejects everywhere is missing from it.
     fn assemble(
         &self,
         subjects: &[Subject],
@@ -239,12 +262,15 @@ impl<'b> IntrinsicBench<'b> {
         let by_case = in_parallel(&cases, |&(trial, has_samplers)| {
             show(format!("ptxas reads them for {}", trial.arch));
             let assembler = Assembler { ptxas: self.ptxas, trial, has_samplers };
-            let jobs =
-                jobs(subjects, selected, has_samplers, |own| own.selects.get(&trial.arch).copied());
+            let jobs = jobs(subjects, selected, has_samplers, |call| {
+                call.selects.get(&trial.arch).copied()
+            });
             let mut worker = self.worker();
             let kernels = assembler.compile(&jobs, &mut worker)?;
-            let compiled: BTreeSet<usize> = kernels.iter().map(|own| own.job.number).collect();
-            let lost = jobs.iter().map(|job| job.number).filter(|own| !compiled.contains(own));
+            let compiled: BTreeSet<usize> =
+                kernels.iter().map(|kernel| kernel.job.number).collect();
+            let lost =
+                jobs.iter().map(|job| job.number).filter(|number| !compiled.contains(number));
             Ok((trial.arch, assembler.versions(&kernels, &mut worker)?, lost.collect_vec()))
         })?;
         let mut works: BTreeMap<usize, ByArch> = BTreeMap::new();
@@ -254,13 +280,13 @@ impl<'b> IntrinsicBench<'b> {
             }
         }
 
-        // Some errors come only from ptxas's back end, which is slow. It gets each call once, on the
-        // newest arch that has it.
+        // So far only ptxas's front end has run. Its back end finds more errors but is slow, so it
+        // gets each call only once, on the newest arch that has the call.
         let refused = in_parallel(&cases, |&(trial, has_samplers)| {
             show(format!("ptxas assembles them for {}", trial.arch));
             let assembler = Assembler { ptxas: self.ptxas, trial, has_samplers };
-            let jobs = jobs(subjects, selected, has_samplers, |own| {
-                let (arch, support) = works.get(&own.index)?.last_key_value()?;
+            let jobs = jobs(subjects, selected, has_samplers, |call| {
+                let (arch, support) = works.get(&call.index)?.last_key_value()?;
                 (*arch == trial.arch).then_some(*support)
             });
             assembler.refused_by_back_end(&assembler.compile(&jobs, &mut self.worker())?)
@@ -268,7 +294,7 @@ impl<'b> IntrinsicBench<'b> {
         works.retain(|index, _| !refused.iter().flatten().contains(index));
 
         let mut answers: BTreeMap<_, _> =
-            works.into_iter().map(|(own, all)| (own, Ok(all))).collect();
+            works.into_iter().map(|(index, by_arch)| (index, Ok(by_arch))).collect();
         for index in by_case.into_iter().flat_map(|(.., lost)| lost) {
             let why = "LLVM selects it on an arch, and fails on a later one";
             answers.insert(index, Err(why.to_owned()));
@@ -277,16 +303,23 @@ impl<'b> IntrinsicBench<'b> {
     }
 }
 
-/// A job for each call to which `versions` gives any, of those that take a sampler or of the others.
+/// Makes a job for each of the `selected` calls for which `versions` returns a range of PTX
+/// versions. If `has_samplers` is true, only the calls that take a texture sampler are included,
+/// and otherwise only the other calls.
 fn jobs<'j>(
     subjects: &'j [Subject],
     selected: &'j [Selected],
     has_samplers: bool,
     versions: impl Fn(&Selected) -> Option<Support>,
 ) -> Vec<Job<'j>> {
-    let job = |own: &'j Selected| {
-        let name = &subjects[own.index].intrinsic;
-        Some(Job { number: own.index, name, call: &own.call, selected: versions(own)? })
+    let job = |selected: &'j Selected| {
+        let name = &subjects[selected.index].intrinsic;
+        Some(Job {
+            number: selected.index,
+            name,
+            call: &selected.call,
+            selected: versions(selected)?,
+        })
     };
     selected
         .iter()

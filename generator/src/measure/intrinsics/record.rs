@@ -1,4 +1,5 @@
-//! The measurement of one LLVM: few distinct answers, each with its names.
+//! The measurement of all NVVM intrinsics of one LLVM release. Thousands of intrinsics share a few
+//! dozen distinct answers, so they are grouped by answer.
 
 use std::collections::BTreeMap;
 
@@ -9,45 +10,53 @@ use crate::llvm::source::Tag;
 use crate::measure::{ByArch, Gates};
 use crate::runtime::CudaVersion;
 
+/// Where each NVVM intrinsic of one LLVM release works, and which tools were used to find out.
 pub struct Measurement {
-    /// The version of the libLLVM.
+    /// The version of the libLLVM that was measured.
     pub llvm: Tag,
     pub ptxas: CudaVersion,
-    /// The archs and versions that both tools have.
+    /// The archs and PTX versions that were tried, which are those that both LLVM and ptxas have.
     pub tried: ByArch,
     pub groups: Vec<Group>,
 }
 
+/// Intrinsics that work on exactly the same archs and PTX versions.
 pub struct Group {
     pub answer: Answer,
-    /// Sorted by name.
+    /// The intrinsics of this group, sorted by name.
     pub members: Vec<Member>,
 }
 
+/// The result of measuring one intrinsic.
 #[derive(Clone, PartialEq)]
 pub enum Answer {
+    /// The intrinsic works on these archs and PTX versions, of which there may be none.
     Gated(Gates),
-    /// Why the archs are unknown.
+    /// The intrinsic could not be measured, for the reason that the string gives.
     NotProbed(String),
 }
 
+/// One measured intrinsic, or one overload of it, in a group of those with the same answer.
 #[derive(Clone)]
 pub struct Member {
     /// The name without `llvm.nvvm.`.
     pub name: String,
     pub kind: NameKind,
-    /// The call that was measured. It is kept if the name does not tell it, or if it shows that
-    /// the tools disagree.
+    /// The call that was measured. It is stored only if it has constants or overloaded types, or if
+    /// it is needed to reproduce a case in which ptxas rejects LLVM's output.
     pub call: Option<Call>,
 }
 
+/// How a measured name relates to the list of intrinsics that LLVM defines.
 #[derive(Clone, Copy, PartialEq)]
 pub enum NameKind {
-    /// LLVM lists the name as an intrinsic.
+    /// The name is in LLVM's list of intrinsics.
     Listed,
-    /// The name is a listed one and the type of a value, such as `fabs.f16`.
+    /// The name is that of an overloaded intrinsic followed by a non-pointer type, such as
+    /// `fabs.f16`.
     Overload,
-    /// LLVM does not list the name, and upgrades it as it reads it.
+    /// The name is an old one that LLVM no longer defines, but auto-upgrades when it reads IR, such
+    /// as `barrier0`.
     Upgraded,
 }
 
@@ -67,7 +76,7 @@ impl Answer {
         self.gates().is_some_and(|gates| !gates.selects.is_empty())
     }
 
-    /// Whether LLVM emits PTX that ptxas refuses, on some arch.
+    /// Whether there is an arch and PTX version for which LLVM emits PTX that ptxas rejects.
     pub fn is_disputed(&self) -> bool {
         self.gates().is_some_and(|gates| gates.selects != gates.works)
     }
@@ -78,7 +87,8 @@ impl Member {
         format!("{PREFIX}{}", self.name)
     }
 
-    /// The name that the suffix of the call follows.
+    /// The intrinsic's name without `llvm.nvvm.` and without an overload's type: `fabs` for the
+    /// member `fabs.f16`.
     pub fn intrinsic(&self) -> &str {
         match (self.kind, self.name.rsplit_once('.')) {
             (NameKind::Overload, Some((intrinsic, _))) => intrinsic,
@@ -87,13 +97,15 @@ impl Member {
     }
 }
 
-/// The first part of a name without `llvm.nvvm.`, such as `mma`.
+/// The part of `name` before its first dot, such as `mma` for `mma.m8n8k4.row.col.f64`. `name` must
+/// not start with `llvm.nvvm.`.
 pub fn family(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
 impl Measurement {
-    /// Adds members, which are sorted by name, each to the group of its answer.
+    /// Adds each of `members` to the group that has its answer, or to a new group. `members` must
+    /// be sorted by name.
     pub fn with(mut self, members: impl Iterator<Item = (Member, Answer)>) -> Measurement {
         for (mut member, answer) in members {
             member.call.take_if(|call| !call.has_choices() && !answer.is_disputed());
@@ -114,7 +126,8 @@ impl Measurement {
         self.members().map(|row| (row.0.name.as_str(), row)).collect()
     }
 
-    /// The answer of each name that LLVM lists.
+    /// The answer of each intrinsic that LLVM defines. Overloads and auto-upgraded names are left
+    /// out.
     pub fn listed(&self) -> Vec<&Answer> {
         let listed = self.members().filter(|(member, _)| member.kind == NameKind::Listed);
         listed.map(|(_, answer)| answer).collect_vec()

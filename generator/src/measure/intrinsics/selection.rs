@@ -1,8 +1,10 @@
-//! Finds the archs and PTX versions at which LLVM selects one call, in few compilations.
+//! Finds the archs and PTX versions at which LLVM selects one call of an intrinsic, without
+//! compiling the call for all of them.
 //!
-//! What LLVM selects on a plain arch, it selects on each later arch, and at each later version. So
-//! most cells follow from a few, and those that settled the last intrinsic mostly settle the next.
-//! An instruction that PTX has removed breaks that rule, and every cell is then compiled.
+//! If LLVM selects a call on an arch without a suffix, such as sm_80, it also selects it on every
+//! later arch and at every later PTX version. A few compilations therefore decide most
+//! combinations. Instructions that PTX has removed, such as `shfl` without `.sync`, break this
+//! rule. For them, every combination is compiled.
 
 use itertools::Itertools;
 
@@ -12,9 +14,11 @@ use crate::measure::search::bisect;
 use crate::runtime::{Arch, PtxVersion, Suffix, Support};
 use crate::support::diagnostic::Result;
 
-/// The last arch on which LLVM selects the instructions that PTX has removed.
+/// Up to this arch number, LLVM still selects the instructions that PTX has removed for sm_70 and
+/// newer.
 const BEFORE_REMOVALS: u16 = 69;
 
+/// One combination of an arch and a PTX version that a call can be compiled for.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Cell {
     pub arch: Arch,
@@ -22,7 +26,8 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// Whether `later` has all that this cell has.
+    /// Whether every intrinsic that works in this cell also works in `later`. For example, sm_80
+    /// with PTX 7.0 is below sm_90a with PTX 8.0, but sm_90a is not below sm_100.
     fn is_below(self, later: Cell) -> bool {
         let is_older_plain = self.arch.suffix == Suffix::Plain && self.arch <= later.arch;
         (is_older_plain || self.arch == later.arch) && self.ptx <= later.ptx
@@ -33,13 +38,16 @@ impl Cell {
     }
 }
 
-/// The cells that were compiled, each with whether the call was selected.
+/// A cache of where one call is selected. `selects` compiles the call for a cell, and `cells` holds
+/// the results so far, except those that follow from other results.
 struct Known<Selects> {
     selects: Selects,
     cells: Vec<(Cell, bool)>,
 }
 
 impl<Selects: FnMut(Cell) -> Result<bool>> Known<Selects> {
+    /// Whether LLVM selects the call in `cell`. This compiles the call only if the answer does not
+    /// follow from an earlier one.
     fn ask(&mut self, cell: Cell) -> Result<bool> {
         if let Some((_, answer)) = self.cells.iter().find(|known| settles(known, cell)) {
             return Ok(*answer);
@@ -50,7 +58,8 @@ impl<Selects: FnMut(Cell) -> Result<bool>> Known<Selects> {
         Ok(answer)
     }
 
-    /// The oldest version at which the call is selected on the arch of `trial`, by bisection.
+    /// The oldest PTX version at which LLVM selects the call on the arch of `trial`, or `None` if
+    /// it never does.
     fn oldest(&mut self, trial: &Trial) -> Result<Option<PtxVersion>> {
         if !self.ask(Cell::newest_of(trial))? {
             return Ok(None);
@@ -63,13 +72,17 @@ impl<Selects: FnMut(Cell) -> Result<bool>> Known<Selects> {
     }
 }
 
-/// Whether the answer for a known cell is the answer for `cell` too.
+/// Whether the result for the cell `known` implies the same result for `cell`. Success carries over
+/// to later archs and versions, and failure to earlier ones.
 fn settles(&(known, is_selected): &(Cell, bool), cell: Cell) -> bool {
     if is_selected { known.is_below(cell) } else { cell.is_below(known) }
 }
 
-/// Where `selects` is true among `trials`. `hint` holds the cells to ask first, and gets those that
-/// settled this answer.
+/// Finds the archs and PTX versions of `trials` at which LLVM selects a call. `selects` compiles
+/// the call for one arch and version.
+///
+/// The cells in `hint` are tried first, and `hint` is then set to the cells that decided this call.
+/// Intrinsics with similar names usually have the same limits, so that saves most compilations.
 pub fn find(
     trials: &[Trial],
     hint: &mut Vec<Cell>,
@@ -80,6 +93,7 @@ pub fn find(
     let newest = plain.clone().next_back().map(Cell::newest_of);
     let old =
         plain.clone().rfind(|trial| trial.arch.number <= BEFORE_REMOVALS).map(Cell::newest_of);
+    // A call that an old arch has and the newest arch lacks is one of a removed instruction.
     if let Some((newest, old)) = newest.zip(old)
         && !known.ask(newest)?
         && (known.selects)(old)?
@@ -100,6 +114,8 @@ pub fn find(
     Ok(found)
 }
 
+/// Finds the range of PTX versions at which `selects` is true for each arch of `trials`, by trying
+/// the versions one by one.
 fn every_cell(trials: &[Trial], mut selects: impl FnMut(Cell) -> Result<bool>) -> Result<ByArch> {
     let mut found = ByArch::new();
     for trial in trials {

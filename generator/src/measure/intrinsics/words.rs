@@ -1,11 +1,12 @@
-//! An intrinsic's archs and PTX versions in words, for pages.
+//! Describes the archs and PTX versions of an intrinsic in English, for generated pages.
 
 use itertools::Itertools;
 
 use crate::measure::{ByArch, spans_among};
 use crate::runtime::{Span, Support};
 
-/// The words, such as `sm_80 and newer (PTX 7.1)`. A version that is only its archs' minimum is left out.
+/// Describes `by_arch`, as in `sm_80 and newer (PTX 7.1)`. `tried` holds every arch and version
+/// that was measured. The PTX version is omitted if it is just the oldest one that the arch has.
 pub fn gates_in_words(by_arch: &ByArch, tried: &ByArch) -> String {
     if by_arch.is_empty() {
         return "no arch".to_owned();
