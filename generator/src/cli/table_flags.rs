@@ -1,4 +1,5 @@
-//! The flags that `regen` and `patch` share: what rustc's table is built from.
+//! The command-line flags that `regen` and `patch` share. They choose the LLVM releases and the
+//! settings from which rustc's feature table is built.
 
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
@@ -18,10 +19,10 @@ pub struct TableFlags {
     /// The oldest arch and PTX version that rustc supports, as in `sm_70,ptx70`, or `none`
     #[arg(long, value_name = "ARCH,PTX")]
     baseline: Option<Baseline>,
-    /// What becomes of the features below the baseline [default with --baseline: omit]
+    /// What to do with features older than the baseline [default with --baseline: omit]
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     below_baseline: Option<BelowBaseline>,
-    /// The stability of rustc's rows, other than the guard rows
+    /// The stability that rustc's table gives to the supported features
     #[arg(long, value_enum, ignore_case = true)]
     stability: Option<Stability>,
     /// The oldest major version of LLVM that rustc supports
@@ -53,7 +54,10 @@ impl TableFlags {
         Asked { baseline: self.baseline.is_some(), stability: self.stability.is_some() }
     }
 
-    /// The flags that change the result, each after a space, and with no local path.
+    /// Returns the flags that make the output differ from what featgen.toml alone would give, such
+    /// as `" --stability forbidden"`. They are shown in the headers of generated files as part of
+    /// the command that regenerates them. Each flag is preceded by a space, and a local path is
+    /// written as `PATH`.
     pub fn effective(&self, project: &Project) -> Result<String> {
         let stored = &project.settings;
         let mut given = stored.clone();

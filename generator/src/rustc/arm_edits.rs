@@ -1,4 +1,5 @@
-//! Adds arms to `to_llvm_features`, for any arch, and removes them.
+//! Adds and removes match arms in rustc's `to_llvm_features`, the function that translates the name
+//! of a target feature into LLVM's name for it. This works for the features of any architecture.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,33 +13,39 @@ use super::mapping::{Arm, Mapping};
 use super::source::RustSource;
 use crate::support::diagnostic::Result;
 
-/// An arm that hides a feature from some releases of LLVM, or passes them another name. It
-/// displays as code, with its comma.
+/// A match arm that is to be added to rustc's `to_llvm_features`. For a range of LLVM versions, it
+/// either hides a feature from LLVM or passes another name in its place. It displays as Rust code,
+/// such as `"sm_88" if major < 22 => None,`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct NewArm {
     pub feature: String,
-    /// The first major version that the arm is for; `None` from the oldest on.
+    /// The oldest major version of LLVM that the arm applies to, or `None` if there is no lower
+    /// bound.
     pub from: Option<u16>,
-    /// The last major version; `None` up to the newest and beyond.
+    /// The newest major version of LLVM that the arm applies to, or `None` if there is no upper
+    /// bound.
     pub to: Option<u16>,
-    /// The name to pass to LLVM in the feature's place, if any.
+    /// The name that LLVM gets instead of `feature`. If this is `None`, LLVM gets no name at all.
     pub instead: Option<String>,
 }
 
 impl NewArm {
-    /// Whether the arm's code uses the variable `major`.
+    /// Whether the arm has a condition on the LLVM version, such as `if major < 22`.
     pub fn has_guard(&self) -> bool {
         self.from.is_some() || self.to.is_some()
     }
 
-    /// The major versions just outside the guard that are not among `read`. Each makes its end of
-    /// the guard a guess.
+    /// Returns the LLVM major versions that lie directly outside the arm's range and are not in
+    /// `read`, the versions whose features we know. If there is one, that end of the range is only
+    /// a guess: `if major < 22` cannot be trusted unless LLVM 22 was read.
     pub fn unread_bounds(&self, read: &[u16]) -> Vec<u16> {
         let before = self.from.map(|from| from.saturating_sub(1));
         let after = self.to.map(|to| to.saturating_add(1));
         before.into_iter().chain(after).filter(|major| !read.contains(major)).collect()
     }
 
+    /// Whether both ends of the arm's version range are known to be right, because the LLVM major
+    /// versions directly outside the range are in `read`, the versions whose features we know.
     pub fn is_bounded_by(&self, read: &[u16]) -> bool {
         self.unread_bounds(read).is_empty()
     }
@@ -71,14 +78,18 @@ impl Serialize for NewArm {
     }
 }
 
-/// Every mapping and arm that is passed in must have been read from the same `source`.
+/// Collects additions and removals of arms in rustc's `to_llvm_features`, and applies them
+/// together. The `Mapping` and `Arm` values that are given to its methods hold byte offsets, so
+/// they must have been parsed from the same `source`.
 pub struct ArmEdits<'s> {
     source: &'s RustSource,
     function: &'s ToLlvmFeatures<'s>,
     edits: Edits<'s>,
-    /// The arms for archs that have no `match s` yet.
+    /// The new arms for architectures that have no inner `match s` yet, so that one must be
+    /// created. The key lists the variants of rustc's `Arch` that will share the new `match`.
     new_matches: BTreeMap<Vec<String>, Vec<NewArm>>,
-    /// Whether a new arm uses the variable `major`.
+    /// Whether a new arm tests `major`, the LLVM version, so the function must define that
+    /// variable.
     needs_major: bool,
 }
 
@@ -88,10 +99,12 @@ impl<'s> ArmEdits<'s> {
         ArmEdits { source, function, edits, new_matches: BTreeMap::new(), needs_major: false }
     }
 
-    /// Puts `new` above the first arm that names its feature, is for any name, or `sorts_later`.
+    /// Inserts the arm `new` into the `match s` that `mapping` was parsed from. It goes above the
+    /// first arm that names the same feature, matches any name, or for which `sorts_later` returns
+    /// true.
     ///
-    /// An error says why the arm has no place: it would change another arch too, say. Nothing is
-    /// edited then, and other arms can still be added.
+    /// Fails if there is no safe place for the arm, for example because the `match` also serves
+    /// other architectures. Nothing is edited then, and other arms can still be added.
     pub fn add(
         &mut self,
         mapping: &Mapping,
@@ -131,17 +144,17 @@ impl<'s> ArmEdits<'s> {
         self.edits.remove(arm.range.clone());
     }
 
-    /// The new file, parsed again. Nothing is written.
+    /// Applies the edits and returns the resulting file, parsed. Nothing is written to disk.
     pub fn apply(mut self) -> Result<RustSource> {
         for (archs, arms) in &self.new_matches {
-            // rustc keeps the archs in alphabetical order, with `_` last.
+            // rustc sorts the arms of the outer `match` by architecture name, with `_` last.
             let is_later = |outer: &&ArchArm<'_>| outer.archs.is_empty() || outer.archs > *archs;
             if let Some(next) = self.function.arch_arms.iter().find(is_later) {
                 let start = self.source.range(next.syntax).start;
                 self.edits.insert_above(start, &arch_arm(archs, arms));
             }
         }
-        // rustc drops the variable whenever no arm needs it.
+        // rustc's maintainers delete `let (major, _, _)` when no arm uses it, so it may be absent.
         let statements = &self.function.function.block.stmts;
         if self.needs_major && !statements.iter().any(binds_major) {
             let start = self.source.range(&statements[0]).start;
@@ -151,13 +164,16 @@ impl<'s> ArmEdits<'s> {
     }
 }
 
-/// Whether the body of `outer` is `Some(LLVMFeature::new(s))`, with which a new `match s` ends too.
+/// Whether the arm `outer` passes every feature name to LLVM unchanged, that is, its body is
+/// `Some(LLVMFeature::new(s))`. An architecture can be split off from such an arm without changing
+/// the result for its other features.
 fn passes_every_name(outer: &ArchArm<'_>) -> bool {
     let meaning = NameArm::read(outer.syntax);
     meaning.is_some_and(|arm| arm.answer == Answer::SameName && arm.dependencies.is_empty())
 }
 
-/// The code of an arm of the outer `match`.
+/// Returns the code `Arch::A | Arch::B => match s { ... },` for `to_llvm_features`. The inner
+/// `match` has the given `arms`, and then one that passes any other feature name on unchanged.
 pub fn arch_arm(archs: &[impl fmt::Display], arms: &[NewArm]) -> String {
     let pattern = archs.iter().map(|arch| format!("Arch::{arch}")).join(" | ");
     let arms: String = arms.iter().map(|arm| format!("    {arm}\n")).collect();

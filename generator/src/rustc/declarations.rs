@@ -1,4 +1,5 @@
-//! The consts and statics of a file of rustc's, and the rows of those that are feature tables.
+//! Finds the `const` and `static` items in a source file of rustc, and parses the rows of those
+//! that are target feature tables, such as `NVPTX_FEATURES`.
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 
 const TABLE_TYPE: &str = "&[(&str, Stability, ImpliedFeatures)]";
 
+/// A `const` or `static` item in a source file of rustc.
 pub struct Declaration<'s> {
     pub item: &'s Item,
     pub name: &'s Ident,
@@ -19,16 +21,18 @@ pub struct Declaration<'s> {
     pub value: &'s Expr,
 }
 
-/// `("sm_72", Unstable(...), &["sm_70"]),`
+/// One row of a rustc feature table, such as `("sm_72", Unstable(...), &["sm_70"]),`. It holds the
+/// feature's name, its stability, and the features that it implies.
 pub struct TableRow<'s> {
     pub name: String,
     pub stability: &'s Expr,
     pub implies: Vec<String>,
-    /// The row's bytes, with its comma if it has one.
+    /// The byte range of the row in its file, including the comma after it if there is one.
     pub range: Range<usize>,
 }
 
-/// The file's consts and statics, also those in modules and functions.
+/// Returns every `const` and `static` item of the file, including those inside modules and
+/// functions.
 pub fn declarations(source: &RustSource) -> Vec<Declaration<'_>> {
     struct Found<'s>(Vec<Declaration<'s>>);
 
@@ -49,14 +53,16 @@ pub fn declarations(source: &RustSource) -> Vec<Declaration<'_>> {
 }
 
 impl<'s> Declaration<'s> {
-    /// Whether the declared type is that of a feature table, however that is spelt.
+    /// Whether the item has the type of a feature table, `&[(&str, Stability, ImpliedFeatures)]`.
+    /// Equivalent spellings count too, such as one with `'static` lifetimes.
     pub fn is_table(&self) -> bool {
         let spelt = self.ty.to_token_stream().to_string().replace("'static", "").replace(' ', "");
         let usual = spelt.replace(",)", ")").replace("&[&str]", "ImpliedFeatures");
         usual == TABLE_TYPE.replace(' ', "")
     }
 
-    /// The `[...]` of a feature table.
+    /// Returns the array literal that holds the rows of this feature table. Fails if the item has
+    /// another type, or if its value is not written as `&[...]`.
     pub fn array(&self, source: &RustSource) -> Result<&'s ExprArray> {
         if !self.is_table() {
             return Err(self.other_shape(source, self.ty));
@@ -99,14 +105,15 @@ fn table_row(expr: &Expr, range: Range<usize>) -> Option<TableRow<'_>> {
     Some(TableRow { name: string(name)?, stability, implies, range })
 }
 
-/// The array of `&[...]`.
+/// Returns the array literal if `expr` has the form `&[...]`, and `None` otherwise.
 fn slice(expr: &Expr) -> Option<&ExprArray> {
     let Expr::Reference(reference) = expr else { return None };
     let Expr::Array(array) = &*reference.expr else { return None };
     Some(array)
 }
 
-/// The value of a string literal that no attribute can take away.
+/// Returns the value of `expr` if it is a string literal. A literal with an attribute gives `None`,
+/// because `#[cfg(...)]` could remove it from the build.
 pub fn string(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Lit(ExprLit { attrs, lit: Lit::Str(text) }) if attrs.is_empty() => Some(text.value()),

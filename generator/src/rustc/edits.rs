@@ -1,4 +1,5 @@
-//! Changes to a Rust file that leave its other bytes, and keep its line ends and indentation.
+//! Edits a Rust file by byte range. All text outside the edits stays exactly as it was, and
+//! inserted text takes on the file's line endings and indentation.
 
 use std::ops::Range;
 
@@ -7,7 +8,8 @@ use crate::support::diagnostic::{Result, Text};
 
 pub struct Edits<'s> {
     source: &'s RustSource,
-    /// Ranges of the old text, each with the text that takes its place. No two overlap.
+    /// Each byte range of the original text that is to be replaced, with its replacement. The
+    /// ranges must not overlap.
     edits: Vec<(Range<usize>, String)>,
 }
 
@@ -20,7 +22,8 @@ impl<'s> Edits<'s> {
         &self.source.text.content
     }
 
-    /// Puts `new`, which has LF line ends, in the place of `range`, with the line ends used there.
+    /// Replaces the bytes in `range` with `new`. The caller writes `new` with LF line endings; they
+    /// are converted to CRLF if the file uses CRLF at that place.
     pub fn replace(&mut self, range: Range<usize>, new: &str) {
         let old = self.old();
         let next_break = old[range.start..].find('\n').map(|at| range.start + at);
@@ -29,9 +32,10 @@ impl<'s> Edits<'s> {
         self.edits.push((range, new));
     }
 
-    /// Puts whole lines before the code at `offset` and the `//` comments that lead up to it.
+    /// Inserts `lines` above the code that starts at the byte `offset`, with the same indentation.
+    /// If `//` comments stand directly above that code, the new lines go above the comments.
     pub fn insert_above(&mut self, offset: usize, lines: &str) {
-        let Some(mut start) = self.start_of_own_line(offset) else {
+        let Some(mut start) = self.start_of_line_before(offset) else {
             return self.replace(offset..offset, lines);
         };
         let indentation = &self.old()[start..offset];
@@ -46,10 +50,10 @@ impl<'s> Edits<'s> {
         self.replace(start..start, &indented);
     }
 
-    /// Removes code, and its lines if nothing else is on them.
+    /// Deletes the code in `range`. If nothing else stands on its lines, the lines are deleted too.
     pub fn remove(&mut self, range: Range<usize>) {
         let rest_of_line = self.old()[range.end..].split_inclusive('\n').next().unwrap_or_default();
-        match self.start_of_own_line(range.start) {
+        match self.start_of_line_before(range.start) {
             Some(start) if rest_of_line.trim().is_empty() => {
                 self.replace(start..range.end + rest_of_line.len(), "");
             }
@@ -57,13 +61,15 @@ impl<'s> Edits<'s> {
         }
     }
 
-    /// The start of the line of `offset`. `None` if more than indentation is between the two.
-    fn start_of_own_line(&self, offset: usize) -> Option<usize> {
+    /// Returns the byte offset at which the line containing `offset` starts. Returns `None` if
+    /// anything other than indentation comes before `offset` on that line.
+    fn start_of_line_before(&self, offset: usize) -> Option<usize> {
         let before = self.old()[..offset].trim_end_matches([' ', '\t']);
         before.ends_with('\n').then_some(before.len())
     }
 
-    /// The new file. It is parsed again, so that we never write one that is not Rust.
+    /// Applies the edits and returns the resulting file. The result is parsed, so an edit that
+    /// breaks the syntax is an error here and is never written to disk.
     pub fn apply(self) -> Result<RustSource> {
         let new = spliced(self.old(), self.edits);
         let parsed = RustSource::parse(Text::new(&self.source.text.name, new));
@@ -71,7 +77,8 @@ impl<'s> Edits<'s> {
     }
 }
 
-/// `old`, with each range replaced by its text. No two ranges may overlap.
+/// Returns a copy of `old` in which each byte range in `edits` is replaced by the text paired with
+/// it. The ranges must not overlap.
 pub fn spliced(old: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let mut new = String::new();

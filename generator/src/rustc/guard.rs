@@ -1,4 +1,5 @@
-//! The `if` of an arm of `to_llvm_features`: a condition on LLVM's version and the feature's name.
+//! Parses and evaluates the `if` guard of a match arm in rustc's `to_llvm_features`. Such a guard
+//! tests `major`, the LLVM version, or `s`, the name of the feature.
 
 use syn::{BinOp, Expr, UnOp};
 
@@ -6,11 +7,13 @@ use super::declarations::string;
 use super::source::spelt;
 
 pub enum Guard {
-    /// `major < 22`, the form that `patch` writes for a feature that older releases lack.
+    /// The condition `major < N`. It has a variant to itself because `patch` writes this form for a
+    /// feature that older LLVM versions lack, and may remove such arms again.
     Before(u16),
-    /// Any other comparison of `major`, as a function.
+    /// A comparison of the LLVM version other than `<`, such as `major >= 24`. It holds the
+    /// comparison operator as a function, and the number on the right.
     Major(fn(&u16, &u16) -> bool, u16),
-    /// `s.starts_with("avx512")`
+    /// A test of how the feature's name starts, such as `s.starts_with("avx512")`.
     Prefix(String),
     Not(Box<Guard>),
     Both(Box<Guard>, Box<Guard>),
@@ -18,7 +21,8 @@ pub enum Guard {
 }
 
 impl Guard {
-    /// Reads the condition `expr`. `None` if any part of it is not understood.
+    /// Parses the condition `expr`. Returns `None` if any part of it has a form that we do not
+    /// know.
     pub fn read(expr: &Expr) -> Option<Guard> {
         let boxed = |part: &Expr| Guard::read(part).map(Box::new);
         match expr {

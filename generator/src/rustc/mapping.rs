@@ -1,5 +1,6 @@
-//! Evaluates `to_llvm_features`: what rustc passes to one LLVM for one feature of one arch.
-//! `patch` and `audit` both ask here, so they cannot disagree on what an arm does.
+//! Evaluates rustc's `to_llvm_features` without running it: given an architecture, a feature and an
+//! LLVM version, it tells which names rustc passes to LLVM. The commands `patch` and `audit` both
+//! use this module, so they cannot disagree about what an arm does.
 
 use std::ops::Range;
 
@@ -11,44 +12,52 @@ use super::llvm_features::{
 use super::source::RustSource;
 use crate::support::diagnostic::Place;
 
-/// The arms that the features of some archs go through, in order. The last takes every feature.
+/// The part of rustc's `to_llvm_features` that handles one group of architectures: the arms that a
+/// feature name is matched against, in source order. There is always an arm that matches every
+/// name.
 pub struct Mapping {
-    /// The variants of `Arch` that the mapping is for.
+    /// The names of the variants of rustc's `enum Arch` that share these arms.
     pub archs: Vec<String>,
     pub arms: Vec<Arm>,
 }
 
+/// A match arm of rustc's `to_llvm_features` that handles some feature names.
 pub struct Arm {
-    /// The features that the arm's pattern names. `None` if it is for any name.
+    /// The feature names in the arm's pattern, or `None` if the pattern matches any name.
     pub names: Option<Vec<String>>,
-    /// What the arm does. `None` if it could not be read: it then takes its names on every LLVM.
+    /// The arm's guard and result, or `None` if they could not be parsed. An arm that could not be
+    /// parsed is assumed to apply with every LLVM version.
     pub meaning: Option<NameArm>,
     pub place: Place,
-    /// The arm's bytes, with its comma.
+    /// The byte range of the arm in its file, including the comma after it.
     pub range: Range<usize>,
 }
 
-/// What rustc does with one feature, on one LLVM.
+/// The result of rustc's `to_llvm_features` for one feature and one LLVM version.
 pub enum Outcome<'m> {
     Passed(Passed<'m>),
+    /// `arm` returns `None`, so rustc passes nothing to LLVM for the feature.
     Hidden {
         arm: &'m Arm,
-        /// What rustc would pass without the arms that hide the feature.
+        /// What rustc would pass to LLVM if the arms that return `None` were deleted, if that is
+        /// known.
         otherwise: Option<Passed<'m>>,
     },
-    /// The arm that takes the feature could not be read.
+    /// The result is unknown, because the arm that matches the feature could not be parsed.
     Unknown,
 }
 
+/// The LLVM features that rustc passes to LLVM for one Rust target feature.
 pub struct Passed<'m> {
     pub name: &'m str,
     pub dependencies: &'m [Dependency],
-    /// The arm that says so.
+    /// The arm of `to_llvm_features` that returns these names.
     pub arm: &'m Arm,
 }
 
 impl<'m> Passed<'m> {
-    /// The names that make up the feature: it is on when all of these are.
+    /// Returns the LLVM features that together are equivalent to the Rust feature: the main name,
+    /// and each dependency that rustc both enables and disables with it.
     pub fn parts(&self) -> impl Iterator<Item = &'m str> {
         let tied = self.dependencies.iter().filter(|dependency| dependency.is_tied);
         itertools::chain([self.name], tied.map(|dependency| dependency.name.as_str()))
@@ -61,7 +70,8 @@ impl<'m> Passed<'m> {
 }
 
 impl Mapping {
-    /// The mappings of `archs`. Archs that take the same arm of the outer `match` share one.
+    /// Returns the mappings for `archs`, which are names of variants of rustc's `enum Arch`.
+    /// Architectures that are handled by the same arm of the outer `match` share one mapping.
     pub fn for_archs(
         archs: &[&str],
         function: &ToLlvmFeatures<'_>,
@@ -83,7 +93,7 @@ impl Mapping {
     }
 
     pub fn has(&self, arch: &str) -> bool {
-        self.archs.iter().any(|own| own == arch)
+        self.archs.iter().any(|listed| listed == arch)
     }
 
     pub fn outcome<'m>(&'m self, feature: &'m str, major: u16) -> Outcome<'m> {
@@ -122,17 +132,20 @@ impl Arm {
         Arm { names, meaning, ..Arm::unread(syntax, source) }
     }
 
-    /// An arm that takes every feature and has no known answer. It also stands for a missing one.
+    /// Returns a placeholder arm, located at `node`, that matches every feature and whose result is
+    /// unknown. It is used for code that we cannot parse, and where a catch-all arm is missing.
     fn unread(node: &impl Spanned, source: &RustSource) -> Arm {
         Arm { names: None, meaning: None, place: source.place(node), range: source.range(node) }
     }
 
-    /// Whether the arm's pattern spells out `feature`.
+    /// Whether the arm's pattern has `feature` as a string literal. A catch-all pattern does not
+    /// count.
     pub fn names(&self, feature: &str) -> bool {
         self.names.iter().flatten().any(|name| name == feature)
     }
 
-    /// Whether the arm answers for `feature` on that LLVM, if no earlier arm does.
+    /// Whether the arm's pattern and guard both match `feature` with LLVM version `major`. Earlier
+    /// arms, which might match first, are not considered.
     pub fn takes(&self, feature: &str, major: u16) -> bool {
         let matches = self.names.is_none() || self.names(feature);
         matches && self.meaning.as_ref().is_none_or(|meaning| meaning.applies(feature, major))

@@ -1,9 +1,11 @@
-//! Which of LLVM's targets compiles for which variant of rustc's `Arch`.
+//! Maps each variant of rustc's `enum Arch`, such as `X86_64`, to the LLVM back end that compiles
+//! for it, such as `X86`.
 
+/// One of LLVM's back ends.
 pub struct LlvmTarget {
-    /// The name of its folder in llvm/lib/Target.
+    /// The name of the back end's directory in llvm/lib/Target, such as `PowerPC`.
     pub name: &'static str,
-    /// What llc takes as `-march`.
+    /// The value of llc's `-march` option that selects this back end.
     pub march: &'static str,
     archs: &'static [&'static str],
 }
@@ -41,7 +43,9 @@ const TARGETS: &[LlvmTarget] = &[
     target("Xtensa", "xtensa", &["Xtensa"]),
 ];
 
-/// The variant of `Arch` and its target. `name` is that variant, or a spec's `arch`, such as `x86_64`.
+/// Looks up an architecture, and returns the name of its variant in rustc's `enum Arch` together
+/// with its LLVM back end. Case is ignored, so `name` may be the variant, `X86_64`, or the `arch`
+/// value of a target spec, `x86_64`.
 pub fn arch_named(name: &str) -> Option<(&'static str, &'static LlvmTarget)> {
     TARGETS.iter().find_map(|target| {
         let arch = target.archs.iter().find(|arch| arch.eq_ignore_ascii_case(name.trim()))?;

@@ -1,4 +1,4 @@
-//! The settings of `featgen.toml`.
+//! Parses `featgen.toml`, the project's settings file, and fills in the defaults.
 
 mod rustc_table;
 
@@ -18,12 +18,15 @@ use crate::support::toml_file::{Keyed, from_toml, parse_at, parse_keys};
 pub struct Settings {
     pub llvm: Vec<Tag>,
     pub baseline: Baseline,
-    /// Where the file sets the baseline; `None` if the baseline is not from the file.
+    /// The location of the key `baseline` in featgen.toml, for error messages. It is `None` if the
+    /// baseline is the default, or comes from a flag or from a checkout of rust.
     pub baseline_place: Option<Place>,
     pub below_baseline: BelowBaseline,
     pub stability: Stability,
     pub oldest_llvm: u16,
     pub mirror: String,
+    /// For some archs, a PTX version that the generated CMake module asks for even where the arch
+    /// allows an older one. Each comes with its location in featgen.toml.
     pub ptx_floors: BTreeMap<Arch, (PtxVersion, Place)>,
 }
 
@@ -41,8 +44,9 @@ struct SettingsFile {
     ptx_floors: Option<Keyed<PtxVersion>>,
 }
 
-/// The floors that LLVM libc's `get_nvptx_compile_options` asks for: each is a PTX version and its
-/// archs.
+/// The default for the setting `ptx_floors`: the PTX versions that LLVM libc's CMake function
+/// `get_nvptx_compile_options` asks for. For example, `(72, &[80, 86])` means PTX 7.2 for sm_80 and
+/// sm_86.
 const LIBC_FLOORS: [(u16, &[u16]); 5] = [
     (42, &[35]),
     (43, &[37, 50, 52, 53]),
@@ -67,14 +71,13 @@ impl Settings {
                 .error("`llvm` must name at least one tag"));
         };
         let baseline = file.baseline.map(|given| parse_at(&given, text)).transpose()?;
-        let (baseline, baseline_place) = baseline.unzip();
         let ptx_floors = match file.ptx_floors {
             Some(floors) => parse_keys(floors, text)?,
             None => libc_floors(&text.place(0)),
         };
         Ok(Settings {
-            baseline: baseline.unwrap_or(Baseline::DEFAULT),
-            baseline_place,
+            baseline: baseline.as_ref().map_or(Baseline::DEFAULT, |(baseline, _)| *baseline),
+            baseline_place: baseline.map(|(_, place)| place),
             below_baseline: file.below_baseline,
             stability: file.stability,
             oldest_llvm: file.oldest_llvm.unwrap_or(oldest.major),

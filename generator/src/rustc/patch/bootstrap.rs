@@ -1,4 +1,5 @@
-//! The oldest LLVM that a checkout of rust supports, by the check in its bootstrap.
+//! Finds the oldest LLVM version that a checkout of rust supports, by reading the version check in
+//! bootstrap, rustc's build system.
 
 use std::path::Path;
 
@@ -10,7 +11,9 @@ use crate::support::diagnostic::{Diagnostic, Place, Result};
 
 pub const LLVM_CHECK_FILE: &str = "src/bootstrap/src/core/build_steps/llvm.rs";
 
-/// The oldest major version that bootstrap takes, and the function that says so.
+/// Returns the oldest major version of LLVM that the checkout at `root` can be built with, and the
+/// location of the function that checks it. Returns `None` if the file is missing. If the file
+/// exists but has no check that we recognize, a warning is also added to `notes`.
 pub fn oldest(root: &Path, notes: &mut Vec<Diagnostic>) -> Result<Option<(u16, Place)>> {
     let Some(source) = RustSource::read(&root.join(LLVM_CHECK_FILE))? else { return Ok(None) };
     let found = version_check(&source);
@@ -24,10 +27,12 @@ pub fn oldest(root: &Path, notes: &mut Vec<Diagnostic>) -> Result<Option<(u16, P
     Ok(found)
 }
 
-/// Finds the check `major >= 21`, in the function whose panic says "need >=21", outside comments.
+/// Returns the version in a comparison like `major >= 21`, and the location of its function. The
+/// function must be named `check_llvm_version` or have a panic message like "need >=21". If there
+/// is no such comparison, the version in the message is used. Comments are ignored.
 fn version_check(source: &RustSource) -> Option<(u16, Place)> {
-    let [comparison, message] =
-        [r"major>=(\d+)", r"need>=(\d+)"].map(|text| Regex::new(text).expect("a valid pattern"));
+    let comparison = Regex::new(r"major>=(\d+)").expect("a valid pattern");
+    let message = Regex::new(r"need>=(\d+)").expect("a valid pattern");
     source.syntax.items.iter().find_map(|item| {
         let Item::Fn(function) = item else { return None };
         let code = spelt(&function.block);

@@ -1,13 +1,15 @@
-//! Something that `patch` leaves for a person to do.
+//! A change that `patch` cannot make itself, and prints under "Left to do by hand".
 
 use std::fmt::{self, Display};
 
 pub struct Task {
-    /// A file, or a line of one.
+    /// Where the change is needed: a path, or `path:line`.
     place: String,
     what: String,
+    /// Code to paste or a command to run. It is empty if there is none.
     snippet: String,
-    /// Whether a row or an arm is wrong or unreadable, so that the checkout is not up to date.
+    /// Whether the task is about code that is wrong or that we cannot parse. Such a task makes
+    /// `patch --check` fail, whereas a reminder does not.
     pub is_fault: bool,
 }
 

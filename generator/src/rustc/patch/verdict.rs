@@ -1,4 +1,5 @@
-//! Asks the evaluator about every NVPTX feature on every supported LLVM, and lists what is wrong.
+//! Checks the NVPTX arms of rustc's `to_llvm_features`. It evaluates the function for every feature
+//! and every supported LLVM version, and reports each arm that gives a wrong result.
 
 use itertools::Itertools;
 
@@ -11,20 +12,25 @@ use crate::rustc::mapping::{Arm, Mapping, Outcome};
 use crate::rustc::table::NvptxTable;
 use crate::support::diagnostic::list;
 
+/// Whether `to_llvm_features` gives the right result for one feature and one LLVM version.
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
     Right,
-    /// An arm that names the feature hides it from an LLVM that has it. That breaks no build.
+    /// An arm hides this particular feature from an LLVM version that has it. That is probably
+    /// deliberate, for example to avoid an LLVM bug, and it breaks no build.
     Workaround,
     Wrong,
     Unreadable,
 }
 
-/// What to pass to that LLVM for the row `name`, if anything.
+/// Returns the name that rustc should pass to LLVM version `major` for its feature `name`, or
+/// `None` if that LLVM lacks the feature.
 pub fn needed_name(model: &Model, name: &str, major: u16) -> Option<String> {
     Some(name_in(model, feature_named(name)?, major)?.to_string())
 }
 
+/// Whether the arms in `mapping` give a wrong or unknown result for the feature `name` with LLVM
+/// version `major`.
 pub fn is_fault(mapping: &Mapping, name: &str, major: u16, model: &Model) -> bool {
     matches!(judge(mapping, name, major, model), Verdict::Wrong | Verdict::Unreadable)
 }
@@ -41,7 +47,8 @@ fn judge(mapping: &Mapping, name: &str, major: u16, model: &Model) -> Verdict {
     }
 }
 
-/// One task for each arm that is not right.
+/// Returns a task for each arm in `mapping` that cannot be parsed, gives a wrong result for a
+/// feature of `table`, or hides a feature from an LLVM version that has it.
 pub fn tasks(mapping: &Mapping, table: &NvptxTable, model: &Model) -> Vec<Task> {
     let mut tasks = Vec::new();
     for arm in &mapping.arms {
@@ -76,7 +83,8 @@ pub fn tasks(mapping: &Mapping, table: &NvptxTable, model: &Model) -> Vec<Task> 
     tasks
 }
 
-/// `LLVM 21, 22 on sm_88, ptx90`
+/// Summarizes pairs of a feature name and an LLVM major version for a message, as in "LLVM 21, 22
+/// on sm_88, ptx90".
 fn describe(cases: &[(&str, u16)]) -> String {
     const MOST_NAMES: usize = 8;
     let majors = list(cases.iter().map(|(_, major)| major).sorted().dedup());
