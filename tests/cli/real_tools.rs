@@ -179,6 +179,7 @@ fn rustfmt_with_the_settings_of_rustc_is_content() {
         "",
         "--stability forbidden --baseline none",
         "--stability internal-only --baseline sm_53,ptx70",
+        "--stability target-modifier",
         "--baseline sm_120,ptx87",
     ] {
         scratch.run(&format!("regen {flags}")).code(0);

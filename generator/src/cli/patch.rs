@@ -1,4 +1,4 @@
-//! `patch`: updates NVPTX's features in a checkout of rust.
+//! The command `patch`, which updates the NVPTX target features in a checkout of rust.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,9 @@ use crate::support::terminal::{print, shell_word};
 
 /// Update the NVPTX features in a checkout of rust, and list what is left to do by hand
 ///
-/// The checkout's own baseline, guard rows, stabilities and oldest LLVM are kept unless a flag says otherwise.
+/// The output starts with the CPUs that lose or gain a `cfg(target_feature)`. The oldest supported
+/// arch, PTX version and LLVM, and the stability of each row, stay as the checkout has them unless
+/// a flag changes them.
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen patch ../rust --check")]
 pub struct Patch {
@@ -31,15 +33,19 @@ impl Patch {
         let checkout = noting(|notes| Checkout::open(&self.rust_checkout, notes))?;
         self.table.configure(&mut project);
         let mut model = project.model_without_instructions(&self.table.llvm)?;
-        // The checkout overrules featgen.toml, and the flags overrule both.
+        // Settings that are inferred from the checkout override featgen.toml, and the flags
+        // override both.
         checkout.fit(&mut model);
         self.table.apply(&mut model.settings);
-        self.require_own_llvm(&model)?;
+        self.require_bundled_llvm(&model)?;
         let basis = basis(&checkout, &model);
         let patch = noting(|notes| checkout.patch(&model, self.table.asked(), notes))?;
 
         if !self.table.check {
             write(&patch.files)?;
+        }
+        if let Some(cfg) = &patch.cfg {
+            print(format_args!("{cfg}\n"))?;
         }
         for file in &patch.files {
             print(self.describe(file))?;
@@ -58,18 +64,21 @@ impl Patch {
         Ok(if self.table.check && is_stale { Verdict::No } else { Verdict::Fine })
     }
 
-    /// Fails unless the LLVM that the checkout builds was read. Without it, nothing is up to date.
-    fn require_own_llvm(&self, model: &Model) -> Result<()> {
+    /// Fails if the checkout's src/llvm-project is a major version of LLVM whose features were not
+    /// read. We could not then tell whether rustc's table is up to date.
+    fn require_bundled_llvm(&self, model: &Model) -> Result<()> {
         let folder = self.rust_checkout.join("src/llvm-project");
-        let Some(own) = llvm_version(&folder)? else { return Ok(()) };
+        let Some(bundled) = llvm_version(&folder)? else { return Ok(()) };
         let read = model.table.llvm;
-        // `--llvm` may leave out an older release on purpose, and then gets a warning.
-        let is_left_out = !self.table.llvm.is_empty() && read.last() > Some(&own.major);
-        if read.contains(&own.major) || is_left_out {
+        // A user may pass `--llvm` with only newer releases on purpose. That gets a warning later,
+        // and is not an error.
+        let is_left_out = !self.table.llvm.is_empty() && read.last() > Some(&bundled.major);
+        if read.contains(&bundled.major) || is_left_out {
             return Ok(());
         }
-        let message = format!("{} is LLVM {}, which is not pinned", folder.display(), own.major);
-        let tag = own.released();
+        let message =
+            format!("{} is LLVM {}, which is not pinned", folder.display(), bundled.major);
+        let tag = bundled.released();
         let from = shell_word(&folder.to_string_lossy());
         Err(Diagnostic::error(message).help(format!(
             "run `nvptx-featgen vendor {tag} --from {from}`, and add the tag to `llvm` in featgen.toml"
@@ -87,10 +96,11 @@ impl Patch {
     }
 }
 
-/// The LLVM versions that the arms were checked for.
+/// Returns the line of output that tells which LLVM versions the checkout was compared with, and
+/// where the oldest of them was taken from.
 fn basis(checkout: &Checkout, model: &Model) -> String {
     let oldest = model.settings.oldest_llvm;
-    let origin = match &checkout.oldest_llvm {
+    let stated_by = match &checkout.oldest_llvm {
         Some((stated, place)) if *stated == oldest => format!("by {place}"),
         _ => "by `--oldest-llvm` or featgen.toml".to_owned(),
     };
@@ -98,7 +108,7 @@ fn basis(checkout: &Checkout, model: &Model) -> String {
         [] => "none".to_owned(),
         majors => list(majors),
     };
-    format!("The oldest LLVM is {oldest}, {origin}. Read from there on: {read}.\n")
+    format!("The oldest LLVM is {oldest}, {stated_by}. Read from there on: {read}.\n")
 }
 
 fn write(files: &[FileChange]) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Lays out code as rustfmt does with rustc's settings, so that no rustfmt is needed to run us.
+//! Formats the Rust code that we generate exactly as rustfmt would with rustc's settings. The
+//! result passes rustc's format check, and users of this tool do not need rustfmt.
 
 use std::fmt::Display;
 
@@ -6,10 +7,11 @@ use crate::support::diagnostic::list;
 
 const MAX_WIDTH: usize = 100;
 
-/// The indentation of the parts of a row that takes several lines.
-pub const ROW_PARTS: usize = 8;
+/// The number of spaces before each element of a table row that is split over several lines.
+const ROW_PARTS: usize = 8;
 
-/// A row of a feature table and its comma, from after its indentation.
+/// Formats a row of a feature table, such as `("sm_72", Stable, &["sm_70"]),`. A row that is too
+/// long gets one line for each element. The first line is returned without its indentation.
 pub fn row(name: &str, stability: &str, implies: &[String]) -> String {
     let one_line = format!("({name:?}, {stability}, &[{}]),", list(quoted(implies)));
     if 4 + one_line.len() <= MAX_WIDTH && !one_line.contains('\n') {
@@ -19,7 +21,8 @@ pub fn row(name: &str, stability: &str, implies: &[String]) -> String {
     format!("(\n        {name:?},\n        {stability},\n        {implies},\n    ),")
 }
 
-/// `&["a", "b"]` at the start of a line that is indented by `indent`; filled over lines if too long.
+/// Formats `items` as a slice of string literals, such as `&["a", "b"]`, that starts at the column
+/// `indent`. If it does not fit on one line, the items are wrapped like the words of a paragraph.
 pub fn string_slice(items: &[impl Display], indent: usize) -> String {
     let one_line = format!("&[{}]", list(quoted(items)));
     if indent + one_line.len() < MAX_WIDTH {
@@ -35,7 +38,8 @@ pub fn string_slice(items: &[impl Display], indent: usize) -> String {
     format!("&[\n{}\n{:indent$}]", lines.join("\n"), "")
 }
 
-/// `path { a: 1, b: 2 }` at the start of a line that is indented by `indent`; a field a line if too long.
+/// Formats a struct literal, such as `path { a: 1, b: 2 }`, that starts at the column `indent`. If
+/// it does not fit on one line, each field gets a separate line.
 pub fn struct_literal(path: &str, fields: &[String], indent: usize) -> String {
     let one_line = format!("{path} {{ {} }}", list(fields));
     if indent + one_line.len() < MAX_WIDTH {
@@ -46,9 +50,11 @@ pub fn struct_literal(path: &str, fields: &[String], indent: usize) -> String {
     format!("{path} {{\n{lines}{:indent$}}}", "")
 }
 
-/// A const item. `start` is `const NAME: Type =`, and `value` lays the value out for an indentation.
+/// Formats a `const` item. `start` is its beginning, `const NAME: Type =`. The function `value`
+/// formats the initializer, given the column at which it starts.
 ///
-/// rustfmt prefers one line, then the value whole on the next line, and only then splits the value.
+/// Like rustfmt, this tries a single line first, then the whole initializer on the second line, and
+/// only then splits the initializer over several lines.
 pub fn constant(start: &str, value: impl Fn(usize) -> String) -> String {
     let is_one_line = |indent: usize| !value(indent).contains('\n');
     if !is_one_line(start.len() + 1) && is_one_line(4) {

@@ -1,5 +1,7 @@
-//! The syntax of `to_llvm_features`: a `match` on the arch, whose arms each `match` on the
-//! feature's name. `mapping` evaluates it.
+//! Parses rustc's `to_llvm_features`, which translates the name of a Rust target feature into
+//! LLVM's name for it. The function has an outer `match` on the target's architecture, whose arms
+//! each have an inner `match s` on the feature's name. The module `mapping` evaluates what is
+//! parsed here.
 
 use itertools::Itertools;
 use syn::punctuated::Punctuated;
@@ -10,29 +12,34 @@ use super::guard::Guard;
 use super::source::{RustSource, spelt};
 use crate::support::diagnostic::{Diagnostic, Result};
 
+/// rustc's function `to_llvm_features`, with the arms of its outer `match` on the architecture.
 pub struct ToLlvmFeatures<'s> {
     pub function: &'s ItemFn,
     pub arch_arms: Vec<ArchArm<'s>>,
 }
 
-/// `Arch::X86 | Arch::X86_64 => match s { ... }`
+/// An arm of the outer `match` in `to_llvm_features`, which selects the architecture. An example is
+/// `Arch::X86 | Arch::X86_64 => match s { ... }`.
 pub struct ArchArm<'s> {
     pub syntax: &'s syn::Arm,
-    /// Variants of rustc's `Arch`. Empty for `_`.
+    /// The variants of rustc's `enum Arch` that the pattern names. The list is empty for the
+    /// pattern `_`.
     pub archs: Vec<String>,
-    /// The arm's `match s`. `None` if its body is anything else.
+    /// The inner `match s` on the feature's name, or `None` if the arm's body is something else.
     pub by_name: Option<&'s ExprMatch>,
 }
 
 impl ArchArm<'_> {
-    /// Whether the arm answers for that variant of `Arch`, if no earlier arm does.
+    /// Whether the arm's pattern matches `arch`, the name of a variant of rustc's `enum Arch`.
     pub fn takes(&self, arch: &str) -> bool {
-        self.archs.is_empty() || self.archs.iter().any(|own| own == arch)
+        self.archs.is_empty() || self.archs.iter().any(|listed| listed == arch)
     }
 }
 
 impl<'s> ToLlvmFeatures<'s> {
-    /// Refuses a function that does more than to get `major` and match on the arch.
+    /// Finds and parses `to_llvm_features` in `source`. Fails if the function does anything besides
+    /// getting the LLVM version and matching on the architecture, because we could not then predict
+    /// its result.
     pub fn read(source: &'s RustSource) -> Result<ToLlvmFeatures<'s>> {
         let function = source.syntax.items.iter().find_map(|item| match item {
             Item::Fn(function) if function.sig.ident == "to_llvm_features" => Some(function),
@@ -77,24 +84,27 @@ impl<'s> ToLlvmFeatures<'s> {
     }
 }
 
-/// Whether `statement` gives the variable `major` LLVM's major version, and does nothing else.
+/// Whether `statement` only stores LLVM's major version in the variable `major`, as `let (major, _,
+/// _) = get_version();` does.
 pub fn binds_major(statement: &Stmt) -> bool {
     let code = spelt(statement);
     let takes_tuple = code.starts_with("let(major,") && code.ends_with(")=get_version();");
     takes_tuple || code == "letmajor=get_version().0;"
 }
 
-/// The variants that a pattern such as `Arch::X86 | Arch::X86_64` names; none for `_`.
+/// Returns the variant names in a pattern such as `Arch::X86 | Arch::X86_64`. The list is empty for
+/// the pattern `_`. Any other kind of pattern gives `None`.
 pub fn archs(pattern: &Pat) -> Option<Vec<String>> {
     if let Pat::Wild(_) = pattern {
         return Some(Vec::new());
     }
     let variant = |case: &Pat| Some(spelt(case).strip_prefix("Arch::")?.to_owned());
     let is_path = |case: &Pat| matches!(case, Pat::Path(_));
-    cases(pattern).into_iter().map(|case| variant(case).filter(|_| is_path(case))).collect()
+    alternatives(pattern).into_iter().map(|case| variant(case).filter(|_| is_path(case))).collect()
 }
 
-/// The names that an arm of `match s` is for. `None` if it is not a list of names, as `s if ...` is not.
+/// Returns the feature names in the pattern of `arm`, such as `"sm_88" | "sm_110"`. Returns `None`
+/// if the pattern is not a list of string literals, as in `s if s.starts_with("avx")`.
 pub fn names(arm: &syn::Arm) -> Option<Vec<String>> {
     let pattern = match &arm.pat {
         Pat::Guard(guarded) => &guarded.pat,
@@ -104,10 +114,10 @@ pub fn names(arm: &syn::Arm) -> Option<Vec<String>> {
         Pat::Lit(ExprLit { lit: Lit::Str(name), .. }) => Some(name.value()),
         _ => None,
     };
-    cases(pattern).into_iter().map(name).collect()
+    alternatives(pattern).into_iter().map(name).collect()
 }
 
-/// Whether the pattern is `s` or `_`, with or without a guard.
+/// Whether `pattern` is `s` or `_`, which match every feature name. An `if` guard is ignored.
 pub fn is_for_any_name(pattern: &Pat) -> bool {
     match pattern {
         Pat::Guard(guarded) => is_for_any_name(&guarded.pat),
@@ -115,32 +125,37 @@ pub fn is_for_any_name(pattern: &Pat) -> bool {
     }
 }
 
-/// An arm of `match s`, less its pattern.
+/// The guard and the result of an arm in the inner `match s` of `to_llvm_features`. The arm's
+/// pattern is parsed separately, by [`names`].
 pub struct NameArm {
     pub guard: Option<Guard>,
     pub answer: Answer,
-    /// The further names that `LLVMFeature::with_dependencies` passes.
+    /// The additional LLVM features that the arm enables through `LLVMFeature::with_dependencies`.
     pub dependencies: Vec<Dependency>,
 }
 
+/// An additional LLVM feature that rustc enables together with one of its target features.
 pub struct Dependency {
     pub name: String,
-    /// Whether the name is turned off with the feature too (rustc's `Both`), and so is a part of it.
+    /// Whether rustc also disables this LLVM feature when the Rust feature is disabled. It is true
+    /// for `TargetFeatureFoldStrength::Both`, and false for `EnableOnly`.
     pub is_tied: bool,
 }
 
+/// The value that an arm of `to_llvm_features` returns.
 #[derive(PartialEq)]
 pub enum Answer {
-    /// `None`
+    /// The arm returns `None`, so the feature is not passed to LLVM.
     Hidden,
-    /// `Some(LLVMFeature::new(s))`
+    /// The arm returns `Some(LLVMFeature::new(s))`, so LLVM gets rustc's name for the feature.
     SameName,
-    /// `Some(LLVMFeature::new("name"))`
+    /// The arm returns `Some(LLVMFeature::new("name"))`, so LLVM gets that name instead.
     Named(String),
 }
 
 impl NameArm {
-    /// Reads an arm of `match s`. `None` if any part of it is not understood.
+    /// Parses the guard and the body of `arm`. Returns `None` if either has a form that we do not
+    /// know, or if the arm has an attribute such as `#[cfg]`.
     pub fn read(arm: &syn::Arm) -> Option<NameArm> {
         if !arm.attrs.is_empty() {
             return None;
@@ -153,7 +168,8 @@ impl NameArm {
         Some(NameArm { guard, answer, dependencies })
     }
 
-    /// Whether the arm's guard lets it answer for `name` with that LLVM.
+    /// Whether the arm's `if` guard is true for the feature `name` with LLVM version `major`. An
+    /// arm without a guard always applies.
     pub fn applies(&self, name: &str, major: u16) -> bool {
         self.guard.as_ref().is_none_or(|guard| guard.holds(name, major))
     }
@@ -179,7 +195,8 @@ fn passed_name(name: &Expr) -> Option<Answer> {
     string(name).map(Answer::Named)
 }
 
-/// `smallvec![TargetFeatureFoldStrength::Both("fp-armv8"), ...]`
+/// Parses the second argument of `LLVMFeature::with_dependencies`, which has the form
+/// `smallvec![TargetFeatureFoldStrength::Both("fp-armv8"), ...]`. Any other form gives `None`.
 fn dependencies(listed: &Expr) -> Option<Vec<Dependency>> {
     let Expr::Macro(call) = listed else { return None };
     if spelt(&call.mac.path) != "smallvec" {
@@ -197,15 +214,17 @@ fn dependency(item: &Expr) -> Option<Dependency> {
     Some(Dependency { name: string(name)?, is_tied })
 }
 
-/// The sides of `a | b`, or the one pattern.
-fn cases(pattern: &Pat) -> Vec<&Pat> {
+/// Returns the alternatives of an or-pattern such as `a | b`. Any other pattern is returned as the
+/// only element.
+pub fn alternatives(pattern: &Pat) -> Vec<&Pat> {
     match pattern {
         Pat::Or(either) => either.cases.iter().collect(),
         _ => vec![pattern],
     }
 }
 
-/// The `x` of `{ x }`.
+/// Removes the braces around a block that holds a single expression, so `{ x }` gives `x`. Any
+/// other expression is returned as it is.
 pub fn unbraced(expr: &Expr) -> &Expr {
     let Expr::Block(braced) = expr else { return expr };
     let Block { stmts, .. } = &braced.block;
@@ -215,8 +234,9 @@ pub fn unbraced(expr: &Expr) -> &Expr {
     }
 }
 
-/// The arguments of `expr`, if it is a call of `function`.
-fn arguments<'e>(expr: &'e Expr, function: &str) -> Option<Vec<&'e Expr>> {
+/// Returns the arguments if `expr` is a call of the function with the path `function`, such as
+/// `LLVMFeature::new`, and `None` otherwise.
+pub fn arguments<'e>(expr: &'e Expr, function: &str) -> Option<Vec<&'e Expr>> {
     match expr {
         Expr::Call(call) if call.attrs.is_empty() && spelt(&call.func) == function => {
             Some(call.args.iter().collect())

@@ -1,11 +1,13 @@
-//! What `regen` writes to `generated/rustc/`: the table, and the other pieces that rustc needs.
+//! Generates the files in `generated/rustc/`. Each is a piece of code or documentation that can be
+//! pasted into rustc, such as the table `NVPTX_FEATURES`.
 
 use super::gates::{gates, unknown_majors};
 use super::layout::{constant, string_slice};
+use super::roles::Role;
 use super::rows::{self, default_ptx, supported_cpus};
 use super::stability::StabilityEnum;
-use super::table::{NvptxRow, NvptxTable, Role};
-use super::update::{Asked, guard_consts, update};
+use super::table::{NvptxRow, NvptxTable};
+use super::update::{Asked, update};
 use crate::model::Model;
 use crate::runtime::{ArchInfo, Feature, Query};
 use crate::support::diagnostic::{Result, list, or_unknown};
@@ -17,7 +19,8 @@ fn new_table(model: &Model) -> Result<NvptxTable> {
     Ok(table)
 }
 
-/// The features whose rows are no guards.
+/// Returns the features that the generated table lists as supported. This leaves out the guard
+/// rows, which exist only to make the use of an old feature an error.
 pub fn ordinary_features(model: &Model) -> Result<Vec<Feature>> {
     let table = new_table(model)?;
     let ordinary = table.rows().filter(|row| row.role == Role::Ordinary);
@@ -27,8 +30,8 @@ pub fn ordinary_features(model: &Model) -> Result<Vec<Feature>> {
 pub fn target_features(model: &Model) -> Result<String> {
     let table = new_table(model)?;
     let mut text = String::new();
-    for guard in guard_consts(&table) {
-        text += &StabilityEnum::default().declare(guard)?;
+    for shared in table.shared_consts() {
+        text += &StabilityEnum::default().declare(shared)?;
         text += "\n";
     }
     Ok(format!("{text}const NVPTX_FEATURES: &[(&str, Stability, ImpliedFeatures)] = &{table};\n"))
@@ -96,7 +99,8 @@ pub fn platform_support(model: &Model) -> String {
     format!("\n{}", cpu_table(model, supported_cpus(model)))
 }
 
-/// What the PTX that rustc emits for each CPU needs.
+/// Returns a Markdown table that gives, for each of `cpus`, the PTX version that rustc emits by
+/// default and the oldest CUDA toolkit and driver that accept it.
 pub(super) fn cpu_table<'c>(model: &Model, cpus: impl IntoIterator<Item = &'c ArchInfo>) -> String {
     let rows = cpus.into_iter().map(|cpu| {
         let ptx = default_ptx(model, cpu);

@@ -1,4 +1,5 @@
-//! A file of rustc's source, parsed, with the way back from a syntax node to its bytes.
+//! Parses a source file of rustc with syn, and maps each syntax node back to its byte range so that
+//! the file can be edited in place.
 
 use std::ops::Range;
 use std::path::Path;
@@ -12,19 +13,22 @@ use syn::spanned::Spanned;
 use crate::support::diagnostic::{Context, Diagnostic, Place, Result, Text};
 use crate::support::input::read_bytes;
 
-/// rustc's files nest about 10 brackets deep. syn recurses without a limit of its own.
+/// The deepest nesting of brackets that we accept. syn parses recursively and has no limit, so much
+/// deeper input would overflow the stack. rustc's files nest about 10 levels deep.
 const MAX_NESTING: usize = 200;
 
-/// syn also recurses on operators, as in `---1`, and no such chain goes past a `;`. So this bounds
-/// the tokens of a statement together with those of the statements around it. rustc's have under 1,000.
+/// The most tokens that we accept in one statement, counted together with the statements that
+/// enclose it. syn also recurses on chains of operators, as in `---1`. Such a chain cannot cross a
+/// `;`, so this limit prevents a stack overflow. rustc's statements have fewer than 1,000 tokens.
 const MAX_STATEMENT_TOKENS: usize = 3_000;
 
 pub struct RustSource {
     pub text: Arc<Text>,
     pub syntax: syn::File,
-    /// The length of any BOM and shebang line. syn counts bytes from after them.
+    /// The number of bytes in the byte order mark and shebang line at the start of the file, if it
+    /// has them. They are not given to syn, so this must be added to syn's offsets.
     skipped: usize,
-    /// The bytes of every token and bracket, in order.
+    /// The byte range of every token and bracket in the file, in source order.
     tokens: Vec<Range<usize>>,
 }
 
@@ -64,7 +68,17 @@ impl RustSource {
         self.place(node).error(message)
     }
 
-    /// The comments among the tokens of `range`. Between two tokens there is nothing else but blanks.
+    /// Whether there is a comment on the line above the code at `range`, or after it on its last
+    /// line.
+    pub fn has_comment_next_to(&self, range: Range<usize>) -> bool {
+        let content = &self.text.content;
+        let above = content[..range.start].trim_end().lines().next_back().unwrap_or_default();
+        let beside = content[range.end..].lines().next().unwrap_or_default();
+        [above, beside].iter().any(|line| line.trim_start().starts_with(['/', '*']))
+    }
+
+    /// Returns the comments inside the byte `range`. syn discards ordinary comments, so they are
+    /// recovered as the text between adjacent tokens that is not whitespace.
     pub fn comments_in(&self, range: Range<usize>) -> Vec<&str> {
         let first = self.tokens.partition_point(|token| token.start < range.start);
         let end = self.tokens.partition_point(|token| token.start < range.end);
@@ -74,7 +88,8 @@ impl RustSource {
     }
 }
 
-/// The tokens of `node`, with no blanks or comments between them.
+/// Returns the code of `node` with all spaces and comments removed, so that it can be compared with
+/// a string such as `"get_version().0"` however it was formatted.
 pub fn spelt(node: &impl ToTokens) -> String {
     node.to_token_stream().to_string().replace(' ', "")
 }
@@ -84,7 +99,7 @@ fn bytes_of(span: Span, skipped: usize) -> Range<usize> {
     range.start + skipped..range.end + skipped
 }
 
-/// What follows a BOM and a shebang line.
+/// Returns `content` without the byte order mark and the shebang line at its start, if it has them.
 fn after_preamble(content: &str) -> &str {
     let content = content.trim_start_matches('\u{feff}');
     match content.strip_prefix("#!") {
@@ -95,13 +110,15 @@ fn after_preamble(content: &str) -> &str {
     }
 }
 
-/// A bracket whose partner is still to come, or the file itself.
+/// The state of the token walk inside one pair of brackets that has been opened and not yet closed.
+/// The file as a whole is the outermost group.
 struct OpenGroup {
     rest: IntoIter,
     close: Option<Span>,
-    /// How many tokens the statements around the group have.
+    /// The number of tokens that the enclosing statements had when this group was opened.
     outer_tokens: usize,
-    /// `outer_tokens`, plus the group's own tokens since its last `;`.
+    /// The number of tokens that count towards the limit on a statement's length: `outer_tokens`,
+    /// plus the tokens of this group since its last `;`.
     tokens: usize,
 }
 
@@ -111,7 +128,9 @@ impl OpenGroup {
     }
 }
 
-/// The span of every token and bracket, in order. It does not recurse, so it is safe on any input.
+/// Returns the span of every token and bracket in source order. Fails if the code is nested so
+/// deeply, or has so long a statement, that syn could overflow the stack. This function does not
+/// recurse, so it is safe on any input.
 fn spans_within_limits(stream: TokenStream, place: impl Fn(Span) -> Place) -> Result<Vec<Span>> {
     let mut spans: Vec<Span> = Vec::new();
     let mut open = vec![OpenGroup::new(stream, None, 0)];

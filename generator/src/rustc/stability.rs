@@ -1,32 +1,38 @@
-//! rustc's `enum Stability`, whose shape differs between releases: reading a value, and writing one.
+//! Reads and writes values of rustc's `enum Stability`, the second column of a feature table.
+//!
+//! The enum differs between releases of rustc, so a value is written with the variants and fields
+//! that the checkout declares.
 
 use syn::{Expr, ExprLit, Item, Lit, Member};
 
 use super::declarations::Declaration;
-use super::layout::{ROW_PARTS, constant, struct_literal};
-use super::source::RustSource;
+use super::layout::{constant, struct_literal};
+use super::source::{RustSource, spelt};
 use crate::model::settings::Stability;
 use crate::runtime::Feature;
 use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 
-/// How far users can use a feature.
+/// Whether Rust programs may use a target feature, according to the stability in its row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
     Stable,
     Unstable,
-    /// `Forbidden` or `InternalOnly`.
+    /// The stability is `Forbidden` or `InternalOnly`. rustc never sets `cfg(target_feature)` for
+    /// the feature, and warns if `-Ctarget-feature` names it.
     Closed,
-    /// Closed, with `hard_error: true`.
+    /// The feature is closed to users, and its stability has `hard_error: true`, so naming it in
+    /// `-Ctarget-feature` is an error and not a warning.
     HardError,
-    /// A value that we cannot read, such as a const from another file.
+    /// The stability is an expression that we cannot evaluate, such as a const from another file.
     Unknown,
 }
 
 impl Access {
-    /// Reads a row's stability, `value`. It may name one of `consts`, the file's declarations.
+    /// Classifies `value`, the stability expression of a table row. If `value` is the name of a
+    /// const, the const is looked up in `consts`, the declarations of the same file.
     pub fn of(value: &Expr, consts: &[Declaration<'_>]) -> Access {
         match value {
-            Expr::Call(_) => Access::Unstable,
+            Expr::Call(call) if spelt(&call.func).ends_with("Unstable") => Access::Unstable,
             Expr::Struct(closed) => {
                 let is_hard = closed.fields.iter().any(|field| {
                     let is_key =
@@ -46,49 +52,85 @@ impl Access {
             _ => Access::Unknown,
         }
     }
+
+    /// Whether a nightly rustc sets `cfg(target_feature = "...")` when the feature is enabled.
+    pub fn is_in_cfg(self) -> bool {
+        matches!(self, Access::Stable | Access::Unstable)
+    }
 }
 
 fn is_true(expr: &Expr) -> bool {
     matches!(expr, Expr::Lit(ExprLit { lit: Lit::Bool(flag), .. }) if flag.value)
 }
 
-/// The stability of the guard rows for one kind of feature, which rustc keeps in a const.
+/// A `const NAME: Stability` that is declared above `NVPTX_FEATURES`, so that many rows can name it
+/// instead of repeating a struct literal.
 #[derive(Clone, Copy)]
-pub struct GuardConst {
+pub struct SharedConst {
     pub name: &'static str,
+    /// The text that rustc shows to a user who tries to enable the feature.
     reason: &'static str,
+    /// The value of `--stability` that this const stands for. It is `None` for the two consts of
+    /// the guard rows, which make the use of an unsupported feature an error.
+    pub setting: Option<Stability>,
 }
 
-impl GuardConst {
-    const ARCH: GuardConst = GuardConst {
+impl SharedConst {
+    const ARCH_GUARD: SharedConst = SharedConst {
         name: "NVPTX_UNSUPPORTED_COMPUTE_CAPABILITY",
         reason: "unsupported compute capability",
+        setting: None,
     };
-    const PTX: GuardConst =
-        GuardConst { name: "NVPTX_UNSUPPORTED_PTX_VERSION", reason: "unsupported PTX version" };
-    pub const ALL: [GuardConst; 2] = [GuardConst::ARCH, GuardConst::PTX];
+    const PTX_GUARD: SharedConst = SharedConst {
+        name: "NVPTX_UNSUPPORTED_PTX_VERSION",
+        reason: "unsupported PTX version",
+        setting: None,
+    };
+    pub const ALL: [SharedConst; 5] = [
+        SharedConst::ARCH_GUARD,
+        SharedConst::PTX_GUARD,
+        SharedConst::closed("NVPTX_FORBIDDEN", Stability::Forbidden),
+        SharedConst::closed("NVPTX_INTERNAL_ONLY", Stability::InternalOnly),
+        SharedConst::closed("NVPTX_TARGET_MODIFIER", Stability::TargetModifier),
+    ];
 
-    pub fn of(feature: Feature) -> GuardConst {
+    const fn closed(name: &'static str, setting: Stability) -> SharedConst {
+        let reason = "a PTX module has one `-Ctarget-cpu` and one PTX version";
+        SharedConst { name, reason, setting: Some(setting) }
+    }
+
+    /// The const that marks `feature` as unsupported. rustc has one for archs and one for PTX
+    /// versions.
+    pub fn guard_for(feature: Feature) -> SharedConst {
         match feature {
-            Feature::Arch(_) => GuardConst::ARCH,
-            Feature::Ptx(_) => GuardConst::PTX,
+            Feature::Arch(_) => SharedConst::ARCH_GUARD,
+            Feature::Ptx(_) => SharedConst::PTX_GUARD,
         }
     }
 }
 
 struct Variant {
     name: String,
-    /// The names of the variant's fields.
+    /// The names of the variant's fields. The list is empty for a unit or tuple variant.
     fields: Vec<String>,
 }
 
-/// The variants that rows may use.
+impl Variant {
+    fn has_field(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field == name)
+    }
+}
+
+/// The declaration of `enum Stability` in a checkout of rustc, which determines the values that we
+/// can write into its feature table.
 pub struct StabilityEnum {
     variants: Vec<Variant>,
+    /// Where the enum is declared, for error messages.
     place: Option<Place>,
 }
 
-/// The default enum has each variant in the newest shape that rustc has had for it.
+/// The enum that is assumed when there is no checkout to read, as in `regen`. It has every variant
+/// that we can write, with the fields of the newest rustc that had the variant.
 impl Default for StabilityEnum {
     fn default() -> StabilityEnum {
         let variant = |name: &str, fields: &[&str]| Variant {
@@ -105,7 +147,7 @@ impl Default for StabilityEnum {
 }
 
 impl StabilityEnum {
-    /// Reads `enum Stability`. `None` if the file does not declare it.
+    /// Reads the declaration of `enum Stability`. Returns `None` if the file has none.
     pub fn read(source: &RustSource) -> Option<StabilityEnum> {
         let declared = source.syntax.items.iter().find_map(|item| match item {
             Item::Enum(declared) if declared.ident == "Stability" => Some(declared),
@@ -120,61 +162,96 @@ impl StabilityEnum {
         Some(StabilityEnum { variants: variants.collect(), place })
     }
 
-    /// The code for a row that is no guard.
-    pub fn write(&self, stability: Stability, feature: Feature) -> Result<String> {
-        let name = match stability {
-            Stability::Unstable => "Unstable",
-            Stability::Forbidden => "Forbidden",
-            Stability::InternalOnly => "InternalOnly",
-        };
-        let Some(variant) = self.variants.iter().find(|variant| variant.name == name) else {
-            let known = list(self.variants.iter().map(|variant| &variant.name));
-            let error = self.error(format!("this rustc has no `Stability::{name}`"));
-            return Err(error.help(format!("it has {known}; choose another `--stability`")));
-        };
-        if stability == Stability::Unstable {
+    /// Returns the Rust expression that gives a table row this stability: either `Unstable(...)` or
+    /// the name of a [`SharedConst`]. Fails if the checkout's enum cannot express the stability.
+    pub fn write(&self, stability: Stability) -> Result<String> {
+        let mut consts = SharedConst::ALL.into_iter();
+        let Some(shared) = consts.find(|shared| shared.setting == Some(stability)) else {
+            self.variant_named("Unstable")?;
             return Ok("Unstable(sym::nvptx_target_feature)".to_owned());
-        }
-        let reason = match feature {
-            Feature::Arch(_) => "use `-Ctarget-cpu` instead",
-            Feature::Ptx(_) => "a module has one PTX version",
         };
-        let fields = self.fields(variant, reason, Access::Closed)?;
-        Ok(struct_literal(&format!("Stability::{name}"), &fields, ROW_PARTS))
+        self.declare(shared)?;
+        Ok(shared.name.to_owned())
     }
 
-    /// The item that declares `guard`.
-    pub fn declare(&self, guard: GuardConst) -> Result<String> {
-        let can_refuse =
-            |variant: &&Variant| variant.fields.iter().any(|field| field == "hard_error");
-        let Some(variant) = self.variants.iter().rfind(can_refuse) else {
-            let error =
-                self.error("this rustc has no `Stability` with `hard_error`, as guard rows need");
-            return Err(error.help("use `--below-baseline omit`"));
-        };
-        let mut fields = self.fields(variant, guard.reason, Access::HardError)?;
-        // rustc's own two consts have this field last.
-        fields.sort_by_key(|field| field.starts_with("target_modifier"));
+    /// Returns the Rust item `const NAME: Stability = ...;` for `shared`, with a final newline.
+    pub fn declare(&self, shared: SharedConst) -> Result<String> {
+        let variant = self.variant_for(shared)?;
+        let fields = self.fields(variant, shared)?;
         let path = format!("Stability::{}", variant.name);
-        let start = format!("const {}: Stability =", guard.name);
+        let start = format!("const {}: Stability =", shared.name);
         Ok(constant(&start, |indent| struct_literal(&path, &fields, indent)))
     }
 
-    /// `name: value` for each field of a closed variant.
-    fn fields(&self, variant: &Variant, reason: &str, access: Access) -> Result<Vec<String>> {
+    /// Whether `value`, the initializer that the checkout has for the const `shared`, has the same
+    /// variant and flags that we would write. The `reason` text is allowed to differ.
+    pub fn agrees(&self, shared: SharedConst, value: &Expr) -> Result<bool> {
+        let Expr::Struct(literal) = value else { return Ok(false) };
+        let variant = self.variant_for(shared)?;
+        let written: Vec<String> = literal.fields.iter().map(spelt).collect();
+        let mut flags = self.fields(variant, shared)?;
+        flags.retain(|field| !field.starts_with("reason"));
+        let has_flags = flags.iter().all(|flag| written.contains(&flag.replace(' ', "")));
+        Ok(has_flags && spelt(&literal.path).ends_with(&variant.name))
+    }
+
+    fn variant_for(&self, shared: SharedConst) -> Result<&Variant> {
+        match shared.setting {
+            None => self.variant_for_guards(),
+            Some(Stability::Unstable) => self.variant_named("Unstable"),
+            Some(Stability::Forbidden) => self.variant_named("Forbidden"),
+            Some(Stability::InternalOnly) => self.variant_named("InternalOnly"),
+            Some(Stability::TargetModifier) => self.variant_for_target_modifiers(),
+        }
+    }
+
+    fn variant_named(&self, name: &str) -> Result<&Variant> {
+        self.variants.iter().find(|variant| variant.name == name).ok_or_else(|| {
+            let known = list(self.variants.iter().map(|variant| &variant.name));
+            let error = self.error(format!("this rustc has no `Stability::{name}`"));
+            error.help(format!("it has {known}; choose another `--stability`"))
+        })
+    }
+
+    fn variant_for_guards(&self) -> Result<&Variant> {
+        self.variants.iter().rfind(|variant| variant.has_field("hard_error")).ok_or_else(|| {
+            let message = "this rustc has no `Stability` with `hard_error`, as guard rows need";
+            self.error(message).help("use `--below-baseline omit`")
+        })
+    }
+
+    fn variant_for_target_modifiers(&self) -> Result<&Variant> {
+        let variant = self.variant_named("InternalOnly").ok();
+        variant.filter(|variant| variant.has_field("target_modifier")).ok_or_else(|| {
+            let message = "this rustc has no `Stability::InternalOnly` with a field \
+                           `target_modifier`, so a feature cannot be a target modifier";
+            self.error(message).help("use a newer checkout, or choose another `--stability`")
+        })
+    }
+
+    /// Returns the code of each field in the struct literal for `shared`, such as
+    /// `hard_error: true`. Fails if the variant has a field whose meaning we do not know.
+    fn fields(&self, variant: &Variant, shared: SharedConst) -> Result<Vec<String>> {
         let unknown = |what: &str| {
             self.error(format!("`Stability::{}` {what}, so we cannot write it", variant.name))
         };
         if variant.fields.is_empty() {
             return Err(unknown("has no named fields"));
         }
-        let fields = variant.fields.iter().map(|field| match field.as_str() {
-            "reason" => Ok(format!("reason: {reason:?}")),
-            "target_modifier" => Ok("target_modifier: false".to_owned()),
-            "hard_error" => Ok(format!("hard_error: {}", access == Access::HardError)),
-            _ => Err(unknown(&format!("has a field `{field}` that we do not know"))),
-        });
-        fields.collect()
+        let is_guard = shared.setting.is_none();
+        let is_modifier = shared.setting == Some(Stability::TargetModifier);
+        let mut fields: Vec<String> = Vec::new();
+        for field in &variant.fields {
+            fields.push(match field.as_str() {
+                "reason" => format!("reason: {:?}", shared.reason),
+                "target_modifier" => format!("target_modifier: {is_modifier}"),
+                "hard_error" => format!("hard_error: {is_guard}"),
+                _ => return Err(unknown(&format!("has a field `{field}` that we do not know"))),
+            });
+        }
+        // rustc writes `target_modifier` last in its NVPTX consts, whatever the order in the enum.
+        fields.sort_by_key(|field| field.starts_with("target_modifier"));
+        Ok(fields)
     }
 
     fn error(&self, message: impl Into<String>) -> Diagnostic {

@@ -1,11 +1,13 @@
-//! The text of `NVPTX_FEATURES` as a list of lines, so that rows can change while the rest stays.
+//! An editable form of rustc's table `NVPTX_FEATURES`. It is kept as a list of source lines, so
+//! rows can be added, changed and removed while comments and all other rows keep their exact text.
 
 use std::fmt;
 
-use super::declarations::{Declaration, TableRow};
+use super::declarations::Declaration;
 use super::layout;
+use super::roles::{Role, role};
 use super::source::RustSource;
-use super::stability::Access;
+use super::stability::SharedConst;
 use crate::llvm::extract::feature_named;
 use crate::runtime::Feature;
 use crate::support::diagnostic::Result;
@@ -13,48 +15,46 @@ use crate::support::diagnostic::Result;
 const BLOCK_START: &str = "// tidy-alphabetical-start";
 const BLOCK_END: &str = "// tidy-alphabetical-end";
 
+/// The contents of one row of `NVPTX_FEATURES`.
 #[derive(Clone)]
 pub struct NvptxRow {
     pub name: String,
-    /// The row's stability, as Rust code.
+    /// The Rust expression for the row's stability, such as `Unstable(sym::nvptx_target_feature)`.
     pub stability: String,
     pub implies: Vec<String>,
     pub role: Role,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// A row that only makes the use of an unsupported feature an error.
-    Guard,
-    Ordinary,
-}
-
 impl NvptxRow {
-    /// The row's feature. `None` for a name that is neither an arch nor a PTX version.
+    /// Returns the arch or PTX version that the row is for, or `None` if its name is neither.
     pub fn feature(&self) -> Option<Feature> {
         feature_named(&self.name)
     }
 }
 
-/// The lines of rustc's table. They display as `[...]`, with LF line ends.
-#[derive(Default)]
+/// The rows and comments of rustc's `NVPTX_FEATURES`. It displays as the Rust array literal
+/// `[...]`, with LF line endings.
+#[derive(Clone, Default)]
 pub struct NvptxTable {
     lines: Vec<Line>,
 }
 
+#[derive(Clone)]
 enum Line {
     Row(WrittenRow),
-    /// A comment, one of tidy's markers or a blank line, with its indentation.
+    /// A line that is not a row, with its indentation: a comment, a blank line, or a marker such as
+    /// `// tidy-alphabetical-start`.
     Other(String),
 }
 
+#[derive(Clone)]
 struct WrittenRow {
     row: NvptxRow,
-    /// The row's text, from its `(` to its comma.
+    /// The source text of the row, from its opening `(` to the comma after it.
     code: String,
-    /// The comments within `code`.
+    /// The comments that stand inside the row's parentheses.
     comments: Vec<String>,
-    /// What follows the row on its last line.
+    /// The text after the row's comma on the same line, which is usually empty or a `//` comment.
     beside: String,
 }
 
@@ -88,14 +88,17 @@ impl Line {
     }
 }
 
-/// rustc's tidy sorts within a block. There is one for archs below 100, one for the rest, and one for PTX.
+/// Whether the rows of `a` and `b` belong between the same pair of `tidy-alphabetical` markers.
+/// rustc's style checker requires the rows between two markers to be sorted. The table has three
+/// such blocks: archs below sm_100, archs from sm_100 on, and PTX versions.
 fn same_block(a: Feature, b: Feature) -> bool {
     let block = |feature: Feature| feature.arch().map(|arch| arch.number >= 100);
     block(a) == block(b)
 }
 
 impl NvptxTable {
-    /// Reads the table `declared`. `consts` are all the declarations of the file.
+    /// Parses the item `declared` as the NVPTX feature table. `consts` holds all declarations of
+    /// the file, in which a stability that is given by the name of a const is looked up.
     pub fn read(
         source: &RustSource,
         declared: &Declaration<'_>,
@@ -131,10 +134,12 @@ impl NvptxTable {
         Ok(table)
     }
 
-    /// Adds the text that stands between two rows, or between a row and a bracket.
+    /// Records the comments and blank lines in `gap`, the source text between two rows or between a
+    /// row and a bracket of the array.
     fn add_gap(&mut self, gap: &str) {
         let lines = comment_lines(gap);
         for (index, line) in lines.iter().enumerate() {
+            // The first and last lines of the gap also hold a row or a bracket.
             let is_shared = index == 0 || index + 1 == lines.len();
             match self.lines.last_mut() {
                 _ if is_shared && line.trim().is_empty() => {}
@@ -151,16 +156,25 @@ impl NvptxTable {
         self.lines.iter().filter_map(Line::row)
     }
 
+    /// Returns the consts that at least one row names as its stability, and that the file must
+    /// therefore declare.
+    pub fn shared_consts(&self) -> impl Iterator<Item = SharedConst> {
+        let is_used = |shared: &SharedConst| self.rows().any(|row| row.stability == shared.name);
+        SharedConst::ALL.into_iter().filter(is_used)
+    }
+
     fn index_of(&self, name: &str) -> Option<usize> {
         self.lines.iter().position(|line| line.row().is_some_and(|row| row.name == name))
     }
 
-    /// The first of the comment lines directly above `index`, or else `index`.
+    /// Returns the index of the first line in the run of comment lines directly above the line
+    /// `index`. If there is no comment above it, returns `index`.
     fn start_of_comments(&self, index: usize) -> usize {
         index - self.lines[..index].iter().rev().take_while(|line| line.is_comment()).count()
     }
 
-    /// Puts a row for `feature` in its sorted place, in a new block if there is none for it.
+    /// Inserts `row`, the row of `feature`, at its sorted position. If the table has no block of
+    /// `tidy-alphabetical` markers for this kind of feature yet, a new block is created.
     pub fn insert(&mut self, feature: Feature, row: NvptxRow) {
         let neighbour = |line: &Line| line.feature().filter(|other| same_block(*other, feature));
         let is_lower = |line: &Line| neighbour(line).is_some_and(|other| other < feature);
@@ -184,7 +198,8 @@ impl NvptxTable {
         self.start_of_comments(marker.unwrap_or(higher))
     }
 
-    /// Rewrites the row of that name. Comments within it move to the lines above.
+    /// Replaces the existing row that has the same name as `row`. Comments inside the old row are
+    /// kept, and move to the lines above it.
     pub fn replace(&mut self, row: NvptxRow) {
         let Some(index) = self.index_of(&row.name) else { return };
         let Line::Row(written) = &mut self.lines[index] else { return };
@@ -195,7 +210,9 @@ impl NvptxTable {
         self.lines.splice(index..index, comments.iter().map(|comment| Line::comment(comment)));
     }
 
-    /// Removes a row, and its block if it was the last. Returns the comments that went with it.
+    /// Removes the row of the feature `name` together with the comments above, inside and beside
+    /// it, and returns those comments. If that leaves a pair of `tidy-alphabetical` markers empty,
+    /// the markers are removed too.
     pub fn remove(&mut self, name: &str) -> Vec<String> {
         let Some(index) = self.index_of(name) else { return Vec::new() };
         let start = self.start_of_comments(index);
@@ -220,20 +237,8 @@ impl NvptxTable {
     }
 }
 
-/// A guard implies nothing. It is a hard error or, where rustc has none, closed and implied by no row.
-fn role(row: &TableRow<'_>, all: &[TableRow<'_>], consts: &[Declaration<'_>]) -> Role {
-    let is_guard = match Access::of(row.stability, consts) {
-        _ if !row.implies.is_empty() => false,
-        Access::HardError => true,
-        Access::Closed | Access::Unknown => {
-            all.iter().all(|other| !other.implies.contains(&row.name))
-        }
-        Access::Stable | Access::Unstable => false,
-    };
-    if is_guard { Role::Guard } else { Role::Ordinary }
-}
-
-/// The lines of blanks and comments. A `/* */` over several lines is one, so nothing is put inside it.
+/// Splits `gap`, which holds only whitespace and comments, into lines. A `/* */` comment that spans
+/// several lines stays one element, so that no row is ever inserted inside it.
 fn comment_lines(gap: &str) -> Vec<String> {
     let is_open = |line: &String| {
         !line.trim_start().starts_with("//")

@@ -1,13 +1,16 @@
-//! Brings a table up to date with the model. `regen` does so to an empty one, and `patch` to rustc's.
+//! Edits rustc's NVPTX feature table so that its rows and implications agree with the LLVM releases
+//! that were read. `patch` applies this to the table of a checkout. `regen` applies it to an empty
+//! table, so the two commands cannot disagree.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
+use super::roles::Role;
 use super::rows;
-use super::stability::{GuardConst, StabilityEnum};
-use super::table::{NvptxRow, NvptxTable, Role};
+use super::stability::{SharedConst, StabilityEnum};
+use super::table::{NvptxRow, NvptxTable};
 use crate::llvm::extract::{feature_named, same_kind};
 use crate::model::settings::BelowBaseline;
 use crate::model::{Edges, Model};
@@ -15,26 +18,29 @@ use crate::runtime::Feature;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::graph::reachable;
 
-/// Which settings a flag gave. Only such a setting overrules what an existing row says.
+/// Records whether `--baseline` and `--stability` were given on the command line. Only then do they
+/// change rows that already exist. The same settings from featgen.toml affect only new rows.
 #[derive(Clone, Copy, Default)]
 pub struct Asked {
     pub baseline: bool,
     pub stability: bool,
 }
 
-/// What an update did, in the table's order.
+/// The differences between the feature table before and after an update. Each list is in the order
+/// of the table's rows.
 #[derive(Default)]
 pub struct Changes {
     pub added: Vec<Feature>,
     pub removed: Vec<Feature>,
-    /// The comments that went with the removed rows.
+    /// The comments that were deleted because they belonged to removed rows.
     pub removed_comments: Vec<String>,
-    /// The rows that have another stability now.
+    /// The names of the existing rows whose stability was changed.
     pub restabilised: Vec<String>,
     pub edges: Vec<EdgeChange>,
 }
 
-/// How the implications of a row that was there before have changed.
+/// The features that were added to and removed from the list of implied features in one existing
+/// row.
 pub struct EdgeChange {
     pub row: String,
     pub added: Vec<String>,
@@ -62,6 +68,9 @@ impl Changes {
     }
 }
 
+/// Adds, removes and corrects rows of `table` until it agrees with `model`, and returns what
+/// changed. `stabilities` is the checkout's `enum Stability`, which determines how a new stability
+/// is written.
 pub fn update(
     table: &mut NvptxTable,
     model: &Model,
@@ -94,22 +103,19 @@ pub fn update(
     Ok(changes)
 }
 
-/// The consts that the guard rows of `table` name.
-pub fn guard_consts(table: &NvptxTable) -> impl Iterator<Item = GuardConst> {
-    let is_used = |guard: &GuardConst| table.rows().any(|row| row.stability == guard.name);
-    GuardConst::ALL.into_iter().filter(is_used)
-}
-
-/// What the table should become.
+/// The decisions about the updated feature table: which features get a row, and what each implies.
+/// They are all made from the old rows, before any row is edited.
 struct Plan<'p> {
     model: &'p Model,
     stabilities: &'p StabilityEnum,
     asked: Asked,
-    /// The rows that the table has now, by name.
+    /// The rows of the table before the update, by feature name.
     old: BTreeMap<&'p str, &'p NvptxRow>,
-    /// The archs and PTX versions that are to have a row.
+    /// Every arch and PTX version that has a row in the updated table, and whether that row is for
+    /// a supported feature or only guards against an unsupported one.
     roles: BTreeMap<Feature, Role>,
-    /// The direct implications among the features that have an ordinary row and are in a release.
+    /// The features that each supported feature directly implies. Features that none of the LLVM
+    /// releases has are left out, because we know nothing about them.
     edges: Edges,
 }
 
@@ -143,7 +149,8 @@ impl<'p> Plan<'p> {
         Ok(plan)
     }
 
-    /// The role of the row for `feature`. `None` if the feature is to have no row.
+    /// Decides whether `feature` gets an ordinary row, a guard row that makes its use an error, or
+    /// no row (`None`). An existing row keeps its role unless `--baseline` was given.
     fn role(&self, feature: Feature) -> Option<Role> {
         let settings = &self.model.settings;
         let by_settings = match settings.below_baseline {
@@ -153,14 +160,14 @@ impl<'p> Plan<'p> {
         };
         match self.old.get(feature.to_string().as_str()) {
             _ if self.asked.baseline => by_settings,
-            // `--below-baseline omit` may still take a guard away.
+            // An existing guard row stays one, unless `--below-baseline omit` removes it.
             Some(old) if old.role == Role::Guard => by_settings.and(Some(Role::Guard)),
             Some(old) => Some(old.role),
             None => by_settings,
         }
     }
 
-    /// Whether `name` is to have a row that other rows may imply.
+    /// Whether the updated table lists `name` as a supported feature, which other rows may imply.
     fn is_ordinary(&self, name: &str) -> bool {
         match feature_named(name) {
             Some(feature) => self.roles.get(&feature) == Some(&Role::Ordinary),
@@ -187,6 +194,12 @@ impl<'p> Plan<'p> {
             if is_asked || new.role != old.role {
                 new.stability = self.new_stability(feature, new.role)?;
             }
+            // A row that becomes a guard must not look like a supported row to the next run. That
+            // would happen in a table that gives all of its rows the same stability.
+            if new.role == Role::Guard && old.role != Role::Guard && new.stability == old.stability
+            {
+                new.stability = SharedConst::guard_for(feature).name.to_owned();
+            }
         }
         let implies = match new.role {
             Role::Guard => Vec::new(),
@@ -198,26 +211,31 @@ impl<'p> Plan<'p> {
         Ok(new)
     }
 
-    /// The stability of a new row: that of most rows of the same kind and role, but never `Stable`.
+    /// Returns the stability, as Rust code, for a row of `feature` that is new or changes its role.
+    /// It follows the existing rows, unless there are none or `--stability` was given.
     fn new_stability(&self, feature: Feature, role: Role) -> Result<String> {
-        let is_peer = |row: &&&NvptxRow| {
-            let is_stable = row.stability.rsplit("::").next() == Some("Stable");
-            !is_stable
-                && row.role == role
-                && row.feature().is_some_and(|own| same_kind(own, feature))
-        };
-        let counts = self.old.values().filter(is_peer).counts_by(|row| &row.stability);
-        let usual = counts.into_iter().max_by_key(|(code, count)| (*count, *code));
-        match (usual, role) {
-            (Some((code, _)), Role::Guard) => Ok(code.clone()),
-            (None, Role::Guard) => Ok(GuardConst::of(feature).name.to_owned()),
-            (Some((code, _)), Role::Ordinary) if !self.asked.stability => Ok(code.clone()),
-            (_, Role::Ordinary) => self.stabilities.write(self.model.settings.stability, feature),
+        match (self.usual_stability(feature, role), role) {
+            (Some(code), Role::Guard) => Ok(code.to_owned()),
+            (None, Role::Guard) => Ok(SharedConst::guard_for(feature).name.to_owned()),
+            (Some(code), Role::Ordinary) if !self.asked.stability => Ok(code.to_owned()),
+            (_, Role::Ordinary) => self.stabilities.write(self.model.settings.stability),
         }
     }
 
-    /// What the row `old` should imply. An edge to or from a row that no release has is someone
-    /// else's knowledge, and stays.
+    /// Returns the most common stability among the existing rows that have `role` and are of the
+    /// same kind as `feature`: archs, or PTX versions. Stabilized rows are not counted, because
+    /// stabilizing a feature is a decision of Rust's language team.
+    fn usual_stability(&self, feature: Feature, role: Role) -> Option<&'p str> {
+        let mut peers: Vec<&'p NvptxRow> = self.old.values().copied().collect();
+        peers.retain(|row| row.feature().is_some_and(|other| same_kind(other, feature)));
+        peers.retain(|row| row.role == role && !is_stabilized(&row.stability));
+        let counts = peers.into_iter().counts_by(|row| row.stability.as_str());
+        counts.into_iter().max_by_key(|(code, count)| (*count, *code)).map(|(code, _)| code)
+    }
+
+    /// Returns the features that the existing row `old` should imply after the update. An
+    /// implication to or from a feature that none of the LLVM releases has is kept, because we
+    /// cannot judge it and someone wrote it on purpose.
     fn corrected_implications(&self, old: &NvptxRow) -> Vec<String> {
         let mut implies = old.implies.clone();
         implies.retain(|name| self.is_ordinary(name));
@@ -229,7 +247,8 @@ impl<'p> Plan<'p> {
         implies
     }
 
-    /// The ordinary rows `start`, and all the ordinary rows that they imply.
+    /// Returns the features in `start` together with every supported feature that they imply,
+    /// directly or indirectly, in the updated table.
     fn reached_from(&self, start: &[String]) -> BTreeSet<String> {
         reachable(start.to_vec(), |name| {
             let theirs = || self.old[name.as_str()].implies.clone();
@@ -237,4 +256,10 @@ impl<'p> Plan<'p> {
             implied.into_iter().filter(|name| self.is_ordinary(name))
         })
     }
+}
+
+/// Whether the Rust expression `stability` is `Stable` or `CfgStableToggleUnstable(...)`, both of
+/// which expose a feature on the stable channel.
+fn is_stabilized(stability: &str) -> bool {
+    stability.rsplit("::").next() == Some("Stable") || stability.contains("CfgStable")
 }

@@ -1,10 +1,10 @@
-//! What `patch` does to `to_llvm_features`, and what it says of the target's spec.
+//! Tests how `patch` edits rustc's `to_llvm_features`, and what it reports about the target spec.
 
 use super::rows::with_guards;
 use crate::support::*;
 
 pub const FILE: &str = "rust/compiler/rustc_codegen_llvm/src/llvm_util.rs";
-const SPEC: &str = "rust/compiler/rustc_target/src/spec/targets/nvptx64_nvidia_cuda.rs";
+pub const SPEC: &str = "rust/compiler/rustc_target/src/spec/targets/nvptx64_nvidia_cuda.rs";
 const BOOTSTRAP: &str = "rust/src/bootstrap/src/core/build_steps/llvm.rs";
 
 pub const FOR_21: [&str; 5] = [
@@ -20,7 +20,8 @@ pub const FOR_22: [&str; 3] = [
     r#""ptx93" if major < 23 => None,"#,
 ];
 
-/// The made-up file with an `Arch::Nvptx64` arm of these lines.
+/// Returns the fixture `llvm_util.rs` with an added `Arch::Nvptx64 => match s { ... }` that holds
+/// the given lines.
 pub fn with_arms(arms: &[&[&str]]) -> String {
     let lines: String = arms.concat().iter().map(|arm| format!("            {arm}\n")).collect();
     let rest = "            s => Some(LLVMFeature::new(s)),\n        },\n        // About X86.";

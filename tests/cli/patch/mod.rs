@@ -1,8 +1,11 @@
-//! `patch`, on a file of our own with the table that rustc 1.97 has.
+//! Tests of `patch`. Most run on a made-up file whose NVPTX table has the rows of rustc 1.97.
 
 mod arms;
+mod cfg;
+mod min_ptx;
 mod real_rustc;
 mod rows;
+mod shapes;
 mod verdicts;
 
 use crate::support::*;

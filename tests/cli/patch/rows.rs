@@ -1,18 +1,20 @@
-//! What `patch` reads from the table, and what it keeps of it.
+//! Tests which settings `patch` infers from rustc's feature table, and which parts of the table it
+//! leaves unchanged.
 
 use super::{FILE, HEAD, rustc_file};
 use crate::support::*;
 
 const UNSTABLE: &str = "Unstable(sym::nvptx_target_feature)";
 
-/// A checkout whose table has guard rows, as rustc's newest has.
+/// Creates a checkout of rust whose NVPTX table is up to date. Like the newest rustc, it has rows
+/// that make the features older than sm_70 and ptx70 an error.
 pub fn with_guards() -> Scratch {
     let scratch = Scratch::project();
     scratch.write(FILE, read(fixture("rust/stand_in.rs")) + "\n" + &generated_table());
     scratch
 }
 
-fn generated_table() -> String {
+pub fn generated_table() -> String {
     read(repo(TABLE)).split_once("\n\n").unwrap().1.to_owned()
 }
 
@@ -90,7 +92,7 @@ fn the_stability_flag_rewrites_all_rows_but_the_guards_in_the_shape_of_the_file(
     let scratch = with_guards();
     let before = scratch.read(FILE);
     scratch.run("patch rust --stability internal-only").code(0).prints("another stability: sm_70,");
-    assert_eq!(scratch.read(FILE).matches("            target_modifier: false,\n").count(), 50);
+    assert_eq!(scratch.read(FILE).matches(", NVPTX_INTERNAL_ONLY,").count(), 50);
     assert_eq!(scratch.read(FILE).matches(", NVPTX_UNSUPPORTED_").count(), 24);
     scratch.run("patch rust --check").code(0);
     scratch.run("patch rust --stability unstable").code(0);
@@ -102,7 +104,50 @@ fn the_stability_flag_rewrites_all_rows_but_the_guards_in_the_shape_of_the_file(
     compiles(&scratch);
 }
 
-fn compiles(scratch: &Scratch) {
+#[test]
+fn target_modifiers_share_one_const_whether_the_flag_or_featgen_toml_asks() {
+    let scratch = with_guards();
+    scratch.run("patch rust --stability forbidden").code(0);
+    scratch
+        .run("patch rust --stability target-modifier")
+        .code(0)
+        .prints("new const: NVPTX_TARGET_MODIFIER\n  removed const: NVPTX_FORBIDDEN\n");
+    let patched = scratch.read(FILE);
+    assert_eq!(patched.matches("target_modifier: true").count(), 1);
+    let main = "fn main() {
+        let is_modifier = |row: &&(_, _, _)| {
+            matches!(row.1, InternalOnly { target_modifier: true, hard_error: false, .. })
+        };
+        assert_eq!(NVPTX_FEATURES.iter().filter(is_modifier).count(), 50);
+    }";
+    scratch.write("main.rs", patched.clone() + main);
+    scratch.exec("rustc", ["--edition=2024", "-Dwarnings", "main.rs"]).code(0);
+    scratch.exec(scratch.path("main"), [""; 0]).code(0);
+
+    scratch.edit("featgen.toml", "= \"unstable\"", "= \"target-modifier\"");
+    scratch.run("regen").code(0);
+    assert!(patched.ends_with(scratch.read(TABLE).split_once("\n\n").unwrap().1));
+}
+
+#[test]
+fn a_shared_const_keeps_its_reason_and_comments_but_not_a_wrong_flag() {
+    let scratch = with_guards();
+    let command = "patch rust --stability target-modifier";
+    scratch.run(command).code(0);
+    let right = scratch.read(FILE);
+    scratch.edit(FILE, "a PTX module has", "there is");
+    scratch.run(command).code(0).prints("up to date");
+    scratch.edit(FILE, "target_modifier: true", "target_modifier: false");
+    scratch.run(command).code(0).prints("corrected const: NVPTX_TARGET_MODIFIER");
+    assert_eq!(scratch.read(FILE), right);
+
+    let commented = "// See the ABI notes.\nconst NVPTX_TARGET_MODIFIER";
+    scratch.edit(FILE, "const NVPTX_TARGET_MODIFIER", commented);
+    scratch.run("patch rust --stability unstable").prints("uses now: NVPTX_TARGET_MODIFIER");
+    assert!(scratch.read(FILE).contains(commented));
+}
+
+pub fn compiles(scratch: &Scratch) {
     scratch.exec("rustc", ["--edition=2024", "--crate-type=lib", "--emit=metadata", FILE]).code(0);
 }
 
@@ -111,6 +156,7 @@ fn a_stability_that_the_file_cannot_express_is_refused_and_nothing_changes() {
     let cases = [
         ("    Forbidden {", "    Gone {", "--stability forbidden", "no `Stability::Forbidden`"),
         ("target_modifier", "novel", "--stability internal-only", "a field `novel`"),
+        ("target_modifier: bool, ", "", "--stability target-modifier", "field `target_modifier`"),
         (", hard_error: bool", "", "--below-baseline unsupported", "`hard_error`"),
     ];
     for (from, to, flags, cause) in cases {

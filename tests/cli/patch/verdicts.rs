@@ -79,28 +79,27 @@ fn no_guard_depends_on_an_llvm_that_was_not_read() {
 #[test]
 fn the_tasks_come_from_the_checkout_and_not_from_the_run() {
     let scratch = with_guards();
-    let min_ptx = "rust/compiler/rustc_codegen_ssa/src/target_features.rs";
-    let arms = read(repo("generated/rustc/min_ptx.rs"));
-    scratch.write(min_ptx, arms.replace("\"sm_88\"", "// \"sm_88\""));
+    scratch.write(super::min_ptx::FILE, super::min_ptx::SPECIAL_CASE);
     scratch.write("rust/tests/ui/check-cfg/target_feature.stderr", "`sm_70`\n`sm_99`\n");
     scratch.write("rust/src/doc/rustc/src/platform-support/nvptx64-nvidia-cuda.md", "Use sm_89.");
     let run = scratch
         .run("patch rust --check")
         .code(0)
-        .prints("their minimum PTX\n    \"sm_88\" => Some(\"ptx90\"),\n\n")
+        .prints("their minimum PTX\n    \"sm_80\" => Some(\"ptx70\"),\n")
         .prints("bless the list of features, which differs in sm_72,")
         .prints(", sm_99\n");
     assert!(!run.stdout.contains("cuda.md") && !run.stdout.contains(" if "));
 }
 
-/// A checkout of LLVM that has the features of a pin.
+/// Creates a minimal LLVM source tree, in a directory named after `major`, that defines the same
+/// NVPTX features as our pinned release of that major version.
 fn llvm_of_pin(scratch: &Scratch, major: u16) {
     let facts: serde_json::Value =
         serde_json::from_str(&read(repo("generated/nvptx-features.json"))).unwrap();
     let rows = ["archs", "ptx"].iter().flat_map(|key| facts[key].as_array().unwrap());
-    let own = rows.filter(|row| row["llvm"].as_array().unwrap().contains(&major.into()));
-    let defs =
-        own.map(|row| format!("def : SubtargetFeature<{}, \"\", \"\", \"\">;\n", row["name"]));
+    let in_release = rows.filter(|row| row["llvm"].as_array().unwrap().contains(&major.into()));
+    let defs = in_release
+        .map(|row| format!("def : SubtargetFeature<{}, \"\", \"\", \"\">;\n", row["name"]));
     scratch.write(
         format!("{major}/{NVPTX}/NVPTX.td"),
         TARGET_TD.to_owned() + &String::from_iter(defs),

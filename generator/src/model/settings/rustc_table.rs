@@ -1,4 +1,5 @@
-//! The choices about rustc's table that `featgen.toml` and the flags make.
+//! The settings that shape rustc's NVPTX feature table. Each can be given in `featgen.toml` or by a
+//! command-line flag.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -7,7 +8,8 @@ use serde::Deserialize;
 
 use crate::runtime::{Arch, Feature, PtxVersion, Suffix};
 
-/// The arch and PTX version at which rustc's table starts; `None` keeps everything.
+/// The oldest arch and the oldest PTX version that rustc supports, such as sm_70 and PTX 7.0.
+/// `None` means that rustc supports every feature that LLVM has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Baseline(pub Option<(Arch, PtxVersion)>);
 
@@ -15,12 +17,14 @@ impl Baseline {
     pub const DEFAULT: Baseline =
         Baseline(Some((Arch::new(70, Suffix::Plain), PtxVersion::new(70))));
 
-    /// `ptx`, or the baseline's version if that is newer. rustc knows no PTX feature below its
-    /// baseline, and never emits such a version.
+    /// Returns `ptx`, or the oldest PTX version that rustc supports if that is newer. rustc never
+    /// emits an older version than that, even for a CPU that would allow it.
     pub fn raise(self, ptx: PtxVersion) -> PtxVersion {
         self.0.map_or(ptx, |(_, floor)| ptx.max(floor))
     }
 
+    /// Whether rustc supports `feature`, that is, whether it is no older than the baseline's arch
+    /// or PTX version.
     pub fn keeps(self, feature: Feature) -> bool {
         self.0.is_none_or(|(oldest_arch, oldest_ptx)| match feature {
             Feature::Arch(arch) => arch >= oldest_arch,
@@ -60,22 +64,29 @@ impl Display for Baseline {
     }
 }
 
+/// The `Stability` that rustc's table gives to the NVPTX features that rustc supports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stability {
+    /// Users of nightly Rust can enable the features and test them with `cfg`
     #[default]
     Unstable,
+    /// The features are closed to users, with the variant `Forbidden` of older rustc releases
     Forbidden,
+    /// The features are closed to users, with the variant `InternalOnly`
     InternalOnly,
+    /// The features are closed to users, and all crates of a build must agree on them
+    TargetModifier,
 }
 
-/// What becomes of the features below the baseline.
+/// How rustc's table treats the archs and PTX versions that are older than the oldest that it
+/// supports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum BelowBaseline {
-    /// The features below the baseline have no rows
+    /// Features older than the baseline are left out of the table
     #[default]
     Omit,
-    /// The features below the baseline have guard rows, which make their use a hard error
+    /// Features older than the baseline get a row that makes their use a hard error
     Unsupported,
 }

@@ -1,5 +1,8 @@
-//! The files that follow the table and that we do not edit. Each is judged by what it holds, so a
-//! second run lists the same tasks.
+//! Checks the files of rustc that must agree with the NVPTX feature table and that we do not edit,
+//! such as documentation and expected test output.
+//!
+//! Each file is judged by its contents, not by what this run changed. A second run therefore lists
+//! the same tasks until someone has done them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,30 +10,61 @@ use std::path::Path;
 use itertools::Itertools;
 use regex_lite::Regex;
 
-use super::Task;
+use super::min_ptx::MIN_PTX_FILE;
+use super::table_file::TableFile;
+use super::{FileChange, Task};
 use crate::model::Model;
 use crate::runtime::ArchInfo;
 use crate::rustc::rows::supported_cpus;
 use crate::rustc::snippets::{cpu_table, min_ptx_arm};
-use crate::rustc::table::{NvptxTable, Role};
+use crate::rustc::stability::Access;
 use crate::support::diagnostic::{Result, list};
 use crate::support::input::read_text;
 
-const MIN_PTX_FILE: &str = "compiler/rustc_codegen_ssa/src/target_features.rs";
 const PLATFORM_PAGE: &str = "src/doc/rustc/src/platform-support/nvptx64-nvidia-cuda.md";
 const CHECK_CFG_TEST: &str = "tests/ui/check-cfg/target_feature.stderr";
 const IMPLIED_TEST: &str = "tests/ui/target-feature/implied-features-nvptx.rs";
 
-/// A task for each file that disagrees with the table.
-pub fn stale(root: &Path, table: &NvptxTable, model: &Model) -> Result<Vec<Task>> {
+/// Returns the reminders to update the files that depend on the feature table in `tables`.
+///
+/// `has_ptx_map` tells whether the checkout maps CPUs to their minimum PTX version; if it does not,
+/// it is reminded to. `edited` lists the files that this run of `patch` changes.
+pub fn tasks(
+    root: &Path,
+    tables: &TableFile,
+    model: &Model,
+    has_ptx_map: bool,
+    edited: &[FileChange],
+) -> Result<Vec<Task>> {
+    let mut tasks: Vec<Task> = Vec::new();
+    if !has_ptx_map {
+        tasks.extend(missing_ptx_map(root, model)?);
+    }
+    tasks.extend(stale(root, tables, model)?);
+    if !edited.is_empty() || !tasks.is_empty() {
+        tasks.extend(not_judged(root));
+    }
+    Ok(tasks)
+}
+
+/// Returns a reminder to give the remaining CPUs a minimum PTX version, if the checkout only does
+/// so for a few, as rustc 1.99 does for sm_70 to sm_75.
+fn missing_ptx_map(root: &Path, model: &Model) -> Result<Option<Task>> {
+    let path = root.join(MIN_PTX_FILE);
+    let mapped = names_in(&path, r#"(?m)^[^/\n]*"sm_.*"#)?;
+    let arms = cpus_not_in(&mapped, model).iter().map(|cpu| min_ptx_arm(model, cpu)).join("\n");
+    if arms.is_empty() {
+        return Ok(None);
+    }
+    let task = Task::reminder(path.display(), "map these CPUs to their minimum PTX");
+    Ok(Some(task.with_snippet(arms)))
+}
+
+/// Returns a reminder for the platform's documentation page if it lacks a CPU, and one for the
+/// expected output of the check-cfg test if it lists other features than users can test for.
+fn stale(root: &Path, tables: &TableFile, model: &Model) -> Result<Vec<Task>> {
     let task = |file: &str, what: &str| Task::reminder(root.join(file).display(), what);
     let mut tasks: Vec<Task> = Vec::new();
-
-    let mapped = names_in(&root.join(MIN_PTX_FILE), r#"(?m)^[^/\n]*"sm_.*"#)?;
-    let arms = cpus_not_in(&mapped, model).iter().map(|cpu| min_ptx_arm(model, cpu)).join("\n");
-    if !arms.is_empty() {
-        tasks.push(task(MIN_PTX_FILE, "map these CPUs to their minimum PTX").with_snippet(arms));
-    }
 
     let listed = names_in(&root.join(PLATFORM_PAGE), r"(?m)^\|[ `]*sm_[^|]*")?;
     let unlisted = cpus_not_in(&listed, model);
@@ -39,19 +73,21 @@ pub fn stale(root: &Path, table: &NvptxTable, model: &Model) -> Result<Vec<Task>
     }
 
     let blessed = names_in(&root.join(CHECK_CFG_TEST), r"`\w+`")?;
-    let ordinary = table.rows().filter(|row| row.role == Role::Ordinary);
-    let lacked = ordinary.map(|row| &row.name).filter(|name| !blessed.contains(*name));
-    let gone = blessed.iter().filter(|name| table.rows().all(|row| row.name != **name));
+    let is_in_cfg = |name: &&String| tables.access(name).is_some_and(Access::is_in_cfg);
+    let in_cfg = tables.table.rows().map(|row| &row.name).filter(is_in_cfg);
+    let lacked = in_cfg.filter(|name| !blessed.contains(*name));
+    let gone = blessed.iter().filter(|name| !is_in_cfg(name));
     let differing = list(lacked.chain(gone));
-    if !blessed.is_empty() && !differing.is_empty() {
+    if root.join(CHECK_CFG_TEST).exists() && !differing.is_empty() {
         let what = format!("bless the list of features, which differs in {differing}");
         tasks.push(task(CHECK_CFG_TEST, &what).with_snippet("./x test tests/ui/check-cfg --bless"));
     }
     Ok(tasks)
 }
 
-/// The reminders for a bump that is under way: the test to run, and each file that is absent.
-pub fn not_judged(root: &Path) -> Vec<Task> {
+/// Returns reminders for what we could not check: each dependent file that the checkout lacks, and
+/// the test of implied features, which can only be checked by running it.
+fn not_judged(root: &Path) -> Vec<Task> {
     let files = [MIN_PTX_FILE, PLATFORM_PAGE, CHECK_CFG_TEST].map(|file| root.join(file));
     let absent = files.into_iter().filter(|path| !path.exists());
     let what = "not in this checkout; it follows the table, so run `patch` on a whole one";
@@ -61,17 +97,19 @@ pub fn not_judged(root: &Path) -> Vec<Task> {
     tasks
 }
 
-/// The NVPTX features in the parts of a file that match `pattern`. A missing file has none.
+/// Returns the names like `sm_90a` and `ptx80` that occur inside the matches of the regular
+/// expression `pattern` in the file at `path`. The set is empty if the file does not exist.
 fn names_in(path: &Path, pattern: &str) -> Result<BTreeSet<String>> {
     let Some(text) = read_text(path)? else { return Ok(BTreeSet::new()) };
-    let [part, name] = [pattern, r"\b(sm_\d+[af]?|ptx\d+)\b"]
-        .map(|pattern| Regex::new(pattern).expect("a valid pattern"));
+    let part = Regex::new(pattern).expect("a valid pattern");
+    let name = Regex::new(r"\b(sm_\d+[af]?|ptx\d+)\b").expect("a valid pattern");
     let parts = part.find_iter(&text.content);
     let names = parts.flat_map(|part| name.find_iter(part.as_str()));
     Ok(names.map(|name| name.as_str().to_owned()).collect())
 }
 
-/// The supported CPUs that `names` lacks. A file that names no CPU keeps no list, and lacks none.
+/// Returns the CPUs that rustc supports and that are not among `names`, the CPUs that some file
+/// lists. If `names` is empty, the file keeps no list of CPUs at all, and nothing is returned.
 fn cpus_not_in(names: &BTreeSet<String>, model: &Model) -> Vec<&'static ArchInfo> {
     if names.is_empty() {
         return Vec::new();

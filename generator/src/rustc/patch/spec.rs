@@ -1,4 +1,5 @@
-//! The target's spec: its fields `cpu` and `unsupported_cpus` follow the table.
+//! Checks that the fields `cpu` and `unsupported_cpus` in rustc's spec for `nvptx64-nvidia-cuda`
+//! agree with the feature table. The spec is never edited: a mismatch becomes a task for a person.
 
 use std::collections::BTreeSet;
 
@@ -7,12 +8,22 @@ use syn::visit::{self, Visit};
 use syn::{FieldValue, Member};
 
 use super::Task;
+use crate::llvm::extract::feature_named;
 use crate::model::Model;
+use crate::runtime::Arch;
+use crate::rustc::roles::Role;
 use crate::rustc::rows::{supported_cpus, unsupported_cpus};
 use crate::rustc::source::{RustSource, spelt};
-use crate::rustc::table::{NvptxTable, Role};
+use crate::rustc::table::NvptxTable;
 
-pub fn default_cpu(source: &RustSource, table: &NvptxTable) -> Option<Task> {
+/// Returns the CPU that the target spec in `source` uses when `-Ctarget-cpu` is not given.
+pub fn default_cpu(source: &RustSource) -> Option<Arch> {
+    let [name] = &strings(field(source, "cpu")?)[..] else { return None };
+    feature_named(name)?.arch()
+}
+
+/// Returns a reminder to change the spec's default CPU, unless `table` supports that CPU.
+pub fn check_default_cpu(source: &RustSource, table: &NvptxTable) -> Option<Task> {
     let ordinary = || table.rows().filter(|row| row.role == Role::Ordinary);
     let oldest = ordinary().filter_map(|row| row.feature()?.arch()).min()?;
     let task = match field(source, "cpu") {
@@ -35,7 +46,9 @@ pub fn default_cpu(source: &RustSource, table: &NvptxTable) -> Option<Task> {
     Some(task.with_snippet(format!("cpu: \"{oldest}\".into(),")))
 }
 
-pub fn refused_cpus(source: &RustSource, model: &Model) -> Option<Task> {
+/// Returns a reminder to change the spec's `unsupported_cpus`, unless the list has every CPU that
+/// is older than rustc supports and no CPU that rustc does support.
+pub fn check_unsupported_cpus(source: &RustSource, model: &Model) -> Option<Task> {
     let needed: Vec<String> = unsupported_cpus(model).iter().map(ToString::to_string).collect();
     let field = field(source, "unsupported_cpus");
     let listed: BTreeSet<String> = field.into_iter().flat_map(strings).collect();
@@ -54,7 +67,7 @@ pub fn refused_cpus(source: &RustSource, model: &Model) -> Option<Task> {
     Some(task.with_snippet(format!("unsupported_cpus: cvs![{names}],")))
 }
 
-/// The first field of that name in any struct expression.
+/// Finds the first `name: value` field in any struct literal of the file.
 fn field<'s>(source: &'s RustSource, name: &str) -> Option<&'s FieldValue> {
     struct Fields<'s>(Vec<&'s FieldValue>);
 
@@ -67,10 +80,11 @@ fn field<'s>(source: &'s RustSource, name: &str) -> Option<&'s FieldValue> {
 
     let mut fields = Fields(Vec::new());
     fields.visit_file(&source.syntax);
-    fields.0.into_iter().find(|field| matches!(&field.member, Member::Named(own) if own == name))
+    fields.0.into_iter().find(|field| matches!(&field.member, Member::Named(key) if key == name))
 }
 
-/// The string literals in the field's value, be that a macro call or not.
+/// Returns the contents of the string literals in the field's value, including those inside a macro
+/// call such as `cvs!["sm_20", "sm_21"]`.
 fn strings(field: &FieldValue) -> Vec<String> {
     spelt(&field.expr).split('"').skip(1).step_by(2).map(String::from).collect()
 }

@@ -1,9 +1,11 @@
-//! target_features.rs: what its NVPTX table shows of the checkout, and the file with a new table.
+//! Reads and rewrites the file of rustc that holds `NVPTX_FEATURES`,
+//! compiler/rustc_target/src/target_features.rs.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::rc::Rc;
 
-use super::{FileChange, Task};
+use super::{Task, shared_consts};
 use crate::llvm::extract::feature_named;
 use crate::model::Model;
 use crate::model::settings::{Baseline, BelowBaseline};
@@ -11,24 +13,23 @@ use crate::runtime::Feature;
 use crate::rustc::Asked;
 use crate::rustc::declarations::declarations;
 use crate::rustc::edits::Edits;
+use crate::rustc::roles::Role;
 use crate::rustc::source::RustSource;
-use crate::rustc::stability::{Access, GuardConst, StabilityEnum};
-use crate::rustc::table::{NvptxRow, NvptxTable, Role};
-use crate::rustc::update::{Changes, EdgeChange, guard_consts, update};
+use crate::rustc::stability::{Access, StabilityEnum};
+use crate::rustc::table::{NvptxRow, NvptxTable};
+use crate::rustc::update::{Changes, EdgeChange, update};
 use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 
+/// rustc's file of feature tables, with its NVPTX table located and parsed.
 pub struct TableFile {
-    source: RustSource,
+    pub source: Rc<RustSource>,
     pub table: NvptxTable,
-    stabilities: StabilityEnum,
-    /// Where the table's item starts.
+    /// The byte offset at which the item `const NVPTX_FEATURES` starts.
     item_start: usize,
-    /// The bytes of the table's `[...]`.
+    /// The byte range of the table's array, including its `[` and `]`.
     brackets: Range<usize>,
-    /// The names of the file's consts.
-    consts: Vec<String>,
-    /// The rows whose stability we cannot read.
-    unreadable: Vec<(NvptxRow, Place)>,
+    /// For each row, by feature name: what its stability allows, and where that is written.
+    stabilities: BTreeMap<String, (Access, Place)>,
 }
 
 impl TableFile {
@@ -43,99 +44,96 @@ impl TableFile {
             let message = "a second table `NVPTX_FEATURES`; there must be one";
             return Err(source.error(second.name, message));
         }
-        let table = NvptxTable::read(&source, declared, &all)?;
-        let mut unreadable: Vec<(NvptxRow, Place)> = Vec::new();
-        for (row, syntax) in table.rows().zip(declared.rows(&source)?) {
-            if Access::of(syntax.stability, &all) == Access::Unknown {
-                unreadable.push((row.clone(), source.place(syntax.stability)));
-            }
+        let mut stabilities = BTreeMap::new();
+        for row in declared.rows(&source)? {
+            let access = Access::of(row.stability, &all);
+            stabilities.insert(row.name, (access, source.place(row.stability)));
         }
         Ok(TableFile {
-            table,
-            unreadable,
-            stabilities: StabilityEnum::read(&source).unwrap_or_default(),
+            table: NvptxTable::read(&source, declared, &all)?,
             item_start: source.range(declared.item).start,
             brackets: source.range(declared.array(&source)?),
-            consts: all.iter().map(|declared| declared.name.to_string()).collect(),
-            source,
+            stabilities,
+            source: Rc::new(source),
         })
     }
 
-    /// Gives `model` the settings that the table shows, unless it is empty. The baseline is where
-    /// the ordinary rows start.
+    /// Returns whether users may use the feature `name`, or `None` if the table has no row for it.
+    pub fn access(&self, name: &str) -> Option<Access> {
+        self.stabilities.get(name).map(|(access, _)| *access)
+    }
+
+    /// Overwrites two settings of `model` with what the existing table shows. The baseline becomes
+    /// the oldest arch and PTX version that the table supports, and older features get guard rows
+    /// only if the table already has some. An empty table changes neither setting.
     pub fn fit(&self, model: &mut Model) {
-        let ordinary = self.table.rows().filter(|row| row.role == Role::Ordinary);
-        // A name that is implied counts too: its row may have been lost.
-        let names = ordinary.flat_map(|row| row.implies.iter().chain([&row.name]));
-        let is_guard = |name: &&String| {
-            self.table.rows().any(|row| row.name == **name && row.role == Role::Guard)
-        };
-        let features = names.filter(|name| !is_guard(name)).filter_map(|name| feature_named(name));
-        let known: Vec<Feature> = features.filter(|feature| model.in_llvm(*feature)).collect();
-        let oldest_arch = known.iter().filter_map(|feature| feature.arch()).min();
-        let oldest_ptx = known.iter().filter(|feature| feature.arch().is_none()).min();
+        let with_role = |role: Role| self.table.rows().filter(move |row| row.role == role);
+        let guards: Vec<Feature> = with_role(Role::Guard).filter_map(NvptxRow::feature).collect();
+        // A feature that is only implied counts too, because its row may have been deleted by
+        // accident.
+        let names = with_role(Role::Ordinary).flat_map(|row| row.implies.iter().chain([&row.name]));
+        let mut supported: Vec<Feature> = names.filter_map(|name| feature_named(name)).collect();
+        supported.retain(|feature| model.in_llvm(*feature) && !guards.contains(feature));
+        let oldest_arch = supported.iter().filter_map(|feature| feature.arch()).min();
+        let oldest_ptx = supported.iter().filter_map(|feature| feature.ptx()).min();
 
         let settings = &mut model.settings;
-        if let (Some(arch), Some(Feature::Ptx(ptx))) = (oldest_arch, oldest_ptx) {
-            settings.baseline = Baseline(Some((arch.plain(), *ptx)));
+        if let Some(arch) = oldest_arch
+            && let Some(ptx) = oldest_ptx
+        {
+            settings.baseline = Baseline(Some((arch.plain(), ptx)));
             settings.baseline_place = None;
         }
-        if self.table.rows().any(|row| row.role == Role::Guard) {
+        if guards.iter().any(|guard| !settings.baseline.keeps(*guard)) {
             settings.below_baseline = BelowBaseline::Unsupported;
-        } else if !known.is_empty() {
+        } else if !supported.is_empty() {
             settings.below_baseline = BelowBaseline::Omit;
         }
     }
 
-    pub fn update(&mut self, model: &Model, asked: Asked) -> Result<Changes> {
-        update(&mut self.table, model, &self.stabilities, asked)
-    }
+    /// Returns the file as it should be according to `model`, and adds a line to `summary` for each
+    /// change. Warnings about rows and comments that are dropped go to `notes`.
+    pub fn updated(
+        &self,
+        model: &Model,
+        asked: Asked,
+        summary: &mut Vec<String>,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<TableFile> {
+        let stability_enum = StabilityEnum::read(&self.source).unwrap_or_default();
+        let mut table = self.table.clone();
+        let changes = update(&mut table, model, &stability_enum, asked)?;
+        summary.extend(describe(&changes));
 
-    /// The file with the updated table, and with the consts that its guard rows need.
-    pub fn change(&self, path: PathBuf, changes: &Changes) -> Result<FileChange> {
         let mut edits = Edits::new(&self.source);
-        let mut summary = summary(changes);
-        for guard in guard_consts(&self.table).filter(|guard| !self.declares(*guard)) {
-            edits.insert_above(self.item_start, &(self.stabilities.declare(guard)? + "\n"));
-            summary.push(format!("new const: {}", guard.name));
+        let consts = shared_consts::Consts::new(&self.source, &table, &stability_enum);
+        if !changes.is_empty() {
+            edits.replace(self.brackets.clone(), &table.to_string());
+            consts.declare_missing(self.item_start, &mut edits, summary)?;
+            consts.remove_unused(&self.table, &mut edits, summary);
         }
-        edits.replace(self.brackets.clone(), &self.table.to_string());
-        let new = edits.apply()?.text.content.clone();
-        Ok(FileChange { path, old: self.source.text.content.clone(), new, summary })
+        if asked.stability {
+            consts.correct(model.settings.stability, &mut edits, summary)?;
+        }
+        warn_of_removals(&changes, notes);
+        TableFile::read(edits.apply()?)
     }
 
-    fn declares(&self, guard: GuardConst) -> bool {
-        self.consts.iter().any(|name| name == guard.name)
-    }
-
-    /// What is left to do in the updated table.
+    /// Lists the problems of this file that a person has to fix: a stability that we cannot read,
+    /// or a const that no row uses.
     pub fn tasks(&self) -> Vec<Task> {
-        let mut tasks = Vec::from_iter(self.unused_consts());
-        for (old, place) in &self.unreadable {
-            let name = &old.name;
-            if self.table.rows().any(|row| row.name == *name && row.stability == old.stability) {
+        let mut tasks = Vec::from_iter(shared_consts::unused(&self.source, &self.table));
+        for row in self.table.rows() {
+            let name = &row.name;
+            if let (Access::Unknown, place) = &self.stabilities[name] {
                 tasks.push(Task::fault(place, format!("we cannot read the stability of {name}")));
             }
         }
         tasks
     }
-
-    /// The task to remove a guard's const that no row uses, as rustc denies dead code.
-    fn unused_consts(&self) -> Option<Task> {
-        let used: Vec<&str> = guard_consts(&self.table).map(|guard| guard.name).collect();
-        let declared = GuardConst::ALL.into_iter().filter(|guard| self.declares(*guard));
-        let unused = list(declared.map(|guard| guard.name).filter(|name| !used.contains(name)));
-        if unused.is_empty() {
-            return None;
-        }
-        Some(Task::reminder(
-            &self.source.text.name,
-            format!("remove what no row uses now: {unused}"),
-        ))
-    }
 }
 
-fn summary(changes: &Changes) -> Vec<String> {
+fn describe(changes: &Changes) -> Vec<String> {
     let lists = [
         ("new rows", list(&changes.added)),
         ("removed rows", list(&changes.removed)),
@@ -154,7 +152,7 @@ fn summary(changes: &Changes) -> Vec<String> {
     lines
 }
 
-pub fn warn_of_removals(changes: &Changes, notes: &mut Vec<Diagnostic>) {
+fn warn_of_removals(changes: &Changes, notes: &mut Vec<Diagnostic>) {
     if !changes.removed.is_empty() {
         let message = format!("the new table drops the rows of {}", list(&changes.removed));
         let help =
