@@ -33,7 +33,7 @@ pub struct RustSource {
 }
 
 impl RustSource {
-    /// Reads and parses the file at `path`. `None` if there is none.
+    /// Reads and parses the Rust file at `path`. Returns `None` if the file does not exist.
     pub fn read(path: &Path) -> Result<Option<RustSource>> {
         let Some(bytes) = read_bytes(path)? else { return Ok(None) };
         let name = path.display().to_string();
