@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::llvm::extract::target::Target;
 use crate::llvm::extract::{self, Release};
 use crate::llvm::pins::{self, NewPin};
-use crate::llvm::source::{Mirror, Origin, Source, Store, Tag};
+use crate::llvm::source::{Mirror, Source, Store, Tag, UpstreamLocation};
 use crate::measure::instructions::{Record, parse_entries};
 use crate::measure::intrinsics::{Catalogue, Measurement};
 use crate::model::gpus::Products;
@@ -98,7 +98,7 @@ impl Project {
         if sources.is_empty() {
             return self.intrinsics()?.all();
         }
-        let tags: Vec<Option<Tag>> = sources.iter().map(|own| self.tag(own)).try_collect()?;
+        let tags: Vec<Option<Tag>> = sources.iter().map(|source| self.tag(source)).try_collect()?;
         self.intrinsics_of(tags.into_iter().flatten())?.all()
     }
 
@@ -147,6 +147,7 @@ impl Project {
     }
 
     fn download(&self, tag: Tag) -> Result<Release> {
+        pins::check_downloadable(tag)?;
         if self.offline {
             let message = format!("{tag} has no extract, and `--offline` forbids its download");
             return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
@@ -160,7 +161,12 @@ impl Project {
         let base = self.settings.mirror.clone();
         let mirror = Mirror { base, timeout: Duration::from_secs(DEFAULT_TIMEOUT) };
         noting(|notes| {
-            let pin = NewPin::from_source(&self.store, tag, Origin::Mirror(mirror, tag), notes)?;
+            let pin = NewPin::from_source(
+                &self.store,
+                tag,
+                UpstreamLocation::Mirror(mirror, tag),
+                notes,
+            )?;
             pin.store(&self.store, notes)
         })
     }

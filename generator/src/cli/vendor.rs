@@ -8,7 +8,9 @@ use super::{Timeout, Verdict};
 use crate::cli::project::{Project, noting};
 use crate::llvm::extract::{Release, measure};
 use crate::llvm::pins::{self, NewPin};
-use crate::llvm::source::{Backend, Mirror, Origin, Source, Tag, checkout_root};
+use crate::llvm::source::{
+    Backend, Mirror, Source, Tag, UpstreamLocation, checkout_root, commit_of,
+};
 use crate::model::settings::Baseline;
 use crate::runtime::{CudaVersion, Feature};
 use crate::support::diagnostic::{Diagnostic, Result, list};
@@ -18,7 +20,7 @@ use crate::support::terminal::{print, report};
 #[derive(Args)]
 #[command(after_help = "Example:\n  nvptx-featgen vendor llvmorg-21.1.0 --from ../llvm-project")]
 pub struct Vendor {
-    /// A tag such as llvmorg-21.1.0 or 21.1.0
+    /// A tag such as llvmorg-21.1.0 or 21.1.0, or llvmorg-24.0.0git for a snapshot of main
     tag: Source,
     /// Read a checkout of llvm-project or rust instead of downloading
     #[arg(long, value_name = "CHECKOUT", group = "origin")]
@@ -56,8 +58,10 @@ impl Vendor {
         let folder = project.store.tag_dir(tag);
         let archs = release.archs().count();
         let versions = release.features.len() - archs;
+        let commit = release.commit.as_ref().map(|hash| format!(", at commit {hash}"));
+        let commit = commit.unwrap_or_default();
         print(format_args!(
-            "wrote {}: {archs} archs, {versions} PTX versions\n",
+            "wrote {}: {archs} archs, {versions} PTX versions{commit}\n",
             folder.display()
         ))?;
         if self.vendor_dir.is_none() && !project.settings.llvm.contains(&tag) {
@@ -74,18 +78,21 @@ impl Vendor {
             let toolkits: Vec<CudaVersion> = project.cuda.toolkits.keys().copied().collect();
             return NewPin::measured(&project.store, tag, || measure::release(&backend, &toolkits));
         }
-        let origin = match &self.from {
-            Some(checkout) => Origin::Checkout(checkout_root(checkout)?),
-            None if project.offline => {
-                let message = format!("`--offline` forbids the download of {tag}");
-                return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
-            }
-            None => {
-                let base = self.mirror.as_ref().unwrap_or(&project.settings.mirror).clone();
-                Origin::Mirror(Mirror { base, timeout }, tag)
-            }
-        };
-        NewPin::from_source(&project.store, tag, origin, notes)
+        if let Some(checkout) = &self.from {
+            let root = checkout_root(checkout)?;
+            // A release's tag names its commit already.
+            let commit = if tag.is_snapshot() { commit_of(&root, timeout) } else { None };
+            let location = UpstreamLocation::Checkout(root);
+            return Ok(NewPin::from_source(&project.store, tag, location, notes)?.at_commit(commit));
+        }
+        pins::check_downloadable(tag)?;
+        if project.offline {
+            let message = format!("`--offline` forbids the download of {tag}");
+            return Err(Diagnostic::error(message).help(pins::offline_advice(tag)));
+        }
+        let base = self.mirror.as_ref().unwrap_or(&project.settings.mirror).clone();
+        let location = UpstreamLocation::Mirror(Mirror { base, timeout }, tag);
+        NewPin::from_source(&project.store, tag, location, notes)
     }
 }
 

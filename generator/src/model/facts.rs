@@ -53,6 +53,10 @@ pub struct ArchRow {
     /// is not a target feature in any loaded LLVM release.
     pub implies: Option<Vec<Feature>>,
     pub alias_of: Option<Arch>,
+    /// The arch that the newest LLVM by default writes in the `.target` directive for this CPU, if
+    /// that is another arch than the CPU itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_target: Option<Arch>,
     /// The source of the value in `min_ptx`: `llvm` (LLVM specifies it), `measured` (found by
     /// running ptxas) or `published` (NVIDIA's documentation).
     pub min_ptx_source: Option<String>,
@@ -144,6 +148,7 @@ impl Model {
             tegra: info.tegra,
             implies: implies.get(&feature).cloned(),
             alias_of: self.alias_of(info.arch),
+            default_target: self.default_target(info.arch),
             min_ptx_source: min_ptx_source.map(String::from),
             min_cuda_source: gpu.first.map(|fact| fact.source().into()),
             max_cuda_source: gpu.last.map(|fact| fact.source().into()),

@@ -85,6 +85,12 @@ impl Model {
         newest.aliases.get(&arch).copied()
     }
 
+    /// The arch that the newest release by default writes as the `.target` of the CPU `arch`.
+    /// `None` if it writes `arch` itself, or if that is unknown.
+    pub fn default_target(&self, arch: Arch) -> Option<Arch> {
+        self.releases.last()?.default_targets.get(&arch).copied()
+    }
+
     /// Returns whether any loaded LLVM release defines `feature` as a subtarget feature. An
     /// architecture that exists only as an alias of another CPU name does not count.
     pub fn is_llvm_feature(&self, feature: Feature) -> bool {

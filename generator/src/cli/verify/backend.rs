@@ -29,7 +29,6 @@ fn check(backend: &Backend, model: &Model) -> Result<Findings> {
     let help = backend.help()?;
     compare_lists(&mut findings, release, &help);
 
-    let oldest = measure::oldest_ptx(backend, &help)?;
     let names = release.cpus.iter().chain(release.aliases.keys());
     let is_listed = |arch: &Arch| help.cpus.iter().any(|row| row.name == arch.to_string());
     // A CPU that the tool lacks is a mismatch already. Aliases are probed whether or not the tool
@@ -38,8 +37,9 @@ fn check(backend: &Backend, model: &Model) -> Result<Findings> {
         .copied()
         .filter(|arch| is_listed(arch) || release.aliases.contains_key(arch))
         .collect();
-    let probe = |arch: &Arch| Ok((*arch, measure::cpu(backend, &arch.to_string(), oldest)?));
-    let cpus = in_parallel(&archs, probe)?;
+    let names: Vec<String> = archs.iter().map(Arch::to_string).collect();
+    let measured = measure::cpus(backend, &help, &names)?;
+    let cpus: Vec<(Arch, Cpu)> = archs.into_iter().zip(measured).collect();
     compare_directives(&mut findings, release, model, &cpus);
     compare_behaviour(&mut findings, release, &cpus);
 
@@ -52,7 +52,8 @@ fn check(backend: &Backend, model: &Model) -> Result<Findings> {
 /// The pinned release to check the tool against: that of `tag` itself, or else the newest of its
 /// major version.
 fn pinned_release<'m>(backend: &Backend, tag: Tag, model: &'m Model) -> Result<&'m Release> {
-    let is_same_major = |release: &&Release| release.tag.is_some_and(|own| own.major == tag.major);
+    let is_same_major =
+        |release: &&Release| release.tag.is_some_and(|pinned| pinned.major == tag.major);
     let same_major = model.releases.iter().filter(is_same_major);
     same_major.max_by_key(|release| release.tag == Some(tag)).ok_or_else(|| {
         let pinned = list(model.table.llvm);
@@ -86,12 +87,17 @@ fn compare_directives(
     let mut targets = Vec::new();
     let mut versions = Vec::new();
     for (arch, cpu) in cpus {
-        // An alias may be emitted under either name.
         let real = release.aliases.get(arch).unwrap_or(arch);
-        let expected = if cpu.target == real.to_string() { real } else { arch };
-        targets.push((arch, expected.to_string(), cpu.target.clone()));
+        let mut expected = release.default_targets.get(real).unwrap_or(real).to_string();
+        // A pin from source does not say which of a GPU's two names LLVM writes, so both pass.
+        let is_other_name =
+            |(alias, of): (&Arch, &Arch)| of == real && alias.to_string() == cpu.target;
+        if !release.knows_default_targets() && release.aliases.iter().any(is_other_name) {
+            expected.clone_from(&cpu.target);
+        }
+        targets.push((arch, expected, cpu.target.clone()));
 
-        let stated = release.minimums.get(real).copied();
+        let stated = release.minimums.get(arch).or(release.minimums.get(real)).copied();
         let minimum = stated.or_else(|| model.table.arch(*real)?.min_ptx);
         versions.push((arch, or_unknown(minimum), cpu.minimum.to_string()));
     }

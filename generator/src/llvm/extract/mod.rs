@@ -31,10 +31,15 @@ pub struct Listing {
     /// The tool that the release was measured with; `None` if it was read from source.
     pub measured: Option<Compiler>,
     pub sums: Sums,
+    /// The git commit that a snapshot of LLVM's main branch was read at, if git knew it.
+    pub commit: Option<String>,
     /// The features. Each comes after the features that it implies.
     pub features: Vec<FeatureRow>,
     pub processors: Vec<ProcessorRow>,
     pub aliases: Vec<AliasRow>,
+    /// The CPUs that by default write another arch's name in the `.target` directive, such as
+    /// sm_110, for which LLVM 24 writes `.target sm_101`. Only a tool shows this.
+    pub default_targets: BTreeMap<Arch, Arch>,
     /// The minimum PTX versions of archs, where they are not among a processor's features.
     pub minimums: BTreeMap<Arch, PtxVersion>,
     /// What LLVM does with a PTX version below a CPU's minimum. `None` if that is unknown, or
@@ -114,5 +119,5 @@ fn cmake_version(text: &Arc<Text>) -> Option<Tag> {
         let (number, _) = rest.split_once(')')?;
         Some(number.trim())
     };
-    format!("{}.{}.{}", part("MAJOR")?, part("MINOR")?, part("PATCH")?).parse().ok()
+    Tag::of_reported_version(&format!("{}.{}.{}", part("MAJOR")?, part("MINOR")?, part("PATCH")?))
 }

@@ -53,6 +53,8 @@ fn read(
     let processors = RecordsOf::new("Processor", processor);
     let aliases = RecordsOf::new("ProcessorAlias", alias);
     let minimums = RecordsOf::new("FeatgenMinimumPtx", minimum);
+    let default_targets = RecordsOf::new("FeatgenDefaultTarget", default_target);
+    let commits = RecordsOf::new("FeatgenCommit", commit);
     let too_old = RecordsOf::new("FeatgenTooOldPtx", too_old_ptx);
     let clang_choices = RecordsOf::new("FeatgenClangPtx", clang_choice);
     let files = RecordsOf::new("FeatgenFile", file);
@@ -63,6 +65,8 @@ fn read(
         &processors,
         &aliases,
         &minimums,
+        &default_targets,
+        &commits,
         &too_old,
         &clang_choices,
         &files,
@@ -78,6 +82,8 @@ fn read(
         processors: processors.into_rows(),
         aliases: aliases.into_rows(),
         minimums: by_key(minimums.into_rows(), "the minimum PTX of")?,
+        default_targets: by_key(default_targets.into_rows(), "the default target of")?,
+        commit: only_one(commits.into_rows())?,
         too_old_ptx: only_one(too_old.into_rows())?,
         sums: Sums(by_key(files.into_rows(), "the hash of")?),
         warnings: warnings.into_rows(),
@@ -172,6 +178,22 @@ fn minimum(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<Arch, PtxVersio
         value: record.parse("Ptx")?,
         place: record.place(),
     })
+}
+
+fn default_target(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<Arch, Arch>> {
+    Ok(KeyAndValue {
+        key: record.parse("Cpu")?,
+        value: record.parse("Target")?,
+        place: record.place(),
+    })
+}
+
+fn commit(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static str, String>> {
+    let hash = record.string("Hash")?;
+    if !hash.chars().all(|c| c.is_ascii_hexdigit()) {
+        return record.refuse("expected the hash of a git commit");
+    }
+    Ok(KeyAndValue { key: "FeatgenCommit", value: hash, place: record.place() })
 }
 
 fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static str, TooOldPtx>> {

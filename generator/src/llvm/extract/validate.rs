@@ -20,11 +20,16 @@ pub struct Release {
     pub measured: Option<Compiler>,
     /// The hash of NVPTX.td.
     pub sha256: Option<String>,
+    /// The git commit that a snapshot of LLVM's main branch was read at, if git knew it.
+    pub commit: Option<String>,
     /// Each feature, with the features of its own kind that the release says it implies.
     pub features: BTreeMap<Feature, Vec<Feature>>,
     pub cpus: BTreeSet<Arch>,
     /// Each CPU name that is an alias, and the arch that it stands for.
     pub aliases: BTreeMap<Arch, Arch>,
+    /// The CPUs that by default write another arch's name in the `.target` directive, each with
+    /// that name. [`Release::knows_default_targets`] tells whether the map is complete.
+    pub default_targets: BTreeMap<Arch, Arch>,
     pub minimums: BTreeMap<Arch, PtxVersion>,
     /// Whether a CPU turns on its minimum PTX feature, as sm_89 does `ptx78`. `None` is unknown,
     /// here and in `too_old_ptx`.
@@ -71,9 +76,11 @@ impl Release {
             tag: listing.tag,
             measured: listing.measured,
             sha256: listing.sums.0.get(&format!("{NVPTX_DIR}/NVPTX.td")).cloned(),
+            commit: listing.commit.clone(),
             features: BTreeMap::new(),
             cpus: BTreeSet::new(),
             aliases: BTreeMap::new(),
+            default_targets: listing.default_targets.clone(),
             minimums: BTreeMap::new(),
             cpu_turns_on_ptx: shows_cpu_features.then_some(false),
             too_old_ptx: listing.too_old_ptx,
@@ -83,6 +90,12 @@ impl Release {
             Validator { release, effects: HashMap::new(), cpu_names: HashSet::new(), notes };
         validator.add_listing(listing);
         Ok(validator.release)
+    }
+
+    /// Whether we know which `.target` each CPU writes by default. A GPU with two names may be
+    /// written under either, and LLVM decides that in C++ that we do not read.
+    pub fn knows_default_targets(&self) -> bool {
+        self.measured.is_some() || self.aliases.is_empty()
     }
 
     pub fn archs(&self) -> impl Iterator<Item = Arch> {

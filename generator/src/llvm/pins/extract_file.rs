@@ -42,10 +42,12 @@ pub fn render(listing: &Listing, tag: Tag) -> String {
         defs.text.clone(),
         processors(listing, &defs),
         pairs("ProcessorAlias", aliases.map(|row| (&row.name, &row.alias_of))),
+        default_targets(listing),
         pairs("FeatgenMinimumPtx", &listing.minimums) + &too_old_ptx.unwrap_or_default(),
         pairs("FeatgenClangPtx", older_toolkits) + &pairs("FeatgenClangPtx", &listing.clang.rows),
         warnings(listing),
         pairs("FeatgenFile", &listing.sums.0),
+        commit(listing),
         // This record comes last, so that a file that was cut short is refused.
         pairs("FeatgenRelease", [(tag, origin)]),
     ];
@@ -136,6 +138,24 @@ fn processors(listing: &Listing, defs: &Defs<'_>) -> String {
         text += &format!("def : Processor<{}, [{features}]>;\n", quoted(&row.name));
     }
     text
+}
+
+/// The records of the CPUs that write another arch's `.target`. Few releases have any, so the class
+/// is defined here, with its records, and not in every extract.
+fn default_targets(listing: &Listing) -> String {
+    if listing.default_targets.is_empty() {
+        return String::new();
+    }
+    let class =
+        "class FeatgenDefaultTarget<string c, string t> { string Cpu = c; string Target = t; }";
+    format!("{class}\n{}", pairs("FeatgenDefaultTarget", &listing.default_targets))
+}
+
+/// The record of a snapshot's git commit, with its class. The extract of a release has neither.
+fn commit(listing: &Listing) -> String {
+    let Some(hash) = &listing.commit else { return String::new() };
+    let class = "class FeatgenCommit<string h> { string Hash = h; }";
+    format!("{class}\ndef : FeatgenCommit<{}>;\n", quoted(hash))
 }
 
 fn warnings(listing: &Listing) -> String {

@@ -1,11 +1,17 @@
 //! Makes a pin from a release's source or from one of its tools, checks it, and stores it.
 
-use std::path::PathBuf;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use super::{compare, extract_file, read};
 use crate::llvm::extract::{self, Listing, Release};
-use crate::llvm::source::{EXTRACT_FILE, Files, Origin, SUMS_FILE, Store, Tag, Upstream};
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::llvm::source::{
+    EXTRACT_FILE, Files, SUMS_FILE, Store, Sums, Tag, Upstream, UpstreamLocation,
+};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::output;
 
 /// A pin that is not stored yet.
@@ -21,12 +27,12 @@ impl NewPin {
     pub fn from_source(
         store: &Store,
         tag: Tag,
-        origin: Origin,
+        location: UpstreamLocation,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<NewPin> {
-        let pinned = store.sums(tag)?;
-        let is_checkout = matches!(origin, Origin::Checkout(_));
-        let mut upstream = Upstream::to_pin(origin, pinned.clone());
+        let pinned = required_hashes(store, tag)?;
+        let is_checkout = matches!(location, UpstreamLocation::Checkout(_));
+        let mut upstream = Upstream::to_pin(location, pinned.clone());
         let listing = extract::from_upstream(&mut upstream, notes)?;
         if let Some(unread) = pinned.0.keys().find(|path| !upstream.files.contains_key(*path)) {
             return Err(Diagnostic::error(format!(
@@ -51,7 +57,7 @@ impl NewPin {
         tag: Tag,
         measure: impl FnOnce() -> Result<Listing>,
     ) -> Result<NewPin> {
-        if !store.sums(tag)?.0.is_empty() {
+        if !required_hashes(store, tag)?.0.is_empty() {
             let error = Diagnostic::error(format!(
                 "{tag} is pinned by the hashes of its source, which a measurement cannot match"
             ));
@@ -62,19 +68,30 @@ impl NewPin {
         Ok(NewPin { tag, listing: measure()?, upstream: Files::new() })
     }
 
+    /// Records the git commit of the checkout that a snapshot was read from.
+    pub fn at_commit(mut self, commit: Option<String>) -> NewPin {
+        self.listing.commit = commit;
+        self
+    }
+
     /// Checks the facts, and writes the pin if they pass.
     pub fn store(mut self, store: &Store, notes: &mut Vec<Diagnostic>) -> Result<Release> {
         self.check_version()?;
         self.listing.tag = Some(self.tag);
         let release = Release::validate(&self.listing, "", notes)?;
-        self.check_against_old_pin(store, &release, notes)?;
-        self.write(store)?;
+        if self.tag.is_snapshot() {
+            self.write(store)?;
+            self.remove_rest_of_old_snapshot(store, notes)?;
+        } else {
+            self.check_against_old_pin(store, &release, notes)?;
+            self.write(store)?;
+        }
         Ok(release)
     }
 
     fn check_version(&self) -> Result<()> {
         match self.listing.tag {
-            Some(actual) if actual != self.tag.released() => {
+            Some(actual) if actual.released() != self.tag.released() => {
                 let error = Diagnostic::error(format!("this is {actual}, not {}", self.tag));
                 Err(error.help(format!("vendor it as {actual}")))
             }
@@ -126,6 +143,48 @@ impl NewPin {
 
         output::sweep(files.iter().map(|(path, _)| path));
         output::write_all(&files)
+    }
+
+    /// Removes what the previous snapshot stored and the new one did not overwrite. It describes
+    /// another commit of LLVM, so it would give wrong answers.
+    fn remove_rest_of_old_snapshot(
+        &self,
+        store: &Store,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let folder = store.tag_dir(self.tag);
+        if self.listing.sums.0.is_empty() {
+            remove_if_present(&folder.join(SUMS_FILE))?;
+        }
+        let upstream = folder.join("upstream");
+        for entry in WalkDir::new(&upstream).into_iter().flatten() {
+            let is_new = self.upstream.keys().any(|path| upstream.join(path) == entry.path());
+            if entry.file_type().is_file() && !is_new {
+                remove_if_present(entry.path())?;
+            }
+        }
+        let intrinsics = folder.with_file_name("intrinsics").join(format!("{}.txt", self.tag));
+        if remove_if_present(&intrinsics)? {
+            let message =
+                format!("removed {}, which was of the previous snapshot", intrinsics.display());
+            notes.push(Diagnostic::note(message).help("`measure` measures the new one"));
+        }
+        Ok(())
+    }
+}
+
+/// The hashes that the source files of `tag` must have when it is vendored again. A snapshot has
+/// none, because each `vendor` moves it to another commit.
+fn required_hashes(store: &Store, tag: Tag) -> Result<Sums> {
+    if tag.is_snapshot() { Ok(Sums::default()) } else { store.sums(tag) }
+}
+
+/// Removes the file at `path`, and returns whether there was one.
+fn remove_if_present(path: &Path) -> Result<bool> {
+    match fs::remove_file(path) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error).context(format_args!("cannot remove {}", path.display())),
     }
 }
 

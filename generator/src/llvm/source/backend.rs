@@ -77,7 +77,7 @@ impl Backend {
         let banner = self.program.ask(&["--version"])?;
         let (_, rest) = banner.split_once(marker).unwrap_or_default();
         let number: String = rest.chars().take_while(|c| c.is_ascii_digit() || *c == '.').collect();
-        number.parse().map_err(|_| {
+        Tag::of_reported_version(&number).ok_or_else(|| {
             let marker = marker.trim_end();
             self.program
                 .error(format_args!("is of an unknown version: `--version` names no {marker}"))

@@ -1,11 +1,13 @@
 //! Where a checkout of LLVM keeps each target's TableGen files.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use walkdir::WalkDir;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result, list};
 use crate::support::input::read_text;
+use crate::support::program::Program;
 
 /// These two are from the folder `llvm/`.
 const TARGETS: &str = "lib/Target";
@@ -83,6 +85,16 @@ pub(super) fn root_with(folder: &Path, path: &str, is_there: fn(&Path) -> bool) 
     let help = "name the root of llvm-project, or of rust after \
                 `git submodule update --init src/llvm-project`";
     Err(Diagnostic::error(format!("{} has no {path}", folder.display())).help(help))
+}
+
+/// The commit that is checked out in the git repository at `root`. `None` if `root` is no
+/// repository or git is not installed. A repository that merely contains `root` does not count.
+pub fn commit_of(root: &Path, timeout: Duration) -> Option<String> {
+    let git = Program { path: "git".into(), timeout };
+    let repository = root.join(".git");
+    let output = git.ask(&["--git-dir", repository.to_str()?, "rev-parse", "HEAD"]).ok()?;
+    let hash = output.lines().last()?;
+    hash.chars().all(|c| c.is_ascii_hexdigit()).then(|| hash.to_owned())
 }
 
 fn include_folders(llvm: &Path) -> Vec<PathBuf> {

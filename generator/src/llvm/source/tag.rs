@@ -16,6 +16,9 @@ pub struct Tag {
 enum Stage {
     /// `llvmorg-23-init`, where work on a major version starts.
     Init,
+    /// `llvmorg-24.0.0git`: LLVM's main branch on some day. llvm-project has no such tag, so the
+    /// name stands for whichever commit the user pinned last.
+    Snapshot,
     /// `llvmorg-21.1.0-rc2` or `llvmorg-21.1.0`.
     Release { minor: u16, patch: u16, candidate: u16 },
 }
@@ -23,11 +26,29 @@ enum Stage {
 /// The `candidate` of the release itself, which sorts after the real candidates.
 const FINAL: u16 = u16::MAX;
 
+/// From LLVM 18 on, releases are numbered from N.1.0, and only the main branch is version N.0.0.
+const FIRST_MAJOR_WITH_SNAPSHOT_NUMBER: u16 = 18;
+
 impl Tag {
+    /// The tag for the version number, such as `21.1.0`, that a tool or a checkout reports.
+    /// `24.0.0` is a snapshot of main. Distributions drop its `git` suffix, so the number decides.
+    pub fn of_reported_version(number: &str) -> Option<Tag> {
+        let tag = Tag::parse(number)?;
+        let snapshot = Tag { stage: Stage::Snapshot, ..tag };
+        let is_main = tag == snapshot.released() && tag.major >= FIRST_MAJOR_WITH_SNAPSHOT_NUMBER;
+        Some(if is_main { snapshot } else { tag })
+    }
+
+    pub fn is_snapshot(self) -> bool {
+        self.stage == Stage::Snapshot
+    }
+
     /// The tag of the final release that this tag leads up to.
     pub fn released(self) -> Tag {
         let stage = match self.stage {
-            Stage::Init => Stage::Release { minor: 0, patch: 0, candidate: FINAL },
+            Stage::Init | Stage::Snapshot => {
+                Stage::Release { minor: 0, patch: 0, candidate: FINAL }
+            }
             Stage::Release { minor, patch, .. } => {
                 Stage::Release { minor, patch, candidate: FINAL }
             }
@@ -39,6 +60,9 @@ impl Tag {
         let text = text.strip_prefix("llvmorg-").unwrap_or(text);
         if let Some(major) = text.strip_suffix("-init") {
             return Some(Tag { major: major.parse().ok()?, stage: Stage::Init });
+        }
+        if let Some(major) = text.strip_suffix(".0.0git") {
+            return Some(Tag { major: major.parse().ok()?, stage: Stage::Snapshot });
         }
         let (version, candidate) = match text.split_once("-rc") {
             Some((version, candidate)) => (version, candidate.parse().ok()?),
@@ -65,6 +89,7 @@ impl fmt::Display for Tag {
         write!(f, "llvmorg-{}", self.major)?;
         match self.stage {
             Stage::Init => write!(f, "-init"),
+            Stage::Snapshot => write!(f, ".0.0git"),
             Stage::Release { minor, patch, candidate: FINAL } => write!(f, ".{minor}.{patch}"),
             Stage::Release { minor, patch, candidate } => {
                 write!(f, ".{minor}.{patch}-rc{candidate}")

@@ -17,7 +17,8 @@ pub const CLANG_CUDA: &str = "clang/lib/Driver/ToolChains/Cuda.cpp";
 /// A release has about seven. With the size limit, this bounds what a server can make us store.
 const MAX_FILES: usize = 100;
 
-pub enum Origin {
+/// Where the source files of an LLVM release are read from.
+pub enum UpstreamLocation {
     Checkout(PathBuf),
     Mirror(Mirror, Tag),
 }
@@ -26,7 +27,7 @@ pub enum Origin {
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 pub struct Upstream {
-    origin: Origin,
+    location: UpstreamLocation,
     purpose: Purpose,
     /// The hashes that the files must have, where it has one.
     pinned: Sums,
@@ -50,14 +51,14 @@ pub fn checkout_root(folder: &Path) -> Result<PathBuf> {
 
 impl Upstream {
     pub fn unpinned(checkout: PathBuf) -> Upstream {
-        let upstream = Upstream::to_pin(Origin::Checkout(checkout), Sums::default());
+        let upstream = Upstream::to_pin(UpstreamLocation::Checkout(checkout), Sums::default());
         Upstream { purpose: Purpose::Read, ..upstream }
     }
 
     /// `pinned` is empty for a tag that has no hashes yet.
-    pub fn to_pin(origin: Origin, pinned: Sums) -> Upstream {
+    pub fn to_pin(location: UpstreamLocation, pinned: Sums) -> Upstream {
         Upstream {
-            origin,
+            location,
             purpose: Purpose::Pin,
             pinned,
             files: Files::new(),
@@ -77,11 +78,11 @@ impl Upstream {
             let message = format!("this release is over the limit of {MAX_FILES} files");
             return Err(Diagnostic::error(message));
         }
-        let shown = self.origin.name(path);
+        let shown = self.location.name(path);
         if let Some(bytes) = self.files.get(path) {
             return Ok(Some(decode(shown, bytes)));
         }
-        let Some(bytes) = self.origin.read(path)? else {
+        let Some(bytes) = self.location.read(path)? else {
             if self.purpose == Purpose::Read {
                 return Ok(None);
             }
@@ -102,25 +103,25 @@ impl Upstream {
 
     /// A checkout's CMake files that may state its version. They are not pinned.
     pub fn version_files(&self) -> Result<Vec<Arc<Text>>> {
-        let Origin::Checkout(root) = &self.origin else { return Ok(Vec::new()) };
+        let UpstreamLocation::Checkout(root) = &self.location else { return Ok(Vec::new()) };
         let paths = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
         paths.iter().map(|path| read_text(&root.join(path))).flatten_ok().collect()
     }
 }
 
-impl Origin {
+impl UpstreamLocation {
     /// What messages call the file.
     fn name(&self, path: &str) -> String {
         match self {
-            Origin::Checkout(root) => root.join(path).display().to_string(),
-            Origin::Mirror(mirror, tag) => mirror.url(*tag, path),
+            UpstreamLocation::Checkout(root) => root.join(path).display().to_string(),
+            UpstreamLocation::Mirror(mirror, tag) => mirror.url(*tag, path),
         }
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         match self {
-            Origin::Checkout(root) => read_bytes(&root.join(path)),
-            Origin::Mirror(mirror, tag) => mirror.download(*tag, path).map(Some),
+            UpstreamLocation::Checkout(root) => read_bytes(&root.join(path)),
+            UpstreamLocation::Mirror(mirror, tag) => mirror.download(*tag, path).map(Some),
         }
     }
 }

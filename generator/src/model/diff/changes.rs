@@ -24,6 +24,8 @@ pub struct Changes {
     /// Archs whose minimum one side states and the other does not.
     pub minimums_unknown: Vec<Change<Option<PtxVersion>>>,
     pub aliases_changed: Vec<Change<Option<Arch>>>,
+    /// The CPUs for which LLVM by default writes another arch in the `.target` directive than before.
+    pub default_targets_changed: Vec<Change<Arch>>,
     pub implications_changed: Vec<Change<Vec<Feature>>>,
     /// The toolkits for which clang's PTX version changed. Only where both sides have clang's rows.
     pub clang_changed: Vec<Change<Option<PtxVersion>, CudaVersion>>,
@@ -88,15 +90,23 @@ fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
     only.partition(|feature| feature.arch().is_some())
 }
 
+/// Whether `facts` tell which `.target` each CPU writes. LLVM's source does not tell that for a GPU
+/// with two names, so a release with aliases must have been measured with a tool.
+fn knows_default_targets(facts: &Facts) -> bool {
+    let has_aliases = facts.archs.iter().any(|row| row.alias_of.is_some());
+    !has_aliases || facts.releases.iter().all(|release| release.measured)
+}
+
 type IsKnown = fn(&Facts) -> bool;
 
 /// The facts that a side may lack, depending on how its release was pinned, each with a test of
 /// whether the side has it.
-const MAY_BE_UNKNOWN: [(&str, IsKnown); 5] = [
+const MAY_BE_UNKNOWN: [(&str, IsKnown); 6] = [
     ("The minimum PTX versions", |facts| archs(facts).values().any(|arch| arch.minimum.is_some())),
     ("The implications that LLVM states itself, which no tool shows", |facts| {
         facts.releases.iter().all(|release| !release.measured)
     }),
+    ("The `.target` of a GPU with two names, which only a tool shows", knows_default_targets),
     ("What a PTX version below the CPU's minimum does", |facts| {
         facts.releases.iter().all(|release| release.too_old_ptx.is_some())
     }),
@@ -125,6 +135,9 @@ impl Changes {
         changes.compare_archs(&archs(old), &archs(new));
         for ptx in &changes.ptx_removed {
             changes.breaking.push(format!("{ptx} is gone: `+{ptx}` no longer works."));
+        }
+        if knows_default_targets(old) && knows_default_targets(new) {
+            changes.compare_default_targets(old, new);
         }
         changes.compare_implications(&old_edges, &new_edges);
         changes.compare_clang(old, new);
@@ -160,8 +173,8 @@ impl Changes {
         }
         match (was.alias_of, is.alias_of) {
             (None, Some(target)) if was.is_feature => self.breaking.push(format!(
-                "{name} is now only an alias of {target}: `-Ctarget-cpu={name}` works, but the \
-                 feature `{name}` is gone."
+                "{name} is now only an alias of {target}: `-Ctarget-cpu={name}` still works, but \
+                 the feature `{name}` is gone."
             )),
             (Some(before), Some(target)) if before != target => {
                 self.breaking.push(format!("{name} now stands for {target}, not {before}."));
@@ -182,6 +195,25 @@ impl Changes {
             }
         } else if was.is_feature && is.is_feature {
             self.minimums_unknown.push(change);
+        }
+    }
+
+    fn compare_default_targets(&mut self, old: &Facts, new: &Facts) {
+        let is_cpu = |row: &&ArchRow| row.implies.is_some();
+        for row in new.archs.iter().filter(is_cpu) {
+            let cpu = row.name;
+            let Some(old_row) = old.archs.iter().filter(is_cpu).find(|old| old.name == cpu) else {
+                continue;
+            };
+            let before = old_row.default_target.unwrap_or(cpu);
+            let after = row.default_target.unwrap_or(cpu);
+            if before != after {
+                let name = Feature::Arch(cpu);
+                self.default_targets_changed.push(Change { name, old: before, new: after });
+                self.breaking.push(format!(
+                    "`-mcpu={cpu}` now writes `.target {after}` by default, not `.target {before}`."
+                ));
+            }
         }
     }
 
