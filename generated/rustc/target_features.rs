@@ -5,8 +5,8 @@
 //   llvmorg-19.1.7 c2cba9a37c3255d9bc056ff50cd8b5438848a262c3cfdaffee9228c14df188e0
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
-//   llvmorg-22.1.2 (no hash: measured from its llc)
-//   llvmorg-23.1.3 (no hash: measured from its clang)
+//   llvmorg-22.1.8 04da7904bdc408ed193278e6ecb0ce76ce683d18a4432e28cf13089f0689b907
+//   llvmorg-23.1.1 bb2b5827e615676fecfd292a1502d4866cd0f7d49d4e1cc4f79b92549fdadbcf
 // Made by nvptx-featgen 0.2.0.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 

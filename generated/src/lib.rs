@@ -5,8 +5,8 @@
 //   llvmorg-19.1.7 c2cba9a37c3255d9bc056ff50cd8b5438848a262c3cfdaffee9228c14df188e0
 //   llvmorg-20.1.2 d65ee1fc7282562a115e83d4db4255aff43e3775506bb14c1f61c366765051de
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
-//   llvmorg-22.1.2 (no hash: measured from its llc)
-//   llvmorg-23.1.3 (no hash: measured from its clang)
+//   llvmorg-22.1.8 04da7904bdc408ed193278e6ecb0ce76ce683d18a4432e28cf13089f0689b907
+//   llvmorg-23.1.1 bb2b5827e615676fecfd292a1502d4866cd0f7d49d4e1cc4f79b92549fdadbcf
 // Made by nvptx-featgen 0.2.0.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
@@ -4714,7 +4714,7 @@ impl Arch {
     pub const SM_121F: Arch = Arch::new(121, Suffix::F);
 }
 
-/// All the facts. clang's choices are those of llvmorg-23.1.3.
+/// All the facts. clang's choices are those of llvmorg-23.1.1.
 #[rustfmt::skip]
 pub const TABLE: Table = Table { archs: ARCHS, ptx: PTX, cuda: CUDA, drivers: DRIVERS, jetson_drivers: JETSON_DRIVERS, llvm: LLVM, instructions: INSTRUCTIONS, measured: MEASURED, tegra_shares_from: Some(CudaVersion::new(13, 2)), windows_cubin_drivers: &[(11, DriverVersion::new(452, Some(39), None)), (12, DriverVersion::new(528, Some(33), None))], rustc_baseline: Some((Arch::SM_70, PtxVersion::new(70))) };
 
