@@ -9,6 +9,7 @@ use itertools::iproduct;
 use super::specs::SpecFlags;
 use super::{Timeout, Verdict};
 use crate::cli::project::Project;
+use crate::llvm::extract::Release;
 use crate::llvm::extract::target::{Target, llvm_version};
 use crate::llvm::source::{Checkout, Source};
 use crate::measure::intrinsics::IntrinsicChanges;
@@ -72,7 +73,7 @@ impl Diff {
     fn nvptx_changes(&self, project: &Project) -> Result<(Changes, [String; 2])> {
         let old = project.model_without_instructions(slice::from_ref(&self.old))?;
         let new = project.model_without_instructions(slice::from_ref(&self.new))?;
-        let names = [&old, &new].map(|model| model.releases[0].name.clone());
+        let names = [&old, &new].map(|model| name_with_commit(&model.releases[0]));
         let measured = |side: &Source| project.measurements(slice::from_ref(side));
         let sides = measured(&self.old)?.pop_last().zip(measured(&self.new)?.pop_last());
         let intrinsics = sides.map(|((_, old), (_, new))| IntrinsicChanges::between(&old, &new));
@@ -112,6 +113,14 @@ impl Diff {
             return Ok(json::pretty(&changes));
         }
         Ok(target_page::markdown(&changes, &old_title, &new_title))
+    }
+}
+
+/// The name of `release` in a page's title. The tag of a snapshot moves, so its commit is added.
+fn name_with_commit(release: &Release) -> String {
+    match &release.commit {
+        Some(hash) => format!("{} at commit {hash:.12}", release.name),
+        None => release.name.clone(),
     }
 }
 

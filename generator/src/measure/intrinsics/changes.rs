@@ -33,11 +33,6 @@ pub struct GateChange {
 }
 
 impl IntrinsicChanges {
-    /// Whether IR that compiles with the old LLVM could fail with the new one.
-    pub fn may_break(&self) -> bool {
-        !self.intrinsics_removed.is_empty() || !self.intrinsics_changed.is_empty()
-    }
-
     pub fn between(old: &Measurement, new: &Measurement) -> IntrinsicChanges {
         let common = within(&old.tried, &new.tried);
         let old = old.by_name();

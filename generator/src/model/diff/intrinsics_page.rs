@@ -1,59 +1,77 @@
-//! The intrinsics' part of `diff`'s Markdown, by family.
-
-use std::collections::BTreeMap;
+//! The sections of `diff`'s Markdown page that list changed NVVM intrinsics.
+//!
+//! A bump can add hundreds of intrinsics, so the page groups them by family, which is the first part
+//! of the name, such as `mma`. Only `diff --json` has every name.
 
 use itertools::Itertools;
 
 use crate::measure::intrinsics::{IntrinsicChanges, PREFIX, family};
-use crate::support::markdown::{names, section, table};
+use crate::support::markdown::{bullets, names, section, table};
 
-pub fn markdown(changes: &IntrinsicChanges) -> String {
-    let gated = changes.intrinsics_changed.iter().map(|change| {
-        let name = short(&change.name);
+/// A list of more names than this is shown as a count and the names' common prefix.
+const MOST_NAMES_SHOWN: usize = 8;
+
+/// The sections for the changes that can break existing IR: intrinsics that were removed, and
+/// intrinsics that now work on other archs or PTX versions.
+pub fn breaking(changes: &IntrinsicChanges) -> String {
+    let removed = by_family(&changes.intrinsics_removed);
+    section("Intrinsics removed, which breaks IR that calls them", &removed)
+        + &section("Intrinsics that work on other archs or versions", &changed_support(changes))
+}
+
+/// The sections for the changes that break nothing: intrinsics that were added, and intrinsics that
+/// LLVM now rewrites into other IR as it reads them.
+pub fn harmless(changes: &IntrinsicChanges) -> String {
+    let upgraded = by_family(&changes.intrinsics_upgraded);
+    section("Intrinsics that are now old names, which LLVM upgrades", &upgraded)
+        + &section("Intrinsics added", &folded(&changes.intrinsics_added))
+}
+
+/// A table of where intrinsics worked before and where they work now. The intrinsics of one family
+/// that changed in the same way share a row.
+fn changed_support(changes: &IntrinsicChanges) -> String {
+    if changes.intrinsics_changed.is_empty() {
+        return String::new();
+    }
+    let keyed = changes.intrinsics_changed.iter().map(|change| {
+        let name = without_prefix(&change.name);
         ((family(name), &change.old, &change.new), name)
     });
-    let gated = gated.into_group_map().into_iter().sorted();
-    let gated =
-        gated.map(|((_, old, new), all)| [names(all), old.clone(), new.clone()]).collect_vec();
-    let gated = match gated.is_empty() {
-        true => String::new(),
-        false => table(["Names", "Worked on", "Works on"], gated),
-    };
-    [
-        section(
-            "Intrinsics removed, which breaks IR that calls them",
-            &by_family(&changes.intrinsics_removed),
-        ),
-        section("Intrinsics that work on other archs or versions", &gated),
-        section(
-            "Intrinsics that are now old names, which LLVM upgrades",
-            &by_family(&changes.intrinsics_upgraded),
-        ),
-        section("Intrinsics added", &by_family(&changes.intrinsics_added)),
-    ]
-    .concat()
+    let groups = keyed.into_group_map().into_iter().sorted();
+    let rows = groups.map(|((_, old, new), group)| [summary(&group), old.clone(), new.clone()]);
+    table(["Names", "Worked on", "Works on"], rows)
 }
 
-fn short(name: &str) -> &str {
-    name.strip_prefix(PREFIX).unwrap_or(name)
-}
-
-/// A line for each family. One with many names is folded.
-fn by_family(all: &[String]) -> String {
-    const MOST_SHOWN: usize = 12;
-
-    let mut families: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for name in all.iter().map(|name| short(name)) {
-        families.entry(family(name)).or_default().push(name);
+/// Lists `intrinsics` in one `<details>` block, which GitHub shows as a single line until it is opened.
+fn folded(intrinsics: &[String]) -> String {
+    if intrinsics.is_empty() {
+        return String::new();
     }
-    let line = |(family, own): (&str, Vec<&str>)| match own.len() {
-        count if count > MOST_SHOWN => {
-            format!(
-                "- <details><summary>{count} of {family}</summary>\n\n  {}\n\n  </details>\n",
-                names(own)
-            )
-        }
-        _ => format!("- {}\n", names(own)),
+    let count = intrinsics.len();
+    let families = by_family(intrinsics);
+    format!("<details><summary>{count} added, by family</summary>\n\n{families}\n</details>\n")
+}
+
+/// A Markdown list with one item for each family among `intrinsics`.
+fn by_family(intrinsics: &[String]) -> String {
+    let short_names = intrinsics.iter().map(|name| without_prefix(name));
+    let families = short_names.into_group_map_by(|name| family(name));
+    bullets(families.into_iter().sorted().map(|(_, group)| summary(&group)))
+}
+
+/// Lists the names of one family, or counts them if there are many: "28 of `tcgen05.ld.red.*`".
+fn summary(group: &[&str]) -> String {
+    if group.len() <= MOST_NAMES_SHOWN {
+        return names(group);
+    }
+    let is_shared = |(index, part): &(usize, &str)| {
+        group.iter().all(|name| name.split('.').nth(*index) == Some(part))
     };
-    families.into_iter().map(line).collect()
+    let shared_parts = group[0].split('.').enumerate().take_while(is_shared);
+    let prefix = shared_parts.map(|(_, part)| part).join(".");
+    format!("{} of `{prefix}.*`", group.len())
+}
+
+fn without_prefix(name: &str) -> &str {
+    name.strip_prefix(PREFIX).unwrap_or(name)
 }

@@ -4,38 +4,41 @@
 use std::fmt::Display;
 
 use super::intrinsics_page;
-use crate::measure::intrinsics::IntrinsicChanges;
 use crate::model::diff::changes::{Change, Changes};
 use crate::runtime::{Feature, PtxVersion};
 use crate::support::diagnostic::{list, or_unknown};
 use crate::support::markdown::{bullets, names, section, table, text};
 
+/// The whole page of `diff`, for the releases called `old` and `new`. What breaks users comes first.
 pub fn markdown(changes: &Changes, old: &str, new: &str) -> String {
-    let details = details(changes);
-    let intrinsics = changes.intrinsics.as_ref().map(intrinsics_page::markdown);
-    let intrinsics = intrinsics.unwrap_or_default();
+    let mut breaking = section("Breaks users", &bullets(&changes.breaking));
+    let mut harmless = details(changes);
+    if let Some(intrinsics) = &changes.intrinsics {
+        breaking += &intrinsics_page::breaking(intrinsics);
+        harmless += &intrinsics_page::harmless(intrinsics);
+    }
     let verdict = if !changes.breaking.is_empty() {
-        format!("### Breaks users\n\n{}", bullets(&changes.breaking))
-    } else if details.is_empty() && intrinsics.is_empty() {
-        "No changes.\n".to_owned()
-    } else if changes.intrinsics.as_ref().is_some_and(IntrinsicChanges::may_break) {
-        "Nothing below breaks users, unless they call an intrinsic that was removed or changed.\n"
-            .to_owned()
+        ""
+    } else if !breaking.is_empty() {
+        "\nNothing below breaks users, unless they call an intrinsic that was removed or changed.\n"
+    } else if !harmless.is_empty() {
+        "\nNothing below breaks users.\n"
     } else {
-        "Nothing below breaks users.\n".to_owned()
+        "\nNo changes.\n"
     };
     let title = format!("## NVPTX changes from {} to {}", text(old), text(new));
     let not_compared = section("Not compared", &bullets(&changes.not_compared));
-    format!("{title}\n\n{verdict}{details}{intrinsics}{not_compared}")
+    format!("{title}\n{verdict}{breaking}{harmless}{not_compared}")
 }
 
-fn details(changes: &Changes) -> String {
+/// The Markdown sections that list the changed archs, PTX versions, aliases and implications.
+pub fn details(changes: &Changes) -> String {
     let version = |ptx: &Option<PtxVersion>| or_unknown(*ptx);
     let sections = [
-        ("Archs added", archs_added(changes)),
         ("Archs removed as features", features(&changes.archs_removed)),
-        ("PTX versions added", features(&changes.ptx_added)),
         ("PTX versions removed", features(&changes.ptx_removed)),
+        ("Archs added", archs_added(changes)),
+        ("PTX versions added", features(&changes.ptx_added)),
         (
             "Minimum PTX changed",
             old_and_new(["Arch", "Old", "New"], &changes.minimums_changed, version),

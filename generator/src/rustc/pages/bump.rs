@@ -10,25 +10,55 @@ use crate::rustc::audit::bump::{Bump, Cause, DefaultsChange, Direction, Implicat
 use crate::support::diagnostic::list;
 use crate::support::markdown::{bullets, code, prose, section, table};
 
+/// The whole page: first the changes that break users, then the others, then what was not compared.
 pub fn markdown(bump: &Bump) -> String {
     let [old, new] = &bump.releases;
-    let names_removed = audit::findings(&bump.names_removed.iter().collect_vec(), &[]);
-    // The summary has a title of its own, which becomes a section's here.
-    let nvptx = bump.nvptx.as_ref().map(|nvptx| format!("\n{}", page::markdown(nvptx, old, new)));
+    let breaking = breaking_changes(bump);
+    let verdict =
+        if breaking.is_empty() { "\nNothing that was compared breaks users.\n" } else { "" };
+    let nvptx = bump.nvptx.as_ref().map(page::details).unwrap_or_default();
     [
-        format!("## What changes for Rust's users from {old} to {new}\n"),
-        section("Default features", &defaults(bump)),
-        section("Names that rustc passes and LLVM no longer has", &names_removed),
-        section("Implications that LLVM dropped", &implications(&bump.implications_dropped)),
-        section("Implications that LLVM added", &implications(&bump.implications_added)),
-        nvptx.unwrap_or_default().replace("\n##", "\n###"),
-        section("Not compared", &bullets(bump.not_compared.iter().map(|why| prose(why)))),
+        format!("## What changes for Rust's users from {old} to {new}\n{verdict}{breaking}"),
+        section("Implications that LLVM dropped", &dropped(&bump.implications_dropped)),
+        section("Implications that LLVM added", &added(&bump.implications_added)),
+        // NVPTX's own sections become subsections here.
+        section("NVPTX", nvptx.replace("\n###", "\n####").trim_start()),
+        section("Default features", &unchanged_defaults(bump)),
+        section("Not compared", &not_compared(bump)),
     ]
     .concat()
 }
 
-fn defaults(bump: &Bump) -> String {
-    if bump.targets_compared == 0 {
+/// The sections for the changes that alter or break what Rust's users build today. Empty if there
+/// are none.
+fn breaking_changes(bump: &Bump) -> String {
+    let names_removed = audit::findings(&bump.names_removed.iter().collect_vec(), &[]);
+    let in_nvptx = bullets(bump.nvptx.iter().flat_map(|nvptx| &nvptx.breaking));
+    [
+        section("Default features", &changed_defaults(bump)),
+        section("Names that rustc passes and LLVM no longer has", &names_removed),
+        section("Breaks users of NVPTX", &in_nvptx),
+    ]
+    .concat()
+}
+
+fn not_compared(bump: &Bump) -> String {
+    let in_nvptx = bump.nvptx.iter().flat_map(|nvptx| &nvptx.not_compared);
+    bullets(bump.not_compared.iter().map(|why| prose(why)))
+        + &bullets(in_nvptx.map(|why| format!("NVPTX: {why}")))
+}
+
+/// Says how many targets were compared, if the default features of none of them change.
+fn unchanged_defaults(bump: &Bump) -> String {
+    if bump.targets_compared == 0 || !bump.defaults_changed.is_empty() {
+        return String::new();
+    }
+    format!("Targets compared: {}. Changed: 0.\n", bump.targets_compared)
+}
+
+/// Lists the targets whose default features change. Changes of stable features come first.
+fn changed_defaults(bump: &Bump) -> String {
+    if bump.defaults_changed.is_empty() {
         return String::new();
     }
     let all = bump.defaults_changed.iter();
@@ -74,18 +104,34 @@ fn marked(cause: &Cause) -> String {
     code(&cause.feature) + marks
 }
 
-fn implications(all: &[Implication]) -> String {
-    if all.is_empty() {
+fn dropped(implications: &[Implication]) -> String {
+    implication_table(&implications.iter().collect_vec())
+}
+
+/// Lists the implications that LLVM added and rustc's tables lack. The others need no action, so
+/// they are only counted.
+fn added(implications: &[Implication]) -> String {
+    let lacking = implications.iter().filter(|added| !added.rustc_has_it).collect_vec();
+    let rows = implication_table(&lacking);
+    match implications.len() - lacking.len() {
+        0 => rows,
+        count if lacking.is_empty() => format!("LLVM added {count}, which rustc has already.\n"),
+        count => format!("{rows}\nLLVM added {count} more, which rustc has already.\n"),
+    }
+}
+
+fn implication_table(implications: &[&Implication]) -> String {
+    if implications.is_empty() {
         return String::new();
     }
-    let row = |own: &Implication| {
-        let state = if own.rustc_has_it { "has it" } else { "lacks it" };
+    let row = |implication: &&Implication| {
+        let state = if implication.rustc_has_it { "has it" } else { "lacks it" };
         [
-            code(&own.table),
-            format!("{} to {}", code(&own.feature), code(&own.other)),
-            format!("{state}, {}", audit::line(&own.in_rustc)),
-            own.in_llvm.as_ref().map(audit::line).unwrap_or_default(),
+            code(&implication.table),
+            format!("{} implies {}", code(&implication.feature), code(&implication.other)),
+            format!("{state}, {}", audit::line(&implication.in_rustc)),
+            implication.in_llvm.as_ref().map(audit::line).unwrap_or_default(),
         ]
     };
-    table(["Table", "Implication", "rustc", "In LLVM"], all.iter().map(row))
+    table(["Table", "Implication", "rustc", "In LLVM"], implications.iter().map(row))
 }
