@@ -29,6 +29,7 @@ mod regen;
 mod rehearsal;
 mod saved_files;
 mod server;
+mod snapshots;
 mod stored_formats;
 mod support;
 mod upstream;
