@@ -10,7 +10,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=vendor-td");
 
     let mut names = vec!["featgen.toml".to_owned()];
-    for file in ["cuda.toml", "gpus.toml", "instructions.toml", "instructions.measured.toml"] {
+    let tables =
+        ["cuda.toml", "gpus.toml", "instructions.toml", "instructions.measured.toml", "rustc.toml"];
+    for file in tables {
         names.push(format!("vendor-td/{file}"));
     }
     for entry in fs::read_dir(root.join("vendor-td")).into_iter().flatten() {

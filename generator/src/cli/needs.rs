@@ -55,9 +55,9 @@ impl Needs {
             return Err(error.help("`llvm-dis` turns it into text IR"));
         }
         if ending.eq_ignore_ascii_case("ll") || is_ir(&text.content) {
-            return self.format.print(&self.of_ir(&text, project)?);
+            return self.format.print(self.of_ir(&text, project)?, project);
         }
-        self.format.print(&self.of_ptx(&text, project)?)
+        self.format.print(self.of_ptx(&text, project)?, project)
     }
 
     /// Answers for a file of LLVM IR, by looking up its intrinsics and inline assembly in our

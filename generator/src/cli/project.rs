@@ -14,7 +14,7 @@ use crate::measure::instructions::{Record, parse_entries};
 use crate::measure::intrinsics::{Catalogue, Measurement};
 use crate::model::gpus::Products;
 use crate::model::settings::Settings;
-use crate::model::{Cuda, Model};
+use crate::model::{Cuda, Model, ReleasedRustc};
 use crate::support::diagnostic::{Diagnostic, Result, grouped, list};
 use crate::support::terminal;
 
@@ -104,6 +104,10 @@ impl Project {
 
     pub fn products(&self) -> Result<Products> {
         Products::parse(&self.store.gpus()?)
+    }
+
+    pub fn released_rustc(&self) -> Result<ReleasedRustc> {
+        ReleasedRustc::parse(&self.store.released_rustc()?)
     }
 
     /// The tag that a SOURCE names; `None` for a path.

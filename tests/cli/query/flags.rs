@@ -58,3 +58,36 @@ fn rustc_gets_no_flags_below_its_baseline_or_floor() {
     ask("--arch sm_60").code(0).prints("  rustc  (below rustc's baseline");
     ask("--arch sm_70 --cuda 10.2").code(0).prints("  rustc  (rustc's floor is PTX 7.0");
 }
+
+#[test]
+fn the_flags_of_rustc_say_which_features_its_release_lacks() {
+    let scratch = Scratch::new();
+    let lacks = "released rustc (1.99.1) has no feature";
+    scratch
+        .run("query --arch sm_120f")
+        .code(0)
+        .prints(&format!("{lacks} sm_120f or ptx88, so it warns and sets no `sm_*` cfg at all"));
+    scratch.run("query --arch sm_120 --ptx 8.8").code(0).prints(&format!("{lacks} ptx88, so"));
+    assert!(!scratch.run("query --arch sm_120").code(0).stdout.contains("released rustc"));
+
+    scratch.write("vendor-td/rustc.toml", "version = '2.0.0'\nfeatures = ['sm_120f', 'ptx88']");
+    assert!(!scratch.run("query --arch sm_120f").code(0).stdout.contains("released rustc"));
+}
+
+#[test]
+#[ignore = "needs rustc 1.99"]
+fn slow_the_released_rustc_has_the_stored_features_and_no_cfg_for_others() {
+    let scratch = Scratch::new();
+    let rustc = tool("real/bin/rustc-1.99");
+    scratch.run_on("verify --rustc", &rustc).prints("ok       released features");
+    scratch
+        .write("vendor-td/rustc.toml", read(repo("vendor-td/rustc.toml")).replace("_90a", "_88"));
+    scratch.run_on("verify --rustc", &rustc).code(1).prints("MISMATCH released features");
+
+    for (cpu, has_cfg) in [("sm_120", true), ("sm_120f", false)] {
+        let arguments = format!("--target nvptx64-nvidia-cuda --print cfg -Ctarget-cpu={cpu}");
+        let mut command = scratch.command(&rustc);
+        let run = Run::of(command.env("RUSTC_BOOTSTRAP", "1").args(arguments.split(' '))).code(0);
+        assert_eq!(run.stdout.contains("target_feature=\"sm_"), has_cfg);
+    }
+}

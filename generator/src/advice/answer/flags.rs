@@ -1,7 +1,10 @@
 //! The flags for each chosen arch. Where a tool would fail on them, the reason stands in their place.
 
+use itertools::Itertools;
+
 use super::{FlagGroup, FlagsFor, Kind, Remark, Report, Request, ToolFlags, lists};
-use crate::runtime::{Code, CodeKind, CodeList, PtxVersion, Query, Table, Target, Tool};
+use crate::model::ReleasedRustc;
+use crate::runtime::{Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table, Target, Tool};
 
 /// The most archs whose flags are shown one by one. With more, the flags of each are left out.
 const MOST_CHOICES: usize = 4;
@@ -37,6 +40,26 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
     }
 }
 
+/// Adds a note to the rustc flags in `report` that name a feature which `released` does not have.
+/// Such flags still give the right PTX, but `#[cfg(target_feature = "sm_90")]` code is left out.
+pub fn note_features_missing_in_rustc(report: &mut Report, released: &ReleasedRustc) {
+    let tools = report.flags.iter_mut().flat_map(|group| &mut group.tools);
+    for tool in tools.filter(|tool| tool.flags.is_ok()) {
+        let features = tool.rustc_features.iter();
+        let missing = features.filter(|feature| !released.features.contains(feature)).collect_vec();
+        let effect = match missing[..] {
+            [] => continue,
+            [Feature::Ptx(_)] => "warns and sets no `ptx*` cfg for it",
+            [Feature::Arch(_)] => "sets no `sm_*` cfg at all",
+            _ => "warns and sets no `sm_*` cfg at all",
+        };
+        let version = &released.version;
+        let names = missing.iter().join(" or ");
+        let note = format!("released rustc ({version}) has no feature {names}, so it {effect}");
+        tool.note = Some(tool.note.take().into_iter().chain([note]).join("; "));
+    }
+}
+
 /// The flags of rustc, llc and clang. `None` if the PTX version is unknown.
 fn of_llvm(target: &Target, query: &Query<'_>, table: &Table) -> Option<Vec<ToolFlags>> {
     let ptx = table.ptx_for(Tool::Llc, target)?;
@@ -48,6 +71,7 @@ fn of_llvm(target: &Target, query: &Query<'_>, table: &Table) -> Option<Vec<Tool
         Err(reason) => ToolFlags::refused(name, reason),
     };
     let mut rustc = flags("rustc", Tool::Rustc, floored);
+    rustc.rustc_features = vec![Feature::Arch(target.arch), Feature::Ptx(floored)];
     if floored > ptx && rustc.flags.is_ok() {
         rustc.note = Some(format!("rustc's floor raised the PTX version from {ptx} to {floored}"));
     }

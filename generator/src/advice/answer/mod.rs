@@ -22,6 +22,7 @@ mod survey;
 
 #[cfg(feature = "inspect")]
 pub use self::files::*;
+pub use self::flags::note_features_missing_in_rustc;
 pub use self::forms::{Form, form_of, measured_forms};
 use self::intrinsics::Calls;
 pub use self::intrinsics::describe_gap;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Kind;
 use crate::runtime::{
-    Arch, Code, CodeList, CudaVersion, DriverVersion, PtxVersion, Reason, Target, Why,
+    Arch, Code, CodeList, CudaVersion, DriverVersion, Feature, PtxVersion, Reason, Target, Why,
 };
 
 #[derive(Default)]
@@ -144,15 +144,17 @@ pub struct ToolFlags {
     /// The flags, or why the tool would fail on them.
     pub flags: Result<String, String>,
     pub note: Option<String>,
+    /// The rustc target features that the flags name. Empty for the other tools.
+    pub(super) rustc_features: Vec<Feature>,
 }
 
 impl ToolFlags {
     pub(super) fn new(tool: &'static str, flags: impl Display) -> ToolFlags {
-        ToolFlags { tool, flags: Ok(flags.to_string()), note: None }
+        ToolFlags { tool, flags: Ok(flags.to_string()), note: None, rustc_features: Vec::new() }
     }
 
     pub(super) fn refused(tool: &'static str, reason: impl Display) -> ToolFlags {
-        ToolFlags { tool, flags: Err(reason.to_string()), note: None }
+        ToolFlags { tool, flags: Err(reason.to_string()), note: None, rustc_features: Vec::new() }
     }
 }
 

@@ -93,7 +93,7 @@ impl Query {
         };
         let mut report = answer::ask(table, &request);
         report.add_warnings(warnings);
-        self.format.print(&report)
+        self.format.print(report, project)
     }
 
     fn question(
@@ -135,14 +135,15 @@ pub struct ReportFormat {
 }
 
 impl ReportFormat {
-    pub fn print(&self, report: &Report) -> Result<Verdict> {
+    pub fn print(&self, mut report: Report, project: &Project) -> Result<Verdict> {
+        answer::note_features_missing_in_rustc(&mut report, &project.released_rustc()?);
         if self.json {
-            terminal::print(print::answer::json(report))?;
+            terminal::print(print::answer::json(&report))?;
         } else {
             for warning in &report.warnings {
                 terminal::report(&Diagnostic::warning(&warning.message));
             }
-            terminal::print(print::answer::text(report))?;
+            terminal::print(print::answer::text(&report))?;
         }
         Ok(if report.is_ok() { Verdict::Fine } else { Verdict::No })
     }

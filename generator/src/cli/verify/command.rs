@@ -38,17 +38,18 @@ pub struct Verify {
     timeout: Timeout,
 }
 
-type Check = fn(&Program, &Model) -> Result<Findings>;
+/// A function that compares the model with one kind of tool, such as llc or ptxas.
+type Check<'c> = &'c dyn Fn(&Program, &Model) -> Result<Findings>;
 
 impl Verify {
     pub fn run(self, project: &Project) -> Result<Verdict> {
         let model = project.model(&[])?;
-        let tools: &[(&[PathBuf], Check)] = &[
-            (&self.llc, verify::llc),
-            (&self.clang, verify::clang),
-            (&self.ptxas, verify::ptxas),
-            (&self.nvcc, verify::nvcc),
-            (&self.rustc, verify::rustc),
+        let tools: &[(&[PathBuf], Check<'_>)] = &[
+            (&self.llc, &verify::llc),
+            (&self.clang, &verify::clang),
+            (&self.ptxas, &verify::ptxas),
+            (&self.nvcc, &verify::nvcc),
+            (&self.rustc, &|rustc, model| verify::rustc(rustc, model, &project.released_rustc()?)),
         ];
         let mut verdict = Verdict::Fine;
         for (paths, check) in tools {
@@ -61,7 +62,7 @@ impl Verify {
 
     /// Checks one tool and prints the result. A tool that fails does not keep the others from being
     /// checked.
-    fn check_one(&self, path: &Path, check: Check, model: &Model) -> Result<Verdict> {
+    fn check_one(&self, path: &Path, check: Check<'_>, model: &Model) -> Result<Verdict> {
         let name = path.display();
         let program = Program { path: path.to_owned(), timeout: self.timeout.duration() };
         let progress = Progress::new(format!("running {name}"));

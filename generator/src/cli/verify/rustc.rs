@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Findings;
-use crate::model::{Model, Order};
+use crate::model::{Model, Order, ReleasedRustc};
 use crate::runtime::Feature;
 use crate::rustc::implications;
 use crate::rustc::snippets::ordinary_features;
@@ -13,7 +13,7 @@ use crate::support::threads::in_parallel;
 
 type Features = BTreeSet<Feature>;
 
-pub fn rustc(rustc: &Program, model: &Model) -> Result<Findings> {
+pub fn rustc(rustc: &Program, model: &Model, released: &ReleasedRustc) -> Result<Findings> {
     let banner = rustc.ask(&["--version"])?;
     let Some(version) = banner.lines().find(|line| line.starts_with("rustc 1.")) else {
         return Err(rustc.error("is of an unknown version: `--version` names no rustc"));
@@ -40,6 +40,18 @@ pub fn rustc(rustc: &Program, model: &Model) -> Result<Findings> {
     findings.compare_sets("archs", &our_archs, &their_archs);
     findings.compare_sets("PTX versions", &our_ptx, &their_ptx);
     compare_implications(&mut findings, rustc, model, &(&ours & &theirs))?;
+
+    // A nightly, a beta or a local build, such as `rustc 1.100.0-nightly`, may be ahead of the file.
+    let is_release = version.split_whitespace().nth(1).is_some_and(|number| !number.contains('-'));
+    if is_release {
+        let is_comparable =
+            |feature: &Feature| is_listed(feature) && model.settings.baseline.keeps(*feature);
+        let stored: Features = released.features.iter().copied().filter(is_comparable).collect();
+        findings.compare_sets("released features in vendor-td/rustc.toml", &stored, &theirs);
+    } else {
+        let remark = "  not compared, as this rustc is no release: vendor-td/rustc.toml";
+        findings.remarks.push(remark.to_owned());
+    }
 
     for (features, why) in [(older, "below our baseline"), (hidden, "not in this rustc's LLVM")] {
         if !features.is_empty() {

@@ -72,6 +72,10 @@ impl Store {
         self.required("vendor-td/gpus.toml")
     }
 
+    pub fn released_rustc(&self) -> Result<Arc<Text>> {
+        self.required("vendor-td/rustc.toml")
+    }
+
     pub fn instructions(&self) -> Result<Arc<Text>> {
         self.required("vendor-td/instructions.toml")
     }
