@@ -28,7 +28,7 @@ fn the_tables_have_the_choices_of_clang_23() {
 fn the_bump_to_23_changes_at_most_100_lines_outside_the_json_and_the_intrinsics() {
     let scratch = Scratch::project();
     scratch.run("regen --out new").code(0);
-    scratch.edit("featgen.toml", "    \"llvmorg-23.1.3\",\n", "");
+    scratch.edit("featgen.toml", "    \"llvmorg-23.1.1\",\n", "");
     scratch.run("regen --out old").code(0);
     let mut changed = Vec::new();
     let mut of_intrinsics = 0;
@@ -49,8 +49,8 @@ fn the_bump_to_23_changes_at_most_100_lines_outside_the_json_and_the_intrinsics(
 #[test]
 fn diff_reports_the_handling_of_ptx_versions_and_what_it_could_not_compare() {
     let scratch = Scratch::project();
-    // 22 is measured, and `next` is source.
-    for new in ["22", "next"] {
+    // 22.1.2 is measured, and `next` is source.
+    for new in ["22.1.2", "next"] {
         scratch
             .run(&format!("diff 21 {new}"))
             .code(0)
@@ -63,7 +63,7 @@ fn diff_reports_the_handling_of_ptx_versions_and_what_it_could_not_compare() {
     assert_eq!(json["ptx_added"], json!(["ptx91", "ptx92", "ptx93"]));
     assert_eq!(json["breaking"], json!([]));
     scratch
-        .run("diff 22 23")
+        .run("diff 22.1.2 23")
         .prints("Nothing below breaks users")
         .prints("- clang's PTX version for each toolkit: unknown on the old side.");
 

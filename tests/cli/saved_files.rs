@@ -49,7 +49,7 @@ fn settings_that_are_left_out_have_the_documented_defaults() {
     let scratch = Scratch::new();
     scratch.write(
         "featgen.toml",
-        "llvm = ['22.1.2', '23.1.3', '18.1.8', '19.1.7', '20.1.2', ' 21.1.0']
+        "llvm = ['22.1.8', '23.1.1', '18.1.8', '19.1.7', '20.1.2', ' 21.1.0']
         oldest_llvm = 21
         below_baseline = 'unsupported'",
     );

@@ -21,12 +21,14 @@ fn upstream(scratch: &Scratch, checkouts: [&std::path::Path; 2]) -> Run {
 }
 
 #[test]
-#[ignore = "needs rustc's source and an LLVM tree"]
-fn slow_it_passes_on_a_release() {
-    let trees = [tool("llvm-project-19"), tool("rustc-trees/1.96")];
-    let run = upstream(&Scratch::new(), [&trees[0], &trees[1]]).code(0);
-    // There are 25 targets, and AMDGPU has a second top file, R600.td.
-    assert_eq!(run.stdout.matches("ok: dump").count(), 26);
+#[ignore = "needs the sources of LLVM 23 and rustc 1.99"]
+fn slow_it_passes_on_the_newest_releases() {
+    let trees = [tool("real/llvm-23"), tool("real/rustc-1.99")];
+    upstream(&Scratch::new(), [&trees[0], &trees[1]])
+        .code(0)
+        .prints("AArch64.td\n")
+        .prints("ok: audit")
+        .prints("ok: patch");
 }
 
 #[test]

@@ -170,3 +170,16 @@ fn the_gate_refuses_what_it_cannot_judge_and_replaces_no_other_file() {
     scratch.run(llc_alone).code(2).says("needs a checkout");
     assert!(!scratch.path("new.txt").exists());
 }
+
+#[test]
+fn an_added_implication_that_rustc_has_is_counted_and_breaks_nothing() {
+    let scratch = with_specs(json!({"t": x86("small", "")}));
+    scratch.edit(X86, "More vectors\", [FeatureVec1]", "More vectors\", []");
+    let page = scratch
+        .run(DIFF)
+        .code(0)
+        .prints("\n\nNothing that was compared breaks users.\n")
+        .prints("LLVM added 1, which rustc has already.")
+        .prints("Targets compared: 1. Changed: 0.");
+    assert!(!page.stdout.contains("`vec2` to"), "{}", page.stdout);
+}

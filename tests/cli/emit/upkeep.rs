@@ -58,7 +58,7 @@ fn without_llvm_a_file_does_not_depend_on_the_pins() {
     let scratch = Scratch::project();
     let all = format!("emit {} has min_ptx_for --needs wgmma,dp4a --out t.py", super::FUNCTIONS);
     scratch.run(&all).code(0);
-    for tag in ["llvmorg-18.1.8", "llvmorg-23.1.3", "llvmorg-22.1.2"] {
+    for tag in ["llvmorg-18.1.8", "llvmorg-23.1.1", "llvmorg-22.1.8"] {
         scratch.edit("featgen.toml", &format!("\"{tag}\","), "");
         scratch.run("emit --check --out t.py").code(0);
     }

@@ -12,7 +12,7 @@ use super::*;
 
 const ARCHS: [&str; 7] = ["sm_50", "sm_75", "sm_80", "sm_90a", "sm_100a", "sm_103a", "sm_120"];
 const OF_21: &str = "vendor-td/intrinsics/llvmorg-21.1.0.txt";
-const OF_22: &str = "vendor-td/intrinsics/llvmorg-22.1.2.txt";
+const OF_22: &str = "vendor-td/intrinsics/llvmorg-22.1.8.txt";
 
 /// A test call for each measured intrinsic of LLVM `major`, in the form `RESULT
 /// @SUFFIX(ARGUMENTS)`. It is the call stored in `file` if there is one, and otherwise libLLVM's

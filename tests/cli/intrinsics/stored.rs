@@ -2,7 +2,7 @@
 
 use super::*;
 
-const OF_22: &str = "vendor-td/intrinsics/llvmorg-22.1.2.txt";
+const OF_22: &str = "vendor-td/intrinsics/llvmorg-22.1.8.txt";
 const ASK: &str = "query --arch sm_80 --needs llvm.nvvm.shfl.sync.bfly.i32";
 
 #[test]
@@ -47,7 +47,7 @@ fn a_file_is_read_as_editors_save_it_and_refused_if_it_is_damaged() {
         (String::new(), "starts with `llvm`"),
     ] {
         scratch.write(OF_22, damaged);
-        scratch.run("diff 21 22").code(2).says(words).says("llvmorg-22.1.2.txt");
+        scratch.run("diff 21 22").code(2).says(words).says("llvmorg-22.1.8.txt");
     }
     // A query that names no intrinsic does not read the file.
     scratch.run("query --arch sm_80").code(0);
@@ -72,4 +72,17 @@ fn diff_lists_what_was_added_removed_and_gated_otherwise() {
     let has_103 = |side: &str| wait[side].as_str().unwrap().contains("sm_103a");
     assert!(has_103("new") && !has_103("old"), "{wait}");
     scratch.run("diff 22 22").prints("No changes.");
+}
+
+#[test]
+fn the_page_of_a_bump_has_what_breaks_first_and_folds_the_added_names() {
+    let page = Scratch::new().run("diff 21 22").code(0).stdout;
+    let place = |text: &str| page.find(text).unwrap_or_else(|| panic!("no {text:?} in:\n{page}"));
+    assert!(place("### Breaks users") < place("### Intrinsics removed"));
+    assert!(place("### Intrinsics removed") < place("### Archs added"));
+    assert_eq!(page.matches("<details>").count(), 1);
+    assert!((place("<details>")..place("</details>")).contains(&place(" of `mma.*`")));
+    for suffix in ["a to sm_", "f to sm_"] {
+        assert!(!page.contains(suffix), "{page}");
+    }
 }

@@ -128,7 +128,7 @@ fn implication_table(implications: &[&Implication]) -> String {
         let state = if implication.rustc_has_it { "has it" } else { "lacks it" };
         [
             code(&implication.table),
-            format!("{} implies {}", code(&implication.feature), code(&implication.other)),
+            format!("{} to {}", code(&implication.feature), code(&implication.other)),
             format!("{state}, {}", audit::line(&implication.in_rustc)),
             implication.in_llvm.as_ref().map(audit::line).unwrap_or_default(),
         ]
