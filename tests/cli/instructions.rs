@@ -1,4 +1,5 @@
-//! The table of instructions: in `query --needs`, the crate, the JSON and CMake.
+//! Tests the table of instructions as it appears in `query --needs`, the generated crate, the JSON
+//! and CMake.
 
 use serde_json::{Value, json};
 
@@ -68,7 +69,8 @@ fn min_llvm_is_not_passed_off_as_the_first_release_with_the_intrinsic() {
     for flags in ["", "--needs lop3", "--needs shfl.sync", "--needs mbarrier.relaxed --llvm 23"] {
         assert!(!query(&format!("--arch sm_90 {flags}")).code(0).stdout.contains("inline PTX"));
     }
-    // Its intrinsic is not one of NVVM's.
+    // `tanh.approx` uses the general `llvm.tanh`, which was not measured in each LLVM as the NVVM
+    // intrinsics were.
     query("--arch sm_90 --needs tanh.approx").code(0).prints("measured only with LLVM 23");
 }
 
@@ -81,7 +83,7 @@ fn a_measurement_from_before_the_last_bump_gets_a_warning() {
     run("ldmatrix").says("measured with LLVM 22; LLVM 23 may");
     run("ldmatrix --llvm 23").says("measured with LLVM 22; LLVM 23 may");
     run("ldmatrix --llvm 22").no_warning();
-    // This one has no intrinsic.
+    // `lop3` has no intrinsic, so the LLVM that was measured does not matter.
     run("lop3").no_warning();
 }
 

@@ -11,7 +11,8 @@ use crate::support::diagnostic::{Context, Result};
 use crate::support::program::Program;
 use crate::support::threads::in_parallel;
 
-/// The oldest PTX version with `.address_size`, which the empty kernel needs.
+/// PTX 2.3, the oldest version that we try. It introduced `.address_size`, which our empty test
+/// kernel uses.
 const OLDEST_PTX: u16 = 23;
 
 /// When we search for the newest PTX version of a ptxas, we start this far above the newest one in
@@ -196,8 +197,9 @@ fn attempt(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Resul
     Ok(if errors.is_empty() { Err(answer.complaint().to_owned()) } else { Ok(errors) })
 }
 
-/// Parses `ptxas FILE, line 6; error   : MESSAGE` and `ptxas fatal   : MESSAGE`. The line number is
-/// left out if FILE is one of ptxas's own, such as `<macro util>`.
+/// Parses one line of ptxas's output, of the form `ptxas FILE, line 6; error   : MESSAGE` or `ptxas
+/// fatal   : MESSAGE`. The line number is kept only if FILE is our input, and not an internal file
+/// of ptxas such as `<macro util>`.
 fn complaint(line: &str) -> Option<Complaint> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         let place = r"k\.ptx, line (\d+); |; |^\S+ ";

@@ -1,4 +1,4 @@
-//! `needs FILE.ll`
+//! Tests `needs` on files of LLVM IR.
 
 use super::*;
 

@@ -50,7 +50,7 @@ fn a_no_names_the_tool_that_refuses() {
     no("read.ptx.sreg.clusterid.x", "--arch sm_89", "no-instruction", llvm);
     no("prefetch.global.L2", "--arch sm_80", "no-instruction", llvm);
     no("shfl.sync.bfly.i32", "--arch sm_50 --ptx 5.0", "ptx-too-old", llvm);
-    // Here llc reports an error, and does not stop.
+    // For this intrinsic, LLVM reports a non-fatal error where others get "Cannot select".
     no("tensormap.replace.elemtype", "--arch sm_80", "no-instruction", llvm);
     query("fma.rn.ftz.bf16", "--arch sm_90").code(1);
 }

@@ -137,8 +137,8 @@ impl InstructionEntry {
         format!(".visible .entry {name}() {{ {REGISTERS}{wide} {} ret; }}\n", self.ptx)
     }
 
-    /// An IR function that makes the entry's call and returns its result, so that LLVM cannot drop
-    /// the call. `None` if the entry has no such call.
+    /// An IR module with one function, which makes the entry's call and returns the result, so that
+    /// LLVM cannot drop the call. It is `None` if the entry has no IR, or its IR is not a call.
     pub fn ir_module(&self) -> Option<String> {
         let call = self.ir.as_ref()?;
         let (result, _) = call.strip_prefix("call ")?.split_once('@')?;
