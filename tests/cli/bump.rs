@@ -179,14 +179,6 @@ fn cpp_that_is_not_understood_gives_unknown_and_never_a_guess() {
 }
 
 #[test]
-fn a_skipped_statement_in_an_include_is_listed_unless_it_is_one_of_many() {
-    let scratch = Scratch::project();
-    scratch.run("regen --llvm next").code(0).says("NVPTXInstrInfo.td:2: `Instruction` is unknown");
-    scratch.write(next("NVPTXInstrInfo.td"), "def : Pat;\n".repeat(11));
-    scratch.run("regen --llvm next").code(0).says("`Target` is unknown").says("skipped 11 more");
-}
-
-#[test]
 fn diff_names_what_each_release_added() {
     let scratch = Scratch::new();
     let json = scratch.run("diff 20 21 --json").code(0).json();

@@ -3,6 +3,7 @@
 mod clang;
 pub mod clang_probe;
 mod cpp;
+mod gaps;
 pub mod measure;
 mod minimums;
 mod records;
@@ -16,7 +17,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use self::clang::ClangRows;
-pub use self::records::{Skips, read_records};
+pub use self::gaps::Skips;
+pub use self::records::read_records;
 pub use self::too_old::TooOldPtx;
 pub use self::unpinned::from_path;
 pub use self::validate::{Release, feature_named, same_kind};
@@ -91,7 +93,7 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
         upstream.get(&format!("{NVPTX_DIR}/{name}"))
     };
     let earlier_notes = notes.len();
-    let mut listing = read_records(root, &mut siblings, Skips::Most, notes)?;
+    let mut listing = read_records(root, &mut siblings, Skips::Suspicious, notes)?;
     if let Some(subtarget) = upstream.get(&format!("{NVPTX_DIR}/NVPTXSubtarget.cpp"))? {
         listing.minimums = minimums::read(&subtarget, &listing.features, notes)?;
         listing.too_old_ptx = too_old::read(&subtarget)?;

@@ -1,33 +1,31 @@
-//! TableGen records to a `Listing`: LLVM's own classes, and those that only an extract has.
+//! Converts TableGen records to a `Listing`.
+//!
+//! The records are those of LLVM's classes `SubtargetFeature`, `Processor` and `ProcessorAlias`, and
+//! those of our `Featgen...` classes, in which a pin's `extract.td` stores its other facts.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use itertools::Itertools;
-
+use super::gaps::{self, Skips};
 use super::{AliasRow, FeatureRow, Listing, ProcessorRow, TooOldPtx};
 use crate::llvm::source::{Compiler, Sums, Tag};
-use crate::llvm::tablegen::{self, Evaluated, Gaps, Includes, Record, RecordsOf, StandIn, Wanted};
+use crate::llvm::tablegen::{self, Evaluated, Includes, Record, RecordsOf, StandIn, Wanted};
 use crate::runtime::{Arch, CudaVersion, PtxVersion};
-use crate::support::diagnostic::{Diagnostic, Place, Result, Text, list};
+use crate::support::diagnostic::{Diagnostic, Place, Result, Text};
 
-/// With this, a target's own folder is enough to read its features and processors.
+/// Our short substitute for LLVM's Target.td. It declares the classes of features and processors, so
+/// that a target's directory can be read without `llvm/include`.
 const STAND_IN: StandIn = StandIn {
     paths: &["llvm/Target/Target.td", "llvm/Target/TargetSubtarget.td"],
     content: include_str!("stand_in.td"),
 };
 
-/// Which skipped statements the note lists. Without Target.td, every instruction is one.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Skips {
-    All,
-    /// Those of the top file, and of each include that has only a few.
-    Most,
-}
-
-const FEW_SKIPS: usize = 10;
-
+/// Reads the features, processors and aliases that the TableGen file `root` defines. If `root` is an
+/// `extract.td`, the other facts that it stores are read as well.
+///
+/// Includes that were not found, and statements that had to be skipped for that reason, are reported
+/// in `notes`. `skips` says in how much detail.
 pub fn read_records(
     root: Arc<Text>,
     includes: Includes<'_>,
@@ -37,7 +35,8 @@ pub fn read_records(
     read(root, includes, skips, processor, notes)
 }
 
-/// Reads a target that has all its includes, with each processor's tuning features too.
+/// Like [`read_records`], but also reads each processor's `TuneFeatures`. Nothing is reported about
+/// missing includes, so `includes` must return an error for a file that it cannot find.
 pub fn read_tuned_records(root: Arc<Text>, includes: Includes<'_>) -> Result<Listing> {
     read(root, includes, Skips::All, tuned_processor, &mut Vec::new())
 }
@@ -75,7 +74,6 @@ fn read(
     ];
 
     let gaps = tablegen::read(Arc::clone(&root), includes, &STAND_IN, wanted)?;
-    report_gaps(&gaps, &root, skips, notes);
 
     let mut listing = Listing {
         features: features.into_rows(),
@@ -89,6 +87,7 @@ fn read(
         warnings: warnings.into_rows(),
         ..Listing::default()
     };
+    gaps::report(&gaps, &root, &listing, STAND_IN.paths, skips, notes);
     for (toolkit, ptx) in by_key(clang_choices.into_rows(), "clang's PTX for")? {
         match toolkit {
             Toolkit::Older => listing.clang.older = Some(ptx),
@@ -106,13 +105,14 @@ fn read(
     Ok(listing)
 }
 
-/// A record of one of the classes that only an extract has.
+/// One fact that an extract stores, such as an arch (the key) with its minimum PTX version.
 struct KeyAndValue<K, V> {
     key: K,
     value: V,
     place: Place,
 }
 
+/// Collects `rows` into a map. A repeated key is an error, whose message starts with `what`.
 fn by_key<K: Ord + Display, V>(rows: Vec<KeyAndValue<K, V>>, what: &str) -> Result<BTreeMap<K, V>> {
     let mut values = BTreeMap::new();
     for KeyAndValue { key, value, place } in rows {
@@ -124,7 +124,8 @@ fn by_key<K: Ord + Display, V>(rows: Vec<KeyAndValue<K, V>>, what: &str) -> Resu
     Ok(values)
 }
 
-/// For a class that has one record at most. Its key is its name.
+/// Returns the value of a class that may have one record at most, such as `FeatgenRelease`. Each
+/// row's key is the name of the class, so a second record is reported as a repeated key.
 fn only_one<V>(rows: Vec<KeyAndValue<&str, V>>) -> Result<Option<V>> {
     Ok(by_key(rows, "the class")?.into_values().next())
 }
@@ -206,7 +207,7 @@ fn too_old_ptx(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static st
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Toolkit {
-    /// Any before all that are listed.
+    /// Every CUDA version that is older than those that clang's table names.
     Older,
     Cuda(CudaVersion),
 }
@@ -228,7 +229,7 @@ fn clang_choice(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<Toolkit, P
     Ok(KeyAndValue { key, value: record.parse("Ptx")?, place: record.place() })
 }
 
-/// A file's path and its hash.
+/// Reads a `FeatgenFile` record: the path of one of LLVM's source files, and its SHA-256 hash.
 fn file(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<String, String>> {
     let path = record.string("Path")?;
     let hash = record.string("Sha256")?;
@@ -256,42 +257,4 @@ fn release(record: &mut Record<'_, '_>) -> Evaluated<KeyAndValue<&'static str, R
 
 fn warning(record: &mut Record<'_, '_>) -> Evaluated<String> {
     record.string("Message")
-}
-
-fn report_gaps(gaps: &Gaps, root: &Arc<Text>, skips: Skips, notes: &mut Vec<Diagnostic>) {
-    if gaps.unread_includes.is_empty() {
-        return;
-    }
-    notes.push(unread_note(gaps, root, skips));
-    for include in &gaps.unread_includes {
-        let path = &include.path;
-        // The stand-in's files define no feature and no processor; any other file may.
-        if STAND_IN.paths.contains(&path.as_str()) {
-            continue;
-        }
-        let message = format!("{path} was not read, so any feature or processor in it is missing");
-        notes.push(Diagnostic::warning(message).at(&include.place).about("unread include", path));
-    }
-}
-
-fn unread_note(gaps: &Gaps, root: &Arc<Text>, skips: Skips) -> Diagnostic {
-    let unread = list(gaps.unread_includes.iter().map(|include| &include.path));
-    let mut note = format!("includes of {} that were not read: {unread}", root.name);
-    let skips_by_file = gaps.skipped.iter().counts_by(|skipped| &skipped.place.text.name);
-    let mut unlisted = 0;
-    for skipped in &gaps.skipped {
-        let file = &skipped.place.text;
-        let has_few = skips_by_file[&file.name] <= FEW_SKIPS;
-        if skips == Skips::All || Arc::ptr_eq(file, root) || has_few {
-            note += &format!("\nskipped {}: `{}` is unknown", skipped.place, skipped.unknown);
-        } else {
-            unlisted += 1;
-        }
-    }
-    if unlisted > 0 {
-        note += &format!(
-            "\nskipped {unlisted} more such statements in included files; `dump` lists them"
-        );
-    }
-    Diagnostic::note(note)
 }

@@ -33,7 +33,7 @@ fn lone_file(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
     seal::check(&text)?;
     let no_folders: &[&Path] = &[];
     let mut siblings = |name: &str| source::include(path, no_folders, name);
-    let listing = read_records(text, &mut siblings, Skips::Most, notes)?;
+    let listing = read_records(text, &mut siblings, Skips::Suspicious, notes)?;
     if listing.tag.is_none() {
         let unknown =
             "its LLVM version, clang's choices and any minimum PTX that is kept in C++ are unknown";
