@@ -1,4 +1,10 @@
-//! The reader, against llvm-tblgen's recorded answers. A test is a file in `good/` or `bad/`.
+//! Tests of `dump`, most of them against answers that were recorded with llvm-tblgen.
+//!
+//! To add such a test, put a `.td` file in a directory of `tests/fixtures/tablegen`:
+//!
+//! - `good/` holds valid files, each with the `.json` file that `.ci/tblgen-oracle` prints for it.
+//! - `since-23/` is like `good/`, for files that llvm-tblgen 22 cannot read.
+//! - `bad/` holds invalid files. The first line of each gives the line of llvm-tblgen's error.
 
 use std::path::PathBuf;
 
@@ -22,7 +28,7 @@ pub const FEATURE: &str = "class F<string n> : SubtargetFeature<n, \"\", \"\", \
 
 #[test]
 fn good_files_give_the_answer_of_tblgen() {
-    for case in cases("good") {
+    for case in [cases("good"), cases("since-23")].concat() {
         let expected: serde_json::Value =
             serde_json::from_str(&read(case.with_extension("json"))).unwrap();
         assert_eq!(Scratch::new().run_on("dump", &case).code(0).json(), expected, "{case:?}");
@@ -64,6 +70,48 @@ fn an_unknown_parent_is_listed_while_an_include_is_unread_and_is_else_an_error()
     dump(&format!("{TARGET_TD}{FEATURE}def A : F<\"a\">, Unread;"))
         .code(2)
         .says("unknown class `Unread`");
+}
+
+#[test]
+fn only_dump_lists_the_instructions_that_are_skipped_without_target_td() {
+    let scratch = Scratch::project();
+    let instructions = format!("next/{NVPTX}/NVPTXInstrInfo.td");
+    scratch.write(&instructions, "def Add : Instruction;\ndef Node : SomeNode;");
+    scratch
+        .run(&format!("dump next/{NVPTX}/NVPTX.td"))
+        .says("NVPTXInstrInfo.td:1: `Instruction` is unknown")
+        .says("NVPTXInstrInfo.td:2: `SomeNode` is unknown")
+        .says("`Target` is unknown");
+    let vendor = scratch.run("vendor 24.1.0 --from next --offline").code(0);
+    assert!(!vendor.stderr.contains("unknown"), "{}", vendor.stderr);
+    assert_eq!(scratch.run("diff 21 24.1.0 --offline").stderr, "");
+}
+
+#[test]
+fn a_skipped_statement_that_might_define_a_feature_is_a_warning() {
+    let feature = "def : SubtargetFeature<\"ptx99\", \"\", \"\", \"\">;";
+    let cases = [
+        // The top file.
+        ("NVPTX.td", "def : NewChip<1>;".to_owned(), "NewChip"),
+        // An include that defines no instruction.
+        ("More.td", "defm X : NewChips<1>;\n".repeat(20), "NewChips"),
+        // An include that defines an instruction and a feature.
+        ("More.td", format!("def : Instruction; {feature} def : NewChip<1>;"), "NewChip"),
+        // A telling name among instructions.
+        ("NVPTXInstrInfo.td", "def : ProcessorFamily<1>;".to_owned(), "ProcessorFamily"),
+    ];
+    for (file, text, class) in cases {
+        let scratch = Scratch::project();
+        scratch.write(format!("next/{NVPTX}/More.td"), "class Unused;\n");
+        let top = format!("next/{NVPTX}/NVPTX.td");
+        scratch.edit(&top, "def Backend", "include \"More.td\"\ndef Backend");
+        let path = format!("next/{NVPTX}/{file}");
+        scratch.write(&path, scratch.read(&path) + &text);
+
+        let warning = format!("`{class}` is unknown, so any feature or processor");
+        scratch.run("vendor 24.1.0 --from next --offline").code(0).says(&warning).says(file);
+        scratch.run("diff 21 24.1.0 --offline").says("when it was pinned").says(&warning);
+    }
 }
 
 #[test]

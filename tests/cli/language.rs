@@ -1,7 +1,7 @@
 //! How much of TableGen the reader knows.
 //!
-//! No llvm-tblgen that we can install has `!sort`, `!switch`, `let append` or `let prepend`. The
-//! values expected of those follow the rules that LLVM's own tests of them show.
+//! The values of `!sort`, `!switch`, `let append` and `let prepend` are tested by the files in
+//! `tests/fixtures/tablegen/since-23`. This file tests how their misuse is reported.
 
 use std::collections::BTreeSet;
 
@@ -28,17 +28,6 @@ const GPUS: &str = r#"class Gpu<string m, int y> { string Maker = m; int Year = 
     def P : Gpu<"n", 2016>; def Q : Gpu<"a", 2020>; def R : Gpu<"n", 2012>; def S : Gpu<"a", 2016>;"#;
 
 #[test]
-fn sort_orders_by_the_key_and_keeps_the_order_of_equals() {
-    gives(GPUS, "!sort(g, [P, Q, R, S], g.Maker)", "[Q, S, P, R]");
-    gives(GPUS, "!sort(g, [S, R, Q, P], g.Year)", "[R, S, P, Q]");
-    gives(GPUS, "!sort(g, [P, Q, R, S], !eq(g.Maker, \"a\"))", "[P, R, Q, S]");
-    gives("", "!sort(n, [10, -3, 9], n)", "[-3, 9, 10]");
-    gives("", "!sort(n, [5, 6, 4], n{1...0})", "[4, 5, 6]");
-    gives("", r#"!sort(s, ["b", "ab", "a", ""], s)"#, r#"["", "a", "ab", "b"]"#);
-    gives("", "!sort(n, []<int>, n)", "[]");
-}
-
-#[test]
 fn sort_refuses_what_has_no_order() {
     refuses(GPUS, "!sort(g, [P, Q], g)", "a.td:5:32", "a string or an int to sort by");
     refuses("", "!sort(n, [1, ?], n)", "a.td:4:32", "found unset");
@@ -46,30 +35,17 @@ fn sort_refuses_what_has_no_order() {
     refuses("def op;", "!sort(n, (op 1), n)", "a.td:4:15", "expected a list");
 }
 
-/// LLVM's `SubtargetFeature` has both a parameter and a variable of `!sort` that are called `f`.
+/// llvm-tblgen 23 gives `[1, 2]`, as if it sorted by `x`, although every key is `f`, which is 7.
 #[test]
-fn the_variable_of_an_operator_hides_a_parameter_that_holds_a_loop_variable() {
-    let text = "class C<int f, list<int> i> { list<int> L = !sort(f, i, f); } \
-                foreach f = [7] in def D#f : C<f, [2, 1]>;";
-    gives(text, "D7.L", "[1, 2]");
-    let captured = text.replace("!sort(f, i, f)", "!sort(x, i, f)").replace("f = [7]", "x = [7]");
-    let captured = captured.replace("D#f : C<f", "D#x : C<x");
-    refuses(&captured, "D7.L", "a.td:3:", "llvm-tblgen confuses this `x`");
-}
-
-#[test]
-fn switch_takes_the_first_equal_case_or_the_default() {
-    let class = "class C<int n> { int V = !switch(n, 1 : 10, 2 : 20, 1 : 30, 0b11 : ?, -1); }";
-    gives(class, "[C<1>.V, C<2>.V, C<3>.V, C<4>.V]", "[10, 20, ?, -1]");
-    gives("", r#"!switch("b", "a" : [1], "b" : [2, 3], [])"#, "[2, 3]");
-    gives(GPUS, "!switch(Q, P : 1, Q : 2, 3)", "2");
-    gives("", "!switch(5, {1, 0})", "{ 1, 0 }");
-    gives("", "!switch(1, 1 : 7, !div(1, 0))", "7");
-    gives(r#"defvar x = "k";"#, r#"!switch("ak", "a" # "k" : !switch(x, x : 1, 2), 3)"#, "1");
+fn a_variable_of_sort_that_captures_a_loop_variable_is_refused() {
+    let text = "class C<int f, list<int> i> { list<int> L = !sort(x, i, f); } \
+                foreach x = [7] in def D#x : C<x, [2, 1]>;";
+    refuses(text, "D7.L", "a.td:3:", "llvm-tblgen confuses this `x`");
 }
 
 #[test]
 fn switch_needs_a_default_and_cases_of_the_type_of_its_key() {
+    refuses("", "!switch(1, 2)", "a.td:4:27", "expected `:`");
     refuses("defvar unused = !switch(1, 1 : 2);", "0", "a.td:3:33", "a case or the default");
     refuses("", "!switch(1)", "a.td:4:24", "a case or the default");
     refuses("", "!switch(1, 2, 3)", "a.td:4:27", "expected `:`");
@@ -94,75 +70,6 @@ fn an_inline_feature_after_the_clause_that_holds_is_refused_unless_it_is_constan
     }
 }
 
-const BASE: &str = r#"def op; class B { list<int> L = [0]; string S = "s"; dag D = (op 0); }"#;
-
-#[test]
-fn append_and_prepend_extend_lists_strings_and_dags() {
-    let body = r#"def X : B {
-        let append L = [1]; let prepend L = [2, 3]; let append S = [{a}]; let prepend S = "p";
-        let append D = (op 1); let prepend D = (op 2);
-    }"#;
-    let text = format!("{BASE}{body}");
-    gives(&text, "X.L", "[2, 3, 0, 1]");
-    gives(&text, "X.S", "\"psa\"");
-    gives(&text, "!foreach(i, !range(3), !getdagarg<int>(X.D, i))", "[2, 0, 1]");
-}
-
-#[test]
-fn append_starts_from_the_value_that_the_field_has_so_far() {
-    let cases = [
-        ("def X : B { let append L = [1]; let L = [2]; let append L = [3]; }", "[2, 3]"),
-        ("def X : B { let L = ?; let prepend L = [1]; }", "[1]"),
-        ("def X : B { let append L = [1]; list<int> L; let append L = [2]; }", "[2]"),
-        (
-            "class C<int n> : B { let append L = [n]; } def X : C<1> { let append L = [2]; }",
-            "[0, 1, 2]",
-        ),
-        // The last parent wins.
-        (
-            "class C : B { let append L = [1]; } class E : B { let append L = [2]; } def X : C, E;",
-            "[0, 2]",
-        ),
-        // Another field is read after all of its own `let`s.
-        ("def X : B { int N = 1; let append L = [N]; let N = 2; }", "[0, 2]"),
-        (
-            "def X { list<int> append = [1]; let append append = [2]; list<int> L = append; }",
-            "[1, 2]",
-        ),
-        ("def X { list<int> prepend = [1]; let prepend = [2]; list<int> L = prepend; }", "[2]"),
-    ];
-    for (text, expected) in cases {
-        gives(&format!("{BASE}{text}"), "X.L", expected);
-    }
-}
-
-#[test]
-fn an_append_around_statements_applies_where_a_plain_let_would() {
-    let multiclass = "multiclass M<int n> { def \"\" : B { let append L = [n]; } }";
-    let cases = [
-        ("let append L = [1] in let append L = [2], prepend L = [3] in def X : B;", "[3, 0, 1, 2]"),
-        ("let append L = [1] in def X : B { let append L = [2]; }", "[0, 1, 2]"),
-        ("let append L = [1] in foreach n = [\"X\"] in if 1 then def n : B;", "[0, 1]"),
-        ("let append L = [1] in defm X : M<2>;", "[0, 2, 1]"),
-        ("multiclass N { let prepend L = [1] in defm \"\" : M<2>; } defm X : N;", "[1, 0, 2]"),
-        // Once on the class or the inner def, and once more on what is made of it.
-        ("let append L = [1] in { class C : B; def X : C; }", "[0, 1, 1]"),
-        ("let append L = [1] in { multiclass N { def \"\" : B; } defm X : N; }", "[0, 1, 1]"),
-    ];
-    for (text, expected) in cases {
-        gives(&format!("{BASE}{multiclass}{text}"), "X.L", expected);
-    }
-}
-
-#[test]
-fn append_reaches_the_fields_that_are_printed() {
-    let text = r#"def A : F<"a">; def B : F<"b"> { let append Implies = [A]; let prepend Name = "x"; }
-        let append Features = [B] in def : Processor<"p", NoItineraries, [A]>;"#;
-    let json = dump(&format!("{TARGET_TD}{FEATURE}{text}")).code(0).json();
-    assert_eq!(row(&json, "features", "xb")["implies"], serde_json::json!(["a"]));
-    assert_eq!(json["processors"][0]["features"], serde_json::json!(["a", "xb"]));
-}
-
 #[test]
 fn append_refuses_what_cannot_be_joined() {
     let cases = [
@@ -176,6 +83,15 @@ fn append_refuses_what_cannot_be_joined() {
     ];
     for (body, message) in cases {
         refuses(&format!("def X {{ {body} }}"), "X.L", "a.td:3:", message);
+    }
+}
+
+/// llvm-tblgen 22 accepts only the first spelling and 23 only the second. Both give `{ 1, 0 }`.
+#[test]
+fn a_let_around_statements_takes_a_bit_range_in_either_kind_of_bracket() {
+    for range in ["<0>", "{0}"] {
+        let text = format!("class C {{ bits<2> B = 3; }} let B{range} = 0 in def X : C;");
+        gives(&text, "X.B", "{ 1, 0 }");
     }
 }
 

@@ -24,6 +24,7 @@ mod patch;
 mod pins;
 mod public_api;
 mod query;
+mod real_reader;
 mod real_tools;
 mod regen;
 mod rehearsal;

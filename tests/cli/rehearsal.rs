@@ -1,4 +1,7 @@
-//! A real release, rewritten into the shape of LLVM's main branch and carried through each command.
+//! Tests of how LLVM's main branch lays out its `.td` files, which no release does yet.
+//!
+//! A copy of a real release is rewritten into that layout, and each command must then give the same
+//! answers as before. What LLVM 23 already has is tested on its real source, in `real_reader.rs`.
 
 use std::path::Path;
 
@@ -53,25 +56,6 @@ fn split_off_target_subtarget(scratch: &Scratch) {
     scratch.edit(TARGET, "class Predicate;", "include \"llvm/Target/TargetSubtarget.td\"");
 }
 
-/// `SubtargetFeature` sorts what it implies and has a sixth argument, which tuning features pass.
-fn add_sort_and_inline_behavior(scratch: &Scratch) {
-    let behaviors = "class InlineBehavior;
-        foreach how = [\"Default\", \"Ignore\"] in def Inline#how : InlineBehavior;
-        class SubtargetFeature<";
-    scratch.edit(SUBTARGET, "class SubtargetFeature<", behaviors);
-    scratch.edit(SUBTARGET, "i = []> {", "i = [], InlineBehavior how = InlineDefault> {");
-    let fields = "Implies = !sort(f, i, f.Name); InlineBehavior InlineBehavior = how;";
-    scratch.edit(SUBTARGET, "Implies = i;", fields);
-
-    let slow = "\"SHLD instruction is slow\"";
-    scratch.edit(&in_targets("X86/X86.td"), slow, &format!("{slow}, [], InlineIgnore"));
-    scratch.edit(
-        &in_targets("AArch64/AArch64Features.td"),
-        "Desc, Implies>",
-        "Desc, Implies, InlineIgnore>",
-    );
-}
-
 /// PowerPC's features and processors get files of their own, which a second top file includes too.
 fn split_powerpc(scratch: &Scratch) {
     let top = in_targets("PowerPC/PPC.td");
@@ -96,23 +80,13 @@ fn use_an_alias_in_x86(scratch: &Scratch) {
     scratch.edit(&in_targets("X86/X86.td"), both, alias);
 }
 
-/// No feature on main is known to need `!switch`, `let append` or `let prepend`. Here all do.
-fn use_the_rest_of_the_language(scratch: &Scratch) {
-    let value = "Value = !switch(v, \"false\" : \"false\", \"true\" : \"true\", v);";
-    scratch.edit(SUBTARGET, "Value = v;", value);
-    scratch.edit(SUBTARGET, "Desc = d;", "Desc = \"\"; let prepend Desc = d;");
-    scratch.edit(SUBTARGET, "> Features = f;", "> Features = []; let append Features = f;");
-}
-
 /// A scratch project with the rewritten release in `main`.
 fn rehearsal() -> Scratch {
     let scratch = Scratch::project();
     scratch.copy(&tool(RELEASE), "main");
     split_off_target_subtarget(&scratch);
-    add_sort_and_inline_behavior(&scratch);
     split_powerpc(&scratch);
     use_an_alias_in_x86(&scratch);
-    use_the_rest_of_the_language(&scratch);
     scratch
 }
 
@@ -173,7 +147,6 @@ fn vendor_regen_and_patch_carry_it_to_rustc() {
     let scratch = rehearsal();
     scratch.copy(&fixture("llvm-next"), "main");
     let nvptx = format!("main/{NVPTX}/NVPTX.td");
-    scratch.edit(&nvptx, "name, below>,", "name, !sort(f, below, f.Name), InlineDefault>,");
     let version =
         "set(LLVM_VERSION_MAJOR 24)\nset(LLVM_VERSION_MINOR 1)\nset(LLVM_VERSION_PATCH 0)";
     scratch.write("main/cmake/Modules/LLVMVersion.cmake", version);

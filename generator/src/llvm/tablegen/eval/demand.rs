@@ -72,6 +72,8 @@ fn first_within(sorted: &[Pos], span: Span) -> Option<Pos> {
 pub struct Unit<'a> {
     pub statement: &'a Statement<'a>,
     pub context: &'a Context<'a>,
+    /// The classes and multiclasses that the statement names.
+    pub uses: &'a [Use],
     /// Whether the statement is one `def`, whose name is known without running it.
     pub promised: bool,
     pub progress: Progress,
@@ -100,6 +102,10 @@ struct Search {
     next_unit: usize,
 }
 
+fn uses_any(uses: &[Use], names: &FxHashSet<Symbol>) -> bool {
+    uses.iter().any(|used| names.contains(&used.name))
+}
+
 fn instantiates_inline(used: &Use, classes: &FxHashSet<Symbol>) -> bool {
     used.role == Role::Inline && classes.contains(&used.name)
 }
@@ -116,18 +122,14 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn uses_any(&self, span: Span, names: &FxHashSet<Symbol>) -> bool {
-        self.program.uses_in(span).iter().any(|used| names.contains(&used.name))
-    }
-
     /// `names`, and every class and multiclass that uses one of them, directly or not.
     fn users_of(&mut self, mut names: FxHashSet<Symbol>, pos: Pos) -> Result<FxHashSet<Symbol>> {
         // A class that was declared ahead can be used before its body, so one pass may not do.
         loop {
             self.budget.steps(self.index.templates.len(), pos)?;
             let before = names.len();
-            for (name, span) in &self.index.templates {
-                if self.uses_any(*span, &names) {
+            for (name, uses) in &self.index.templates {
+                if uses_any(uses, &names) {
                     names.insert(*name);
                 }
             }
@@ -141,9 +143,9 @@ impl<'a> Evaluator<'a> {
         self.run_constant_sites()?;
         self.force_eager()?;
         for unit in 0..self.index.units.len() {
-            let statement = self.index.units[unit].statement;
+            let Unit { statement, uses, .. } = self.index.units[unit];
             let is_assert = matches!(statement.kind, StatementKind::Assert(_));
-            if is_assert || self.uses_any(statement.span, &self.demand.yielding) {
+            if is_assert || uses_any(uses, &self.demand.yielding) {
                 self.run_unit(unit)?;
                 self.at_time(Time::leaving(statement.span.end), Self::force_eager)?;
             }
@@ -183,7 +185,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn run_unit(&mut self, index: usize) -> Result<()> {
+    pub fn run_unit(&mut self, index: usize) -> Result<()> {
         let unit = &mut self.index.units[index];
         match &unit.progress {
             Progress::Waiting => unit.progress = Progress::Started,
@@ -211,7 +213,7 @@ impl<'a> Evaluator<'a> {
                 break;
             }
             let needed = match sought {
-                Sought::Class(_) => self.uses_any(unit.statement.span, &search.yielding),
+                Sought::Class(_) => uses_any(unit.uses, &search.yielding),
                 Sought::ComputedNames => !unit.promised,
             };
             if needed && let Err(fault) = self.run_unit(index) {
@@ -252,7 +254,15 @@ impl<'a> Evaluator<'a> {
         let def = self.index.defs.get(&name).copied();
         match (def, variable) {
             (Some(def), _) if def.visible <= pos => self.record_of(def.meaning).map(Value::Record),
-            (_, Some(variable)) if variable.visible <= pos => self.variable(name, variable, pos),
+            (_, Some(variable)) if variable.visible <= pos => {
+                let value = self.variable(name, variable, pos)?;
+                if let Value::Record(held) = value
+                    && let Some(id) = self.hiding_record(name, held, pos)?
+                {
+                    return Ok(Value::Record(id));
+                }
+                Ok(value)
+            }
             // The body of a `def` may name the record that it defines.
             (Some(Global { meaning: DefState::Created(id), .. }), _) if env.owner == Some(id) => {
                 Ok(Value::Record(id))
@@ -262,6 +272,26 @@ impl<'a> Evaluator<'a> {
                 let name = self.text(name);
                 invalid(pos, format!("`{name}` is used before its definition is complete"))
             }
+        }
+    }
+
+    /// Looks for a record that a `defm` or a loop before `pos` creates under `name`, and that thus
+    /// hides the global variable `name`, whose value is the record `held`.
+    ///
+    /// Running every such statement would be slow. Only those run that can create a record which
+    /// shares a class with `held`, since any other record would hardly be valid in its place.
+    fn hiding_record(
+        &mut self,
+        name: Symbol,
+        held: RecordId,
+        pos: Pos,
+    ) -> Result<Option<RecordId>> {
+        for class in self.root_classes(held)? {
+            self.search(Sought::Class(class), Some(name), pos)?;
+        }
+        match self.index.defs.get(&name).copied() {
+            Some(def) if def.visible <= pos => self.record_of(def.meaning).map(Some),
+            _ => Ok(None),
         }
     }
 

@@ -11,7 +11,7 @@ use super::statement::Context;
 use super::{Evaluator, Result, invalid};
 use crate::llvm::tablegen::Skipped;
 use crate::llvm::tablegen::ast::{
-    Block, Call, Heading, Item, Role, Span, Statement, StatementKind, Template, Type, Use,
+    Block, Call, Heading, Item, Program, Role, Span, Statement, StatementKind, Template, Type, Use,
 };
 use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::parse::statement_at;
@@ -30,7 +30,7 @@ pub struct Index<'a> {
     pub variables: FxHashMap<Symbol, Global<Variable<'a>>>,
     pub units: Vec<Unit<'a>>,
     /// The classes and multiclasses in the order of the text.
-    pub templates: Vec<(Symbol, Span)>,
+    pub templates: Vec<(Symbol, &'a [Use])>,
     /// The syntax trees of the classes and multiclasses that were needed, by where they start.
     trees: FxHashMap<Pos, &'a Statement<'a>>,
 }
@@ -131,14 +131,14 @@ impl<'a> Index<'a> {
         wanted
     }
 
-    fn list_templates(&mut self, block: Block<'a>) {
+    fn list_templates(&mut self, block: Block<'a>, program: &'a Program<'a>) {
         for statement in block {
             match statement.kind {
                 StatementKind::Skimmed(Heading::Class { name, .. } | Heading::Multiclass(name)) => {
-                    self.templates.push((name, statement.span));
+                    self.templates.push((name, program.uses_in(statement.span)));
                 }
                 StatementKind::Let { body, .. } | StatementKind::Defset(_, _, body) => {
-                    self.list_templates(body);
+                    self.list_templates(body, program);
                 }
                 _ => {}
             }
@@ -149,7 +149,7 @@ impl<'a> Index<'a> {
 impl<'a> Evaluator<'a> {
     pub fn index_program(&mut self) -> Result<()> {
         let statements = self.program.statements;
-        self.index.list_templates(statements);
+        self.index.list_templates(statements, self.program);
         // The thunks that are made while indexing must already know the inline sites.
         self.find_what_yields()?;
         self.index.units.reserve(statements.len());
@@ -224,8 +224,16 @@ impl<'a> Evaluator<'a> {
             }
             promised = true;
         }
+        let uses = self.program.uses_in(statement.span);
         let progress = Progress::Waiting;
-        self.index.units.push(Unit { statement, context, promised, progress, records: Vec::new() });
+        self.index.units.push(Unit {
+            statement,
+            context,
+            uses,
+            promised,
+            progress,
+            records: Vec::new(),
+        });
         Ok(())
     }
 

@@ -142,6 +142,25 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
+    /// The classes that the record derives from, directly or not, and that have no parent themselves.
+    pub fn root_classes(&mut self, id: RecordId) -> Result<Vec<Symbol>> {
+        let mut calls = self.records[id].origin.parents();
+        let mut seen = FxHashSet::default();
+        let mut roots = Vec::new();
+        while let Some(call) = calls.pop() {
+            self.budget.steps(1, call.span.start)?;
+            if let Some(&class) = self.index.classes.get(&call.name)
+                && seen.insert(call.name)
+            {
+                match self.class_template(class).parents {
+                    [] => roots.push(call.name),
+                    parents => calls.extend(parents),
+                }
+            }
+        }
+        Ok(roots)
+    }
+
     pub fn anonymous_name(&mut self, prefix: &str, pos: Pos) -> Result<&'a str> {
         self.records.anonymous_names += 1;
         let name = format!("anonymous_{}{UNNUMBERED}", self.records.anonymous_names);

@@ -267,7 +267,8 @@ fn switch_operands<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Expr<'a>
         }
         let (after, case_or_default) = value(rest.next())?;
         operands.push(case_or_default);
-        if after.at(b')') {
+        let has_a_case = operands.len() > 2;
+        if has_a_case && after.at(b')') {
             return Ok((after.next(), input.slice(&operands)));
         }
         let (after, result) = preceded(mark(b':'), value).parse(after)?;
