@@ -27,7 +27,8 @@ fn a_bump_is_one_tag_and_regen() {
         .prints("breaks users: sm_101 is now only an alias of sm_110");
     scratch.run("regen --check").code(0);
 
-    let (table, facts) = (scratch.read(TABLE), scratch.facts());
+    let table = scratch.read(TABLE);
+    let facts = scratch.facts();
     let edges =
         ["sm_101", "sm_103", "sm_107f", "sm_110", "ptx91"].map(|feature| implied(&table, feature));
     assert_eq!(edges, ["sm_100", "sm_100", "sm_107 sm_103f", "sm_107", "ptx90"]);

@@ -25,7 +25,10 @@ fn each_example_that_needs_no_checkout_or_tool_prints_what_it_shows() {
             let output = Scratch::new().run(&command.replace('"', "")).stdout;
             let mut printed = output.lines();
             for line in shown {
-                assert!(printed.any(|own| own == line), "{page}: no {line:?} in:\n{output}");
+                assert!(
+                    printed.any(|printed_line| printed_line == line),
+                    "{page}: no {line:?} in:\n{output}"
+                );
             }
             checked += 1;
         }

@@ -23,9 +23,9 @@ fn change(cpu: &str, features: &str, from: &str, to: &str) -> Value {
     let scratch = with_specs(json!({"t": x86(cpu, features)}));
     scratch.edit(NEXT, from, to);
     let report = scratch.run(&format!("{DIFF} --json")).code(0).json();
-    let own = &report["defaults_changed"][0];
-    let cause = &own["causes"][0];
-    json!([own["gained"], own["lost"], cause["message"], cause["in_llvm"]["line"]])
+    let changed = &report["defaults_changed"][0];
+    let cause = &changed["causes"][0];
+    json!([changed["gained"], changed["lost"], cause["message"], cause["in_llvm"]["line"]])
 }
 
 #[test]

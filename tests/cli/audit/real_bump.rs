@@ -59,8 +59,8 @@ fn the_defaults_of_every_target_are_those_that_rustc_prints() {
         let is_named = |name: &&&str| {
             let printed =
                 scratch.exec(tool(RUSTC), ["--print", "target-features", "--target", target]);
-            let (own, _) = printed.stdout.split_once("Code-generation").unwrap();
-            own.lines().any(|line| line.split_whitespace().next() == Some(name))
+            let (rustc_features, _) = printed.stdout.split_once("Code-generation").unwrap();
+            rustc_features.lines().any(|line| line.split_whitespace().next() == Some(name))
         };
         let named = ours.symmetric_difference(&theirs).filter(is_named);
         differences.extend(named.map(|name| name.to_string()));

@@ -32,7 +32,8 @@ pub fn elf(sections: &[(&str, Vec<u8>)]) -> Vec<u8> {
         names.extend(name.bytes().chain([0]));
     }
     add(&mut file, 1, 3, &names);
-    let (table_offset, count) = (file.len(), sections.len() + 2);
+    let table_offset = file.len();
+    let count = sections.len() + 2;
     put(&mut file, 40, 8, table_offset);
     for (offset, value) in
         [(16, 3), (18, 62), (20, 1), (52, 64), (58, 64), (60, count), (62, count - 1)]
@@ -123,7 +124,8 @@ pub fn real(arch: &str) -> Vec<u8> {
 }
 
 pub fn ptx_text(arch: &str, version: usize) -> String {
-    let (major, minor) = (version / 10, version % 10);
+    let major = version / 10;
+    let minor = version % 10;
     format!("// .target sm_1\n.version {major}.{minor}\n.target sm_{arch}\n.entry k() {{ ret; }}\n")
 }
 

@@ -134,7 +134,7 @@ fn what_another_tool_or_board_makes_of_it_gets_a_warning() {
         ("--gpu Jetson~Nano --cuda 12.6", "the last CUDA for the Jetson Nano is 10.2"),
     ] {
         assert_eq!(
-            yes(flags)["warnings"][0]["message"].as_str().map(|own| own.contains(words)),
+            yes(flags)["warnings"][0]["message"].as_str().map(|message| message.contains(words)),
             Some(true),
             "{flags}"
         );
