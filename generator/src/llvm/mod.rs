@@ -1,7 +1,8 @@
-//! Reads one LLVM release.
+//! Reads what one LLVM release defines about the NVPTX target.
 //!
-//! `source` finds its files, `tablegen` evaluates them, and `extract` picks out the facts about
-//! NVPTX. `pins` stores those facts in `vendor-td/`, so that later runs need no LLVM.
+//! `source` locates the release's files and `tablegen` evaluates its `.td` files. `extract`
+//! collects the NVPTX features, processors and minimum PTX versions from the result. `pins` stores
+//! that data in `vendor-td/`, so that later runs do not need LLVM.
 
 pub mod extract;
 pub mod pins;

@@ -1,4 +1,6 @@
-//! In TOML and JSON, archs, versions and tags are strings in their usual spelling.
+//! Implements serde's `Serialize` and `Deserialize` for architectures, features, version numbers
+//! and LLVM tags. In TOML and JSON, each is a string in its usual spelling, such as `"sm_90a"`,
+//! `"12.8"` or `"llvmorg-21.1.0"`.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,4 +1,6 @@
-//! Compares new facts with a tag's measured pin, which has no hashes to guard it.
+//! Checks that newly gathered data about an LLVM release agrees with the data that is already
+//! stored for the same tag. This is needed if the stored data was obtained by running llc or clang,
+//! because then there are no hashes of source files to show that both describe the same release.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -7,8 +9,10 @@ use crate::llvm::extract::Release;
 use crate::runtime::Feature;
 use crate::support::diagnostic::{Diagnostic, Result, list};
 
-/// Fails if `new` contradicts `pinned`. What only one side knows, such as implications or clang's
-/// rows, is no contradiction.
+/// Fails if `new` contradicts `pinned`, the data that is already stored for the same LLVM release,
+/// for example by having different features or a different minimum PTX version. Information that
+/// only one of the two has, such as feature implications or the PTX versions that clang selects, is
+/// not a contradiction.
 pub fn check(pinned: &Release, new: &Release, notes: &mut Vec<Diagnostic>) -> Result<()> {
     let mut found: Vec<String> = Vec::new();
     let features = |release: &Release| release.features.keys().copied().collect();

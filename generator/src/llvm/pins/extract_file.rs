@@ -1,7 +1,9 @@
-//! `vendor-td/<tag>/extract.td`: a release's facts as plain TableGen, one record a line.
+//! Writes `vendor-td/TAG/extract.td`, which stores the NVPTX features, processors and minimum PTX
+//! versions of one LLVM release as plain TableGen, with one record on each line.
 //!
-//! The same facts give the same lines, be they read from source or measured with a tool. So the rows
-//! are sorted, and a feature's C++ field and value, which no tool shows and no table needs, are left out.
+//! The same data must produce the same lines, whether it was read from LLVM's source or obtained by
+//! running llc or clang. For that reason the records are sorted, and the C++ field name and value
+//! of each feature are omitted. No tool prints those two, and no generated table needs them.
 
 use std::collections::HashMap;
 
@@ -12,8 +14,8 @@ use crate::llvm::source::{Compiler, Tag};
 use crate::runtime::Feature;
 use crate::support::diagnostic::list;
 
-/// The class definitions that open an extract, so that it needs no include, for us or for
-/// llvm-tblgen.
+/// The TableGen class definitions at the start of every generated `extract.td`. They make the file
+/// self-contained, so that both our reader and llvm-tblgen can parse it without any `include`.
 const CLASSES: &str = r#"class SubtargetFeature<string n, string d, list<SubtargetFeature> i> {
   string Name = n; string FieldName = ""; string Value = ""; string Desc = d;
   list<SubtargetFeature> Implies = i;
@@ -48,7 +50,8 @@ pub fn render(listing: &Listing, tag: Tag) -> String {
         warnings(listing),
         pairs("FeatgenFile", &listing.sums.0),
         commit(listing),
-        // This record comes last, so that a file that was cut short is refused.
+        // The record that names the release comes last. The reader requires this record, so it
+        // detects a truncated file.
         pairs("FeatgenRelease", [(tag, origin)]),
     ];
     let records = sections.iter().filter(|section| !section.is_empty()).join("\n");
@@ -66,25 +69,28 @@ fn header(listing: &Listing, tag: Tag) -> String {
     )
 }
 
-/// A key that sorts archs first, then PTX versions, then other names.
+/// Returns the sort key for a feature or processor name. Architectures (`sm_90`) sort first, then
+/// PTX versions (`ptx80`), and then all other names alphabetically.
 fn sort_key(name: &str) -> (bool, Option<Feature>, &str) {
     let feature: Option<Feature> = name.parse().ok();
     (feature.is_none(), feature, name)
 }
 
-/// The defs of the features, which other records refer to by identifier.
+/// The TableGen `def` statements that have been generated for the target features, together with
+/// the identifiers by which other records refer to them.
 #[derive(Default)]
 struct Defs<'l> {
     text: String,
     count: usize,
-    /// Each def's identifier, by the feature's name. Of two features with one name, the first
-    /// counts.
+    /// Maps a feature's name to the identifier of its TableGen `def`. If two features have the same
+    /// name, the map keeps the identifier of the first.
     identifiers: HashMap<&'l str, String>,
 }
 
 impl<'l> Defs<'l> {
-    /// Writes a def for each of `features`. TableGen wants each def after the defs that it implies,
-    /// so they are sorted by depth first.
+    /// Generates a TableGen `def` for each of `features`. TableGen requires a record to be defined
+    /// before it is referenced, so the features are sorted by the length of their longest chain of
+    /// implications. This puts each feature after all the features that it implies.
     fn of(features: &'l [FeatureRow]) -> Defs<'l> {
         let mut depths: HashMap<&str, usize> = HashMap::new();
         let mut rows: Vec<(usize, &FeatureRow)> = Vec::new();
@@ -114,8 +120,9 @@ impl<'l> Defs<'l> {
         self.identifiers.entry(&row.name).or_insert(identifier);
     }
 
-    /// The identifier for the def of the feature `name`: the name itself where that is a free
-    /// identifier, so that a new row changes no other.
+    /// Chooses the TableGen identifier for the `def` of the feature `name`. A name such as `sm_90`
+    /// or `ptx80` is used as it is, so that adding a feature does not change the other lines of the
+    /// file. Any other name, and a repeated name, gets a numbered identifier such as `Feature12`.
     fn identifier_for(&self, name: &str) -> String {
         let is_ours = name.starts_with("sm_") || name.starts_with("ptx");
         let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -140,8 +147,9 @@ fn processors(listing: &Listing, defs: &Defs<'_>) -> String {
     text
 }
 
-/// The records of the CPUs that write another arch's `.target`. Few releases have any, so the class
-/// is defined here, with its records, and not in every extract.
+/// Generates a TableGen record for each CPU for which LLVM by default writes a different
+/// architecture in the PTX `.target` directive, such as `.target sm_101` for `-mcpu=sm_110`. Few
+/// releases have such CPUs, so the records' class is defined only in the files that use it.
 fn default_targets(listing: &Listing) -> String {
     if listing.default_targets.is_empty() {
         return String::new();
@@ -151,7 +159,9 @@ fn default_targets(listing: &Listing) -> String {
     format!("{class}\n{}", pairs("FeatgenDefaultTarget", &listing.default_targets))
 }
 
-/// The record of a snapshot's git commit, with its class. The extract of a release has neither.
+/// Generates the TableGen record, and its class, that stores the git commit from which a snapshot
+/// of LLVM's main branch was read. Returns an empty string if no commit was recorded, as for a
+/// tagged release.
 fn commit(listing: &Listing) -> String {
     let Some(hash) = &listing.commit else { return String::new() };
     let class = "class FeatgenCommit<string h> { string Hash = h; }";

@@ -1,6 +1,9 @@
-//! Pins: the facts of one LLVM tag, kept in `vendor-td/TAG/`.
+//! Creates and reads pins. A pin is the directory `vendor-td/TAG/`, which stores the NVPTX
+//! features, processors and minimum PTX versions of one LLVM release, so that later runs need
+//! neither LLVM nor a network.
 //!
-//! [`read`] opens a stored pin and checks it. [`NewPin`] makes one, checks it, and stores it.
+//! [`read`] loads a stored pin and checks that it is intact. [`NewPin`] builds a pin from LLVM's
+//! source or tools, validates it, and writes it to disk.
 
 mod compare;
 mod extract_file;
@@ -14,7 +17,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 
 const LOCAL_SOURCES: &str = "`--from CHECKOUT`, `--llc PATH` or `--clang PATH`";
 
-/// The help text for a pin that is missing or damaged.
+/// Returns the hint for an error about the stored data of the LLVM release `tag` being missing or
+/// damaged. The hint names the `vendor` command that recreates the data.
 pub fn vendor_advice(tag: Tag) -> String {
     if tag.is_snapshot() {
         return format!("run `cargo xtask vendor {tag}` with {LOCAL_SOURCES}");
@@ -22,12 +26,14 @@ pub fn vendor_advice(tag: Tag) -> String {
     format!("run `cargo xtask vendor {tag}`")
 }
 
-/// The help text for a pin that needs a download, where `--offline` forbids one.
+/// Returns the hint for the error that the LLVM release `tag` would have to be downloaded, but the
+/// user passed `--offline`.
 pub fn offline_advice(tag: Tag) -> String {
     format!("{} without `--offline`, or with {LOCAL_SOURCES}", vendor_advice(tag))
 }
 
-/// Fails if `tag` is a snapshot of LLVM's main branch. No server has a tag of that name.
+/// Fails if `tag` is a snapshot of LLVM's main branch, such as `llvmorg-24.0.0git`. A snapshot
+/// cannot be downloaded, because llvm-project has no git tag of that name.
 pub fn check_downloadable(tag: Tag) -> Result<()> {
     if tag.is_snapshot() {
         let message = format!("{tag} is a snapshot of LLVM's main branch, and is never downloaded");

@@ -1,4 +1,6 @@
-//! Makes a pin from a release's source or from one of its tools, checks it, and stores it.
+//! Creates a pin, which is the stored NVPTX data of one LLVM release in `vendor-td/TAG/`. The data
+//! is read from the release's source or obtained by running its llc or clang, and is validated
+//! before it is written.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -14,16 +16,19 @@ use crate::llvm::source::{
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::output;
 
-/// A pin that is not stored yet.
+/// The NVPTX data of one LLVM release that has been gathered but not yet validated or written to
+/// `vendor-td/TAG/`.
 pub struct NewPin {
     tag: Tag,
     listing: Listing,
-    /// The files that the pin was read from. A measured pin has none.
+    /// The LLVM source files that the data was read from. Empty if the data was obtained by running
+    /// llc or clang.
     upstream: Files,
 }
 
 impl NewPin {
-    /// Reads the release's files. If the tag has hashes already, the files must match them.
+    /// Gathers the NVPTX data of the LLVM release `tag` from its source files at `location`. If
+    /// hashes of those files were stored for the tag earlier, the files must match them.
     pub fn from_source(
         store: &Store,
         tag: Tag,
@@ -41,8 +46,9 @@ impl NewPin {
         }
         if pinned.0.is_empty() {
             warn_of_crlf(&upstream.files, notes);
-            // Only a checkout's version is in doubt: a mirror's URL names the tag, and hashes prove
-            // it.
+            // Warn only for a local checkout that does not state its LLVM version. A download needs
+            // no warning, because its URL contains the tag. Nor do files that matched stored
+            // hashes.
             if is_checkout && listing.tag.is_none() {
                 notes.push(unchecked_version(tag));
             }
@@ -50,8 +56,10 @@ impl NewPin {
         Ok(NewPin { tag, listing, upstream: upstream.files })
     }
 
-    /// Makes a pin with `measure`, which asks a tool of the release. If the tag is pinned from
-    /// source, this fails without calling `measure`.
+    /// Gathers the NVPTX data of the LLVM release `tag` by calling `measure`, which runs the
+    /// release's llc or clang. If the tag's data was stored from LLVM's source earlier, this fails
+    /// without calling `measure`, because a tool's output cannot be checked against the stored
+    /// hashes of source files.
     pub fn measured(
         store: &Store,
         tag: Tag,
@@ -68,13 +76,14 @@ impl NewPin {
         Ok(NewPin { tag, listing: measure()?, upstream: Files::new() })
     }
 
-    /// Records the git commit of the checkout that a snapshot was read from.
+    /// Records the git commit of the checkout from which a snapshot of LLVM's main branch was read.
     pub fn at_commit(mut self, commit: Option<String>) -> NewPin {
         self.listing.commit = commit;
         self
     }
 
-    /// Checks the facts, and writes the pin if they pass.
+    /// Validates the gathered data about the LLVM release and, if it is valid, writes it to the
+    /// release's directory, `vendor-td/TAG/`.
     pub fn store(mut self, store: &Store, notes: &mut Vec<Diagnostic>) -> Result<Release> {
         self.check_version()?;
         self.listing.tag = Some(self.tag);
@@ -99,9 +108,10 @@ impl NewPin {
         }
     }
 
-    /// Compares `new` with the tag's old pin, if that was measured. A pin from source needs no such
-    /// check: the same hashes give the same facts, and where they do not, the reader has been
-    /// corrected.
+    /// Fails if `new` contradicts the data that was stored for the same LLVM tag earlier by running
+    /// llc or clang. Data that was stored from LLVM's source is not compared: the hashes already
+    /// prove that the source files are the same, so any difference would come from a fix to our
+    /// parser.
     fn check_against_old_pin(
         &self,
         store: &Store,
@@ -117,7 +127,8 @@ impl NewPin {
         });
         match old {
             Ok(old) => compare::check(&old, new, notes),
-            // Damage is no error here: to vendor a tag again is how a damaged pin is mended.
+            // If the old stored data is damaged, only warn. Running `vendor` again is how the user
+            // repairs such damage, so the command must not fail.
             Err(damage) => {
                 let message = format!("the old pin is damaged, so it was not compared: {damage}");
                 notes.push(Diagnostic::warning(message));
@@ -138,15 +149,17 @@ impl NewPin {
         if !sums.is_empty() {
             files.push((folder.join(SUMS_FILE), sums.as_bytes()));
         }
-        // The extract is written last, so that a tag that has an extract is complete.
+        // `extract.td` is written last, so that its presence shows that all other files of this
+        // LLVM tag were written too.
         files.push((folder.join(EXTRACT_FILE), extract.as_bytes()));
 
         output::sweep(files.iter().map(|(path, _)| path));
         output::write_all(&files)
     }
 
-    /// Removes what the previous snapshot stored and the new one did not overwrite. It describes
-    /// another commit of LLVM, so it would give wrong answers.
+    /// After a new snapshot of LLVM's main branch has been stored, deletes the files of the
+    /// previous snapshot that were not overwritten. Those files describe a different LLVM commit,
+    /// so they would lead to wrong answers.
     fn remove_rest_of_old_snapshot(
         &self,
         store: &Store,
@@ -173,13 +186,14 @@ impl NewPin {
     }
 }
 
-/// The hashes that the source files of `tag` must have when it is vendored again. A snapshot has
-/// none, because each `vendor` moves it to another commit.
+/// Returns the stored hashes that the source files of the LLVM release `tag` must match when the
+/// `vendor` command reads them again. The result is empty for a snapshot of LLVM's main branch,
+/// because each run of `vendor` may move the snapshot to a different commit.
 fn required_hashes(store: &Store, tag: Tag) -> Result<Sums> {
     if tag.is_snapshot() { Ok(Sums::default()) } else { store.sums(tag) }
 }
 
-/// Removes the file at `path`, and returns whether there was one.
+/// Deletes the file at `path` if it exists, and returns whether it existed.
 fn remove_if_present(path: &Path) -> Result<bool> {
     match fs::remove_file(path) {
         Ok(()) => Ok(true),

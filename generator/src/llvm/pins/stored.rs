@@ -1,11 +1,13 @@
-//! Reads a stored pin, and refuses one that is damaged.
+//! Loads the stored NVPTX data of an LLVM release from `vendor-td/TAG/extract.td`, and reports an
+//! error if that file is truncated, was edited, or belongs to a different release.
 
 use super::vendor_advice;
 use crate::llvm::extract::{self, Listing, Skips, seal};
 use crate::llvm::source::{Store, Tag};
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// Reads and checks the stored pin of `tag`. `None` if the tag has no extract.
+/// Loads the stored NVPTX data of the LLVM release `tag` from its `extract.td`, and checks that the
+/// file is intact. Returns `None` if no such file is stored for the tag.
 pub fn read(store: &Store, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<Option<Listing>> {
     let Some(text) = store.extract(tag)? else { return Ok(None) };
     let damaged =
@@ -16,7 +18,8 @@ pub fn read(store: &Store, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<Opti
     let Some(stated) = listing.tag else {
         return Err(damaged("is cut short: its last record, which names the tag, is missing"));
     };
-    // Nobody edits the binary, and `regen --check` has checked the files that it was built from.
+    // Skip the checksum for the copy that is embedded in this program. Users do not edit that copy,
+    // and `regen --check` has verified the files that it was built from.
     if !store.is_embedded(tag)? {
         seal::check(&text)?;
     }

@@ -1,4 +1,5 @@
-//! LLVM's NVPTX back end, run through an llc or a clang.
+//! Runs an llc or clang executable to query LLVM's NVPTX back end: its version, its CPUs and
+//! features, and the PTX that it emits for a module.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use crate::support::program::Program;
 
 const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
-/// A program that holds the back end.
+/// The kind of executable through which LLVM's NVPTX back end is run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compiler {
     Llc,
@@ -34,7 +35,7 @@ pub struct Backend {
     pub program: Program,
 }
 
-/// What the back end lists when it is asked for help.
+/// The CPUs and target features that an LLVM back end prints for `-mcpu=help` or `-mattr=help`.
 pub struct Help {
     pub cpus: Vec<HelpRow>,
     pub features: Vec<HelpRow>,
@@ -45,18 +46,21 @@ pub struct HelpRow {
     pub description: String,
 }
 
-/// The `.target` and `.version` of a module.
+/// The values of the `.target` and `.version` directives in the PTX that LLVM emitted for a module,
+/// such as `sm_90` and 7.8.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Emitted {
     pub target: String,
     pub version: PtxVersion,
 }
 
-/// The error is the back end's refusal.
+/// The result of compiling a module to PTX. If LLVM rejected the module or the flags, the `Err`
+/// holds LLVM's error message.
 pub type Compiled = std::result::Result<Emitted, String>;
 
 impl Backend {
-    /// The one that `--llc` or `--clang` names.
+    /// Creates the back end for the executable that the user gave with `--llc` or `--clang`.
+    /// Returns `None` if neither flag was given.
     pub fn of_flags(
         llc: Option<PathBuf>,
         clang: Option<PathBuf>,
@@ -84,7 +88,8 @@ impl Backend {
         })
     }
 
-    /// What an llc lists for any target. `None` if it was built without that one.
+    /// Runs llc to list the CPUs and features of the target `march`, such as `x86-64`, which need
+    /// not be NVPTX. Returns `None` if this llc was built without that target.
     pub fn help_for(&self, march: &str) -> Result<Option<Help>> {
         let banner = self.program.ask(&["--version"])?;
         if !banner.lines().any(|line| line.split_whitespace().next() == Some(march)) {
@@ -99,7 +104,8 @@ impl Backend {
     }
 
     pub fn help(&self) -> Result<Help> {
-        // clang checks the name of a CPU itself, but passes a feature on.
+        // clang rejects the CPU name `help` before the back end sees it, but passes feature names
+        // on unchecked. So with clang, we request the help text through the feature `+help`.
         let arguments = match self.compiler {
             Compiler::Llc => self.arguments(Some("help"), &[]),
             Compiler::Clang => self.arguments(None, &["+help".to_owned()]),
@@ -113,21 +119,25 @@ impl Backend {
         Ok(Help { cpus, features })
     }
 
-    /// Compiles a module of LLVM IR, which may be empty, to PTX.
+    /// Compiles the LLVM IR module `ir`, which may be empty, for `cpu`, and returns the `.target`
+    /// and `.version` directives of the resulting PTX. The outer error means that the tool could
+    /// not be run, and the inner error means that the tool rejected the input.
     pub fn compile(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Compiled> {
         let answer = self.run(cpu, flags, ir)?;
         let emitted = emitted(&answer.text).filter(|_| answer.success);
         Ok(emitted.ok_or_else(|| answer.complaint().to_owned()))
     }
 
-    /// The same, with all that it prints.
+    /// Compiles the LLVM IR module `ir` to PTX for `cpu`, and returns everything that the tool
+    /// printed and whether it succeeded.
     pub fn run(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Answer> {
         let features: Vec<String> = flags.iter().map(ToString::to_string).collect();
         let arguments = self.arguments(Some(cpu), &features);
         self.program.run(&arguments.iter().map(String::as_str).collect_vec(), ir)
     }
 
-    /// To read IR from stdin and write PTX to stdout.
+    /// Builds the command-line arguments that make llc or clang read LLVM IR from stdin and write
+    /// PTX to stdout, for the given CPU and target features.
     fn arguments(&self, cpu: Option<&str>, features: &[String]) -> Vec<String> {
         let mut arguments: Vec<String> = Vec::new();
         match self.compiler {
@@ -151,7 +161,9 @@ impl Backend {
     }
 }
 
-/// The rows `  NAME - DESCRIPTION.` under a title.
+/// Parses one section of `text`, which is the output of `-mattr=help`. The section starts at the
+/// heading `title`, such as "Available CPUs", and each of its rows has the form
+/// `NAME - DESCRIPTION.`
 fn help_section(text: &str, title: &str) -> Vec<HelpRow> {
     let below = text.lines().skip_while(|line| !line.starts_with(title)).skip(1);
     let lines = below.take_while(|line| line.is_empty() || line.starts_with(' '));

@@ -1,4 +1,4 @@
-//! Where a checkout of LLVM keeps each target's TableGen files.
+//! Locates the TableGen files of each target, such as X86 or NVPTX, in a local checkout of LLVM.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,22 +9,27 @@ use crate::support::diagnostic::{Context, Diagnostic, Result, list};
 use crate::support::input::read_text;
 use crate::support::program::Program;
 
-/// These two are from the folder `llvm/`.
+/// The directory that has one subdirectory for each LLVM target, relative to the checkout's `llvm/`
+/// directory.
 const TARGETS: &str = "lib/Target";
+/// LLVM's shared include directory, relative to the checkout's `llvm/` directory.
 const INCLUDES: &str = "include";
 
-/// A target's top file includes this.
+/// The include path of LLVM's target-independent TableGen definitions. The top-level `.td` file of
+/// every target includes this file.
 const TARGET_TD: &str = "llvm/Target/Target.td";
 
 pub struct Checkout {
-    /// The root of llvm-project.
+    /// The root directory of llvm-project, which contains `llvm/`.
     pub root: PathBuf,
-    /// The names of the targets' folders, sorted.
+    /// The names of the subdirectories of `llvm/lib/Target`, such as `NVPTX` and `X86`, in sorted
+    /// order.
     pub targets: Vec<String>,
 }
 
 impl Checkout {
-    /// `folder` is a checkout of llvm-project or of rust.
+    /// Opens the LLVM checkout in `folder` and lists its targets. `folder` may be the root of
+    /// llvm-project, or the root of the rust repository, which has LLVM in `src/llvm-project`.
     pub fn open(folder: &Path) -> Result<Checkout> {
         let targets = format!("llvm/{TARGETS}");
         let root = root_with(folder, &targets, Path::is_dir)?;
@@ -33,7 +38,8 @@ impl Checkout {
         Ok(Checkout { root, targets })
     }
 
-    /// The target's name as LLVM spells it, if it has the target.
+    /// Looks up the target `name`, ignoring case, and returns LLVM's spelling of the name:
+    /// `aarch64` gives `AArch64`. Returns `None` if the checkout has no such target.
     pub fn target_named(&self, name: &str) -> Option<&str> {
         let found = self.targets.iter().find(|target| target.eq_ignore_ascii_case(name.trim()));
         found.map(String::as_str)
@@ -46,8 +52,10 @@ impl Checkout {
         })
     }
 
-    /// The file that llvm-tblgen is run on. It is named after the target, or else it is the only
-    /// one that includes Target.td, as PowerPC's PPC.td is.
+    /// Returns the path of the top-level `.td` file of `target`, which is the file that LLVM's
+    /// build passes to llvm-tblgen. The file is usually named after the target, like `X86.td`.
+    /// Otherwise it is the only `.td` file in the target's directory that includes `Target.td`,
+    /// like PowerPC's `PPC.td`.
     pub fn top_file(&self, target: &str) -> Result<PathBuf> {
         let folder = self.root.join("llvm").join(TARGETS).join(target);
         let namesake = folder.join(format!("{target}.td"));
@@ -75,7 +83,9 @@ impl Checkout {
     }
 }
 
-/// The root of llvm-project in a checkout of it or of rust, known by a path that it must have.
+/// Finds the root directory of llvm-project, which is either `folder` itself or, in a checkout of
+/// rust, `folder/src/llvm-project`. Returns the first of the two in which the relative path `path`
+/// exists, as tested by `is_there`, and fails if the path exists in neither.
 pub(super) fn root_with(folder: &Path, path: &str, is_there: fn(&Path) -> bool) -> Result<PathBuf> {
     for root in [folder.to_owned(), folder.join("src/llvm-project")] {
         if is_there(&root.join(path)) {
@@ -87,8 +97,9 @@ pub(super) fn root_with(folder: &Path, path: &str, is_there: fn(&Path) -> bool) 
     Err(Diagnostic::error(format!("{} has no {path}", folder.display())).help(help))
 }
 
-/// The commit that is checked out in the git repository at `root`. `None` if `root` is no
-/// repository or git is not installed. A repository that merely contains `root` does not count.
+/// Returns the hash of the commit that is checked out in the git repository at `root`. Returns
+/// `None` if git is not installed or `root` is not the top directory of a repository. A repository
+/// in a parent directory of `root` is ignored.
 pub fn commit_of(root: &Path, timeout: Duration) -> Option<String> {
     let git = Program { path: "git".into(), timeout };
     let repository = root.join(".git");
@@ -101,7 +112,8 @@ fn include_folders(llvm: &Path) -> Vec<PathBuf> {
     vec![llvm.join(INCLUDES), llvm.join(TARGETS)]
 }
 
-/// The include folders of the LLVM checkout that `file` is in; none if it is in none.
+/// Returns the TableGen include directories, `llvm/include` and `llvm/lib/Target`, of the LLVM
+/// checkout that contains `file`. The result is empty if `file` is not inside an LLVM checkout.
 pub fn include_folders_around(file: &Path) -> Vec<PathBuf> {
     let is_llvm = |folder: &&Path| folder.join(INCLUDES).join(TARGET_TD).is_file();
     let Ok(file) = file.canonicalize() else { return Vec::new() };

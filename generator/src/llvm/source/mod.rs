@@ -1,4 +1,6 @@
-//! Gets bytes: from files, the embedded pins, a checkout, a download or a tool's output.
+//! Provides the raw input about an LLVM release. The input can come from a local checkout of
+//! llvm-project, a download, the output of an llc or clang, or the data files in `vendor-td/`, of
+//! which a copy is embedded in this program.
 
 mod backend;
 mod checkout;
@@ -23,7 +25,9 @@ pub use self::upstream::{CLANG_CUDA, Files, NVPTX_DIR, Upstream, UpstreamLocatio
 use crate::support::diagnostic::{Result, Text};
 use crate::support::input::read_text;
 
-/// Finds an include of `file` as LLVM's build does: beside it, then in each of `folders`.
+/// Reads the file that a TableGen `include "name"` in `file` refers to. Like LLVM's build, this
+/// looks in the directory of `file` first, and then in each of `folders`. Returns `None` if none of
+/// those directories has the file.
 pub fn include(file: &Path, folders: &[impl AsRef<Path>], name: &str) -> Result<Option<Arc<Text>>> {
     let others = folders.iter().map(AsRef::as_ref);
     for folder in file.parent().into_iter().chain(others) {

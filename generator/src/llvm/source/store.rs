@@ -1,4 +1,6 @@
-//! `featgen.toml` and `vendor-td/`: the project's own files, or else the embedded copies.
+//! Reads the settings file `featgen.toml` and the data files in `vendor-td/`. If the user's project
+//! does not have one of these files, the copy that was embedded in this program at build time is
+//! used.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -9,11 +11,15 @@ use super::{Sums, Tag};
 use crate::support::diagnostic::{Context, Diagnostic, Result, Text};
 use crate::support::input::{decode, read_text};
 
+/// The name of the file in `vendor-td/TAG/` that stores the NVPTX features, processors and minimum
+/// PTX versions of one LLVM release.
 pub const EXTRACT_FILE: &str = "extract.td";
 pub const SUMS_FILE: &str = "SHA256SUMS";
 pub const MEASURED_FILE: &str = "vendor-td/instructions.measured.toml";
 
-/// The path of the measured intrinsics of the pin `tag`, within the project.
+/// Returns the path, relative to the project's root, of the file that records on which
+/// architectures each NVVM intrinsic of the LLVM release `tag` works. The `measure` command writes
+/// that file.
 pub fn intrinsics_file(tag: Tag) -> String {
     format!("vendor-td/intrinsics/{tag}.txt")
 }
@@ -21,9 +27,12 @@ pub fn intrinsics_file(tag: Tag) -> String {
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 pub struct Store {
-    /// The project's folder; empty for the current folder.
+    /// The directory that contains `featgen.toml` and `vendor-td/`. An empty path means the current
+    /// directory.
     pub root: PathBuf,
-    /// A folder of pins that takes the place of `vendor-td/` and of its embedded copy.
+    /// The directory given with `--vendor-dir`. If it is set, the stored files of each LLVM tag are
+    /// read from and written to this directory instead of `vendor-td/`, and the copies of those
+    /// files that are embedded in the program are ignored.
     pub vendor_dir: Option<PathBuf>,
 }
 
@@ -32,8 +41,9 @@ fn embedded(name: &str) -> Option<Arc<Text>> {
     Some(decode(format_args!("(embedded) {name}"), bytes))
 }
 
-/// Whether `path` exists. Only a file that is plainly missing gives way to the embedded copy. A
-/// file that cannot be looked at may well hold other facts, so it is an error.
+/// Returns whether `path` exists. Callers use the program's embedded copy of a file that does not
+/// exist, so only "not found" gives `false`. Any other failure, such as a permission error or a
+/// dangling symbolic link, is an error, because the user's file may differ from the embedded copy.
 fn is_there(path: &Path) -> Result<bool> {
     match fs::metadata(path) {
         Ok(_) => Ok(true),
@@ -95,15 +105,18 @@ impl Store {
         }
     }
 
-    /// Whether the pin of `tag` is the one in the binary.
+    /// Returns whether the stored data of the LLVM release `tag` is looked up in the copy embedded
+    /// in this program. That is the case if the project has no files for the tag and `--vendor-dir`
+    /// was not given.
     pub fn is_embedded(&self, tag: Tag) -> Result<bool> {
         let folder = self.tag_dir(tag);
-        let has_own = is_there(&folder.join(EXTRACT_FILE))? || is_there(&folder.join(SUMS_FILE))?;
-        Ok(!has_own && self.vendor_dir.is_none())
+        let on_disk = is_there(&folder.join(EXTRACT_FILE))? || is_there(&folder.join(SUMS_FILE))?;
+        Ok(!on_disk && self.vendor_dir.is_none())
     }
 
-    /// Reads `file` of the pin of `tag`. A tag's files come all from its folder or all from the
-    /// binary, never one from each.
+    /// Reads `file`, such as `extract.td` or `SHA256SUMS`, from the stored data of the LLVM release
+    /// `tag`. Either all files of a tag are read from its directory on disk, or all are read from
+    /// the copy embedded in this program. The two are never mixed.
     fn of_tag(&self, tag: Tag, file: &str) -> Result<Option<Arc<Text>>> {
         if self.is_embedded(tag)? {
             return Ok(embedded(&format!("vendor-td/{tag}/{file}")));
@@ -115,7 +128,8 @@ impl Store {
         self.of_tag(tag, EXTRACT_FILE)
     }
 
-    /// The hashes that `tag` is pinned by. Empty if the tag has no hashes yet.
+    /// Returns the recorded SHA-256 hashes of the source files of the LLVM release `tag`, from the
+    /// tag's `SHA256SUMS` file. The result is empty if the tag has no such file.
     pub fn sums(&self, tag: Tag) -> Result<Sums> {
         match self.of_tag(tag, SUMS_FILE)? {
             Some(text) => Sums::parse(&text),

@@ -1,4 +1,5 @@
-//! SHA-256 hashes of upstream files, in the format of `sha256sum`.
+//! Reads, writes and checks the SHA-256 hashes of LLVM's source files. The hashes are stored in
+//! `vendor-td/TAG/SHA256SUMS`, in the format that the `sha256sum` command prints.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,7 +9,8 @@ use sha2::{Digest, Sha256};
 
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 
-/// A map from each path in llvm-project to the hash of its file.
+/// Maps the path of a source file, relative to the root of llvm-project, to the SHA-256 hash of the
+/// file's contents in hexadecimal.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sums(pub BTreeMap<String, String>);
 
@@ -34,7 +36,8 @@ impl Sums {
             let Some((hash, path)) = row.filter(|(hash, _)| Sums::is_hash(hash)) else {
                 return Err(place.error("expected a SHA-256 hash and a path"));
             };
-            // `sha256sum --binary` puts a `*` before the path.
+            // `sha256sum --binary` writes a `*` before the path. The `*` is not part of the file
+            // name.
             let path = path.trim_start_matches([' ', '*']);
             if sums.0.insert(path.to_owned(), hash.to_ascii_lowercase()).is_some() {
                 return Err(place.error(format!("{path} has two rows")));
@@ -43,8 +46,9 @@ impl Sums {
         Ok(sums)
     }
 
-    /// The hash of `bytes`, or an error if `path` is pinned to another hash. `shown` says where the
-    /// bytes came from.
+    /// Returns the SHA-256 hash of `bytes`, which are the contents of the LLVM source file `path`.
+    /// Fails if a different hash is recorded for `path`; a path with no recorded hash passes.
+    /// `shown` is the local path or URL of the file, for use in the error message.
     pub fn check(&self, path: &str, bytes: &[u8], shown: &str) -> Result<String> {
         let found = sha256(bytes);
         let Some(pinned) = self.0.get(path).filter(|pinned| **pinned != found) else {

@@ -1,11 +1,14 @@
-//! The names of LLVM releases, and of the other things that a SOURCE can be.
+//! Parses the ways in which a user can name an LLVM release on the command line: a git tag such as
+//! `llvmorg-21.1.0`, a major version such as `21`, or the path of a checkout or `.td` file.
 
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-/// A tag of llvm-project. It names a folder and part of a URL, so it holds numbers only.
+/// A git tag of llvm-project, such as `llvmorg-21.1.0`. A tag is used as a directory name and in
+/// download URLs, so it is stored as parsed numbers and cannot contain arbitrary text such as
+/// `../`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tag {
     pub major: u16,
@@ -14,24 +17,30 @@ pub struct Tag {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
-    /// `llvmorg-23-init`, where work on a major version starts.
+    /// A tag such as `llvmorg-23-init`, which marks the commit where development of a major version
+    /// starts.
     Init,
-    /// `llvmorg-24.0.0git`: LLVM's main branch on some day. llvm-project has no such tag, so the
-    /// name stands for whichever commit the user pinned last.
+    /// A snapshot of LLVM's main branch, written like `llvmorg-24.0.0git`. llvm-project has no git
+    /// tag of that name, so the name refers to whichever commit the user last recorded with the
+    /// `vendor` command.
     Snapshot,
-    /// `llvmorg-21.1.0-rc2` or `llvmorg-21.1.0`.
+    /// A release candidate such as `llvmorg-21.1.0-rc2`, or a final release such as
+    /// `llvmorg-21.1.0`.
     Release { minor: u16, patch: u16, candidate: u16 },
 }
 
-/// The `candidate` of the release itself, which sorts after the real candidates.
+/// The release candidate number that is stored for a final release. It is the largest possible
+/// number, so that `21.1.0` sorts after `21.1.0-rc2`.
 const FINAL: u16 = u16::MAX;
 
-/// From LLVM 18 on, releases are numbered from N.1.0, and only the main branch is version N.0.0.
+/// The first major version in which N.0.0 means LLVM's main branch and not a release. Since LLVM
+/// 18, the first release of each major version is numbered N.1.0.
 const FIRST_MAJOR_WITH_SNAPSHOT_NUMBER: u16 = 18;
 
 impl Tag {
-    /// The tag for the version number, such as `21.1.0`, that a tool or a checkout reports.
-    /// `24.0.0` is a snapshot of main. Distributions drop its `git` suffix, so the number decides.
+    /// Converts a version number that a tool prints or a checkout's CMake files state, such as
+    /// `21.1.0`, to a tag. From LLVM 18 on, a number such as `24.0.0` is treated as a snapshot of
+    /// the main branch even without the suffix `git`, because distributions remove that suffix.
     pub fn of_reported_version(number: &str) -> Option<Tag> {
         let tag = Tag::parse(number)?;
         let snapshot = Tag { stage: Stage::Snapshot, ..tag };
@@ -43,7 +52,8 @@ impl Tag {
         self.stage == Stage::Snapshot
     }
 
-    /// The tag of the final release that this tag leads up to.
+    /// Returns the tag without its pre-release suffix (`-rc2`, `-init` or `git`). For example,
+    /// `21.1.0-rc2` becomes `21.1.0`, and `24.0.0git` becomes `24.0.0`.
     pub fn released(self) -> Tag {
         let stage = match self.stage {
             Stage::Init | Stage::Snapshot => {
@@ -98,17 +108,20 @@ impl fmt::Display for Tag {
     }
 }
 
+/// A command-line argument that says which LLVM release to read. The help text calls it SOURCE.
 #[derive(Clone, Debug)]
 pub enum Source {
-    /// The newest pinned tag of this major version.
+    /// A major version such as `21`. It selects the newest tag of that major version among the tags
+    /// that `featgen.toml` lists.
     Major(u16),
     Tag(Tag),
-    /// A `.td` file or a checkout.
+    /// The path of a single TableGen (`.td`) file, or of a checkout of llvm-project or rust.
     Path(PathBuf),
 }
 
-/// An argument that reads as a version is a version, whatever the current folder holds; `./21` is
-/// the folder.
+/// Parses a command-line argument. An argument that looks like a version, such as `21`, is always
+/// treated as a version, even if a directory of that name exists. To name the directory, the user
+/// writes `./21`.
 impl From<&OsStr> for Source {
     fn from(argument: &OsStr) -> Source {
         let text = argument.to_string_lossy();

@@ -1,4 +1,5 @@
-//! The files of one LLVM release, from a checkout or a mirror, held to their pinned hashes.
+//! Reads the source files of one LLVM release from a local checkout or a download server, and
+//! checks each file against the SHA-256 hash that was recorded for it earlier, if there is one.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,9 @@ use crate::support::input::{decode, read_bytes, read_text};
 pub const NVPTX_DIR: &str = "llvm/lib/Target/NVPTX";
 pub const CLANG_CUDA: &str = "clang/lib/Driver/ToolChains/Cuda.cpp";
 
-/// A release has about seven. With the size limit, this bounds what a server can make us store.
+/// The maximum number of source files that are read for one LLVM release. A real release needs
+/// about seven. Together with the limit on the size of each file, this bounds how much data a
+/// download server can make us store.
 const MAX_FILES: usize = 100;
 
 /// Where the source files of an LLVM release are read from.
@@ -23,39 +26,51 @@ pub enum UpstreamLocation {
     Mirror(Mirror, Tag),
 }
 
-/// From a path in llvm-project to the file's bytes.
+/// Maps the path of a source file, relative to the root of llvm-project, to the file's contents.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Reads the source files of one LLVM release on request, and keeps the contents and hash of each
+/// file that it has read.
 pub struct Upstream {
     location: UpstreamLocation,
     purpose: Purpose,
-    /// The hashes that the files must have, where it has one.
+    /// The SHA-256 hashes that were recorded earlier for this release. A file that is listed here
+    /// must match its hash, and a file that is not listed is accepted without that check.
     pinned: Sums,
-    /// All that was read so far.
+    /// The contents of every source file that has been read so far.
     pub files: Files,
-    /// The hashes of `files`.
+    /// The SHA-256 hash of every source file that has been read so far.
     pub sums: Sums,
 }
 
+/// Why the source files of an LLVM release are being read, which decides how strictly they are
+/// checked.
 #[derive(PartialEq)]
 enum Purpose {
+    /// The files are read for the current command only, so a missing file is allowed.
     Read,
-    /// No file may be missing.
+    /// The files are read to store the release in `vendor-td/`, so a file that is missing or is not
+    /// source code is an error.
     Pin,
 }
 
-/// The root of llvm-project in a checkout of it or of rust.
+/// Returns the root directory of llvm-project, given a checkout of either llvm-project or rust,
+/// which has LLVM in `src/llvm-project`. Fails if the checkout has no `NVPTX.td`.
 pub fn checkout_root(folder: &Path) -> Result<PathBuf> {
     root_with(folder, &format!("{NVPTX_DIR}/NVPTX.td"), Path::is_file)
 }
 
 impl Upstream {
+    /// Creates a reader for a checkout that is used for the current command only. No hashes are
+    /// checked, and files may be missing.
     pub fn unpinned(checkout: PathBuf) -> Upstream {
         let upstream = Upstream::to_pin(UpstreamLocation::Checkout(checkout), Sums::default());
         Upstream { purpose: Purpose::Read, ..upstream }
     }
 
-    /// `pinned` is empty for a tag that has no hashes yet.
+    /// Creates a reader for an LLVM release that is about to be stored in `vendor-td/`. `pinned`
+    /// holds the hashes that were recorded for the release's files earlier, which the files must
+    /// match. It is empty if no hashes have been recorded yet.
     pub fn to_pin(location: UpstreamLocation, pinned: Sums) -> Upstream {
         Upstream {
             location,
@@ -66,9 +81,12 @@ impl Upstream {
         }
     }
 
-    /// `path` is from the root of llvm-project.
+    /// Reads the source file at `path`, which is relative to the root of llvm-project. A missing
+    /// file gives `None`, unless the release is being stored in `vendor-td/`, in which case it is
+    /// an error.
     pub fn get(&mut self, path: &str) -> Result<Option<Arc<Text>>> {
-        // It becomes part of a URL and of a path under `vendor-td/`, and it may come from a server.
+        // Reject components such as `..`. The path may come from an `include` in a downloaded file,
+        // and it is used both in a URL and as a file name under `vendor-td/`.
         if !path.split('/').all(is_plain_name) {
             return Err(Diagnostic::error(format!(
                 "refusing {path:?}: an include must be a plain path inside {NVPTX_DIR}"
@@ -101,7 +119,9 @@ impl Upstream {
         Ok(Some(text))
     }
 
-    /// A checkout's CMake files that may state its version. They are not pinned.
+    /// Reads the CMake files in which a local checkout may define its LLVM version number. The
+    /// result is empty for a download. These files are neither hashed nor stored with the other
+    /// source files.
     pub fn version_files(&self) -> Result<Vec<Arc<Text>>> {
         let UpstreamLocation::Checkout(root) = &self.location else { return Ok(Vec::new()) };
         let paths = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
@@ -110,7 +130,7 @@ impl Upstream {
 }
 
 impl UpstreamLocation {
-    /// What messages call the file.
+    /// Returns the full local path or the URL of the source file `path`, for use in error messages.
     fn name(&self, path: &str) -> String {
         match self {
             UpstreamLocation::Checkout(root) => root.join(path).display().to_string(),
@@ -126,8 +146,10 @@ impl UpstreamLocation {
     }
 }
 
-/// What a file is, if it is plainly neither TableGen nor C++. A server's word for its type counts
-/// for nothing: error pages come with status 200 too.
+/// Checks whether `bytes` are obviously not TableGen or C++ source. If so, returns a description of
+/// the contents for an error message, such as "an empty file". Returns `None` for plausible source
+/// code. The contents must be inspected because a server or proxy may send an error page with HTTP
+/// status 200.
 pub(super) fn not_source(path: &str, bytes: &[u8]) -> Option<&'static str> {
     let text = decode(path, bytes);
     let content = text.content.trim();
