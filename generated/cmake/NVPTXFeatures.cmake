@@ -10,111 +10,77 @@
 # Made by nvptx-featgen 0.2.0.
 # SPDX-License-Identifier: MIT OR Apache-2.0
 
+cmake_policy(VERSION 3.15...3.25)
+
 # An arch is written as sm_90a, compute_90a, 90a, 90a-real, 90a-virtual, 9.0a or 9.0a+PTX, and a
 # toolkit as 12.6 or 12.6.85. A toolkit that is not listed counts as the one before it.
+# A value that cannot be read is a fatal error.
 
-# clang's options for an arch such as sm_80. It replaces LLVM libc's function of this name.
+# Gives clang's options for an arch such as sm_80. It replaces LLVM libc's function of this name.
 #   get_nvptx_compile_options(options sm_75 NEEDS ldmatrix dp4a)
 function(get_nvptx_compile_options output_var gpu_arch)
-  _nvptx_lookup("${gpu_arch}")
-  _nvptx_require(${nvptx_floor} "minimum PTX version" "${gpu_arch}")
-  _nvptx_raise_for_needs(nvptx_floor "${gpu_arch}" llvm ${ARGN})
-  string(REPLACE "." "" number ${nvptx_floor})
-  set(options "-march=sm_${nvptx_arch}" "--cuda-feature=+ptx${number}")
+  _nvptx_known_arch(arch "${gpu_arch}")
+  _nvptx_oldest_ptx(ptx ${arch} llvm ${ARGN})
+  string(REPLACE "." "" number ${ptx})
+  set(options "-march=${arch}" "--cuda-feature=+ptx${number}")
   if(LIBC_CUDA_ROOT)
     list(APPEND options "--cuda-path=${LIBC_CUDA_ROOT}")
   endif()
   set(${output_var} ${options} PARENT_SCOPE)
 endfunction()
 
-# The oldest PTX version for an arch, and for any instructions after NEEDS: 8.0 for sm_90a.
+# Gives the oldest PTX version that has an arch, and any instructions after NEEDS: 8.0 for sm_90a.
 function(get_nvptx_min_ptx output_var gpu_arch)
-  _nvptx_lookup("${gpu_arch}")
-  _nvptx_require(${nvptx_min_ptx} "minimum PTX version" "${gpu_arch}")
-  _nvptx_raise_for_needs(nvptx_min_ptx "${gpu_arch}" ptxas ${ARGN})
-  set(${output_var} ${nvptx_min_ptx} PARENT_SCOPE)
+  _nvptx_known_arch(arch "${gpu_arch}")
+  _nvptx_oldest_ptx(ptx ${arch} ptxas ${ARGN})
+  set(${output_var} ${ptx} PARENT_SCOPE)
 endfunction()
 
-# The newest PTX version of a toolkit: 8.5 for 12.6.
+# Gives the newest PTX version of a toolkit: 8.5 for 12.6.
 function(get_nvptx_max_ptx output_var cuda_version)
-  _nvptx_lookup_toolkit("${cuda_version}")
-  set(${output_var} ${nvptx_max_ptx} PARENT_SCOPE)
+  _nvptx_known_toolkit(cuda "${cuda_version}")
+  _nvptx_read_end(${ARGN})
+  _nvptx_rows_max_ptx(ptx ${cuda})
+  set(${output_var} ${ptx} PARENT_SCOPE)
 endfunction()
 
-# TRUE or FALSE: whether an arch and a PTX version have all of some instructions.
+# Gives TRUE if an arch has all the named instructions at a PTX version, and otherwise FALSE.
 #   nvptx_has_instruction(found sm_80 7.0 cp.async ldmatrix)
 function(nvptx_has_instruction output_var gpu_arch ptx_version instruction)
-  get_property(no_ptx GLOBAL PROPERTY _nvptx_no_ptx)
-  if(NOT ptx_version MATCHES "^[0-9]+\\.[0-9]$"
-     OR (NOT no_ptx MATCHES "^none$" AND NOT ptx_version VERSION_LESS no_ptx))
-    message(FATAL_ERROR "Expected a PTX version such as 8.7, not '${ptx_version}'; "
-                        "get_nvptx_max_ptx gives that of a toolkit")
+  _nvptx_measured_arch(arch "${gpu_arch}")
+  _nvptx_read_ptx(ptx "${ptx_version}" 10.0)
+  _nvptx_known_instructions(needs "${instruction}" ${ARGN})
+  if(NOT needs)
+    message(FATAL_ERROR "Expected the name of an instruction, not ''")
   endif()
   set(has_all TRUE)
-  foreach(name IN ITEMS "${instruction}" ${ARGN})
-    _nvptx_instruction_versions("${gpu_arch}" "${name}" ptxas)
-    if(NOT oldest OR ptx_version VERSION_LESS oldest)
-      set(has_all FALSE)
-    elseif(NOT newest MATCHES "^none$" AND ptx_version VERSION_GREATER newest)
+  foreach(name IN LISTS needs)
+    _nvptx_rows_has(found ${arch} ${ptx} ${name})
+    if(NOT found)
       set(has_all FALSE)
     endif()
   endforeach()
   set(${output_var} ${has_all} PARENT_SCOPE)
 endfunction()
 
-# The items of a list of architectures that a toolkit's nvcc can build, as they were written.
-# Only an item whose cubin nvcc refuses beside another is changed: 100 beside 100f is 100-virtual.
+# Gives the items of a list of architectures that a toolkit's nvcc can build, as they were written.
+# An item is changed only if nvcc refuses its cubin beside another: 100 beside 100f is 100-virtual.
 # If all PTX was left out, it warns; with KEEP_PTX, the newest arch that is left gets PTX instead.
 # A GPU that is not in the tables passes if the toolkit is newer than they are.
 #   filter_nvptx_architectures(archs ${CUDAToolkit_VERSION} KEEP_PTX 70-real 80-real 120)
 function(filter_nvptx_architectures output_var cuda_version)
-  _nvptx_lookup_toolkit("${cuda_version}")
+  _nvptx_known_toolkit(cuda "${cuda_version}")
   cmake_parse_arguments(PARSE_ARGV 2 arg KEEP_PTX "" "")
   string(REGEX REPLACE "[ \t\r\n;\\]+" ";" items "${arg_UNPARSED_ARGUMENTS}")
-  set(built "")
-  set(known "")
-  set(cubins "")
-  foreach(item ${items})
-    if(NOT item MATCHES "^(all|all-major|native)$")
-      _nvptx_parse("${item}")
-      _nvptx_is_future()
-      if(NOT is_future)
-        _nvptx_toolkit_needed("${item}")
-        if(needed)
-          message(STATUS "Leaving out ${item}: it needs ${needed}")
-          continue()
-        elseif(nvptx_has_cubin)
-          list(APPEND cubins ${nvptx_arch})
-        endif()
-        list(APPEND known ${item})
-      endif()
-    endif()
-    list(APPEND built ${item})
-  endforeach()
-
-  set(kept "")
-  foreach(item ${built})
-    list(FIND known ${item} index)
-    if(index GREATER -1)
-      _nvptx_lookup("${item}")
-      list(FIND cubins ${nvptx_clashes_with} clash)
-      if(nvptx_has_cubin AND clash GREATER -1)
-        message(STATUS "Leaving out the cubin of ${item}: nvcc refuses it beside ${nvptx_clashes_with}")
-        if(NOT nvptx_has_ptx)
-          continue()
-        endif()
-        set(item ${nvptx_arch}-virtual)
-      endif()
-    endif()
-    list(APPEND kept ${item})
-  endforeach()
+  _nvptx_built_items(built ${cuda} ${items})
+  _nvptx_without_clashes(kept ${built})
 
   _nvptx_survey(${items})
   set(lost_ptx "${ptx_item}")
   _nvptx_survey(${kept})
   if(lost_ptx AND newest_item AND NOT ptx_item)
     if(arg_KEEP_PTX)
-      _nvptx_add_ptx(${newest_item})
+      _nvptx_add_ptx(with_ptx ${newest_item})
       list(FIND kept ${newest_item} index)
       list(INSERT kept ${index} ${with_ptx})
       list(LENGTH with_ptx count)
@@ -130,164 +96,278 @@ function(filter_nvptx_architectures output_var cuda_version)
   set(${output_var} "${kept}" PARENT_SCOPE)
 endfunction()
 
-# The cubins to build for a kernel, oldest first. Each GPU gets the first of its plain, f and a cubins
-# that the toolkit builds and that has the instructions, or none. An f cubin is left out where an
-# earlier one serves its GPU. This gives 90a-real:
+# Gives the cubins to build for a kernel, oldest first. Each GPU gets the first of its plain, f and a
+# cubins that the toolkit builds and that has the instructions, or none. An f cubin is left out where
+# an earlier one runs on its GPU. This gives 90a-real:
 #   select_nvptx_architectures(archs 13.0 GPUS 8.0 9.0 10.0 10.3 NEEDS wgmma)
 function(select_nvptx_architectures output_var cuda_version)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "GPUS;NEEDS")
-  if(arg_UNPARSED_ARGUMENTS)
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Expected GPUS or NEEDS before '${arg_UNPARSED_ARGUMENTS}'")
   endif()
-  _nvptx_lookup_toolkit("${cuda_version}")
-  _nvptx_known_gpus(${arg_GPUS})
-  foreach(name IN LISTS arg_NEEDS)
-    _nvptx_instruction_row("${name}" ptxas)
-  endforeach()
+  _nvptx_known_toolkit(cuda "${cuda_version}")
+  _nvptx_known_gpus(gpus ${arg_GPUS})
+  _nvptx_known_instructions(needs ${arg_NEEDS})
 
   set(selected "")
-  set(served "")
+  set(families "")
   foreach(gpu IN LISTS gpus)
-    _nvptx_first_cubin(${gpu} ${arg_NEEDS})
+    _nvptx_first_cubin(cubin ${gpu} ${cuda} ${needs})
     if(cubin MATCHES "f$")
-      list(FIND served ${gpu} index)
-      if(index GREATER -1)
+      _nvptx_any_cubin_runs_on(is_served ${gpu} ${families})
+      if(is_served)
         continue()
       endif()
-      _nvptx_lookup(${cubin})
-      string(REPLACE "," ";" runs_on ${nvptx_cubin_runs_on})
-      list(APPEND served ${runs_on})
+      list(APPEND families ${cubin})
     endif()
     if(cubin)
-      list(APPEND selected ${cubin}-real)
+      string(REPLACE "sm_" "" number ${cubin})
+      list(APPEND selected ${number}-real)
     endif()
   endforeach()
   set(${output_var} "${selected}" PARENT_SCOPE)
 endfunction()
 
-# The rest of this file is private.
+# The rest of this file is private. The functions _nvptx_rows_* hold all the facts.
 
-# Sets nvptx_arch to 90a for any spelling of it, and nvptx_has_cubin and nvptx_has_ptx.
-function(_nvptx_parse gpu_arch)
-  string(STRIP "${gpu_arch}" name)
-  string(TOLOWER "${name}" name)
-  if(NOT name MATCHES "^(sm_|compute_)?([0-9]+)\\.?([0-9][af]?)(-real|-virtual|\\+ptx)?$")
-    message(FATAL_ERROR "Unknown NVIDIA GPU architecture '${gpu_arch}'")
+# Reads an arch, and stops unless the tables have it.
+function(_nvptx_known_arch out text)
+  _nvptx_read_arch(arch "${text}")
+  _nvptx_rows_archs(archs)
+  if(NOT arch IN_LIST archs)
+    message(FATAL_ERROR "Unknown NVIDIA GPU architecture '${text}'")
   endif()
-  set(nvptx_arch ${CMAKE_MATCH_2}${CMAKE_MATCH_3} PARENT_SCOPE)
-  set(nvptx_has_cubin TRUE PARENT_SCOPE)
-  set(nvptx_has_ptx FALSE PARENT_SCOPE)
-  if(name MATCHES "^compute_|-virtual$")
-    set(nvptx_has_cubin FALSE PARENT_SCOPE)
-  endif()
-  if(name MATCHES "^compute_|-virtual$|\\+ptx$|^[0-9]+[af]?$")
-    set(nvptx_has_ptx TRUE PARENT_SCOPE)
-  endif()
+  set(${out} ${arch} PARENT_SCOPE)
 endfunction()
 
-# The same, and a variable for each column of the arch's row.
-function(_nvptx_lookup gpu_arch)
-  _nvptx_parse("${gpu_arch}")
-  get_property(row GLOBAL PROPERTY _nvptx_arch_${nvptx_arch})
-  if(NOT row)
-    message(FATAL_ERROR "Unknown NVIDIA GPU architecture '${gpu_arch}'")
+# Gives TRUE if `text` is a plain arch above every GPU of the tables.
+function(_nvptx_is_newer_plain out text)
+  _nvptx_read_arch(arch "${text}")
+  set(is_newer FALSE)
+  if(arch MATCHES "^sm_([0-9]+)$")
+    _nvptx_rows_is_newer(is_newer ${CMAKE_MATCH_1})
   endif()
-  foreach(field arch has_cubin has_ptx)
-    set(nvptx_${field} ${nvptx_${field}} PARENT_SCOPE)
+  set(${out} ${is_newer} PARENT_SCOPE)
+endfunction()
+
+# Reads an arch, and stops unless the rows of the instructions have an answer for it.
+function(_nvptx_measured_arch out text)
+  _nvptx_is_newer_plain(is_newer "${text}")
+  if(is_newer)
+    _nvptx_read_arch(arch "${text}")
+  else()
+    _nvptx_known_arch(arch "${text}")
+  endif()
+  _nvptx_rows_is_unmeasured(is_unmeasured ${arch})
+  if(is_unmeasured)
+    message(FATAL_ERROR "It is unknown which instructions '${text}' has: it was not measured")
+  endif()
+  set(${out} ${arch} PARENT_SCOPE)
+endfunction()
+
+# Reads a CUDA version. It warns if the tables lack that version, and stops if they start after it.
+function(_nvptx_known_toolkit out text)
+  _nvptx_read_cuda(cuda "${text}")
+  _nvptx_rows_listed_toolkit(listed ${cuda})
+  if(NOT listed)
+    message(FATAL_ERROR "What CUDA ${cuda} supports is unknown")
+  elseif(NOT listed VERSION_EQUAL cuda)
+    message(WARNING "CUDA ${cuda} is not in the tables, and counts as CUDA ${listed}")
+  endif()
+  set(${out} ${cuda} PARENT_SCOPE)
+endfunction()
+
+# Reads the other arguments as the names of instructions, and gives them as a list.
+function(_nvptx_known_instructions out)
+  set(names "")
+  foreach(text IN LISTS ARGN)
+    _nvptx_read_instruction(name "${text}"
+      shfl shfl.sync vote.sync bar.warp.sync activemask nanosleep
+      match.sync redux.sync redux.sync.f32 elect.sync lop3 dp4a
+      add.f16 fma.f16x2 max.f16x2 max.nan.f16x2 fma.bf16 max.bf16x2
+      add.bf16 add.f32x2 tanh.approx tanh.bf16x2 cvt.bf16x2 cvt.satfinite.bf16x2
+      cvt.tf32 cvt.rn.tf32 cvt.e4m3x2 cvt.e4m3x2.bf16x2 cvt.e5m2x2 cvt.e2m3x2
+      cvt.e3m2x2 cvt.e2m1x2 cvt.e2m1x2.bf16x2 cvt.ue8m0x2 alloca stacksave
+      ld.acquire st.release ld.v8.b32 fence.acquire fence.sync_restrict atom.add.f64
+      atom.add.f16 atom.add.f16x2 atom.add.bf16 atom.add.v4.f32 atom.add.v4.f16 atom.cas.b16
+      atom.cas.b128 multimem multimem.acc.f32 multimem.e4m3 cp.async cp.async.l2
+      cp.async.bulk cp.async.bulk.cta cp.async.bulk.cp_mask cp.async.bulk.tensor cp.async.bulk.tensor.multicast cp.async.bulk.tensor.cta
+      cp.async.bulk.tensor.cta_group cp.async.bulk.tensor.im2col_w cp.async.bulk.tensor.scatter4 mbarrier mbarrier.arrive.expect_tx mbarrier.cta
+      mbarrier.test_wait.parity mbarrier.try_wait mbarrier.try_wait.acquire mbarrier.expect_tx mbarrier.relaxed fence.proxy.async
+      barrier.cluster barrier.cluster.release barrier.cluster.relaxed fence.cluster mapa griddepcontrol
+      setmaxnreg clusterlaunchcontrol clusterlaunchcontrol.multicast ldmatrix ldmatrix.cta ldmatrix.b8
+      stmatrix stmatrix.b8 movmatrix wmma wmma.s8 wmma.bf16
+      mma.m8n8k4.f16 mma.m16n8k8.f16 mma.m16n8k16.f16 mma.m8n8k16.s8 mma.m16n8k32.s8 mma.m8n8k32.s4
+      mma.m16n8k64.s4 mma.b1.and mma.b1.xor mma.bf16 mma.tf32 mma.f64
+      mma.m16n8k4.f64 mma.e4m3 mma.f16.e4m3 mma.f8f6f4 mma.block_scale mma.mxf8f6f4
+      mma.nvf4 mma.sp.block_scale wgmma wgmma.sp tcgen05 tcgen05.shift
+      tcgen05.ld.red tcgen05.mma.i8 tcgen05.mma.scale_vec tcgen05.mma.block32 tcgen05.mma.sp.mxf4)
+    list(APPEND names ${name})
   endforeach()
-  foreach(field min_ptx floor first_cuda last_cuda clashes_with cubin_runs_on)
-    list(GET row 0 value)
-    list(REMOVE_AT row 0)
-    set(nvptx_${field} ${value} PARENT_SCOPE)
-  endforeach()
+  set(${out} "${names}" PARENT_SCOPE)
 endfunction()
 
-function(_nvptx_require value what gpu_arch)
-  if(value MATCHES "^unknown$")
-    message(FATAL_ERROR "The ${what} of '${gpu_arch}' is unknown")
-  endif()
-endfunction()
-
-# Sets nvptx_toolkit, nvptx_max_ptx, and nvptx_toolkit_is_newer if it is newer than the tables.
-function(_nvptx_lookup_toolkit cuda_version)
-  if(NOT cuda_version MATCHES "^([0-9]+\\.[0-9]+)(\\.[0-9]+)*$")
-    message(FATAL_ERROR "Expected a CUDA version such as 12.4, not '${cuda_version}'")
-  endif()
-  set(wanted ${CMAKE_MATCH_1})
-  set(found "")
-  get_property(toolkits GLOBAL PROPERTY _nvptx_toolkits)
-  foreach(row IN LISTS toolkits)
-    string(REPLACE ":" ";" row "${row}")
-    list(GET row 0 toolkit)
-    if(NOT toolkit VERSION_GREATER wanted)
-      set(found ${toolkit})
-      list(GET row 1 version)
+# Reads the other arguments as GPUs, and gives their plain archs, oldest first and each once.
+function(_nvptx_known_gpus out)
+  string(REGEX REPLACE "[ \t\r\n]+" ";" items "${ARGN}")
+  set(asked "")
+  foreach(item ${items})
+    _nvptx_is_newer_plain(is_newer "${item}")
+    if(is_newer)
+      message(WARNING "GPU ${item} is newer than the tables, and gets no cubin")
+    else()
+      _nvptx_known_arch(arch "${item}")
+      _nvptx_read_gpu(number ${arch})
+      list(APPEND asked sm_${number})
     endif()
   endforeach()
-  if(NOT found)
-    message(FATAL_ERROR "What CUDA ${wanted} supports is unknown")
-  elseif(NOT found VERSION_EQUAL wanted)
-    message(WARNING "CUDA ${wanted} is not in the tables, and counts as CUDA ${found}")
-  endif()
-  set(nvptx_toolkit_is_newer FALSE PARENT_SCOPE)
-  if(wanted VERSION_GREATER toolkit)
-    set(nvptx_toolkit_is_newer TRUE PARENT_SCOPE)
-  endif()
-  set(nvptx_toolkit ${found} PARENT_SCOPE)
-  set(nvptx_max_ptx ${version} PARENT_SCOPE)
+  set(sorted "")
+  _nvptx_rows_archs(archs)
+  foreach(arch IN LISTS archs)
+    if(arch IN_LIST asked)
+      list(APPEND sorted ${arch})
+    endif()
+  endforeach()
+  set(${out} "${sorted}" PARENT_SCOPE)
 endfunction()
 
-# Sets `needed` to the toolkits that build an arch, or to nothing if nvptx_toolkit is one of them.
-function(_nvptx_toolkit_needed gpu_arch)
-  _nvptx_lookup("${gpu_arch}")
-  _nvptx_require(${nvptx_first_cuda} "first toolkit" "${gpu_arch}")
-  set(needed "" PARENT_SCOPE)
-  if(nvptx_toolkit VERSION_LESS nvptx_first_cuda)
-    set(needed "CUDA ${nvptx_first_cuda} or newer" PARENT_SCOPE)
-  elseif(NOT nvptx_last_cuda MATCHES "^none$" AND nvptx_toolkit VERSION_GREATER nvptx_last_cuda)
-    set(needed "CUDA ${nvptx_last_cuda} or older" PARENT_SCOPE)
+# Gives the oldest PTX version that has an arch and the instructions after NEEDS. If `tool` is llvm
+# and not ptxas, the version must also suit LLVM's intrinsics, and be no lower than the arch's floor.
+function(_nvptx_oldest_ptx out arch tool)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" NEEDS)
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Expected NEEDS before '${arg_UNPARSED_ARGUMENTS}'")
   endif()
+  _nvptx_known_instructions(needs ${arg_NEEDS})
+  if(tool STREQUAL "llvm")
+    _nvptx_rows_floor(version ${arch})
+  else()
+    _nvptx_rows_min_ptx(version ${arch})
+  endif()
+  if(NOT version)
+    message(FATAL_ERROR "The minimum PTX version of '${arch}' is unknown")
+  endif()
+
+  foreach(instruction IN LISTS needs)
+    _nvptx_rows_llvm_ptx(oldest ${arch} ${instruction})
+    if(NOT oldest OR tool STREQUAL "ptxas")
+      _nvptx_rows_min_ptx_for(oldest ${arch} ${instruction})
+    endif()
+    if(oldest STREQUAL "none")
+      message(FATAL_ERROR "LLVM cannot compile its intrinsic for ${instruction} on '${arch}'")
+    elseif(oldest VERSION_GREATER version)
+      set(version ${oldest})
+    endif()
+  endforeach()
+  # An instruction may be missing from the arch, or be removed before the version that another needs.
+  foreach(instruction IN LISTS needs)
+    nvptx_has_instruction(found ${arch} ${version} ${instruction})
+    if(NOT found)
+      message(FATAL_ERROR "'${arch}' does not have ${instruction} at PTX ${version} or newer")
+    endif()
+  endforeach()
+  set(${out} ${version} PARENT_SCOPE)
 endfunction()
 
-# Sets `is_newer` to whether nvptx_arch is a plain arch above every GPU of the tables.
-function(_nvptx_is_newer)
-  get_property(known GLOBAL PROPERTY _nvptx_gpus)
-  list(GET known -1 newest)
-  set(is_newer FALSE PARENT_SCOPE)
-  if(nvptx_arch MATCHES "^[0-9]+$" AND nvptx_arch GREATER newest)
-    set(is_newer TRUE PARENT_SCOPE)
+# Gives nothing if the toolkit `cuda` builds the arch, and otherwise the toolkits that do, in words.
+function(_nvptx_toolkit_needed out arch cuda)
+  _nvptx_rows_toolkit_has(is_built ${cuda} ${arch})
+  set(toolkits "")
+  if(NOT is_built)
+    _nvptx_rows_toolkits(toolkits ${arch})
+    if(NOT toolkits)
+      message(FATAL_ERROR "The first toolkit of '${arch}' is unknown")
+    endif()
   endif()
+  set(${out} "${toolkits}" PARENT_SCOPE)
 endfunction()
 
-# Sets `is_future` to whether nvptx_arch is for a GPU that may have come after the tables, and the
-# toolkit did.
-function(_nvptx_is_future)
-  get_property(known GLOBAL PROPERTY _nvptx_gpus)
-  get_property(lowest GLOBAL PROPERTY _nvptx_next_gpus_from)
-  string(REGEX REPLACE "[af]$" "" gpu ${nvptx_arch})
-  list(FIND known ${gpu} index)
-  set(is_future FALSE PARENT_SCOPE)
-  if(nvptx_toolkit_is_newer AND index LESS 0 AND gpu GREATER lowest)
-    set(is_future TRUE PARENT_SCOPE)
+# Reads an item of a list of architectures. Sets `arch`, `has_cubin` and `has_ptx`: 90 asks for both
+# kinds of code, 90-real, 9.0 and sm_90 for a cubin, and 90-virtual and compute_90 for PTX.
+# The keywords native, all and all-major name no arch.
+function(_nvptx_item item)
+  set(arch "")
+  set(has_cubin FALSE)
+  set(has_ptx FALSE)
+  string(TOLOWER "${item}" name)
+  if(item MATCHES "^(all|all-major)$")
+    set(has_ptx TRUE)
+  elseif(NOT item STREQUAL "native")
+    _nvptx_read_arch(arch "${item}")
+    if(NOT name MATCHES "^compute_|-virtual$")
+      set(has_cubin TRUE)
+    endif()
+    if(name MATCHES "^compute_|-virtual$|[+]ptx$|^[0-9]+[af]?$")
+      set(has_ptx TRUE)
+    endif()
   endif()
+  set(arch "${arch}" PARENT_SCOPE)
+  set(has_cubin ${has_cubin} PARENT_SCOPE)
+  set(has_ptx ${has_ptx} PARENT_SCOPE)
 endfunction()
 
-# Sets `ptx_item` to the last of the items with PTX, and `newest_item` to the item of the newest arch,
-# a plain one before its f and a archs. Each is empty if there is none.
+# Gives those of the other arguments, which are items of a list, that the toolkit `cuda` builds.
+function(_nvptx_built_items out cuda)
+  set(built "")
+  foreach(item ${ARGN})
+    _nvptx_item(${item})
+    if(arch)
+      _nvptx_read_gpu(gpu ${arch})
+      _nvptx_rows_may_be_future(may_be_future ${gpu} ${cuda})
+    endif()
+    if(arch AND NOT may_be_future)
+      _nvptx_known_arch(arch ${item})
+      _nvptx_toolkit_needed(needed ${arch} ${cuda})
+      if(needed)
+        message(STATUS "Leaving out ${item}: it needs ${needed}")
+        continue()
+      endif()
+    endif()
+    list(APPEND built ${item})
+  endforeach()
+  set(${out} "${built}" PARENT_SCOPE)
+endfunction()
+
+# Gives the other arguments, which are items of a list, without each cubin that nvcc refuses beside
+# another of them. An item that also asks for PTX keeps its PTX.
+function(_nvptx_without_clashes out)
+  set(cubins "")
+  foreach(item ${ARGN})
+    _nvptx_item(${item})
+    if(has_cubin)
+      list(APPEND cubins ${arch})
+    endif()
+  endforeach()
+  set(kept "")
+  foreach(item ${ARGN})
+    _nvptx_item(${item})
+    _nvptx_rows_clashes_with(rival "${arch}")
+    if(has_cubin AND rival AND rival IN_LIST cubins)
+      message(STATUS "Leaving out the cubin of ${item}: nvcc refuses it beside ${rival}")
+      if(NOT has_ptx)
+        continue()
+      endif()
+      string(REPLACE "sm_" "" item ${arch}-virtual)
+    endif()
+    list(APPEND kept ${item})
+  endforeach()
+  set(${out} "${kept}" PARENT_SCOPE)
+endfunction()
+
+# Looks through the arguments, which are items of a list. Sets `ptx_item` to the last item with PTX,
+# and `newest_item` to the item of the newest GPU, preferring its plain arch. Either may be empty.
 function(_nvptx_survey)
   set(ptx_item "" PARENT_SCOPE)
   set(newest_item "" PARENT_SCOPE)
   set(newest 0)
   foreach(item ${ARGN})
-    if(item MATCHES "^all")
+    _nvptx_item(${item})
+    if(has_ptx)
       set(ptx_item ${item} PARENT_SCOPE)
-    elseif(NOT item MATCHES "^native$")
-      _nvptx_parse("${item}")
-      if(nvptx_has_ptx)
-        set(ptx_item ${item} PARENT_SCOPE)
-      endif()
-      string(REGEX REPLACE "[af]$" "" gpu ${nvptx_arch})
-      if(gpu GREATER newest OR nvptx_arch STREQUAL newest)
+    endif()
+    if(arch)
+      _nvptx_read_gpu(gpu ${arch})
+      if(gpu GREATER newest OR arch STREQUAL "sm_${newest}")
         set(newest ${gpu})
         set(newest_item ${item} PARENT_SCOPE)
       endif()
@@ -295,350 +375,1147 @@ function(_nvptx_survey)
   endforeach()
 endfunction()
 
-# Sets `with_ptx` to an item for a cubin that has PTX too, in the item's own spelling.
-function(_nvptx_add_ptx item)
-  _nvptx_parse("${item}")
+# Gives the items that ask for both the cubin and the PTX of `item`, in the spelling of `item`.
+function(_nvptx_add_ptx out item)
+  _nvptx_read_arch(arch "${item}")
+  string(REPLACE "sm_" "" number ${arch})
   if(item MATCHES "[.]")
-    set(with_ptx ${item}+PTX PARENT_SCOPE)
+    set(${out} ${item}+PTX PARENT_SCOPE)
   elseif(item MATCHES "^[sS]")
-    set(with_ptx ${item} compute_${nvptx_arch} PARENT_SCOPE)
+    set(${out} ${item} compute_${number} PARENT_SCOPE)
   else()
-    set(with_ptx ${nvptx_arch} PARENT_SCOPE)
+    set(${out} ${number} PARENT_SCOPE)
   endif()
 endfunction()
 
-# Sets `gpus` to the GPUs of the arguments, oldest first and each once.
-function(_nvptx_known_gpus)
-  string(REGEX REPLACE "[ \t\r\n]+" ";" items "${ARGN}")
-  set(asked "")
-  foreach(item ${items})
-    _nvptx_parse("${item}")
-    _nvptx_is_newer()
-    if(is_newer)
-      message(WARNING "GPU ${item} is newer than the tables, and gets no cubin")
-    else()
-      _nvptx_lookup("${item}")
-      string(REGEX REPLACE "[af]$" "" gpu ${nvptx_arch})
-      list(APPEND asked ${gpu})
-    endif()
-  endforeach()
-  set(sorted "")
-  get_property(known GLOBAL PROPERTY _nvptx_gpus)
-  foreach(gpu IN LISTS known)
-    list(FIND asked ${gpu} index)
-    if(index GREATER -1)
-      list(APPEND sorted ${gpu})
-    endif()
-  endforeach()
-  set(gpus "${sorted}" PARENT_SCOPE)
-endfunction()
-
-# Sets `cubin` to the first arch of a GPU that nvptx_toolkit builds with the other arguments.
-function(_nvptx_first_cubin gpu)
-  set(cubin "" PARENT_SCOPE)
-  foreach(arch ${gpu} ${gpu}f ${gpu}a)
-    get_property(exists GLOBAL PROPERTY _nvptx_arch_${arch} SET)
-    if(NOT exists)
-      continue()
-    endif()
-    _nvptx_toolkit_needed(${arch})
+# Gives the most portable arch of a GPU that the toolkit `cuda` builds, and that has the instructions
+# in the other arguments. Gives nothing if there is none.
+function(_nvptx_first_cubin out gpu cuda)
+  set(${out} "" PARENT_SCOPE)
+  _nvptx_rows_max_ptx(ptx ${cuda})
+  _nvptx_rows_archs_of_gpu(archs ${gpu})
+  string(REPLACE " " ";" archs "${archs}")
+  foreach(arch IN LISTS archs)
+    _nvptx_toolkit_needed(needed ${arch} ${cuda})
     set(has_all TRUE)
     if(NOT needed AND ARGN)
-      nvptx_has_instruction(has_all ${arch} ${nvptx_max_ptx} ${ARGN})
+      nvptx_has_instruction(has_all ${arch} ${ptx} ${ARGN})
     endif()
     if(NOT needed AND has_all)
-      set(cubin ${arch} PARENT_SCOPE)
+      set(${out} ${arch} PARENT_SCOPE)
       return()
     endif()
   endforeach()
 endfunction()
 
-# Sets `groups` to an instruction's row. `tool` is ptxas, or llvm for what both take.
-function(_nvptx_instruction_row instruction tool)
-  string(TOLOWER "${instruction}" name)
-  get_property(row GLOBAL PROPERTY "_nvptx_${tool}_${name}")
-  if(NOT row)
-    get_property(row GLOBAL PROPERTY "_nvptx_ptxas_${name}")
-  endif()
-  if(NOT row)
-    message(FATAL_ERROR "Unknown PTX instruction '${instruction}'")
-  endif()
-  set(groups ${row} PARENT_SCOPE)
-endfunction()
-
-# Sets `oldest` and `newest` to the PTX versions that have an instruction, or both to NOTFOUND.
-function(_nvptx_instruction_versions gpu_arch instruction tool)
-  _nvptx_instruction_row("${instruction}" ${tool})
-  get_property(measured GLOBAL PROPERTY _nvptx_measured)
-  _nvptx_parse("${gpu_arch}")
-  _nvptx_is_newer()
-  if(is_newer)
-    get_property(nvptx_arch GLOBAL PROPERTY _nvptx_newer_as)
-  else()
-    _nvptx_lookup("${gpu_arch}")
-  endif()
-  list(FIND measured ${nvptx_arch} index)
-  if(index LESS 0)
-    message(FATAL_ERROR "It is unknown whether '${gpu_arch}' has ${instruction}: it was not measured")
-  endif()
-
-  set(oldest NOTFOUND PARENT_SCOPE)
-  set(newest NOTFOUND PARENT_SCOPE)
-  foreach(group IN LISTS groups)
-    if(group MATCHES "^([^:]+):([^:]+):(.*,)?${nvptx_arch}(,|$)")
-      set(oldest ${CMAKE_MATCH_1} PARENT_SCOPE)
-      set(newest ${CMAKE_MATCH_2} PARENT_SCOPE)
+# Gives TRUE if the cubin of one of the other arguments, which are archs, runs on a GPU.
+function(_nvptx_any_cubin_runs_on out gpu)
+  set(${out} FALSE PARENT_SCOPE)
+  _nvptx_read_gpu(number ${gpu})
+  foreach(arch ${ARGN})
+    _nvptx_rows_cubin_runs_on(runs ${arch} ${number})
+    if(runs)
+      set(${out} TRUE PARENT_SCOPE)
     endif()
   endforeach()
 endfunction()
 
-# Raises the PTX version in `version_var` until it has the instructions after NEEDS.
-function(_nvptx_raise_for_needs version_var gpu_arch tool)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" NEEDS)
-  if(arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Expected NEEDS before '${arg_UNPARSED_ARGUMENTS}'")
+# In the rows, 99999 is the open end of a range.
+
+# The newest PTX that a CUDA toolkit takes.
+# A newer toolkit counts as the last one here, and an older one gives "".
+function(_nvptx_rows_max_ptx out cuda)
+  set(rows # from_cuda ptx
+    "13.5,9.5"
+    "13.4,9.4"
+    "13.3,9.3"
+    "13.2,9.2"
+    "13.1,9.1"
+    "13.0,9.0"
+    "12.9,8.8"
+    "12.8,8.7"
+    "12.5,8.5"
+    "12.4,8.4"
+    "12.3,8.3"
+    "12.2,8.2"
+    "12.1,8.1"
+    "12.0,8.0"
+    "11.8,7.8"
+    "11.7,7.7"
+    "11.6,7.6"
+    "11.5,7.5"
+    "11.4,7.4"
+    "11.3,7.3"
+    "11.2,7.2"
+    "11.1,7.1"
+    "11.0,7.0"
+    "10.2,6.5"
+    "10.1,6.4"
+    "10.0,6.3"
+    "9.2,6.2"
+    "9.1,6.1"
+    "9.0,6.0"
+    "8.0,5.0"
+    "7.5,4.3"
+    "7.0,4.2"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row from_cuda ptx)
+    if(from_cuda VERSION_LESS_EQUAL cuda)
+      set(${out} ${ptx} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The oldest PTX that has an arch. An unknown arch gives "".
+function(_nvptx_rows_min_ptx out arch)
+  set(rows # target ptx
+    "sm_20,3.2"
+    "sm_21,3.2"
+    "sm_30,3.2"
+    "sm_32,4.0"
+    "sm_35,3.2"
+    "sm_37,4.1"
+    "sm_50,4.0"
+    "sm_52,4.1"
+    "sm_53,4.2"
+    "sm_60,5.0"
+    "sm_61,5.0"
+    "sm_62,5.0"
+    "sm_70,6.0"
+    "sm_72,6.1"
+    "sm_75,6.3"
+    "sm_80,7.0"
+    "sm_86,7.1"
+    "sm_87,7.4"
+    "sm_88,9.0"
+    "sm_89,7.8"
+    "sm_90,7.8"
+    "sm_90a,8.0"
+    "sm_100,8.6"
+    "sm_100a,8.6"
+    "sm_100f,8.8"
+    "sm_101,8.6"
+    "sm_101a,8.6"
+    "sm_101f,8.8"
+    "sm_103,8.8"
+    "sm_103a,8.8"
+    "sm_103f,8.8"
+    "sm_107,9.4"
+    "sm_107a,9.4"
+    "sm_107f,9.4"
+    "sm_110,9.0"
+    "sm_110a,9.0"
+    "sm_110f,9.0"
+    "sm_120,8.7"
+    "sm_120a,8.7"
+    "sm_120f,8.8"
+    "sm_121,8.8"
+    "sm_121a,8.8"
+    "sm_121f,8.8"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target ptx)
+    if(arch STREQUAL target)
+      set(${out} ${ptx} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# Whether the nvcc of a CUDA toolkit is known to build an arch.
+# A newer toolkit counts as the last one here.
+function(_nvptx_rows_toolkit_has out cuda arch)
+  set(rows # target from_cuda before_cuda
+    "sm_20,7.0,9.0"
+    "sm_21,7.0,9.0"
+    "sm_30,7.0,11.0"
+    "sm_32,7.0,11.0"
+    "sm_35,7.0,12.0"
+    "sm_37,7.0,12.0"
+    "sm_50,7.0,13.0"
+    "sm_52,7.0,13.0"
+    "sm_53,7.0,13.0"
+    "sm_60,8.0,13.0"
+    "sm_61,8.0,13.0"
+    "sm_62,8.0,13.0"
+    "sm_70,9.0,13.0"
+    "sm_72,9.1,13.0"
+    "sm_75,10.0,99999"
+    "sm_80,11.0,99999"
+    "sm_86,11.1,99999"
+    "sm_87,11.4,99999"
+    "sm_88,13.0,99999"
+    "sm_89,11.8,99999"
+    "sm_90,11.8,99999"
+    "sm_90a,12.0,99999"
+    "sm_100,12.8,99999"
+    "sm_100a,12.8,99999"
+    "sm_100f,12.9,99999"
+    "sm_101,12.8,13.0" # now called sm_110
+    "sm_101a,12.8,13.0" # now called sm_110a
+    "sm_101f,12.9,13.0" # now called sm_110f
+    "sm_103,12.9,99999"
+    "sm_103a,12.9,99999"
+    "sm_103f,12.9,99999"
+    "sm_107,13.4,99999"
+    "sm_107a,13.4,99999"
+    "sm_107f,13.4,99999"
+    "sm_110,13.0,99999"
+    "sm_110a,13.0,99999"
+    "sm_110f,13.0,99999"
+    "sm_120,12.8,99999"
+    "sm_120a,12.8,99999"
+    "sm_120f,12.9,99999"
+    "sm_121,12.9,99999"
+    "sm_121a,12.9,99999"
+    "sm_121f,12.9,99999"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target from_cuda before_cuda)
+    if(arch STREQUAL target
+       AND from_cuda VERSION_LESS_EQUAL cuda AND cuda VERSION_LESS before_cuda)
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# Whether the cubin of an arch loads on a GPU, from any toolkit.
+function(_nvptx_rows_cubin_runs_on out arch gpu)
+  set(rows # target from_gpu to_gpu
+    "sm_20,20,29"
+    "sm_21,21,29"
+    "sm_30,30,31"
+    "sm_30,33,39"
+    "sm_32,32,32"
+    "sm_35,35,39"
+    "sm_37,37,39"
+    "sm_50,50,52"
+    "sm_50,54,59"
+    "sm_52,52,52"
+    "sm_52,54,59"
+    "sm_53,53,53"
+    "sm_60,60,61"
+    "sm_60,63,69"
+    "sm_61,61,61"
+    "sm_61,63,69"
+    "sm_62,62,62"
+    "sm_70,70,71"
+    "sm_70,73,79"
+    "sm_72,72,72"
+    "sm_75,75,79"
+    "sm_80,80,86"
+    "sm_80,88,89"
+    "sm_86,86,86"
+    "sm_86,88,89"
+    "sm_87,87,87"
+    "sm_88,88,89"
+    "sm_89,89,89"
+    "sm_90,90,99"
+    "sm_90a,90,90"
+    "sm_100,100,100"
+    "sm_100,102,109"
+    "sm_100a,100,100"
+    "sm_100f,100,100"
+    "sm_100f,103,103"
+    "sm_100f,107,107"
+    "sm_101,101,101" # now called sm_110
+    "sm_101a,101,101" # now called sm_110a
+    "sm_101f,101,101" # now called sm_110f
+    "sm_103,103,109"
+    "sm_103a,103,103"
+    "sm_103f,103,103"
+    "sm_103f,107,107"
+    "sm_107,107,109"
+    "sm_107a,107,107"
+    "sm_107f,107,107"
+    "sm_110,110,110"
+    "sm_110a,110,110"
+    "sm_110f,110,110"
+    "sm_120,120,129"
+    "sm_120a,120,120"
+    "sm_120f,120,121"
+    "sm_121,121,129"
+    "sm_121a,121,121"
+    "sm_121f,121,121"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target from_gpu to_gpu)
+    if(arch STREQUAL target
+       AND from_gpu VERSION_LESS_EQUAL gpu AND gpu VERSION_LESS_EQUAL to_gpu)
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# Whether an arch exists at a PTX version.
+function(_nvptx_rows_has_version out arch ptx)
+  set(rows # from_sm to_sm suffix from_ptx to_ptx
+    "30,30,,3.2,99999"
+    "32,32,,4.0,99999"
+    "35,35,,3.2,99999"
+    "37,37,,4.1,99999"
+    "50,50,,4.0,99999"
+    "52,52,,4.1,99999"
+    "53,53,,4.2,99999"
+    "60,62,,5.0,99999"
+    "70,70,,6.0,99999"
+    "72,72,,6.1,99999"
+    "75,75,,6.3,99999"
+    "80,80,,7.0,99999"
+    "86,86,,7.1,99999"
+    "87,87,,7.4,99999"
+    "88,88,,9.0,99999"
+    "89,90,,7.8,99999"
+    "100,100,,8.6,99999"
+    "101,101,,8.6,8.8" # now called sm_110
+    "103,103,,8.8,99999"
+    "107,107,,9.4,99999"
+    "110,110,,9.0,99999"
+    "120,120,,8.7,99999"
+    "121,99999,,8.8,99999"
+    "90,90,a,8.0,99999"
+    "100,100,a,8.6,99999"
+    "101,101,a,8.6,8.8" # now called sm_110a
+    "103,103,a,8.8,99999"
+    "107,107,a,9.4,99999"
+    "110,110,a,9.0,99999"
+    "120,120,a,8.7,99999"
+    "121,121,a,8.8,99999"
+    "100,100,f,8.8,99999"
+    "101,101,f,8.8,8.8" # now called sm_110f
+    "103,103,f,8.8,99999"
+    "107,107,f,9.4,99999"
+    "110,110,f,9.0,99999"
+    "120,121,f,8.8,99999"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row from_sm to_sm suffix from_ptx to_ptx)
+    if(arch MATCHES "^sm_([0-9]+)${suffix}$"
+       AND from_sm VERSION_LESS_EQUAL CMAKE_MATCH_1 AND CMAKE_MATCH_1 VERSION_LESS_EQUAL to_sm
+       AND from_ptx VERSION_LESS_EQUAL ptx AND ptx VERSION_LESS_EQUAL to_ptx)
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# Whether an arch has an instruction at a PTX version.
+# A newer plain arch has what the newest one here has.
+function(_nvptx_rows_has out arch ptx instruction)
+  set(rows # name from_sm to_sm suffix from_ptx to_ptx
+    "shfl,30,62,,3.2,99999"
+    "shfl,70,75,,6.0,6.3" # later PTX versions removed it
+    "shfl.sync,30,99999,,6.0,99999"
+    "shfl.sync,90,121,a,8.0,99999"
+    "shfl.sync,100,121,f,8.8,99999"
+    "vote.sync,30,99999,,6.0,99999"
+    "vote.sync,90,121,a,8.0,99999"
+    "vote.sync,100,121,f,8.8,99999"
+    "bar.warp.sync,30,99999,,6.0,99999"
+    "bar.warp.sync,90,121,a,8.0,99999"
+    "bar.warp.sync,100,121,f,8.8,99999"
+    "activemask,30,99999,,6.2,99999"
+    "activemask,90,121,a,8.0,99999"
+    "activemask,100,121,f,8.8,99999"
+    "nanosleep,70,99999,,6.2,99999"
+    "nanosleep,90,121,a,8.0,99999"
+    "nanosleep,100,121,f,8.8,99999"
+    "match.sync,70,99999,,6.0,99999"
+    "match.sync,90,121,a,8.0,99999"
+    "match.sync,100,121,f,8.8,99999"
+    "redux.sync,80,99999,,7.0,99999"
+    "redux.sync,90,121,a,8.0,99999"
+    "redux.sync,100,121,f,8.8,99999"
+    "redux.sync.f32,100,100,a,8.6,99999"
+    "redux.sync.f32,103,107,a,8.8,99999"
+    "redux.sync.f32,100,100,f,8.8,99999"
+    "redux.sync.f32,103,107,f,8.8,99999"
+    "elect.sync,90,99999,,8.0,99999"
+    "elect.sync,90,121,a,8.0,99999"
+    "elect.sync,100,121,f,8.8,99999"
+    "lop3,50,99999,,4.3,99999"
+    "lop3,90,121,a,8.0,99999"
+    "lop3,100,121,f,8.8,99999"
+    "dp4a,61,99999,,5.0,99999"
+    "dp4a,90,121,a,8.0,99999"
+    "dp4a,100,121,f,8.8,99999"
+    "add.f16,53,99999,,4.2,99999"
+    "add.f16,90,121,a,8.0,99999"
+    "add.f16,100,121,f,8.8,99999"
+    "fma.f16x2,53,99999,,4.2,99999"
+    "fma.f16x2,90,121,a,8.0,99999"
+    "fma.f16x2,100,121,f,8.8,99999"
+    "max.f16x2,80,99999,,7.0,99999"
+    "max.f16x2,90,121,a,8.0,99999"
+    "max.f16x2,100,121,f,8.8,99999"
+    "max.nan.f16x2,80,99999,,7.0,99999"
+    "max.nan.f16x2,90,121,a,8.0,99999"
+    "max.nan.f16x2,100,121,f,8.8,99999"
+    "fma.bf16,80,99999,,7.0,99999"
+    "fma.bf16,90,121,a,8.0,99999"
+    "fma.bf16,100,121,f,8.8,99999"
+    "max.bf16x2,80,99999,,7.0,99999"
+    "max.bf16x2,90,121,a,8.0,99999"
+    "max.bf16x2,100,121,f,8.8,99999"
+    "add.bf16,90,99999,,7.8,99999"
+    "add.bf16,90,121,a,8.0,99999"
+    "add.bf16,100,121,f,8.8,99999"
+    "add.f32x2,100,99999,,8.6,99999"
+    "add.f32x2,100,121,a,8.6,99999"
+    "add.f32x2,100,121,f,8.8,99999"
+    "tanh.approx,75,99999,,7.0,99999"
+    "tanh.approx,90,121,a,8.0,99999"
+    "tanh.approx,100,121,f,8.8,99999"
+    "tanh.bf16x2,90,99999,,7.8,99999"
+    "tanh.bf16x2,90,121,a,8.0,99999"
+    "tanh.bf16x2,100,121,f,8.8,99999"
+    "cvt.bf16x2,80,99999,,7.0,99999"
+    "cvt.bf16x2,90,121,a,8.0,99999"
+    "cvt.bf16x2,100,121,f,8.8,99999"
+    "cvt.satfinite.bf16x2,80,99999,,8.1,99999"
+    "cvt.satfinite.bf16x2,90,121,a,8.1,99999"
+    "cvt.satfinite.bf16x2,100,121,f,8.8,99999"
+    "cvt.tf32,80,99999,,7.0,99999"
+    "cvt.tf32,90,121,a,8.0,99999"
+    "cvt.tf32,100,121,f,8.8,99999"
+    "cvt.rn.tf32,90,99999,,7.8,99999"
+    "cvt.rn.tf32,90,121,a,8.0,99999"
+    "cvt.rn.tf32,100,121,f,8.8,99999"
+    "cvt.e4m3x2,89,89,,8.1,99999"
+    "cvt.e4m3x2,90,99999,,7.8,99999"
+    "cvt.e4m3x2,90,121,a,8.0,99999"
+    "cvt.e4m3x2,100,121,f,8.8,99999"
+    "cvt.e4m3x2.bf16x2,100,100,a,9.1,99999"
+    "cvt.e4m3x2.bf16x2,103,121,a,9.1,99999"
+    "cvt.e4m3x2.bf16x2,100,100,f,9.1,99999"
+    "cvt.e4m3x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.e5m2x2,89,89,,8.1,99999"
+    "cvt.e5m2x2,90,99999,,7.8,99999"
+    "cvt.e5m2x2,90,121,a,8.0,99999"
+    "cvt.e5m2x2,100,121,f,8.8,99999"
+    "cvt.e2m3x2,100,121,a,8.6,99999"
+    "cvt.e2m3x2,100,121,f,8.8,99999"
+    "cvt.e3m2x2,100,121,a,8.6,99999"
+    "cvt.e3m2x2,100,121,f,8.8,99999"
+    "cvt.e2m1x2,100,121,a,8.6,99999"
+    "cvt.e2m1x2,100,121,f,8.8,99999"
+    "cvt.e2m1x2.bf16x2,100,100,a,9.1,99999"
+    "cvt.e2m1x2.bf16x2,103,121,a,9.1,99999"
+    "cvt.e2m1x2.bf16x2,100,100,f,9.1,99999"
+    "cvt.e2m1x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.ue8m0x2,100,121,a,8.6,99999"
+    "cvt.ue8m0x2,100,121,f,8.8,99999"
+    "alloca,52,99999,,7.3,99999"
+    "alloca,90,121,a,8.0,99999"
+    "alloca,100,121,f,8.8,99999"
+    "stacksave,52,99999,,7.3,99999"
+    "stacksave,90,121,a,8.0,99999"
+    "stacksave,100,121,f,8.8,99999"
+    "ld.acquire,70,99999,,6.0,99999"
+    "ld.acquire,90,121,a,8.0,99999"
+    "ld.acquire,100,121,f,8.8,99999"
+    "st.release,70,99999,,6.0,99999"
+    "st.release,90,121,a,8.0,99999"
+    "st.release,100,121,f,8.8,99999"
+    "ld.v8.b32,100,99999,,8.8,99999"
+    "ld.v8.b32,100,121,a,8.8,99999"
+    "ld.v8.b32,100,121,f,8.8,99999"
+    "fence.acquire,90,99999,,8.6,99999"
+    "fence.acquire,90,121,a,8.6,99999"
+    "fence.acquire,100,121,f,8.8,99999"
+    "fence.sync_restrict,90,99999,,8.6,99999"
+    "fence.sync_restrict,90,121,a,8.6,99999"
+    "fence.sync_restrict,100,121,f,8.8,99999"
+    "atom.add.f64,60,99999,,5.0,99999"
+    "atom.add.f64,90,121,a,8.0,99999"
+    "atom.add.f64,100,121,f,8.8,99999"
+    "atom.add.f16,70,99999,,6.3,99999"
+    "atom.add.f16,90,121,a,8.0,99999"
+    "atom.add.f16,100,121,f,8.8,99999"
+    "atom.add.f16x2,60,99999,,6.2,99999"
+    "atom.add.f16x2,90,121,a,8.0,99999"
+    "atom.add.f16x2,100,121,f,8.8,99999"
+    "atom.add.bf16,90,99999,,7.8,99999"
+    "atom.add.bf16,90,121,a,8.0,99999"
+    "atom.add.bf16,100,121,f,8.8,99999"
+    "atom.add.v4.f32,90,99999,,8.1,99999"
+    "atom.add.v4.f32,90,121,a,8.1,99999"
+    "atom.add.v4.f32,100,121,f,8.8,99999"
+    "atom.add.v4.f16,90,99999,,8.1,99999"
+    "atom.add.v4.f16,90,121,a,8.1,99999"
+    "atom.add.v4.f16,100,121,f,8.8,99999"
+    "atom.cas.b16,70,99999,,6.3,99999"
+    "atom.cas.b16,90,121,a,8.0,99999"
+    "atom.cas.b16,100,121,f,8.8,99999"
+    "atom.cas.b128,90,99999,,8.3,99999"
+    "atom.cas.b128,90,121,a,8.3,99999"
+    "atom.cas.b128,100,121,f,8.8,99999"
+    "multimem,90,99999,,8.1,99999"
+    "multimem,90,121,a,8.1,99999"
+    "multimem,100,121,f,8.8,99999"
+    "multimem.acc.f32,90,99999,,8.2,99999"
+    "multimem.acc.f32,90,121,a,8.2,99999"
+    "multimem.acc.f32,100,121,f,8.8,99999"
+    "multimem.e4m3,100,121,a,8.6,99999"
+    "multimem.e4m3,100,110,f,8.8,99999"
+    "cp.async,80,99999,,7.0,99999"
+    "cp.async,90,121,a,8.0,99999"
+    "cp.async,100,121,f,8.8,99999"
+    "cp.async.l2,80,99999,,7.4,99999"
+    "cp.async.l2,90,121,a,8.0,99999"
+    "cp.async.l2,100,121,f,8.8,99999"
+    "cp.async.bulk,90,99999,,8.0,99999"
+    "cp.async.bulk,90,121,a,8.0,99999"
+    "cp.async.bulk,100,121,f,8.8,99999"
+    "cp.async.bulk.cta,90,99999,,8.6,99999"
+    "cp.async.bulk.cta,90,121,a,8.6,99999"
+    "cp.async.bulk.cta,100,121,f,8.8,99999"
+    "cp.async.bulk.cp_mask,100,99999,,8.6,99999"
+    "cp.async.bulk.cp_mask,100,121,a,8.6,99999"
+    "cp.async.bulk.cp_mask,100,121,f,8.8,99999"
+    "cp.async.bulk.tensor,90,99999,,8.0,99999"
+    "cp.async.bulk.tensor,90,121,a,8.0,99999"
+    "cp.async.bulk.tensor,100,121,f,8.8,99999"
+    "cp.async.bulk.tensor.multicast,90,99999,,8.0,99999"
+    "cp.async.bulk.tensor.multicast,90,121,a,8.0,99999"
+    "cp.async.bulk.tensor.multicast,100,121,f,8.8,99999"
+    "cp.async.bulk.tensor.cta,90,99999,,8.6,99999"
+    "cp.async.bulk.tensor.cta,90,121,a,8.6,99999"
+    "cp.async.bulk.tensor.cta,100,121,f,8.8,99999"
+    "cp.async.bulk.tensor.cta_group,100,110,a,8.6,99999"
+    "cp.async.bulk.tensor.cta_group,100,110,f,8.8,99999"
+    "cp.async.bulk.tensor.im2col_w,100,110,a,8.6,99999"
+    "cp.async.bulk.tensor.im2col_w,100,110,f,8.8,99999"
+    "cp.async.bulk.tensor.scatter4,100,110,a,8.6,99999"
+    "cp.async.bulk.tensor.scatter4,100,110,f,8.8,99999"
+    "mbarrier,80,99999,,7.0,99999"
+    "mbarrier,90,121,a,8.0,99999"
+    "mbarrier,100,121,f,8.8,99999"
+    "mbarrier.arrive.expect_tx,90,99999,,8.0,99999"
+    "mbarrier.arrive.expect_tx,90,121,a,8.0,99999"
+    "mbarrier.arrive.expect_tx,100,121,f,8.8,99999"
+    "mbarrier.cta,80,99999,,7.8,99999"
+    "mbarrier.cta,90,121,a,8.0,99999"
+    "mbarrier.cta,100,121,f,8.8,99999"
+    "mbarrier.test_wait.parity,80,99999,,7.1,99999"
+    "mbarrier.test_wait.parity,90,121,a,8.0,99999"
+    "mbarrier.test_wait.parity,100,121,f,8.8,99999"
+    "mbarrier.try_wait,90,99999,,7.8,99999"
+    "mbarrier.try_wait,90,121,a,8.0,99999"
+    "mbarrier.try_wait,100,121,f,8.8,99999"
+    "mbarrier.try_wait.acquire,90,99999,,8.0,99999"
+    "mbarrier.try_wait.acquire,90,121,a,8.0,99999"
+    "mbarrier.try_wait.acquire,100,121,f,8.8,99999"
+    "mbarrier.expect_tx,90,99999,,8.0,99999"
+    "mbarrier.expect_tx,90,121,a,8.0,99999"
+    "mbarrier.expect_tx,100,121,f,8.8,99999"
+    "mbarrier.relaxed,90,99999,,8.6,99999"
+    "mbarrier.relaxed,90,121,a,8.6,99999"
+    "mbarrier.relaxed,100,121,f,8.8,99999"
+    "fence.proxy.async,90,99999,,8.0,99999"
+    "fence.proxy.async,90,121,a,8.0,99999"
+    "fence.proxy.async,100,121,f,8.8,99999"
+    "barrier.cluster,90,99999,,7.8,99999"
+    "barrier.cluster,90,121,a,8.0,99999"
+    "barrier.cluster,100,121,f,8.8,99999"
+    "barrier.cluster.release,90,99999,,8.0,99999"
+    "barrier.cluster.release,90,121,a,8.0,99999"
+    "barrier.cluster.release,100,121,f,8.8,99999"
+    "barrier.cluster.relaxed,90,99999,,8.0,99999"
+    "barrier.cluster.relaxed,90,121,a,8.0,99999"
+    "barrier.cluster.relaxed,100,121,f,8.8,99999"
+    "fence.cluster,90,99999,,7.8,99999"
+    "fence.cluster,90,121,a,8.0,99999"
+    "fence.cluster,100,121,f,8.8,99999"
+    "mapa,90,99999,,7.8,99999"
+    "mapa,90,121,a,8.0,99999"
+    "mapa,100,121,f,8.8,99999"
+    "griddepcontrol,90,99999,,7.8,99999"
+    "griddepcontrol,90,121,a,8.0,99999"
+    "griddepcontrol,100,121,f,8.8,99999"
+    "setmaxnreg,90,121,a,8.0,99999"
+    "setmaxnreg,100,121,f,8.8,99999"
+    "clusterlaunchcontrol,100,99999,,8.6,99999"
+    "clusterlaunchcontrol,100,121,a,8.6,99999"
+    "clusterlaunchcontrol,100,121,f,8.8,99999"
+    "clusterlaunchcontrol.multicast,100,121,a,8.6,99999"
+    "clusterlaunchcontrol.multicast,100,121,f,8.8,99999"
+    "ldmatrix,75,99999,,6.5,99999"
+    "ldmatrix,90,121,a,8.0,99999"
+    "ldmatrix,100,121,f,8.8,99999"
+    "ldmatrix.cta,75,99999,,7.8,99999"
+    "ldmatrix.cta,90,121,a,8.0,99999"
+    "ldmatrix.cta,100,121,f,8.8,99999"
+    "ldmatrix.b8,100,121,a,8.6,99999"
+    "ldmatrix.b8,100,121,f,8.8,99999"
+    "stmatrix,90,99999,,7.8,99999"
+    "stmatrix,90,121,a,8.0,99999"
+    "stmatrix,100,121,f,8.8,99999"
+    "stmatrix.b8,100,121,a,8.6,99999"
+    "stmatrix.b8,100,121,f,8.8,99999"
+    "movmatrix,75,99999,,7.8,99999"
+    "movmatrix,90,121,a,8.0,99999"
+    "movmatrix,100,121,f,8.8,99999"
+    "wmma,70,99999,,6.3,99999"
+    "wmma,90,121,a,8.0,99999"
+    "wmma,100,121,f,8.8,99999"
+    "wmma.s8,72,99999,,6.3,99999"
+    "wmma.s8,90,121,a,8.0,99999"
+    "wmma.s8,100,121,f,8.8,99999"
+    "wmma.bf16,80,99999,,7.0,99999"
+    "wmma.bf16,90,121,a,8.0,99999"
+    "wmma.bf16,100,121,f,8.8,99999"
+    "mma.m8n8k4.f16,70,99999,,6.4,99999"
+    "mma.m8n8k4.f16,90,121,a,8.0,99999"
+    "mma.m8n8k4.f16,100,121,f,8.8,99999"
+    "mma.m16n8k8.f16,75,99999,,6.5,99999"
+    "mma.m16n8k8.f16,90,121,a,8.0,99999"
+    "mma.m16n8k8.f16,100,121,f,8.8,99999"
+    "mma.m16n8k16.f16,80,99999,,7.0,99999"
+    "mma.m16n8k16.f16,90,121,a,8.0,99999"
+    "mma.m16n8k16.f16,100,121,f,8.8,99999"
+    "mma.m8n8k16.s8,75,99999,,6.5,99999"
+    "mma.m8n8k16.s8,90,121,a,8.0,99999"
+    "mma.m8n8k16.s8,100,121,f,8.8,99999"
+    "mma.m16n8k32.s8,80,99999,,7.0,99999"
+    "mma.m16n8k32.s8,90,121,a,8.0,99999"
+    "mma.m16n8k32.s8,100,121,f,8.8,99999"
+    "mma.m8n8k32.s4,75,99999,,6.5,99999"
+    "mma.m8n8k32.s4,90,121,a,8.0,99999"
+    "mma.m8n8k32.s4,100,121,f,8.8,99999"
+    "mma.m16n8k64.s4,80,99999,,7.0,99999"
+    "mma.m16n8k64.s4,90,121,a,8.0,99999"
+    "mma.m16n8k64.s4,100,121,f,8.8,99999"
+    "mma.b1.and,80,99999,,7.1,99999"
+    "mma.b1.and,90,121,a,8.0,99999"
+    "mma.b1.and,100,121,f,8.8,99999"
+    "mma.b1.xor,75,99999,,7.0,99999"
+    "mma.b1.xor,90,121,a,8.0,99999"
+    "mma.b1.xor,100,121,f,8.8,99999"
+    "mma.bf16,80,99999,,7.0,99999"
+    "mma.bf16,90,121,a,8.0,99999"
+    "mma.bf16,100,121,f,8.8,99999"
+    "mma.tf32,80,99999,,7.0,99999"
+    "mma.tf32,90,121,a,8.0,99999"
+    "mma.tf32,100,121,f,8.8,99999"
+    "mma.f64,80,99999,,7.0,99999"
+    "mma.f64,90,121,a,8.0,99999"
+    "mma.f64,100,121,f,8.8,99999"
+    "mma.m16n8k4.f64,90,99999,,7.8,99999"
+    "mma.m16n8k4.f64,90,121,a,8.0,99999"
+    "mma.m16n8k4.f64,100,121,f,8.8,99999"
+    "mma.e4m3,89,99999,,8.4,99999"
+    "mma.e4m3,90,121,a,8.4,99999"
+    "mma.e4m3,100,121,f,8.8,99999"
+    "mma.f16.e4m3,89,99999,,8.7,99999"
+    "mma.f16.e4m3,90,121,a,8.7,99999"
+    "mma.f16.e4m3,100,121,f,8.8,99999"
+    "mma.f8f6f4,120,121,a,8.7,99999"
+    "mma.f8f6f4,120,121,f,8.8,99999"
+    "mma.block_scale,120,121,a,8.7,99999"
+    "mma.block_scale,120,121,f,8.8,99999"
+    "mma.mxf8f6f4,120,121,a,8.7,99999"
+    "mma.mxf8f6f4,120,121,f,8.8,99999"
+    "mma.nvf4,120,121,a,8.7,99999"
+    "mma.nvf4,120,121,f,8.8,99999"
+    "mma.sp.block_scale,120,121,a,8.7,99999"
+    "wgmma,90,90,a,8.0,99999"
+    "wgmma.sp,90,90,a,8.2,99999"
+    "tcgen05,100,110,a,8.6,99999"
+    "tcgen05,100,110,f,8.8,99999"
+    "tcgen05.shift,100,110,a,8.6,99999"
+    "tcgen05.ld.red,101,101,a,8.8,8.8"
+    "tcgen05.ld.red,103,110,a,8.8,99999"
+    "tcgen05.ld.red,101,101,f,8.8,8.8"
+    "tcgen05.ld.red,103,110,f,8.8,99999"
+    "tcgen05.mma.i8,100,101,a,8.6,99999"
+    "tcgen05.mma.i8,110,110,a,9.0,99999"
+    "tcgen05.mma.scale_vec,100,110,a,8.6,99999"
+    "tcgen05.mma.block32,100,110,a,8.8,99999"
+    "tcgen05.mma.block32,100,110,f,8.8,99999"
+    "tcgen05.mma.sp.mxf4,100,110,a,8.8,99999"
+  )
+  list(FILTER rows INCLUDE REGEX "^${instruction},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row name from_sm to_sm suffix from_ptx to_ptx)
+    if(instruction STREQUAL name
+       AND arch MATCHES "^sm_([0-9]+)${suffix}$"
+       AND from_sm VERSION_LESS_EQUAL CMAKE_MATCH_1 AND CMAKE_MATCH_1 VERSION_LESS_EQUAL to_sm
+       AND from_ptx VERSION_LESS_EQUAL ptx AND ptx VERSION_LESS_EQUAL to_ptx)
+      _nvptx_rows_has_version(found "${arch}" "${ptx}")
+      if(found)
+        set(${out} TRUE PARENT_SCOPE)
+        return()
+      endif()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# The oldest PTX at which an arch has an instruction.
+# An arch that lacks the instruction gives "".
+function(_nvptx_rows_min_ptx_for out arch instruction)
+  set(rows # ptx
+    "3.2"
+    "4.0"
+    "4.1"
+    "4.2"
+    "4.3"
+    "5.0"
+    "6.0"
+    "6.1"
+    "6.2"
+    "6.3"
+    "6.4"
+    "6.5"
+    "7.0"
+    "7.1"
+    "7.3"
+    "7.4"
+    "7.8"
+    "8.0"
+    "8.1"
+    "8.2"
+    "8.3"
+    "8.4"
+    "8.6"
+    "8.7"
+    "8.8"
+    "9.0"
+    "9.1"
+    "9.4"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row ptx)
+    _nvptx_rows_has(found "${arch}" "${ptx}" "${instruction}")
+    if(found)
+      set(${out} ${ptx} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The larger of an arch's oldest PTX and its floor in `[ptx_floors]`.
+function(_nvptx_rows_floor out arch)
+  set(rows # target answer
+    "sm_20,3.2"
+    "sm_21,3.2"
+    "sm_30,3.2"
+    "sm_32,4.0"
+    "sm_35,4.2"
+    "sm_37,4.3"
+    "sm_50,4.3"
+    "sm_52,4.3"
+    "sm_53,4.3"
+    "sm_60,5.0"
+    "sm_61,5.0"
+    "sm_62,5.0"
+    "sm_70,6.3"
+    "sm_72,6.3"
+    "sm_75,6.3"
+    "sm_80,7.2"
+    "sm_86,7.2"
+    "sm_87,7.4"
+    "sm_88,9.0"
+    "sm_89,7.8"
+    "sm_90,7.8"
+    "sm_90a,8.0"
+    "sm_100,8.6"
+    "sm_100a,8.6"
+    "sm_100f,8.8"
+    "sm_101,8.6"
+    "sm_101a,8.6"
+    "sm_101f,8.8"
+    "sm_103,8.8"
+    "sm_103a,8.8"
+    "sm_103f,8.8"
+    "sm_107,9.4"
+    "sm_107a,9.4"
+    "sm_107f,9.4"
+    "sm_110,9.0"
+    "sm_110a,9.0"
+    "sm_110f,9.0"
+    "sm_120,8.7"
+    "sm_120a,8.7"
+    "sm_120f,8.8"
+    "sm_121,8.8"
+    "sm_121a,8.8"
+    "sm_121f,8.8"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target answer)
+    if(arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The PTX that LLVM's intrinsic needs, where that is more than ptxas needs, or `none`.
+function(_nvptx_rows_llvm_ptx out arch instruction)
+  set(rows # name target answer
+    "nanosleep,sm_70,6.3"
+    "nanosleep,sm_72,6.3"
+    "mma.b1.xor,sm_75,none"
+  )
+  list(FILTER rows INCLUDE REGEX "^${instruction},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row name target answer)
+    if(instruction STREQUAL name
+       AND arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# TRUE for an arch on which the instructions were not measured.
+function(_nvptx_rows_is_unmeasured out arch)
+  set(rows # target answer
+    ""
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target answer)
+    if(arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The toolkits that build an arch, in words, or "" if they are unknown.
+function(_nvptx_rows_toolkits out arch)
+  set(rows # target answer
+    "sm_20,CUDA 7.0 to 8.0"
+    "sm_21,CUDA 7.0 to 8.0"
+    "sm_30,CUDA 7.0 to 10.2"
+    "sm_32,CUDA 7.0 to 10.2"
+    "sm_35,CUDA 7.0 to 11.8"
+    "sm_37,CUDA 7.0 to 11.8"
+    "sm_50,CUDA 7.0 to 12.9"
+    "sm_52,CUDA 7.0 to 12.9"
+    "sm_53,CUDA 7.0 to 12.9"
+    "sm_60,CUDA 8.0 to 12.9"
+    "sm_61,CUDA 8.0 to 12.9"
+    "sm_62,CUDA 8.0 to 12.9"
+    "sm_70,CUDA 9.0 to 12.9"
+    "sm_72,CUDA 9.1 to 12.9"
+    "sm_75,CUDA 10.0 or newer"
+    "sm_80,CUDA 11.0 or newer"
+    "sm_86,CUDA 11.1 or newer"
+    "sm_87,CUDA 11.4 or newer"
+    "sm_88,CUDA 13.0 or newer"
+    "sm_89,CUDA 11.8 or newer"
+    "sm_90,CUDA 11.8 or newer"
+    "sm_90a,CUDA 12.0 or newer"
+    "sm_100,CUDA 12.8 or newer"
+    "sm_100a,CUDA 12.8 or newer"
+    "sm_100f,CUDA 12.9 or newer"
+    "sm_101,CUDA 12.8 to 12.9"
+    "sm_101a,CUDA 12.8 to 12.9"
+    "sm_101f,CUDA 12.9 to 12.9"
+    "sm_103,CUDA 12.9 or newer"
+    "sm_103a,CUDA 12.9 or newer"
+    "sm_103f,CUDA 12.9 or newer"
+    "sm_107,CUDA 13.4 or newer"
+    "sm_107a,CUDA 13.4 or newer"
+    "sm_107f,CUDA 13.4 or newer"
+    "sm_110,CUDA 13.0 or newer"
+    "sm_110a,CUDA 13.0 or newer"
+    "sm_110f,CUDA 13.0 or newer"
+    "sm_120,CUDA 12.8 or newer"
+    "sm_120a,CUDA 12.8 or newer"
+    "sm_120f,CUDA 12.9 or newer"
+    "sm_121,CUDA 12.9 or newer"
+    "sm_121a,CUDA 12.9 or newer"
+    "sm_121f,CUDA 12.9 or newer"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target answer)
+    if(arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The toolkit of the tables that a CUDA version counts as, or "" if it is older.
+function(_nvptx_rows_listed_toolkit out cuda)
+  set(rows # from_cuda answer
+    "13.5,13.5"
+    "13.4,13.4"
+    "13.3,13.3"
+    "13.2,13.2"
+    "13.1,13.1"
+    "13.0,13.0"
+    "12.9,12.9"
+    "12.8,12.8"
+    "12.6,12.6"
+    "12.5,12.5"
+    "12.4,12.4"
+    "12.3,12.3"
+    "12.2,12.2"
+    "12.1,12.1"
+    "12.0,12.0"
+    "11.8,11.8"
+    "11.7,11.7"
+    "11.6,11.6"
+    "11.5,11.5"
+    "11.4,11.4"
+    "11.3,11.3"
+    "11.2,11.2"
+    "11.1,11.1"
+    "11.0,11.0"
+    "10.2,10.2"
+    "10.1,10.1"
+    "10.0,10.0"
+    "9.2,9.2"
+    "9.1,9.1"
+    "9.0,9.0"
+    "8.0,8.0"
+    "7.5,7.5"
+    "7.0,7.0"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row from_cuda answer)
+    if(from_cuda VERSION_LESS_EQUAL cuda)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The arch beside whose cubin nvcc refuses the cubin of this arch.
+function(_nvptx_rows_clashes_with out arch)
+  set(rows # target answer
+    "sm_100,sm_100f"
+    "sm_101,sm_101f"
+    "sm_103,sm_103f"
+    "sm_107,sm_107f"
+    "sm_110,sm_110f"
+    "sm_120,sm_120f"
+    "sm_121,sm_121f"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target answer)
+    if(arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# The archs of a GPU, which is given as its plain arch, the most portable first.
+function(_nvptx_rows_archs_of_gpu out arch)
+  set(rows # target answer
+    "sm_20,sm_20"
+    "sm_21,sm_21"
+    "sm_30,sm_30"
+    "sm_32,sm_32"
+    "sm_35,sm_35"
+    "sm_37,sm_37"
+    "sm_50,sm_50"
+    "sm_52,sm_52"
+    "sm_53,sm_53"
+    "sm_60,sm_60"
+    "sm_61,sm_61"
+    "sm_62,sm_62"
+    "sm_70,sm_70"
+    "sm_72,sm_72"
+    "sm_75,sm_75"
+    "sm_80,sm_80"
+    "sm_86,sm_86"
+    "sm_87,sm_87"
+    "sm_88,sm_88"
+    "sm_89,sm_89"
+    "sm_90,sm_90 sm_90a"
+    "sm_100,sm_100 sm_100f sm_100a"
+    "sm_101,sm_101 sm_101f sm_101a"
+    "sm_103,sm_103 sm_103f sm_103a"
+    "sm_107,sm_107 sm_107f sm_107a"
+    "sm_110,sm_110 sm_110f sm_110a"
+    "sm_120,sm_120 sm_120f sm_120a"
+    "sm_121,sm_121 sm_121f sm_121a"
+  )
+  list(FILTER rows INCLUDE REGEX "^${arch},")
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row target answer)
+    if(arch STREQUAL target)
+      set(${out} ${answer} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# Whether a GPU is above every GPU of the tables.
+function(_nvptx_rows_is_newer out gpu)
+  set(rows # from_gpu to_gpu
+    "122,99999"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row from_gpu to_gpu)
+    if(from_gpu VERSION_LESS_EQUAL gpu AND gpu VERSION_LESS_EQUAL to_gpu)
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# Whether a toolkit is newer than the tables, and may have a GPU that they lack.
+function(_nvptx_rows_may_be_future out gpu cuda)
+  set(rows # from_gpu to_gpu from_cuda
+    "102,102,13.6"
+    "104,106,13.6"
+    "108,109,13.6"
+    "111,119,13.6"
+    "122,99999,13.6"
+  )
+  foreach(row IN LISTS rows)
+    string(REPLACE "," ";" row "${row}")
+    list(POP_FRONT row from_gpu to_gpu from_cuda)
+    if(from_gpu VERSION_LESS_EQUAL gpu AND gpu VERSION_LESS_EQUAL to_gpu
+       AND from_cuda VERSION_LESS_EQUAL cuda)
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
+
+# Every arch that these tables know, oldest first.
+function(_nvptx_rows_archs out)
+  set(${out}
+    sm_20
+    sm_21
+    sm_30
+    sm_32
+    sm_35
+    sm_37
+    sm_50
+    sm_52
+    sm_53
+    sm_60
+    sm_61
+    sm_62
+    sm_70
+    sm_72
+    sm_75
+    sm_80
+    sm_86
+    sm_87
+    sm_88
+    sm_89
+    sm_90
+    sm_90a
+    sm_100
+    sm_100a
+    sm_100f
+    sm_101
+    sm_101a
+    sm_101f
+    sm_103
+    sm_103a
+    sm_103f
+    sm_107
+    sm_107a
+    sm_107f
+    sm_110
+    sm_110a
+    sm_110f
+    sm_120
+    sm_120a
+    sm_120f
+    sm_121
+    sm_121a
+    sm_121f
+    PARENT_SCOPE)
+endfunction()
+
+# Refuses a function's surplus arguments, which CMake itself would ignore.
+function(_nvptx_read_end)
+  if(ARGC GREATER 0)
+    message(FATAL_ERROR "Expected no more arguments, not '${ARGN}'")
   endif()
-  set(version ${${version_var}})
-  foreach(instruction IN LISTS arg_NEEDS)
-    _nvptx_instruction_versions("${gpu_arch}" "${instruction}" ${tool})
-    if(oldest VERSION_GREATER version)
-      set(version ${oldest})
-    endif()
-  endforeach()
-
-  foreach(instruction IN LISTS arg_NEEDS)
-    nvptx_has_instruction(found "${gpu_arch}" ${version} "${instruction}")
-    if(NOT found)
-      message(FATAL_ERROR "'${gpu_arch}' does not have ${instruction} at PTX ${version} or newer")
-    endif()
-    _nvptx_instruction_versions("${gpu_arch}" "${instruction}" ${tool})
-    if(NOT oldest)
-      message(FATAL_ERROR "LLVM cannot compile its intrinsic for ${instruction} on '${gpu_arch}'")
-    endif()
-  endforeach()
-  set(${version_var} ${version} PARENT_SCOPE)
 endfunction()
 
-# Rows are global properties, so the functions work from any scope.
-function(_nvptx_row name)
-  set_property(GLOBAL PROPERTY _nvptx_${name} ${ARGN})
+# Reads the name of an instruction, in either letter case. The other arguments are the known names.
+function(_nvptx_read_instruction result text)
+  string(TOLOWER "${text}" name)
+  if(NOT name IN_LIST ARGN)
+    message(FATAL_ERROR "Unknown PTX instruction '${text}'; this file has no rows for it")
+  endif()
+  set(${result} ${name} PARENT_SCOPE)
 endfunction()
 
-_nvptx_row(gpus 20 21 30 32 35 37 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 100 101 103 107 110 120 121)
+# Reads a PTX version such as 8.4. A value from `limit` on is a CUDA version, given by mistake.
+function(_nvptx_read_ptx result text limit)
+  if(NOT text MATCHES "^[1-9][0-9]?[.][0-9]$" OR NOT text VERSION_LESS limit)
+    message(FATAL_ERROR "Expected a PTX version such as 8.4, not '${text}'")
+  endif()
+  set(${result} ${text} PARENT_SCOPE)
+endfunction()
 
-# Each arch's minimum PTX, the larger of that and its floor, its first and last toolkit, the cubin
-# beside which nvcc refuses its own, and the GPUs on which its cubin runs.
-_nvptx_row(arch_20 3.2 3.2 7.0 8.0 none 20,21)
-_nvptx_row(arch_21 3.2 3.2 7.0 8.0 none 21)
-_nvptx_row(arch_30 3.2 3.2 7.0 10.2 none 30,35,37)
-_nvptx_row(arch_32 4.0 4.0 7.0 10.2 none 32)
-_nvptx_row(arch_35 3.2 4.2 7.0 11.8 none 35,37)
-_nvptx_row(arch_37 4.1 4.3 7.0 11.8 none 37)
-_nvptx_row(arch_50 4.0 4.3 7.0 12.9 none 50,52)
-_nvptx_row(arch_52 4.1 4.3 7.0 12.9 none 52)
-_nvptx_row(arch_53 4.2 4.3 7.0 12.9 none 53)
-_nvptx_row(arch_60 5.0 5.0 8.0 12.9 none 60,61)
-_nvptx_row(arch_61 5.0 5.0 8.0 12.9 none 61)
-_nvptx_row(arch_62 5.0 5.0 8.0 12.9 none 62)
-_nvptx_row(arch_70 6.0 6.3 9.0 12.9 none 70,75)
-_nvptx_row(arch_72 6.1 6.3 9.1 12.9 none 72)
-_nvptx_row(arch_75 6.3 6.3 10.0 none none 75)
-_nvptx_row(arch_80 7.0 7.2 11.0 none none 80,86,88,89)
-_nvptx_row(arch_86 7.1 7.2 11.1 none none 86,88,89)
-_nvptx_row(arch_87 7.4 7.4 11.4 none none 87)
-_nvptx_row(arch_88 9.0 9.0 13.0 none none 88,89)
-_nvptx_row(arch_89 7.8 7.8 11.8 none none 89)
-_nvptx_row(arch_90 7.8 7.8 11.8 none none 90)
-_nvptx_row(arch_90a 8.0 8.0 12.0 none none 90)
-_nvptx_row(arch_100 8.6 8.6 12.8 none 100f 100,103,107)
-_nvptx_row(arch_100a 8.6 8.6 12.8 none none 100)
-_nvptx_row(arch_100f 8.8 8.8 12.9 none none 100,103,107)
-_nvptx_row(arch_101 8.6 8.6 12.8 12.9 101f 101)
-_nvptx_row(arch_101a 8.6 8.6 12.8 12.9 none 101)
-_nvptx_row(arch_101f 8.8 8.8 12.9 12.9 none 101)
-_nvptx_row(arch_103 8.8 8.8 12.9 none 103f 103,107)
-_nvptx_row(arch_103a 8.8 8.8 12.9 none none 103)
-_nvptx_row(arch_103f 8.8 8.8 12.9 none none 103,107)
-_nvptx_row(arch_107 9.4 9.4 13.4 none 107f 107)
-_nvptx_row(arch_107a 9.4 9.4 13.4 none none 107)
-_nvptx_row(arch_107f 9.4 9.4 13.4 none none 107)
-_nvptx_row(arch_110 9.0 9.0 13.0 none 110f 110)
-_nvptx_row(arch_110a 9.0 9.0 13.0 none none 110)
-_nvptx_row(arch_110f 9.0 9.0 13.0 none none 110)
-_nvptx_row(arch_120 8.7 8.7 12.8 none 120f 120,121)
-_nvptx_row(arch_120a 8.7 8.7 12.8 none none 120)
-_nvptx_row(arch_120f 8.8 8.8 12.9 none none 120,121)
-_nvptx_row(arch_121 8.8 8.8 12.9 none 121f 121)
-_nvptx_row(arch_121a 8.8 8.8 12.9 none none 121)
-_nvptx_row(arch_121f 8.8 8.8 12.9 none none 121)
+# Reads a CUDA version such as 12.4 or 12.4.131 as 12.4. A driver's own number is not one.
+function(_nvptx_read_cuda result text)
+  if(NOT text MATCHES "^([1-9][0-9]?[.][1-9]?[0-9])([.][0-9]+)*$")
+    message(FATAL_ERROR "Expected a CUDA version such as 12.4, not '${text}'")
+  endif()
+  set(${result} ${CMAKE_MATCH_1} PARENT_SCOPE)
+endfunction()
 
-# Each toolkit with its newest PTX.
-_nvptx_row(toolkits
-  7.0:4.2
-  7.5:4.3
-  8.0:5.0
-  9.0:6.0
-  9.1:6.1
-  9.2:6.2
-  10.0:6.3
-  10.1:6.4
-  10.2:6.5
-  11.0:7.0
-  11.1:7.1
-  11.2:7.2
-  11.3:7.3
-  11.4:7.4
-  11.5:7.5
-  11.6:7.6
-  11.7:7.7
-  11.8:7.8
-  12.0:8.0
-  12.1:8.1
-  12.2:8.2
-  12.3:8.3
-  12.4:8.4
-  12.5:8.5
-  12.6:8.5
-  12.8:8.7
-  12.9:8.8
-  13.0:9.0
-  13.1:9.1
-  13.2:9.2
-  13.3:9.3
-  13.4:9.4
-  13.5:9.5
-)
+# Reads a GPU such as 89 or 8.9, or any spelling of one of its archs, as the number 89.
+function(_nvptx_read_gpu result text)
+  _nvptx_read_arch(arch "${text}")
+  string(REGEX MATCH "[0-9]+" number ${arch})
+  set(${result} ${number} PARENT_SCOPE)
+endfunction()
 
-# The first number that is a toolkit and above every PTX version.
-_nvptx_row(no_ptx 10.0)
-
-_nvptx_row(measured 20 21 30 32 35 37 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 90a 100 100a 100f 101 101a 101f 103 103a 103f 107 107a 107f 110 110a 110f 120 120a 120f 121 121a 121f)
-
-# The arch whose instructions a newer plain arch has.
-_nvptx_row(newer_as 121)
-
-# The lowest number that a future GPU may have.
-_nvptx_row(next_gpus_from 100)
-
-# Where ptxas takes each instruction, as OLDEST:NEWEST:ARCHS, and where LLVM does if that differs.
-_nvptx_row(ptxas_shfl 3.2:none:30,35 4.0:none:32,50 4.1:none:37,52 4.2:none:53 5.0:none:60,61,62 6.0:6.3:70 6.1:6.3:72 6.3:6.3:75)
-_nvptx_row(ptxas_shfl.sync 6.0:none:30,32,35,37,50,52,53,60,61,62,70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_vote.sync 6.0:none:30,32,35,37,50,52,53,60,61,62,70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_bar.warp.sync 6.0:none:30,32,35,37,50,52,53,60,61,62,70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_activemask 6.2:none:30,32,35,37,50,52,53,60,61,62,70,72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_nanosleep 6.2:none:70,72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(llvm_nanosleep 6.3:none:70,72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_match.sync 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_redux.sync 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_redux.sync.f32 8.6:none:100a 8.8:none:100f,103a,103f 9.4:none:107a,107f)
-_nvptx_row(ptxas_elect.sync 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_lop3 4.3:none:50,52,53 5.0:none:60,61,62 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_dp4a 5.0:none:61,62 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_add.f16 4.2:none:53 5.0:none:60,61,62 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fma.f16x2 4.2:none:53 5.0:none:60,61,62 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_max.f16x2 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_max.nan.f16x2 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fma.bf16 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_max.bf16x2 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_add.bf16 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_add.f32x2 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_tanh.approx 7.0:none:75,80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_tanh.bf16x2 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.bf16x2 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.satfinite.bf16x2 8.1:none:80,86,87,89,90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.tf32 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.rn.tf32 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.e4m3x2 7.8:none:90 8.0:none:90a 8.1:none:89 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.e4m3x2.bf16x2 9.1:none:100a,100f,103a,103f,110a,110f,120a,120f,121a,121f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cvt.e5m2x2 7.8:none:90 8.0:none:90a 8.1:none:89 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cvt.e2m3x2 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cvt.e3m2x2 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cvt.e2m1x2 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cvt.e2m1x2.bf16x2 9.1:none:100a,100f,103a,103f,110a,110f,120a,120f,121a,121f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cvt.ue8m0x2 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_alloca 7.3:none:52,53,60,61,62,70,72,75,80,86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_stacksave 7.3:none:52,53,60,61,62,70,72,75,80,86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_ld.acquire 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_st.release 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_ld.v8.b32 8.8:none:100,100a,100f,103,103a,103f,120,120a,120f,121,121a,121f 8.8:8.8:101,101a,101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fence.acquire 8.6:none:90,90a,100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fence.sync_restrict 8.6:none:90,90a,100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.f64 5.0:none:60,61,62 6.0:none:70 6.1:none:72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.f16 6.3:none:70,72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.f16x2 6.2:none:60,61,62,70,72 6.3:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.bf16 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.v4.f32 8.1:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.add.v4.f16 8.1:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.cas.b16 6.3:none:70,72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_atom.cas.b128 8.3:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_multimem 8.1:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_multimem.acc.f32 8.2:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_multimem.e4m3 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,121a 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cp.async 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.l2 7.4:none:80,86,87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.cta 8.6:none:90,90a,100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.cp_mask 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor.multicast 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor.cta 8.6:none:90,90a,100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor.cta_group 8.6:none:100a 8.6:8.8:101a 8.8:none:100f,103a,103f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor.im2col_w 8.6:none:100a 8.6:8.8:101a 8.8:none:100f,103a,103f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_cp.async.bulk.tensor.scatter4 8.6:none:100a 8.6:8.8:101a 8.8:none:100f,103a,103f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_mbarrier 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.arrive.expect_tx 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.cta 7.8:none:80,86,87,89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.test_wait.parity 7.1:none:80,86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.try_wait 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.try_wait.acquire 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.expect_tx 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mbarrier.relaxed 8.6:none:90,90a,100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fence.proxy.async 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_barrier.cluster 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_barrier.cluster.release 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_barrier.cluster.relaxed 8.0:none:90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_fence.cluster 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mapa 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_griddepcontrol 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_setmaxnreg 8.0:none:90a 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_clusterlaunchcontrol 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_clusterlaunchcontrol.multicast 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_ldmatrix 6.5:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_ldmatrix.cta 7.8:none:75,80,86,87,89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_ldmatrix.b8 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_stmatrix 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_stmatrix.b8 8.6:none:100a 8.6:8.8:101a 8.7:none:120a 8.8:none:100f,103a,103f,120f,121a,121f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_movmatrix 7.8:none:75,80,86,87,89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_wmma 6.3:none:70,72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_wmma.s8 6.3:none:72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_wmma.bf16 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m8n8k4.f16 6.4:none:70,72,75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m16n8k8.f16 6.5:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m16n8k16.f16 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m8n8k16.s8 6.5:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m16n8k32.s8 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m8n8k32.s4 6.5:none:75 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m16n8k64.s4 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.b1.and 7.1:none:80,86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.b1.xor 7.0:none:75,80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(llvm_mma.b1.xor 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.bf16 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.tf32 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.f64 7.0:none:80 7.1:none:86 7.4:none:87 7.8:none:89,90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:88,110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.m16n8k4.f64 7.8:none:90 8.0:none:90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.e4m3 8.4:none:89,90,90a 8.6:none:100,100a 8.6:8.8:101,101a 8.7:none:120,120a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.f16.e4m3 8.7:none:89,90,90a,100,100a,120,120a 8.7:8.8:101,101a 8.8:none:100f,103,103a,103f,120f,121,121a,121f 8.8:8.8:101f 9.0:none:110,110a,110f 9.4:none:107,107a,107f)
-_nvptx_row(ptxas_mma.f8f6f4 8.7:none:120a 8.8:none:120f,121a,121f)
-_nvptx_row(ptxas_mma.block_scale 8.7:none:120a 8.8:none:120f,121a,121f)
-_nvptx_row(ptxas_mma.mxf8f6f4 8.7:none:120a 8.8:none:120f,121a,121f)
-_nvptx_row(ptxas_mma.nvf4 8.7:none:120a 8.8:none:120f,121a,121f)
-_nvptx_row(ptxas_mma.sp.block_scale 8.7:none:120a 8.8:none:121a)
-_nvptx_row(ptxas_wgmma 8.0:none:90a)
-_nvptx_row(ptxas_wgmma.sp 8.2:none:90a)
-_nvptx_row(ptxas_tcgen05 8.6:none:100a 8.6:8.8:101a 8.8:none:100f,103a,103f 8.8:8.8:101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_tcgen05.shift 8.6:none:100a 8.6:8.8:101a 8.8:none:103a 9.0:none:110a 9.4:none:107a)
-_nvptx_row(ptxas_tcgen05.ld.red 8.8:none:103a,103f 8.8:8.8:101a,101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_tcgen05.mma.i8 8.6:none:100a 8.6:8.8:101a 9.0:none:110a)
-_nvptx_row(ptxas_tcgen05.mma.scale_vec 8.6:none:100a 8.6:8.8:101a 8.8:none:103a 9.0:none:110a 9.4:none:107a)
-_nvptx_row(ptxas_tcgen05.mma.block32 8.8:none:100a,100f,103a,103f 8.8:8.8:101a,101f 9.0:none:110a,110f 9.4:none:107a,107f)
-_nvptx_row(ptxas_tcgen05.mma.sp.mxf4 8.8:none:100a,103a 8.8:8.8:101a 9.0:none:110a 9.4:none:107a)
+# Reads an arch such as sm_90a, compute_90a, 90a, 90a-real, 90a-virtual, 9.0a or 9.0a+PTX as sm_90a.
+function(_nvptx_read_arch result text)
+  string(STRIP "${text}" name)
+  string(TOLOWER "${name}" name)
+  if(NOT name MATCHES "^(sm_|compute_)?([1-9][0-9]?[0-9]?)[.]?([0-9][af]?)(-real|-virtual|[+]ptx)?$")
+    message(FATAL_ERROR "Unknown NVIDIA GPU architecture '${text}'; expected one such as sm_90a, 90a-real or 9.0a")
+  endif()
+  set(${result} sm_${CMAKE_MATCH_2}${CMAKE_MATCH_3} PARENT_SCOPE)
+endfunction()

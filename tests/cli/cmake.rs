@@ -123,7 +123,7 @@ fn a_filtered_list_is_what_that_toolkit_has() {
     let as_list = |archs: &str| archs.replace("sm_", "").replace(' ', "-virtual;") + "-virtual";
     let old_and_new = format!("{} {}", toolkits[0][4], toolkits.last().unwrap()[4]);
     for row in &toolkits {
-        let has = |arch: &&str| row[4].split(' ').any(|own| own == *arch);
+        let has = |arch: &&str| row[4].split(' ').any(|built| built == *arch);
         let kept: Vec<&str> = old_and_new.split(' ').filter(has).collect();
         cmake(&format!("filter_nvptx_architectures(out {} {})", row[0], as_list(&old_and_new)))
             .code(0)
@@ -131,7 +131,7 @@ fn a_filtered_list_is_what_that_toolkit_has() {
     }
     cmake("filter_nvptx_architectures(out 13.0.88 \"70-real;80-virtual;native\")")
         .code(0)
-        .prints("Leaving out 70-real: it needs CUDA 12.9 or older")
+        .prints("Leaving out 70-real: it needs CUDA 9.0 to 12.9")
         .says("<80-virtual;native>");
     cmake("filter_nvptx_architectures(out 13.0 70)").says("builds none").says("<>");
 }

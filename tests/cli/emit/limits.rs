@@ -34,7 +34,8 @@ fn rows_are_few_and_have_round_numbers() {
     scratch.run("emit specific_arch --out t.py").code(0);
     let text = scratch.read("t.py");
     assert!(text.contains("(101, 101, 13000, _NEWER, \"sm_110a\"),  # this GPU is now sm_110"));
-    assert!(!text.contains("12089") && !text.contains("999"));
+    let mut rows = text.lines().filter(|line| line.starts_with("    ("));
+    assert!(rows.all(|row| !row.contains("12089") && !row.contains("999")));
 }
 
 /// Puts each answer through that LLVM's llc, and then through the toolkit's ptxas.
@@ -52,7 +53,7 @@ fn with_llvm_every_answer_builds() {
             for f in (best_arch, family_arch, specific_arch) for ptx in (max_ptx, driver_max_ptx) \
             for cuda in range(7000, 14000, 10) if f(gpu, cuda)}";
         let answers = python(&file, answers);
-        let answers = answers.split(' ').map(|own| own.split(',').collect_tuple().unwrap());
+        let answers = answers.split(' ').map(|answer| answer.split(',').collect_tuple().unwrap());
         let by_flags = answers.map(|(arch, ptx, cuda)| ((arch, ptx), cuda)).into_group_map();
         for ((arch, ptx), cudas) in &by_flags {
             let flags = format!("-mtriple=nvptx64 -mcpu={arch} -mattr=+ptx{ptx} k.ll -o k.ptx");
@@ -60,7 +61,8 @@ fn with_llvm_every_answer_builds() {
             assert_eq!(run.code(0).stderr, "", "{flags}");
             let head = format!(".version {}.{}\n.target {arch}", &ptx[..1], &ptx[1..]);
             assert!(scratch.read("k.ptx").contains(&head), "{flags}");
-            for (name, _) in toolkits.iter().filter(|(_, own)| cudas.contains(&&*own.to_string())) {
+            for (name, _) in toolkits.iter().filter(|(_, cuda)| cudas.contains(&&*cuda.to_string()))
+            {
                 scratch
                     .exec(tool(&format!("ptxas-{name}/ptxas")), ["-arch", arch, "k.ptx"])
                     .code(0);

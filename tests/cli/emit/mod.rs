@@ -1,5 +1,6 @@
 //! `emit`: its files and their care. The generator's own tests compare their answers with the runtime.
 
+mod arguments;
 mod limits;
 mod upkeep;
 
@@ -167,6 +168,6 @@ fn a_misspelt_instruction_or_version_is_refused_where_the_language_can() {
     };
     cmake("nvptx_has(x 90a-real 8.0 wgmma)").code(0).says("<TRUE>");
     cmake("nvptx_archs(x)").code(0).says(";sm_90;sm_90a;");
-    cmake("nvptx_has(x sm_90a 8.0 wgma)").code(1).says("not 'wgma'");
+    cmake("nvptx_has(x sm_90a 8.0 wgma)").code(1).says("instruction 'wgma'");
     cmake("nvptx_toolkit_has(x 12080 sm_90)").code(1).says("not '12080'");
 }

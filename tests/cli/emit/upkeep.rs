@@ -84,7 +84,7 @@ fn newer_facts_are_not_replaced() {
 fn an_update_names_each_changed_row_in_every_language() {
     let scratch = Scratch::new();
     for (ending, gpu) in
-        [("rs", "(90, 90,"), ("py", "(90, 90,"), ("h", "{90, 90,"), ("cmake", "\"90;90;")]
+        [("rs", "(90, 90,"), ("py", "(90, 90,"), ("h", "{90, 90,"), ("cmake", "\"90,90,")]
     {
         let file = format!("t.{ending}");
         scratch

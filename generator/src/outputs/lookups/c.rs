@@ -1,4 +1,4 @@
-//! The searches as a header of C99 that is also C++.
+//! Prints searches as a header that is valid C99 and valid C++.
 
 use itertools::Itertools;
 
@@ -6,6 +6,7 @@ use super::search::{ARCHS_DOC, Callee, Lookups, NUMBER_DOC, Search, Test, Type, 
 use crate::llvm::source::sha256;
 use crate::measure::instructions::constant_for;
 
+/// Pairs of a piece of generated code, and the standard header that it needs.
 const HEADERS: [(&str, &str); 5] = [
     ("INT_MAX", "limits"),
     ("bool nvptx_", "stdbool"),
@@ -29,8 +30,9 @@ pub fn code(lookups: &Lookups) -> String {
     format!("{includes}\n{code}")
 }
 
-/// `code` in a guard that is named after its text. So any two headers go together, and if they
-/// have one function with other answers, the compiler refuses the second.
+/// Wraps `code` in an include guard whose name contains a hash of `code`. Two emitted headers can
+/// then both define a function: identical copies are compiled once, and copies with different rows
+/// are a redefinition error.
 fn guarded(name: &str, code: &str) -> String {
     let guard = format!("NVPTX_{name}_{}", &sha256(code.as_bytes())[..8]).to_uppercase();
     format!("#ifndef {guard}\n#define {guard}\n{code}#endif\n")
@@ -50,11 +52,16 @@ fn function(search: &Search) -> String {
         }
     };
     let doc: String = search.doc_lines(none).iter().map(|line| format!("// {line}\n")).collect();
-    let parameters = search.parameters.iter().map(|own| declaration(own.name, own.ty)).join(", ");
+    let parameters = search
+        .parameters
+        .iter()
+        .map(|parameter| declaration(parameter.name, parameter.ty))
+        .join(", ");
     let fields =
         search.columns().iter().map(|column| declaration(&column.name, column.ty)).join("; ");
     let rows = search.row_lines("INT_MAX", " //", |cells| format!("        {{{cells}}},"));
-    let tests = search.tests.iter().map(|own| test(own, search)).join(" &&\n            ");
+    let tests =
+        search.tests.iter().map(|test| condition_for(test, search)).join(" &&\n            ");
     let otherwise = match search.otherwise.clone() {
         Some(name) => call(&Callee { name, ..search.callee() }, search),
         None => none.to_owned(),
@@ -90,7 +97,8 @@ fn call(callee: &Callee, caller: &Search) -> String {
     )
 }
 
-fn test(test: &Test, search: &Search) -> String {
+/// The test as a C expression about `rows[i]`, inside the function for `search`.
+fn condition_for(test: &Test, search: &Search) -> String {
     const NUMBER: &str = "nvptx_arch_number_(arch, rows[i].suffix)";
 
     match test {

@@ -1,64 +1,98 @@
-//! The searches as functions of CMake, each of which sets the variable that it is given first.
+//! Prints searches as CMake functions. Each function stores its answer in the variable that its
+//! first argument names.
+//!
+//! Both kinds of CMake file are printed here: a file of `emit`, and the module that `regen` writes.
+//! Both read their arguments with the functions of `readers.cmake.in`.
 
 use itertools::Itertools;
 
 use super::search::{ARCHS_DOC, Callee, Cell, Lookups, Search, Test, Type, Variable, names};
 
-/// The open end of a range, which is above every version and every GPU.
+/// The CMake functions that check an argument and bring it to the spelling of the rows. A blank
+/// line separates them, and each calls only those before it.
+const READERS: &str = include_str!("readers.cmake.in");
+
+/// The upper end of a range that has none. It is above every version and every GPU number.
 const NEWER: &str = "99999";
 
-pub fn code(lookups: &Lookups) -> String {
-    let mut opening = "cmake_policy(VERSION 3.15...3.25)\n".to_owned();
-    if lookups.has_open_end() {
-        opening += &format!("\n# In the rows, {NEWER} is the open end of a range.\n");
-    }
-    let mut parts: Vec<String> = vec![opening];
-    parts.extend(lookups.searches.iter().map(|search| function(search, &lookups.instructions)));
-    parts.extend(lookups.archs.iter().map(|archs| arch_list(archs)));
-    parts.join("\n")
+/// Who calls the functions that search the rows.
+#[derive(Clone, Copy, PartialEq)]
+enum Caller {
+    /// The user's CMake code calls them, as `nvptx_NAME`, so they read their own arguments.
+    User,
+    /// The module's functions call them, as `_nvptx_rows_NAME`, with arguments that are already
+    /// read. The prefix differs so that a project can include the module and an emitted file.
+    Module,
 }
 
-fn function(search: &Search, instructions: &[&str]) -> String {
-    let (found, none) = match search.answer {
-        None => ("TRUE".to_owned(), "FALSE"),
-        Some(answer) => (format!("${{{}}}", answer.name), "\"\""),
-    };
-    let doc: String = search.doc_lines("\"\"").iter().map(|line| format!("# {line}\n")).collect();
-    let name = name_of(&search.callee());
-    let parameters = names(search.parameters).join(" ");
-    let public_parameters = search.parameters.iter().filter(|_| !search.is_private);
-    let start: String = public_parameters.map(|own| reading(*own, instructions)).collect();
-    let columns = search.column_names().replace(',', "");
-    let rows = rows(search);
+/// The code of a file of `emit`: a public function for each of the searches.
+pub fn code(lookups: &Lookups) -> String {
+    file(lookups, Caller::User, "")
+}
 
-    let mut body = vec![format!("set(${{out}} {found} PARENT_SCOPE)"), "return()".to_owned()];
-    for test in search.tests.iter().rev() {
-        match test {
-            Test::Finds(callee) => body = [vec![call(callee)], when("found", body)].concat(),
-            Test::Reaches => {
-                let again = format!("{name}(found \"${{below}}\" \"${{other}}\")");
-                body = [vec![again], when("found OR other STREQUAL arch", body)].concat();
-            }
-            _ => {}
+/// The code of the module: the CMake text `functions`, followed by a private function for each of
+/// the searches. In `functions`, `@PTX_LIMIT@` and `@INSTRUCTIONS@` stand for the last arguments of
+/// `_nvptx_read_ptx` and `_nvptx_read_instruction`.
+pub fn module(lookups: &Lookups, functions: &str) -> String {
+    let instructions = lookups.instructions.chunks(6).map(|line| line.join(" ")).join("\n      ");
+    let functions = functions
+        .replace("@PTX_LIMIT@", &ptx_limit(lookups))
+        .replace("@INSTRUCTIONS@", &instructions);
+    file(lookups, Caller::Module, &format!("{functions}\n"))
+}
+
+fn file(lookups: &Lookups, caller: Caller, functions: &str) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    if lookups.has_open_end() {
+        parts.push(format!("# In the rows, {NEWER} is the open end of a range.\n"));
+    }
+    parts.extend(lookups.searches.iter().map(|search| function(search, lookups, caller)));
+    parts.extend(lookups.archs.iter().map(|archs| arch_list(archs, caller)));
+    let mut code = format!("cmake_policy(VERSION 3.15...3.25)\n\n{functions}{}", parts.join("\n"));
+    for reader in READERS.trim_end().rsplit("\n\n") {
+        let name = reader.split(['(', ')', ' ']).find(|word| word.starts_with("_nvptx_read_"));
+        if name.is_some_and(|name| code.contains(&format!("{name}("))) {
+            code += &format!("\n{reader}\n");
         }
     }
-    let conditions = search.tests.iter().filter_map(condition).join("\n       AND ");
-    if !conditions.is_empty() {
-        body = when(&conditions, body);
+    code
+}
+
+fn function(search: &Search, lookups: &Lookups, caller: Caller) -> String {
+    let doc = search.strict_doc_lines("\"\"");
+    let doc: String = doc.iter().map(|line| format!("# {line}\n")).collect();
+    let name = name_of(&search.callee(), caller);
+    let parameters = names(search.parameters).join(" ");
+    let mut reading = String::new();
+    if caller == Caller::User && !search.is_private {
+        reading.extend(search.parameters.iter().map(|parameter| read(*parameter, lookups)));
+        reading += "  _nvptx_read_end(${ARGN})\n";
     }
-    let body = body.iter().map(|line| format!("    {line}\n")).join("");
+    let columns = search.column_names().replace(',', "");
+    // CMake's loops are slow, so `list(FILTER)` first drops the rows with another first cell.
+    let filter = match search.tests.first() {
+        Some(Test::Is(Variable { name, .. }, _)) => {
+            format!("  list(FILTER rows INCLUDE REGEX \"^${{{name}}},\")\n")
+        }
+        _ => String::new(),
+    };
+    let rows = rows(search);
+    let body = loop_body(search, caller).iter().map(|line| format!("    {line}\n")).join("");
     let otherwise = match search.otherwise.clone() {
         Some(name) => {
-            let call = call(&Callee { name, ..search.callee() });
+            let call = call(&Callee { name, ..search.callee() }, caller);
             format!("{call}\n  set(${{out}} \"${{found}}\" PARENT_SCOPE)")
         }
-        None => format!("set(${{out}} {none} PARENT_SCOPE)"),
+        None if search.answer.is_some() => "set(${out} \"\" PARENT_SCOPE)".to_owned(),
+        None => "set(${out} FALSE PARENT_SCOPE)".to_owned(),
     };
     format!(
         "\
 {doc}function({name} out {parameters})
-{start}  foreach(row IN ITEMS # {columns}
+{reading}  set(rows # {columns}
 {rows}  )
+{filter}  foreach(row IN LISTS rows)
+    string(REPLACE \",\" \";\" row \"${{row}}\")
     list(POP_FRONT row {columns})
 {body}  endforeach()
   {otherwise}
@@ -67,30 +101,50 @@ endfunction()
     )
 }
 
-/// The lines that check an argument, or bring it to the spelling of the rows.
-fn reading(Variable { name, ty }: Variable, instructions: &[&str]) -> String {
-    let require = |pattern: &str, expected: &str| {
-        let error = format!("message(FATAL_ERROR \"Expected {expected}, not '${{{name}}}'\")");
-        format!("  if(NOT {name} MATCHES \"^{pattern}$\")\n    {error}\n  endif()\n")
-    };
-    match ty {
-        Type::Cuda => require("[0-9]+[.][0-9.]+", "a CUDA version such as 12.4"),
-        Type::Ptx => require("[0-9]+[.][0-9]", "a PTX version such as 8.4"),
-        Type::Gpu => {
-            require("[0-9]+[.]?[0-9]", "a GPU such as 89 or 8.9")
-                + "  string(REPLACE \".\" \"\" gpu ${gpu})\n"
-        }
-        Type::Arch => format!(
-            "  string(REGEX REPLACE \"^([0-9]+[af]?)(-real|-virtual)?$\" \"sm_\\\\1\" {name} \"${{{name}}}\")\n"
-        ),
-        Type::Instruction | Type::Text => {
-            let pattern = format!("({})", instructions.join("|").replace('.', "[.]"));
-            require(&pattern, "an instruction of this file")
+/// The lines that test one row, and return its answer if the row matches.
+fn loop_body(search: &Search, caller: Caller) -> Vec<String> {
+    let answer = search.answer.map_or("TRUE".to_owned(), |answer| format!("${{{}}}", answer.name));
+    let mut body = vec![format!("set(${{out}} {answer} PARENT_SCOPE)"), "return()".to_owned()];
+    for test in search.tests.iter().rev() {
+        match test {
+            Test::Finds(callee) => {
+                body = [vec![call(callee, caller)], when("found", body)].concat()
+            }
+            Test::Reaches => {
+                let name = name_of(&search.callee(), caller);
+                let again = when("below", vec![format!("{name}(found ${{below}} ${{other}})")]);
+                body = [again, when("other STREQUAL arch OR (below AND found)", body)].concat();
+            }
+            _ => {}
         }
     }
+    let conditions = search.tests.iter().filter_map(condition).join("\n       AND ");
+    if conditions.is_empty() { body } else { when(&conditions, body) }
 }
 
+/// The line that checks the argument `parameter`, and brings it to the spelling of the rows.
+fn read(parameter: Variable, lookups: &Lookups) -> String {
+    let (reader, more) = match parameter.ty {
+        Type::Arch => ("arch", String::new()),
+        Type::Gpu => ("gpu", String::new()),
+        Type::Cuda => ("cuda", String::new()),
+        Type::Ptx => ("ptx", format!(" {}", ptx_limit(lookups))),
+        Type::Instruction => ("instruction", format!(" {}", lookups.instructions.join(" "))),
+        Type::Text => return String::new(),
+    };
+    format!("  _nvptx_read_{reader}({0} \"${{{0}}}\"{more})\n", parameter.name)
+}
+
+fn ptx_limit(lookups: &Lookups) -> String {
+    lookups.ptx_limit.map_or(NEWER.to_owned(), |limit| limit.to_string())
+}
+
+/// The rows as quoted arguments, one a line. Commas separate the cells, because a `;` would split
+/// a row when the rows become a CMake list.
 fn rows(search: &Search) -> String {
+    if search.rows.is_empty() {
+        return "    \"\"\n".to_owned();
+    }
     let columns = search.columns();
     let cell = |(cell, ty): (&Cell, Type)| match (cell, ty) {
         (Cell::Text(text), _) => text.clone(),
@@ -101,18 +155,20 @@ fn rows(search: &Search) -> String {
     };
     let lines = search.rows.iter().map(|row| {
         let cells =
-            row.cells.iter().zip(columns.iter().map(|column| column.ty)).map(cell).join(";");
+            row.cells.iter().zip(columns.iter().map(|column| column.ty)).map(cell).join(",");
         format!("    \"{cells}\"{}", row.line_end(" #"))
     });
     lines.collect()
 }
 
+/// Wraps the lines `body` in `if(condition)` and `endif()`.
 fn when(condition: &str, body: Vec<String>) -> Vec<String> {
     let body = body.into_iter().map(|line| format!("  {line}"));
     [format!("if({condition})")].into_iter().chain(body).chain(["endif()".to_owned()]).collect()
 }
 
-/// The test as a condition of `if`; `None` if it needs a call.
+/// The test as a condition of CMake's `if`. Returns `None` for a test that calls a function, which
+/// CMake cannot do inside a condition.
 fn condition(test: &Test) -> Option<String> {
     let within = |number: &str, range: &str| {
         format!(
@@ -127,27 +183,34 @@ fn condition(test: &Test) -> Option<String> {
         }
         Test::Within(variable) => within(variable.name, variable.name),
         Test::ArchWithin => {
-            let number = "arch MATCHES \"^sm_([1-9][0-9]?[0-9]?[0-9]?)${suffix}$\"";
+            let number = "arch MATCHES \"^sm_([0-9]+)${suffix}$\"";
             format!("{number}\n       AND {}", within("CMAKE_MATCH_1", "sm"))
         }
         Test::Reaches | Test::Finds(_) => return None,
     })
 }
 
-fn name_of(callee: &Callee) -> String {
-    format!("{}nvptx_{}", if callee.is_private { "_" } else { "" }, callee.name)
+fn name_of(callee: &Callee, caller: Caller) -> String {
+    let prefix = match caller {
+        Caller::Module => "_nvptx_rows_",
+        Caller::User if callee.is_private => "_nvptx_",
+        Caller::User => "nvptx_",
+    };
+    format!("{prefix}{}", callee.name)
 }
 
-/// The call that sets `found`.
-fn call(callee: &Callee) -> String {
+/// The command that calls `callee`, and stores its answer in the CMake variable `found`.
+fn call(callee: &Callee, caller: Caller) -> String {
     let arguments =
         names(callee.parameters).into_iter().map(|name| format!("\"${{{name}}}\"")).join(" ");
-    format!("{}(found {arguments})", name_of(callee))
+    format!("{}(found {arguments})", name_of(callee, caller))
 }
 
-fn arch_list(archs: &[String]) -> String {
+fn arch_list(archs: &[String], caller: Caller) -> String {
+    let callee = Callee { name: "archs".to_owned(), is_private: false, parameters: &[] };
+    let name = name_of(&callee, caller);
     let names: String = archs.iter().map(|arch| format!("    {arch}\n")).collect();
     format!(
-        "# {ARCHS_DOC}\nfunction(nvptx_archs out)\n  set(${{out}}\n{names}    PARENT_SCOPE)\nendfunction()\n"
+        "# {ARCHS_DOC}\nfunction({name} out)\n  set(${{out}}\n{names}    PARENT_SCOPE)\nendfunction()\n"
     )
 }

@@ -1,11 +1,11 @@
-//! The functions that `emit` offers.
+//! The lookup functions that `emit` offers: their names, their comments and the source of their rows.
 
 use std::collections::BTreeSet;
 
 use clap::ValueEnum;
 
 use super::scope::Scope;
-use super::search::{Lookups, Search};
+use super::search::{Lookups, NEVER_FOUND, Search};
 use super::{instruction_rows, rows};
 use crate::runtime::{Instruction, Table};
 
@@ -40,6 +40,8 @@ pub enum Function {
     Archs,
 }
 
+/// Builds the search for each of `functions`, and the private searches that those call. `needs` are
+/// the instructions that `has` and `min_ptx_for` get rows for.
 pub fn lookups(
     scope: &Scope<'_>,
     functions: &BTreeSet<Function>,
@@ -69,7 +71,7 @@ pub fn lookups(
                     let private = add_versions_for_has(&mut searches, function, scope, needs);
                     searches.push(function.private(private, "has", Function::Has.doc()));
                 }
-                // `has` is the function just before this one.
+                // `Has` sorts directly before `MinPtxFor`, so the last search is always `has`.
                 instruction_rows::min_ptx_for(scope, needs, searches[searches.len() - 1].callee())
             }
             Function::Archs => continue,
@@ -80,11 +82,13 @@ pub fn lookups(
     Lookups {
         searches,
         archs: has(Function::Archs).then(|| archs.map(|info| info.arch.to_string()).collect()),
+        ptx_limit: scope.ptx_limit(),
         instructions: needs.iter().map(|instruction| instruction.name()).collect(),
     }
 }
 
-/// Adds the private search that `has` calls, and returns the search of `has`.
+/// Returns the search of the function `has`, after adding to `searches` the private search that it
+/// calls. That private search is named after the public function `owner`.
 fn add_versions_for_has(
     searches: &mut Vec<Search>,
     owner: Function,
@@ -107,8 +111,8 @@ impl Function {
         matches!(self, Function::Has | Function::MinPtxFor)
     }
 
-    /// `search` as a private part of this function. Its name starts with this function's, as C and
-    /// CMake have one namespace for all files.
+    /// Makes `search` a private helper of this function, with a name such as `has_version`. The name
+    /// starts with this function's, because C and CMake have one namespace for all included files.
     fn private(self, search: Search, part: &str, doc: &[&str]) -> Search {
         let doc = doc.iter().map(ToString::to_string).collect();
         Search { name: format!("{}_{part}", self.name()), is_private: true, doc, ..search }
@@ -164,7 +168,7 @@ impl Function {
             Function::Has => &[
                 "Whether an arch has an instruction at a PTX version.",
                 "A newer plain arch has what the newest one here has.",
-                "An instruction that is not in the rows is never found.",
+                NEVER_FOUND,
             ],
             Function::MinPtxFor => &[
                 "The oldest PTX at which an arch has an instruction.",

@@ -1,4 +1,5 @@
-//! The header of an emitted file: the command that remakes it, and how new its facts are.
+//! Writes and reads the comment at the top of an emitted file. The comment holds the command that
+//! made the file, which `emit --update` runs again, and the newest CUDA version that it knew.
 
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
@@ -18,7 +19,8 @@ const OUT: &str = " --out ";
 const MADE_BY: &str = "Made by nvptx-featgen ";
 const KNOWS: &str = ", which knows CUDA up to ";
 
-// The arguments that say what a file holds. Its header repeats them.
+// The arguments of `emit` that determine a file's content. They are recorded in the file's header.
+// This is not a doc comment, because clap would show one as the command's help.
 #[derive(Clone, Default, Parser)]
 pub struct Contents {
     /// The functions that the file gets
@@ -40,7 +42,8 @@ pub struct Contents {
 
 impl Contents {
     fn arguments(&self) -> String {
-        let mut words = self.functions.iter().sorted().dedup().map(|own| own.name()).collect_vec();
+        let mut words =
+            self.functions.iter().sorted().dedup().map(|function| function.name()).collect_vec();
         if !self.needs.is_empty() {
             words.push(format!("--needs {}", self.needs.join(",")));
         }
@@ -50,7 +53,8 @@ impl Contents {
         words.join(" ")
     }
 
-    /// The functions and instructions that `self` has and `new` lacks, and a limit to an LLVM.
+    /// What a file with these contents loses if it is emitted again with the contents `new`: the
+    /// names of functions and instructions, and `--llvm` if that flag is dropped.
     pub fn dropped_in(&self, new: &Contents) -> Vec<String> {
         let parts = |contents: &Contents| {
             let mut parts = contents.functions.iter().map(|function| function.name()).collect_vec();
@@ -63,6 +67,7 @@ impl Contents {
     }
 }
 
+/// The header for the file `path`. `mark` starts a line comment in the file's language.
 pub fn text(mark: &str, contents: &Contents, table: &Table, path: &Path) -> String {
     let opening = opening(mark, &format!("{COMMAND}{}{OUT}{}", contents.arguments(), shown(path)));
     let cuda = or_unknown(table.cuda.last().map(|toolkit| toolkit.version));
@@ -70,8 +75,9 @@ pub fn text(mark: &str, contents: &Contents, table: &Table, path: &Path) -> Stri
     format!("{opening}{mark} {MADE_BY}{version}{KNOWS}{cuda}.\n{mark} {LICENCE}\n")
 }
 
-/// The path as the header shows it: as it was given, or else only the file's name, or else `FILE`.
-/// An absolute path is local, and an odd one could mean something in a comment.
+/// The value of `--out` to record in the header. An absolute path differs between machines, so only
+/// its file name is kept. A name with special characters becomes `FILE.py` or the like, because it
+/// could change the meaning of the comment: Python reads `coding=x` there, for example.
 fn shown(path: &Path) -> String {
     let whole = Some(path.as_os_str()).filter(|_| !path.has_root());
     let texts = whole.into_iter().chain(path.file_name());
@@ -80,15 +86,16 @@ fn shown(path: &Path) -> String {
     plain.unwrap_or_else(|| format!("FILE.{}", path.extension().unwrap_or_default().display()))
 }
 
-/// A file that `emit` wrote, with `\n` for its line ends.
+/// An existing file that `emit` wrote earlier. Its line ends are normalised to `\n`.
 pub struct Saved {
-    /// What its owner wrote above the header, such as a licence notice.
+    /// The comments that the user added above our header, such as a licence notice.
     pub notice: String,
-    /// The rest, from the header on.
+    /// The generated part of the file: our header, and everything below it.
     pub text: String,
     pub contents: Contents,
-    /// The numbers of the version that made the file. Empty if the header does not tell.
+    /// The version of nvptx-featgen that made the file, as in `[0, 2, 0]`. Empty if not recorded.
     version: Vec<u32>,
+    /// The newest CUDA version in the tables that the file was made from, if it is recorded.
     cuda: Option<CudaVersion>,
 }
 
@@ -123,26 +130,29 @@ impl Saved {
         })
     }
 
-    /// Whether `new` differs from this file in more than the header's path and version.
+    /// Whether the newly generated text `new` differs from this file. The output path and the version
+    /// of nvptx-featgen in the header are ignored.
     pub fn differs_from(&self, new: &str) -> bool {
         let loose = Regex::new(&format!("{OUT}.*|{MADE_BY}[^,]*")).expect("the pattern is valid");
         loose.replacen(&self.text, 2, "") != loose.replacen(new, 2, "")
     }
 
-    /// What makes this file's facts newer than `table`'s, if anything does.
+    /// If the file was made from newer data than `table`, so that regenerating it would lose facts,
+    /// returns the evidence as a phrase for the error message.
     pub fn newer_than(&self, table: &Table) -> Option<String> {
-        let own = table.cuda.last().map(|toolkit| toolkit.version);
-        if let Some(cuda) = self.cuda.filter(|cuda| Some(*cuda) > own) {
+        let newest = table.cuda.last().map(|toolkit| toolkit.version);
+        if let Some(cuda) = self.cuda.filter(|cuda| Some(*cuda) > newest) {
             return Some(format!(
                 "it knows CUDA {cuda}, and these tables end at {}",
-                or_unknown(own)
+                or_unknown(newest)
             ));
         }
-        let is_newer = self.cuda == own && self.version > numbers(env!("CARGO_PKG_VERSION"));
+        let is_newer = self.cuda == newest && self.version > numbers(env!("CARGO_PKG_VERSION"));
         is_newer.then(|| format!("nvptx-featgen {} made it", self.version.iter().join(".")))
     }
 
-    /// Whether the file's rows are laid out as `emit` lays them out now.
+    /// Whether the file's rows have the same columns as those that `emit` writes now. Version 0.1.0
+    /// had other columns, and is recognised by a header that names no CUDA version.
     pub fn has_todays_layout(&self) -> bool {
         self.cuda.is_some()
     }
@@ -156,7 +166,8 @@ fn numbers(version: &str) -> Vec<u32> {
     version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
 }
 
-/// Whether `text` is only comments and docstrings, in any of the languages.
+/// Whether `text` consists only of white space, and of comments or docstrings of Rust, Python, C or
+/// CMake.
 fn is_only_comments(text: &str) -> bool {
     let comments = r#"\A(?:\s|#\[=*\[(?s:.*?)\]=*\]|#.*|//.*|/\*(?s:.*?)\*/|"""(?s:.*?)""")*\z"#;
     Regex::new(comments).expect("the pattern is valid").is_match(text)

@@ -1,21 +1,22 @@
-//! The file that `emit` writes: a few functions, each a search of its own rows.
+//! Writes the file that the command `emit` produces: a few lookup functions, such as `max_ptx`, in
+//! Rust, Python, C or CMake. Each function is a table of rows, and a loop that searches it.
 //!
-//! `rows` and `instruction_rows` ask the runtime for every answer within the `scope`, and `ranges`
-//! folds the answers. `rust`, `python`, `c` and `cmake` print the resulting `Search`. No rule is
-//! written in those languages.
+//! `rows` and `instruction_rows` call the runtime with every possible argument, and `ranges` merges
+//! neighbouring arguments that get the same answer. The result is a `Search`, which `rust`,
+//! `python`, `c` and `cmake` print. So those languages get the answers of a rule, and not the rule.
 
 mod c;
 mod changes;
-mod cmake;
-mod functions;
+pub(super) mod cmake;
+pub(super) mod functions;
 mod header;
 mod instruction_rows;
 mod python;
-mod ranges;
-mod rows;
+pub(super) mod ranges;
+pub(super) mod rows;
 mod rust;
-mod scope;
-mod search;
+pub(super) mod scope;
+pub(super) mod search;
 
 use std::path::Path;
 
@@ -53,7 +54,7 @@ impl Language {
         }
     }
 
-    /// How the functions' values are written.
+    /// The comment at the top of the file that says how to write versions, GPUs and archs.
     fn units(self) -> &'static str {
         match self {
             Language::Cmake => {
@@ -64,7 +65,8 @@ impl Language {
     }
 }
 
-/// The file at `path`, from its header on. `needs` are the instructions that `contents` names.
+/// Returns the text of the file `path`, whose extension selects the language. `contents` says which
+/// functions it has, and `needs` are the instructions that `contents.needs` names.
 pub fn file(
     table: &Table,
     contents: &Contents,

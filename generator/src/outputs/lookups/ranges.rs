@@ -1,10 +1,10 @@
-//! Folds the answers for numbers into rows of ranges that do not overlap.
+//! Merges consecutive numbers that get the same answer into ranges, so that a table needs few rows.
 
 use itertools::Itertools;
 
 use super::search::Cell;
 
-/// A range of numbers. With no `end`, it has all numbers from `start` on.
+/// A half-open range of numbers. If `end` is `None`, it contains every number from `start` on.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Range {
     pub start: u32,
@@ -13,19 +13,20 @@ pub struct Range {
 }
 
 impl Range {
-    /// The cells for the first and the last number.
+    /// The range as two cells of a row, with an inclusive upper bound.
     pub fn first_and_last(self) -> [Cell; 2] {
         [Cell::Number(self.start), self.end.map_or(Cell::Newer, |end| Cell::Number(end - 1))]
     }
 
-    /// The cells for the first number and for `end`.
+    /// The range as two cells of a row, with an exclusive upper bound.
     pub fn first_and_end(self) -> [Cell; 2] {
         [Cell::Number(self.start), self.end.map_or(Cell::Newer, Cell::Number)]
     }
 }
 
-/// The ranges of `axis` that have one answer. Its values rise; each stands for all numbers up to
-/// the next, and the last for all numbers above it.
+/// Calls `answer_at` on each number of the sorted `axis`, and returns the maximal ranges over which
+/// the answer is the same and not `None`. An answer is assumed to hold up to the next number of the
+/// axis, and the last answer for all higher numbers.
 pub fn steps<T: PartialEq>(axis: &[u32], answer_at: impl Fn(u32) -> Option<T>) -> Vec<(Range, T)> {
     let answers = axis.iter().map(|number| (*number, answer_at(*number)));
     let changes = answers.dedup_by(|a, b| a.1 == b.1).collect_vec();
@@ -36,8 +37,9 @@ pub fn steps<T: PartialEq>(axis: &[u32], answer_at: impl Fn(u32) -> Option<T>) -
     changes.into_iter().zip(ends).filter_map(step).collect()
 }
 
-/// The same for two axes. Neighbours on the first share a row where they have the same step on the
-/// second.
+/// The two-dimensional form of `steps`: returns rectangles, as a range on each axis, over which the
+/// answer is the same. Neighbouring numbers of `first` are merged if they have the same answer over
+/// the same range of `second`.
 pub fn blocks<T: PartialEq + Copy>(
     first: &[u32],
     second: &[u32],

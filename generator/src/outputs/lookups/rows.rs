@@ -1,4 +1,5 @@
-//! The runtime's answers about archs, GPUs and toolkits, as rows.
+//! Builds the rows of the lookup functions about archs, GPUs and toolkits, by calling the runtime
+//! with every possible argument.
 
 use itertools::Itertools;
 
@@ -7,9 +8,10 @@ use super::scope::{Scope, cuda_number, gpu};
 use super::search::{ARCH, CUDA, Cell, GPU, OTHER, PTX, Row, Search, Test, Variable};
 use crate::runtime::{Arch, ArchInfo, CudaVersion, PtxVersion, Suffix, Table};
 
-const ARCH_IS: Test = Test::Is(ARCH, "target");
+/// The test that the parameter `arch` equals the row's column `target`.
+pub const ARCH_IS: Test = Test::Is(ARCH, "target");
 
-/// A search that has no name and no comment yet.
+/// Builds a public `Search`. The caller fills in its name and its comment.
 pub fn search(
     parameters: &'static [Variable],
     tests: Vec<Test>,
@@ -33,16 +35,18 @@ pub fn text(value: impl ToString) -> Cell {
     Cell::Text(value.to_string())
 }
 
+/// Builds a row by concatenating the groups of `cells`.
 pub fn row(cells: &[&[Cell]], comment: Option<String>) -> Row {
     Row { cells: cells.concat(), comment }
 }
 
+/// A search that maps a CUDA version to `ptx_of` that version, lowered to what `--llvm` can write.
 pub fn newest_ptx(scope: &Scope<'_>, ptx_of: impl Fn(CudaVersion) -> Option<PtxVersion>) -> Search {
-    let own = |cuda: u32| ptx_of(CudaVersion::from_number(cuda)?);
+    let uncapped = |cuda: u32| ptx_of(CudaVersion::from_number(cuda)?);
     let toolkits = scope.toolkits();
-    // A newer toolkit or driver never has an older PTX, so a step needs no upper end.
-    let steps = steps(&toolkits, |cuda| scope.capped(own(cuda)?));
-    let newest = toolkits.last().and_then(|cuda| own(*cuda));
+    // The rows are printed newest first, and the first match wins, so a row needs no upper bound.
+    let steps = steps(&toolkits, |cuda| scope.capped(uncapped(cuda)?));
+    let newest = toolkits.last().and_then(|cuda| uncapped(*cuda));
     let rows = steps.into_iter().rev().map(|(range, ptx)| {
         let is_capped = range.end.is_none() && Some(ptx) < newest;
         let comment =
@@ -72,6 +76,7 @@ pub fn toolkit_has(scope: &Scope<'_>) -> Search {
     search(&[CUDA, ARCH], vec![ARCH_IS, Test::CudaBetween], None, rows)
 }
 
+/// The comment for the rows of an arch that a later toolkit renamed.
 pub fn renamed(info: &ArchInfo) -> Option<String> {
     info.renamed_to.map(|new| format!("now called {new}"))
 }
@@ -87,8 +92,8 @@ pub fn runs_on(scope: &Scope<'_>, runs: fn(&Table, Arch, Arch) -> bool) -> Searc
     search(&[ARCH, GPU], vec![ARCH_IS, Test::Within(GPU)], None, rows)
 }
 
-/// A search for the arch that `choose` gives for a GPU and a toolkit. The plain answers are left to
-/// the function `otherwise`, if there is one.
+/// A search that maps a GPU and a toolkit to the arch that `choose` returns for them. If `otherwise`
+/// names a function to fall back on, only the answers with an `f` or `a` suffix get rows.
 pub fn arch_for_gpu(
     scope: &Scope<'_>,
     choose: fn(&Table, Arch, CudaVersion) -> Option<Arch>,
@@ -108,7 +113,8 @@ pub fn arch_for_gpu(
     Search { otherwise, ..search(&[GPU, CUDA], tests, Some(ARCH), rows) }
 }
 
-/// Why a row's arch is not its first GPU's own, or why its toolkits end.
+/// The comment for a row that maps `gpus` and `cudas` to `arch`. It says why the first GPU does not
+/// get its own arch or, if it does, why the range of toolkits ends. `None` if nothing is surprising.
 fn why_chosen(scope: &Scope<'_>, gpus: Range, cudas: Range, arch: Arch) -> Option<String> {
     let first = gpu(gpus.start)?;
     let info = scope.table.arch(arch)?;
@@ -116,22 +122,23 @@ fn why_chosen(scope: &Scope<'_>, gpus: Range, cudas: Range, arch: Arch) -> Optio
         let last = info.max_cuda.filter(|_| cudas.end.is_some())?;
         return Some(format!("CUDA {last} is the last with {arch}"));
     }
-    let Some(own) = scope.table.arch(first) else {
+    let Some(native) = scope.table.arch(first) else {
         let skipped = scope.table.gpus().filter(|info| info.arch < first).last()?;
         return skipped.tegra.then(|| format!("{} is only for its own GPU", skipped.arch));
     };
-    let is_renamed = own.max_cuda.map(cuda_number) < Some(cudas.start);
-    if let Some(new) = own.renamed_to.filter(|_| is_renamed) {
+    let is_renamed = native.max_cuda.map(cuda_number) < Some(cudas.start);
+    if let Some(new) = native.renamed_to.filter(|_| is_renamed) {
         return Some(format!("this GPU is now {new}"));
     }
-    let is_built = cudas.end.is_none() || own.min_cuda.map(cuda_number) < cudas.end;
-    match scope.llvm.filter(|_| is_built && !scope.llvm_has(own.llvm)) {
+    let is_built = cudas.end.is_none() || native.min_cuda.map(cuda_number) < cudas.end;
+    match scope.llvm.filter(|_| is_built && !scope.llvm_has(native.llvm)) {
         Some(major) => Some(format!("LLVM {major} lacks {first}")),
         None => Some(format!("these toolkits lack {first}")),
     }
 }
 
-/// The search for `includes`, with one row for each arch that another directly includes.
+/// The search for the function `includes`. It has a row for each direct edge, such as from `sm_90a`
+/// to `sm_90`. An arch that includes no other gets one row with an empty second cell.
 pub fn includes(scope: &Scope<'_>) -> Search {
     let mut rows = Vec::new();
     for info in scope.archs() {

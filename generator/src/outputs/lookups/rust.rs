@@ -1,4 +1,5 @@
-//! The searches in Rust. Items are built with quote; rows stay text, which keeps one a line.
+//! Prints searches as `const fn`s of Rust. Functions are built with `quote!` and formatted by
+//! prettyplease. The rows are printed as text, so that each keeps its own line and its comment.
 
 use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream};
@@ -39,7 +40,8 @@ fn ident(name: &str) -> Ident {
 }
 
 fn instruction(name: &str) -> String {
-    let (doc, constant) = (format!(" The instruction `{name}`."), ident(&constant_for(name)));
+    let doc = format!(" The instruction `{name}`.");
+    let constant = ident(&constant_for(name));
     printed(quote! {
         #[doc = #doc]
         #[allow(dead_code)]
@@ -51,7 +53,8 @@ fn rows(search: &Search) -> String {
     let type_name = |ty: Type| if ty.is_text() { "&str" } else { "u32" };
     let types = search.tuple(search.columns().iter().map(|column| type_name(column.ty)).join(", "));
     let rows = search.row_lines("NEWER", " //", |cells| format!("    {},", search.tuple(cells)));
-    let (names, constant) = (search.column_names(), search.constant());
+    let names = search.column_names();
+    let constant = search.constant();
     format!("/// `({names})`\n#[rustfmt::skip]\nconst {constant}: &[{types}] = &[\n{rows}];\n")
 }
 
@@ -64,7 +67,7 @@ fn function(search: &Search) -> TokenStream {
         if parameter.ty.is_text() { quote!(#name: &str) } else { quote!(#name: u32) }
     });
     let columns: TokenStream = search.tuple(search.column_names()).parse().expect("they are names");
-    let tests = search.tests.iter().map(|own| test(own, &name));
+    let tests = search.tests.iter().map(|test| condition_for(test, &name));
     let (result, found, mut otherwise) = match search.answer {
         None => (quote!(bool), quote!(true), quote!(false)),
         Some(answer) => {
@@ -95,11 +98,13 @@ fn function(search: &Search) -> TokenStream {
 }
 
 fn call(callee: &Callee) -> TokenStream {
-    let (name, arguments) = (ident(&callee.name), names(callee.parameters).into_iter().map(ident));
+    let name = ident(&callee.name);
+    let arguments = names(callee.parameters).into_iter().map(ident);
     quote!(#name(#(#arguments),*))
 }
 
-fn test(test: &Test, own: &Ident) -> TokenStream {
+/// The test as a Rust expression. `function` is the name of the function that contains it.
+fn condition_for(test: &Test, function: &Ident) -> TokenStream {
     match test {
         Test::Is(parameter, column) => {
             let [parameter, column] = [parameter.name, column].map(ident);
@@ -115,7 +120,7 @@ fn test(test: &Test, own: &Ident) -> TokenStream {
         Test::ArchWithin => {
             quote!(from_sm <= arch_number(arch, suffix) && arch_number(arch, suffix) <= to_sm)
         }
-        Test::Reaches => quote!((same_text(other, arch) || #own(below, other))),
+        Test::Reaches => quote!((same_text(other, arch) || #function(below, other))),
         Test::Finds(callee) => call(callee),
     }
 }

@@ -1,24 +1,30 @@
-//! A function that searches its rows, in no language yet. The first row that matches answers.
+//! Describes a lookup function independently of the language that it is printed in.
 
+use crate::runtime::PtxVersion;
+
+/// A generated function that loops over a table of rows, and returns the answer of the first row
+/// that matches its arguments.
 #[derive(Clone)]
 pub struct Search {
     pub name: String,
-    /// Whether only the file's other functions call this one.
+    /// Whether this is a helper that only other functions of the same file call.
     pub is_private: bool,
-    /// The lines of the function's comment. `NONE` stands for the language's word for no answer.
+    /// The lines of the function's comment. The word `NONE` is replaced by the value that means "no
+    /// answer" in the output language, such as `None` or `NULL`.
     pub doc: Vec<String>,
     pub parameters: &'static [Variable],
-    /// The tests that a row must pass. Each test has its columns, in order; the answer is the last
-    /// column.
+    /// The conditions under which a row matches. They also define the layout of a row: the columns
+    /// that each test reads, in order, and then the `answer` column.
     pub tests: Vec<Test>,
-    /// The column that answers. With none, the answer is whether a row matches.
+    /// The column whose value the function returns. If this is `None`, the function returns a
+    /// boolean that says whether any row matches.
     pub answer: Option<Variable>,
     pub rows: Vec<Row>,
-    /// The public function that answers if no row does. It has the same parameters.
+    /// The name of a public function to call, with the same arguments, if no row matches.
     pub otherwise: Option<String>,
 }
 
-/// A parameter, or the column of a row.
+/// The name and type of a generated function's parameter, or of its answer.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Variable {
     pub name: &'static str,
@@ -42,24 +48,30 @@ pub const CUDA: Variable = Variable { name: "cuda", ty: Type::Cuda };
 pub const PTX: Variable = Variable { name: "ptx", ty: Type::Ptx };
 pub const GPU: Variable = Variable { name: "gpu", ty: Type::Gpu };
 
+/// A condition that compares a generated function's arguments with the columns of one row.
 #[derive(Clone, PartialEq)]
 pub enum Test {
-    /// A text parameter equals the column of this name.
+    /// The given string parameter equals the column with the given name.
     Is(Variable, &'static str),
-    /// `cuda` is at least the column `from_cuda`.
+    /// The parameter `cuda` is at least the column `from_cuda`.
     FromCuda,
-    /// `cuda` is at least the column `from_cuda`, and less than `before_cuda`.
+    /// The parameter `cuda` is at least the column `from_cuda`, and less than `before_cuda`.
     CudaBetween,
-    /// A number lies between the columns `from_NAME` and `to_NAME`, ends included.
+    /// The given numeric parameter lies in an inclusive range. For `gpu`, the columns of the range
+    /// are `from_gpu` and `to_gpu`.
     Within(Variable),
-    /// `arch` is `sm_`, a number from `from_sm` to `to_sm`, and `suffix`.
+    /// The parameter `arch`, such as `sm_90a`, has a number between the columns `from_sm` and
+    /// `to_sm`, and the letter in the column `suffix`, which is empty for a plain arch.
     ArchWithin,
-    /// `other` is `arch`, or the search finds it again from the column `below`.
+    /// The parameter `other` equals `arch`, or a recursive call finds it when the column `below`
+    /// takes the place of `arch`. This follows the edges of the graph of included archs.
     Reaches,
-    /// Another search finds a row for the variables that have the names of its parameters.
+    /// A call of another generated function returns true. Each of its parameters gets the caller's
+    /// parameter or column of the same name.
     Finds(Callee),
 }
 
+/// What is needed to print a call of a generated function.
 #[derive(Clone, PartialEq)]
 pub struct Callee {
     pub name: String,
@@ -70,7 +82,7 @@ pub struct Callee {
 #[derive(Clone)]
 pub struct Row {
     pub cells: Vec<Cell>,
-    /// Why the row is as it is, if that may surprise a reader.
+    /// A comment to print after a surprising row, such as "this GPU is now sm_110".
     pub comment: Option<String>,
 }
 
@@ -78,11 +90,11 @@ pub struct Row {
 pub enum Cell {
     Text(String),
     Number(u32),
-    /// The open end of a range.
+    /// The upper end of a range that has none. It is printed as a number above all real ones.
     Newer,
 }
 
-/// A column of the rows, which is also the variable that holds its cell.
+/// A column of the rows. The generated loop binds each cell to a variable with the column's name.
 pub struct Column {
     pub name: String,
     pub ty: Type,
@@ -121,7 +133,8 @@ impl Test {
 
 impl Search {
     pub fn columns(&self) -> Vec<Column> {
-        let answer = self.answer.map(|own| Column { name: own.name.to_owned(), ty: own.ty });
+        let answer =
+            self.answer.map(|answer| Column { name: answer.name.to_owned(), ty: answer.ty });
         self.tests.iter().flat_map(Test::columns).chain(answer).collect()
     }
 
@@ -146,7 +159,14 @@ impl Search {
         self.doc.iter().map(|line| line.replace("NONE", none)).collect()
     }
 
-    /// One line for each row: what `line` makes of `a, b, c`, and then the comment after `mark`.
+    /// Like `doc_lines`, for a language in which the function reports an unknown instruction as an
+    /// error, so that the line `NEVER_FOUND` does not apply.
+    pub fn strict_doc_lines(&self, none: &str) -> Vec<String> {
+        self.doc_lines(none).into_iter().filter(|line| line != NEVER_FOUND).collect()
+    }
+
+    /// Prints one line for each row. `line` gets the row's cells joined by commas, and adds the
+    /// language's brackets. `newer` is the text for `Cell::Newer`, and `mark` starts a comment.
     pub fn row_lines(&self, newer: &str, mark: &str, line: impl Fn(String) -> String) -> String {
         let cell = |cell: &Cell| match cell {
             Cell::Text(text) => format!("{text:?}"),
@@ -157,7 +177,8 @@ impl Search {
         self.rows.iter().map(|row| line(cells(row)) + &row.line_end(mark)).collect()
     }
 
-    /// `items` as a tuple of Rust or Python, or bare if the rows have one column.
+    /// Wraps the comma-separated `items` in parentheses, to make a Rust or Python tuple. If the rows
+    /// have only one column, they are not tuples, and `items` is returned unchanged.
     pub fn tuple(&self, items: String) -> String {
         if self.columns().len() == 1 { items } else { format!("({items})") }
     }
@@ -173,16 +194,20 @@ pub fn names(variables: &[Variable]) -> Vec<&'static str> {
     variables.iter().map(|variable| variable.name).collect()
 }
 
-/// All that a file holds, in no language yet.
+/// The whole content of a generated file, independent of the language that it is printed in.
 pub struct Lookups {
-    /// Each comes after those that it calls.
+    /// The functions. Each comes after the functions that it calls, as C requires.
     pub searches: Vec<Search>,
-    /// The list `ARCHS`, if it was asked for.
+    /// The arch names for the list `ARCHS`, or `None` if the user did not ask for that list.
     pub archs: Option<Vec<String>>,
+    /// The names of the instructions that `has` and `min_ptx_for` have rows for.
     pub instructions: Vec<&'static str>,
+    /// CMake refuses a PTX argument from this version on, because it must be a CUDA version.
+    pub ptx_limit: Option<PtxVersion>,
 }
 
 pub const ARCHS_DOC: &str = "Every arch that these tables know, oldest first.";
+pub const NEVER_FOUND: &str = "An instruction that is not in the rows is never found.";
 pub const NUMBER_DOC: &str = "The number of an arch that has this suffix, or else 0.";
 
 impl Lookups {
@@ -190,7 +215,7 @@ impl Lookups {
         self.searches.iter().any(Search::has_open_end)
     }
 
-    /// Whether a search needs the function that reads an arch's number.
+    /// Whether the file needs the helper function that extracts the 90 from a name such as `sm_90a`.
     pub fn reads_numbers(&self) -> bool {
         self.searches.iter().any(|search| search.tests.contains(&Test::ArchWithin))
     }

@@ -12,8 +12,11 @@ use super::*;
 use crate::outputs::lookups::{self, Contents, Function};
 
 const NEEDS: [&str; 6] = ["wgmma", "shfl", "dp4a", "cvt.e2m1x2", "tcgen05", "cp.async.bulk"];
-const ODD_ARCHS: &str = "sm_10 sm_91 sm_86a sm_122 sm_130 sm_130a sm_1000 sm_ gfx90a sm_+130 sm_-130 \
-    sm_0130 sm_130x sm_90aa sm_4294967426 sm_１３０ SM_90";
+/// Names that are spelled like archs, but that the table does not have.
+const UNKNOWN_ARCHS: &str = "sm_10 sm_91 sm_86a sm_122 sm_130 sm_130a sm_1000";
+/// Names that match no row in Rust and C. In Python and CMake they are errors, or are respelled.
+const MISSPELT_ARCHS: &str =
+    "sm_ gfx90a sm_+130 sm_-130 sm_0130 sm_130x sm_90aa sm_4294967426 sm_１３０ SM_90";
 
 /// Parses `name` as an architecture only if it is in the canonical form, such as `sm_90a`. That is
 /// the only form that the generated lookup functions accept.
@@ -24,9 +27,16 @@ fn exactly(name: &str) -> Option<Arch> {
 /// Returns the test cases as pairs of a function call and the answer that the `runtime` module
 /// gives. A call is a line of the form `FUNCTION TEXT TEXT NUMBER NUMBER`, with `-` or `0` for
 /// unused arguments.
-fn cases() -> Vec<(String, String)> {
+///
+/// Calls that are errors in the language with the file extension `ending` are left out. The tests
+/// of the command `emit` check those.
+fn cases(ending: &str) -> Vec<(String, String)> {
     let known = TABLE.archs.iter().map(|info| info.arch.to_string());
-    let archs: Vec<String> = known.chain(ODD_ARCHS.split_whitespace().map(String::from)).collect();
+    let misspelt = if matches!(ending, "rs" | "h") { MISSPELT_ARCHS } else { "" };
+    let odd = UNKNOWN_ARCHS.split_whitespace().chain(misspelt.split_whitespace());
+    let archs: Vec<String> = known.chain(odd.map(String::from)).collect();
+    let versions =
+        (20..105).chain([990]).filter(|ptx| ending != "cmake" || *ptx < 100).collect_vec();
     let toolkits = iproduct!(5..16u32, 0..12u32).map(|(major, minor)| major * 1000 + minor * 10);
     let toolkits: Vec<u32> = toolkits.chain([12041, 12089, 99000]).collect();
     let gpus: Vec<u32> = (10..142).chain([999]).collect();
@@ -86,7 +96,7 @@ fn cases() -> Vec<(String, String)> {
             let oldest = ptx(TABLE.ptx.iter().map(|info| info.version).find(has));
             cases.push((format!("min_ptx_for {a} {need} 0 0"), oldest));
         }
-        for (need, p) in iproduct!(NEEDS, (20..105).chain([990])) {
+        for (need, &p) in iproduct!(NEEDS, &versions) {
             let has = |arch| TABLE.has(arch, PtxVersion::new(p), TABLE.instruction(need).unwrap());
             cases.push((format!("has {a} {need} {p} 0"), holds(a, &has)));
         }
@@ -113,7 +123,7 @@ fn compare(ending: &str, script: &str, step: usize) {
     let (text, path) = emit("alone", &[Function::SpecificArch], &[]);
     std::fs::write(path, text.replace("specific_arch", "alone")).unwrap();
 
-    let mut cases = cases();
+    let mut cases = cases(ending);
     let specific = cases.iter().filter(|(call, _)| call.starts_with("specific_arch"));
     let alone =
         specific.map(|(call, answer)| (call.replace("specific_arch", "alone"), answer.clone()));
