@@ -1,4 +1,4 @@
-//! `emit`: writes, checks or updates a small file of lookup functions.
+//! The command `emit`, which writes, checks or updates a small file of lookup functions.
 
 use std::path::PathBuf;
 
@@ -84,7 +84,7 @@ impl Emit {
             ))?;
             return Ok(Verdict::No);
         }
-        // git may have changed the file's line ends, and then they stay as they are.
+        // Keep CRLF line ends if the file has them, as git may have converted it on checkout.
         let is_crlf = file.is_some_and(|file| file.content.contains("\r\n"));
         replace(&self.out, &new.replace('\n', if is_crlf { "\r\n" } else { "\n" }))?;
         print(format_args!("wrote {name}: {} lines\n", new.lines().count()))?;
@@ -95,6 +95,9 @@ impl Emit {
         Ok(Verdict::Fine)
     }
 
+    /// Reports how the new file differs from the old one, `saved`. It warns of functions and
+    /// instructions that were dropped, and under `--update` prints the changed rows. `contents` and
+    /// `text` describe the new file.
     fn tell_changes(&self, saved: &Saved, contents: &Contents, text: &str) -> Result<()> {
         let dropped = saved.contents.dropped_in(contents);
         if !dropped.is_empty() {
@@ -119,9 +122,11 @@ impl Emit {
     }
 }
 
-/// The instructions of `--needs`, once all of `contents` is found to make sense.
+/// Validates the arguments in `contents`, and returns the instructions that `--needs` names.
 fn checked_needs(model: &Model, contents: &Contents) -> Result<Vec<Instruction>> {
-    if contents.functions.iter().any(|own| own.takes_instructions()) == contents.needs.is_empty() {
+    if contents.functions.iter().any(|function| function.takes_instructions())
+        == contents.needs.is_empty()
+    {
         let error =
             Diagnostic::error("`--needs` and the functions `has` and `min_ptx_for` go together");
         return Err(error.help("for example: `emit has --needs wgmma,cp.async`"));

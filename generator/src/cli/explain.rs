@@ -1,4 +1,4 @@
-//! `explain`: explains the errors in a build's or a program's log.
+//! The command `explain`, which explains the errors in the log of a build or of a program.
 
 use std::collections::BTreeMap;
 use std::fs::File;

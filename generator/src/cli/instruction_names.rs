@@ -1,4 +1,5 @@
-//! From the names of instructions and intrinsics, as typed or as a file has them, to a request.
+//! Turns the names of instructions and intrinsics, from `--needs` or from an IR file, into a
+//! `Request`. An unknown name is an error that suggests similar names.
 
 use itertools::Itertools;
 
@@ -11,8 +12,8 @@ use crate::runtime::Table;
 use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 use crate::support::input::with_plain_spaces;
 
-/// The items of the values of `--needs`. Each value is a list. Spaces separate its items too,
-/// except in ptxas's words, such as `cvt with .e2m1x2`.
+/// Splits the values of `--needs` into names. Commas, semicolons and spaces all separate names,
+/// except that a phrase from ptxas, such as `cvt with .e2m1x2`, stays whole.
 pub fn items(values: &[String]) -> Result<Vec<String>> {
     let mut items: Vec<String> = Vec::new();
     for value in values {
@@ -31,7 +32,8 @@ pub fn items(values: &[String]) -> Result<Vec<String>> {
     Ok(items)
 }
 
-/// The measured form that each of `items` names.
+/// Looks up each of `items`, an instruction's name or an opcode, in the table of measured
+/// instructions.
 pub fn forms<'i>(model: &Model, items: impl IntoIterator<Item = &'i String>) -> Result<Vec<Form>> {
     let measured = measured_forms(model);
     let form = |item: &String| match form_of(&measured, item) {
@@ -41,8 +43,9 @@ pub fn forms<'i>(model: &Model, items: impl IntoIterator<Item = &'i String>) -> 
     items.into_iter().map(form).collect()
 }
 
-/// A request that needs `forms`, and the intrinsics `names`, each with its place in a file if it
-/// has one.
+/// Builds a request for code that uses the instructions `forms` and the intrinsics `names`, and
+/// loads the measurements of those intrinsics. A name may come with its location in an IR file,
+/// which is shown if the name is unknown.
 pub fn request(
     project: &Project,
     mut forms: Vec<Form>,
@@ -86,7 +89,10 @@ fn unknown_intrinsic(catalogue: &Catalogue, typed: &str) -> Result<Diagnostic> {
     const MOST: usize = 5;
 
     let all = catalogue.all()?;
-    let names = all.values().flat_map(|own| own.members()).map(|(member, _)| member.name.as_str());
+    let names = all
+        .values()
+        .flat_map(|measurement| measurement.members())
+        .map(|(member, _)| member.name.as_str());
     let nearest = nearest_names(&typed[PREFIX.len()..], names.unique());
     let help = match list(nearest.iter().take(MOST).map(|name| format!("{PREFIX}{name}"))) {
         none if none.is_empty() => "generated/docs/intrinsics.md lists the names".to_owned(),
@@ -99,7 +105,8 @@ fn unknown_intrinsic(catalogue: &Catalogue, typed: &str) -> Result<Diagnostic> {
     Ok(Diagnostic::error(message).help(help))
 }
 
-/// The names that start with `typed`, or else the names that it may be a misspelling of.
+/// Suggestions for the unknown name `typed`: the `names` that extend it with more dotted parts or,
+/// if there are none, those with a similar spelling.
 fn nearest_names<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
     const MOST: usize = 5;
     const LEAST_SIMILARITY: f32 = 0.5;

@@ -1,4 +1,4 @@
-//! The PTX versions of an instruction or intrinsic on each arch, as JSON.
+//! Serializes the range of PTX versions in which each arch supports an instruction or an intrinsic.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,9 @@ use serde::Serialize;
 use crate::measure::ByArch;
 use crate::runtime::{Arch, PtxVersion};
 
-/// The oldest PTX version on each arch that has something, and the newest where one removed it.
+/// Where an instruction or intrinsic is supported, as two JSON objects keyed by arch. `min_ptx` has
+/// every arch that supports it. `max_ptx` has only the archs on which a later PTX version removed
+/// it.
 #[derive(Serialize)]
 pub struct Bounds {
     min_ptx: BTreeMap<Arch, PtxVersion>,
@@ -17,8 +19,11 @@ pub struct Bounds {
 impl From<&ByArch> for Bounds {
     fn from(by_arch: &ByArch) -> Bounds {
         Bounds {
-            min_ptx: by_arch.iter().map(|(arch, own)| (*arch, own.oldest)).collect(),
-            max_ptx: by_arch.iter().filter_map(|(arch, own)| Some((*arch, own.newest?))).collect(),
+            min_ptx: by_arch.iter().map(|(arch, range)| (*arch, range.oldest)).collect(),
+            max_ptx: by_arch
+                .iter()
+                .filter_map(|(arch, range)| Some((*arch, range.newest?)))
+                .collect(),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The instructions as rows of the crate and of the JSON.
+//! Writes the table of measured instructions in two forms: as Rust constants for the generated
+//! crate, and as rows of `nvptx-features.json`.
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -9,12 +10,13 @@ use crate::model::Model;
 use crate::runtime::{Arch, Instruction, Span, Table};
 use crate::support::diagnostic::list;
 
-/// The name of an arch's constant in the crate: `SM_90A`.
+/// The name of the generated crate's constant for `arch`: `SM_90A` for `sm_90a`.
 pub fn constant_name(arch: Arch) -> String {
     arch.to_string().to_uppercase()
 }
 
-/// The constants of `Instruction`, each with its line of PTX as its documentation.
+/// The Rust source that defines a constant such as `Instruction::WGMMA` for each instruction, and
+/// the list of them all. The doc comment of each constant is the line of PTX that was measured.
 pub fn rust_constants(model: &Model) -> String {
     let rows = model.instruction_rows().map(rust_constant).join("");
     let entries = model.instructions.entries.iter();

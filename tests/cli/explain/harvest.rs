@@ -109,7 +109,8 @@ fn harvest(step: usize) {
             kinds.entry(values.replace_all(&line, "_").into_owned()).or_default().push(line);
         }
         assert!(!kinds.is_empty(), "{tool} printed no message");
-        let (all, distinct) = (kinds.len(), kinds.values().map(Vec::len).sum::<usize>());
+        let all = kinds.len();
+        let distinct = kinds.values().map(Vec::len).sum::<usize>();
         let parts = NOT_OURS.iter().flat_map(|(_, parts)| *parts);
         let is_listed = |line: &String| parts.clone().any(|part| line.contains(part));
         kinds.retain(|_, lines| !lines.iter().all(is_listed));

@@ -47,8 +47,9 @@ fn a_name_that_nvidia_smi_cut_counts_if_it_fits_one_gpu() {
 
 #[test]
 fn no_fix_drops_the_gpu_or_leads_to_a_toolkit_without_it() {
-    let own = explain(TOO_NEW, "--gpu 5090 --cuda 12.4").code(0).prints("fix:   keep CUDA 12.4");
-    assert!(!own.stdout.contains("leave"));
+    let for_gpu =
+        explain(TOO_NEW, "--gpu 5090 --cuda 12.4").code(0).prints("fix:   keep CUDA 12.4");
+    assert!(!for_gpu.stdout.contains("leave"));
     let old =
         explain("Unsupported gpu architecture 'compute_20'", "--gpu 5090").prints("leave sm_20");
     assert!(!old.stdout.contains("use CUDA"));

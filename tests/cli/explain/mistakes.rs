@@ -303,10 +303,10 @@ impl Mistakes {
     /// The runtime's errors about images, PTX and drivers, each by its name and by its sentence.
     pub fn runtime(&self) -> Vec<String> {
         let wheels = std::fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
-        let mut own = wheels.filter(|path| path.to_str().unwrap().contains("cuda_runtime-13"));
+        let mut runtimes = wheels.filter(|path| path.to_str().unwrap().contains("cuda_runtime-13"));
         let mut python = self.scratch.command("python3");
         let run =
-            Run::of(python.arg(fixture("explain/cudart.py")).arg(own.next().unwrap())).code(0);
+            Run::of(python.arg(fixture("explain/cudart.py")).arg(runtimes.next().unwrap())).code(0);
         let is_ours = Regex::new("(?i)image|ptx|jit|driver|compat|function$|symbol not").unwrap();
         let errors = run.stdout.lines().filter(|line| is_ours.is_match(line));
         let both = |(name, sentence): (&str, &str)| {

@@ -77,12 +77,13 @@ fn every_name_that_nvidia_lists_gives_its_gpu() {
         // A comma would start the next name.
         let name = row[0].replace(',', " ");
         let short = name.trim_start_matches("GeForce ");
-        if TWO_CHIPS.split(';').any(|own| own == short) {
+        if TWO_CHIPS.split(';').any(|entry| entry == short) {
             let run = Scratch::new().exec(PROGRAM, ["query", "--gpu", &name]);
             run.code(2).says("more than one GPU").says(&format!("({})", row[1]));
             continue;
         }
-        let by_chip = BY_CHIP.split(';').find_map(|own| own.strip_prefix(short)?.strip_prefix('='));
+        let by_chip =
+            BY_CHIP.split(';').find_map(|entry| entry.strip_prefix(short)?.strip_prefix('='));
         let gpu = by_chip.unwrap_or(&row[1]).to_owned();
         expected.push((name, gpu));
     }

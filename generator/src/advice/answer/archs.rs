@@ -1,4 +1,5 @@
-//! `--arch`: whether the archs that were named meet the limits.
+//! Answers `query --arch` and `query --mix`: checks the archs that the user named against the
+//! constraints.
 
 use super::{ArchList, GpuArch, Kind, Remark, Report, Request};
 use crate::runtime::{Arch, Code, CodeKind, Query, ReasonKind, Table, Target};
@@ -16,8 +17,9 @@ pub fn check_each(table: &Table, list: &ArchList, request: &Request) -> Report {
     report
 }
 
-/// Resolves `code` on each GPU, and adds the problems and warnings to `report`. Returns the first
-/// GPU's target, as the versions are the same on all.
+/// Checks `code` against the request's constraints on each of its GPUs, and adds the problems and
+/// warnings to `report`. Returns the result for the first GPU, since the PTX and CUDA versions in
+/// it do not depend on the GPU.
 fn check(table: &Table, code: Code, request: &Request, report: &mut Report) -> Target {
     let resolve = |query: &Query<'_>| table.resolve_code(code, query);
     let targets: Vec<Target> = request.queries().iter().map(resolve).collect();
@@ -26,8 +28,9 @@ fn check(table: &Table, code: Code, request: &Request, report: &mut Report) -> T
     targets[0]
 }
 
-/// The hint to use `--code`, if the list looks like the contents of a binary. A binary needs only
-/// one entry to load, and `--arch` asks that of every entry.
+/// Returns a warning that suggests `--code`, if the list given to `--arch` looks like the contents
+/// of a fat binary. A binary loads if any one entry does, whereas `--arch` requires every entry to
+/// run on the GPU.
 fn pointer_to_code(list: &ArchList, report: &Report) -> Option<Remark> {
     let is_about_the_gpu = |problem: &Remark| problem.is(ReasonKind::WrongGpu);
     let reading = if list.is_like_pytorch {
@@ -41,8 +44,9 @@ fn pointer_to_code(list: &ArchList, report: &Report) -> Option<Remark> {
     Some(Remark::new(Kind::UseCode, message))
 }
 
-/// Answers `--mix`. The limits of a module apply to the least arch that includes the archs of all
-/// the crates in it.
+/// Answers `--mix`, where crates compiled for `archs` are linked into one PTX module. The module
+/// needs the lowest arch that includes all of `archs`, so that arch is the one checked against the
+/// constraints.
 pub fn check_mix(table: &Table, archs: &[Arch], request: &Request) -> Report {
     let targets = archs.iter().map(|arch| table.resolve(*arch, &request.limits())).collect();
     let combined = table.combine(archs);
@@ -68,8 +72,8 @@ fn no_common_arch(table: &Table, archs: &[Arch]) -> Remark {
     Remark::new(Kind::NoCommonArch, message)
 }
 
-/// Adds the warnings, and the GPUs' `f` and `a` archs, that a report has whichever way its archs
-/// were chosen.
+/// Adds the parts of a report that do not depend on how its archs were chosen: the warnings about
+/// the constraints themselves, and the `f` and `a` archs of the user's GPUs.
 pub fn add_remarks(report: &mut Report, table: &Table, request: &Request) {
     report.has_needs = !request.needs.is_empty() || !request.intrinsics.is_empty();
     let is_cubin = |target: &Target| target.kind == CodeKind::Cubin;

@@ -1,4 +1,5 @@
-//! `--code`: whether a toolkit builds a list, and where it loads.
+//! Answers `query --code`: whether the toolkit can build a list of cubins and PTX into a fat
+//! binary, and on which GPUs that binary loads.
 
 use super::image::min_driver;
 use super::{Binary, Coverage, Covered, FlagGroup, FlagsFor, Kind, Remark, Report, Request, lists};
@@ -7,7 +8,7 @@ use crate::runtime::{Arch, Code, CodeKind, CodeList, Query, Reason, Suffix, Tabl
 pub const PUBLISHED: &str =
     "What loads follows NVIDIA's published rules. It was not measured on a GPU.";
 
-/// An arch that stands for every GPU that is newer than the table.
+/// A made-up GPU with the highest possible number. It stands for any future GPU.
 pub const FUTURE_GPU: Arch = Arch::new(u16::MAX, Suffix::Plain);
 
 pub fn check(table: &Table, holds: &CodeList, request: &Request) -> Report {
@@ -48,7 +49,8 @@ pub fn check(table: &Table, holds: &CodeList, request: &Request) -> Report {
         in_use.extend(usable.iter());
     }
     report.add_warnings(in_use.iter().filter_map(|code| table.depends_on_toolkit(*code, query)));
-    // An entry that the driver refuses is only dead weight while another one loads.
+    // If another entry loads, an entry that the driver rejects only wastes space, so it is a
+    // warning.
     let refusals = built.iter().filter_map(refusal);
     if !in_use.is_empty() {
         report.add_warnings(refusals);
@@ -61,8 +63,9 @@ pub fn check(table: &Table, holds: &CodeList, request: &Request) -> Report {
     report
 }
 
-/// `usable`, which is a part of `holds`. If it has lost all the PTX of `holds`, its newest plain arch
-/// gets PTX, so that later GPUs stay covered.
+/// Returns `usable`, the entries of the user's list `holds` that build and load. If `holds` had PTX
+/// and `usable` has none left, PTX for the newest remaining plain arch is added, so that the binary
+/// still runs on future GPUs.
 fn with_its_ptx(table: &Table, usable: CodeList, holds: &CodeList, query: &Query<'_>) -> CodeList {
     let has_ptx = |list: &CodeList| list.iter().any(|code| code.kind == CodeKind::Ptx);
     let newest = usable.iter().filter(|code| code.arch.suffix == Suffix::Plain).last();
@@ -73,15 +76,17 @@ fn with_its_ptx(table: &Table, usable: CodeList, holds: &CodeList, query: &Query
     if loads && list.insert(ptx) { list } else { usable }
 }
 
-/// `list` plus the entries that make it load on all of `gpus`. The result is empty if a needed
-/// entry does not help, or does not fit in the list.
+/// Adds entries to `list` until it loads on every one of `gpus`. Returns an error if no entry can
+/// be built for one of them. Returns an empty list if an added entry does not help, or if the list
+/// is full.
 fn mended(
     table: &Table,
     mut list: CodeList,
     gpus: &[Arch],
     query: &Query<'_>,
 ) -> Result<CodeList, Reason> {
-    // A new entry can call for a newer toolkit, whose PTX an earlier GPU's driver refuses.
+    // Check all GPUs again after each addition. A new entry can require a newer toolkit, and the
+    // driver may reject that toolkit's PTX on a GPU that was fine before.
     while let Some(gpu) = gpus.iter().find(|gpu| table.loads(&list, **gpu, query).is_err()) {
         let code = table.code_to_add(&list, *gpu, query)?;
         if list.contains(code) || !list.insert(code) {
@@ -103,7 +108,7 @@ fn advice(table: &Table, binary: &Binary, query: &Query<'_>) -> Option<FlagGroup
 }
 
 fn coverage(table: &Table, list: &CodeList, query: &Query<'_>) -> Coverage {
-    // A future GPU needs a future driver.
+    // No driver of today supports a future GPU, so that case is left out if a driver is given.
     let future = match query.driver {
         Some(_) => None,
         None => table.loads(list, FUTURE_GPU, query).ok(),

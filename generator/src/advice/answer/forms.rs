@@ -1,4 +1,7 @@
-//! From an opcode to the measured form that stands for it.
+//! Maps an opcode that the user typed to the closest instruction in our table.
+//!
+//! The table measured one exact opcode for each instruction, which we call its form. For example,
+//! the instruction `cvt.e4m3x2` was measured as `cvt.rn.satfinite.e4m3x2.f32`.
 
 use std::cmp::Reverse;
 
@@ -12,21 +15,25 @@ use crate::measure::intrinsics::intrinsic_name;
 use crate::model::Model;
 use crate::runtime::Instruction;
 
-/// An instruction of the table, as it was measured and as it was asked for.
+/// An instruction of the table with the exact opcode that was measured for it, and how that differs
+/// from what the user typed.
 #[derive(Clone)]
 pub struct Form {
     pub instruction: Instruction,
     pub opcode: String,
-    /// The modifiers that were asked for and that `opcode` lacks.
+    /// The modifiers that the user typed and that the measured `opcode` lacks, such as `relu`.
     pub unmeasured: Vec<String>,
-    /// The NVVM intrinsic that stands for the instruction, if one does.
+    /// The name of the `llvm.nvvm` intrinsic that LLVM compiles to this instruction, if there is
+    /// one.
     pub intrinsic_name: Option<String>,
-    /// What was measured of that intrinsic. Only the forms of a request have it.
+    /// The measurements of the intrinsic `intrinsic_name`. They are loaded only for the
+    /// instructions that a request names, and are otherwise `None`.
     pub intrinsic: Option<Intrinsic>,
 }
 
-/// The form of `measured` that best stands for `typed`, which is an instruction's name, a whole
-/// opcode, or ptxas's words for one: `cvt with .e2m1x2`.
+/// Finds the form in `measured` that is closest to the text `typed`. The text may be an
+/// instruction's name, a full opcode, or a phrase from an error of ptxas, such as `cvt with
+/// .e2m1x2`.
 pub fn form_of(measured: &[Form], typed: &str) -> Option<Form> {
     let typed = typed.trim_matches(['\'', '"', '`', ' ']);
     let typed = typed.replace(" with .", ".").replace(" with ", ".").replace(' ', "_");
@@ -46,26 +53,29 @@ fn parts(opcode: &str) -> Vec<String> {
 }
 
 impl Form {
-    /// Whether `typed` is this instruction's operation with more modifiers, as
-    /// `cvt.rn.satfinite.e4m3x2.f32` is for `cvt.e4m3x2`.
+    /// Whether the opcode `typed` starts with the same operation as this instruction's name, and
+    /// contains all the other parts of that name. For example, `cvt.rn.satfinite.e4m3x2.f32`
+    /// contains the name `cvt.e4m3x2`.
     fn is_named_in(&self, typed: &str) -> bool {
         let written = parts(&typed.replace("::", "."));
         let wanted = parts(self.instruction.name());
         wanted.first() == written.first() && wanted.iter().all(|part| written.contains(part))
     }
 
+    /// Whether the opcode `typed` contains every dot-separated part of the measured opcode.
     fn is_within(&self, typed: &str) -> bool {
         let written = parts(typed);
         parts(&self.opcode).iter().all(|part| written.contains(part))
     }
 
-    /// The modifiers of `typed` that the measured opcode lacks. Their order counts: it tells a
-    /// source's type from a result's.
+    /// The modifiers of the opcode `typed` that the measured opcode lacks. The two are compared in
+    /// order, because `cvt.f32.f16` and `cvt.f16.f32` are different instructions.
     fn lacking(&self, typed: &str) -> Vec<String> {
-        let (own, written) = (parts(&self.opcode), parts(typed));
+        let measured = parts(&self.opcode);
+        let written = parts(typed);
         let as_typed: Vec<&str> = typed.split('.').collect();
-        let edits = similar::capture_diff_slices(Algorithm::Lcs, &own, &written);
-        let changes = edits.iter().flat_map(|edit| edit.iter_changes(&own, &written));
+        let edits = similar::capture_diff_slices(Algorithm::Lcs, &measured, &written);
+        let changes = edits.iter().flat_map(|edit| edit.iter_changes(&measured, &written));
         let added = changes.filter(|change| change.tag() == ChangeTag::Insert);
         added
             .filter_map(|change| change.new_index())
@@ -75,8 +85,8 @@ impl Form {
     }
 }
 
-/// How far a measured form is from a typed opcode. Earlier fields weigh more, and an opcode starts
-/// with what matters most.
+/// A sort key for how much a measured opcode differs from a typed one; the smallest is the best
+/// match. A long common prefix counts most, because an opcode puts its most important parts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Distance {
     same_start: Reverse<usize>,
@@ -88,15 +98,18 @@ impl Distance {
     fn between(form: &Form, typed: &str) -> Distance {
         let pairs = parts(&form.opcode).into_iter().zip(parts(typed));
         Distance {
-            same_start: Reverse(pairs.take_while(|(own, written)| own == written).count()),
+            same_start: Reverse(
+                pairs.take_while(|(measured, written)| measured == written).count(),
+            ),
             lacking: form.lacking(typed).len(),
             words_in_name: Reverse(parts(form.instruction.name()).len()),
         }
     }
 }
 
-/// Adds a note of the forms that were measured, and a warning for each modifier that was not.
-/// Another form of an instruction may need more, so a yes and a no both get them.
+/// Adds a note that says which opcode was measured for each instruction, and a warning for each
+/// modifier that the user typed but that was not measured. Both are added whether the answer is yes
+/// or no, since another opcode may have other requirements.
 pub fn add_remarks(report: &mut Report, forms: &[Form]) {
     let in_words = |form: &Form| format!("{} was measured as `{}`.", form.instruction, form.opcode);
     let sentences = forms.iter().map(in_words).unique().join("\n");
@@ -115,7 +128,7 @@ pub fn add_remarks(report: &mut Report, forms: &[Form]) {
     }
 }
 
-/// Each instruction with the opcode that was measured.
+/// Lists every instruction of the table, with the opcode that was measured for it.
 pub fn measured_forms(model: &Model) -> Vec<Form> {
     let form = |(instruction, entry): (Instruction, &InstructionEntry)| Form {
         instruction,

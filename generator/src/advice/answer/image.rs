@@ -1,8 +1,9 @@
-//! The oldest driver that loads one cubin or PTX module.
+//! Finds the oldest driver that can load a given cubin or PTX module.
 
 use crate::runtime::{Arch, CodeKind, Driver, DriverVersion, Image, Query, Table};
 
-/// The oldest Linux driver that knows `gpu` and loads `image` on it.
+/// The oldest Linux driver that supports `gpu` and can load the cubin or PTX module `image` on it.
+/// Returns `None` if no known driver can.
 pub(super) fn min_driver(table: &Table, image: Image, gpu: Arch) -> Option<DriverVersion> {
     let for_cubins = table.cuda.iter().filter_map(|toolkit| toolkit.cubin_driver);
     let for_cubins = for_cubins.filter(|_| image.code.kind == CodeKind::Cubin);

@@ -1,4 +1,8 @@
-//! For an instruction, `min LLVM` is that of inline PTX. This tells which LLVM its intrinsic needs.
+//! Adds remarks about the LLVM version that an instruction's intrinsic needs.
+//!
+//! The column `min LLVM` of an answer assumes that the instruction is written as inline PTX, which
+//! any LLVM with the arch passes through. Calling the instruction's intrinsic may need a newer
+//! LLVM.
 
 use itertools::Itertools;
 
@@ -25,20 +29,22 @@ pub fn add_remarks(report: &mut Report, table: &Table, request: &Request) {
         matches!(in_llvm, Some(InLlvm::Measured(_) | InLlvm::Absent))
     };
     if llvm < table.measured.llvm && forms.iter().all(is_known) {
-        report
-            .warnings
-            .retain(|own| !matches!(own.why.as_deref(), Some(Why::IntrinsicsNotMeasured { .. })));
+        report.warnings.retain(|warning| {
+            !matches!(warning.why.as_deref(), Some(Why::IntrinsicsNotMeasured { .. }))
+        });
         report.add_warnings(forms.iter().filter_map(|form| lacking(form, &built, llvm, table)));
     }
 }
 
-/// The pinned LLVMs that build `intrinsic` with the flags of `target`.
+/// The major versions of the pinned LLVM releases that build `intrinsic` for the arch and PTX
+/// version of `target`.
 fn llvms_for(intrinsic: &Intrinsic, target: &Target, table: &Table) -> Vec<u16> {
     let ptx = table.ptx_for(Tool::Llc, target);
     intrinsic.llvms_where(|measured| ptx.is_some_and(|ptx| measured.works(target.arch, ptx)))
 }
 
-/// A sentence for each LLVM that the intrinsic of `form` needs beyond a target's own `min LLVM`.
+/// Returns sentences that say which LLVM the intrinsic of `form` needs, for those `targets` where
+/// that is newer than the `min LLVM` shown for inline PTX.
 fn first_llvms(form: &Form, targets: &[Target], table: &Table) -> Vec<String> {
     let instruction = form.instruction;
     let Some(intrinsic) = &form.intrinsic else {
@@ -49,7 +55,8 @@ fn first_llvms(form: &Form, targets: &[Target], table: &Table) -> Vec<String> {
         return Vec::from_iter(targets.iter().any(is_older).then_some(sentence));
     };
     let later = targets.iter().filter_map(|target| {
-        // The instruction's own call was measured with the table's LLVM.
+        // If the intrinsic's own measurements give no LLVM, use the one that the table of
+        // instructions was measured with.
         let first = llvms_for(intrinsic, target, table).first().copied();
         let first = first.unwrap_or(table.measured.llvm);
         (Some(first) > target.min_llvm).then_some((first, target.arch))
@@ -62,7 +69,8 @@ fn first_llvms(form: &Form, targets: &[Target], table: &Table) -> Vec<String> {
     by_llvm.map(sentence).collect()
 }
 
-/// The warning that `llvm` does not build the intrinsic of `form` for some of `targets`.
+/// Returns a warning if the LLVM with the major version `llvm` cannot build the intrinsic of `form`
+/// for some of `targets`, so that the code must use inline PTX there.
 fn lacking(form: &Form, targets: &[Target], llvm: u16, table: &Table) -> Option<Remark> {
     let intrinsic = form.intrinsic.as_ref()?;
     let lacks = |target: &&Target| !llvms_for(intrinsic, target, table).contains(&llvm);

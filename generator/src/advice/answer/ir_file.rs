@@ -1,4 +1,5 @@
-//! `needs FILE.ll`: which parts of a module of IR are judged, and which are not.
+//! For `needs FILE.ll`: finds the instructions in the inline assembly of an LLVM IR module, and
+//! warns about the code whose requirements our tables do not cover.
 
 use itertools::Itertools;
 
@@ -6,7 +7,8 @@ use super::{Form, Kind, Remark, form_of};
 use crate::advice::ir_text::IrText;
 use crate::support::diagnostic::list;
 
-/// The starts of the intrinsics that only tell LLVM something, and become no code.
+/// Name prefixes of the intrinsics that are only hints to the optimizer or debug information. They
+/// produce no instructions, so they work on every arch.
 const NO_CODE: [&str; 6] = [
     "llvm.assume",
     "llvm.dbg.",
@@ -16,8 +18,9 @@ const NO_CODE: [&str; 6] = [
     "llvm.lifetime.",
 ];
 
-/// The measured forms that the inline asm of `file` has, and a warning for each kind of code in it
-/// that the tables cannot judge.
+/// Returns the instructions of `measured` that the inline assembly of `file` uses. Also returns a
+/// warning for each kind of code in the file that our tables do not cover, such as atomics and
+/// calls of libdevice.
 pub fn forms_in(file: &IrText<'_>, measured: &[Form]) -> (Vec<Form>, Vec<Remark>) {
     let form = |opcode| form_of(measured, opcode).ok_or(opcode);
     let (forms, opcodes): (Vec<Form>, Vec<&str>) =

@@ -1,4 +1,5 @@
-//! The kinds of problems, warnings and notes. Each is a `kind` of the JSON, in kebab case.
+//! The categories of problems, warnings and notes. Scripts see them as the field `kind` of the JSON
+//! output, where `NotMeasured` is written `not-measured`.
 
 use serde::{Serialize, Serializer};
 
@@ -36,7 +37,7 @@ pub enum Kind {
     Unreadable,
     UseCode,
     WrongHost,
-    /// A kind that the runtime's own reasons have.
+    /// A category that the resolver defines, such as `ptx-too-old`.
     #[serde(untagged)]
     Reason(ReasonKind),
 }

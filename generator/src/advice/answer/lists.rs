@@ -1,4 +1,5 @@
-//! A list of cubins and PTX as the flags of nvcc, CMake and PyTorch.
+//! Writes a list of cubins and PTX as flags for nvcc, CMake and PyTorch, or says why one of these
+//! tools cannot build it.
 
 use std::fmt::Display;
 
@@ -7,7 +8,8 @@ use itertools::Itertools;
 use super::ToolFlags;
 use crate::runtime::{Arch, Code, CodeList, CudaVersion, ListSpelling, Query, Suffix, Table};
 
-/// The same refusal for nvcc, CMake and PyTorch: all three run nvcc, so what stops it stops each.
+/// Reports that nvcc, CMake and PyTorch all fail, for the same `reason`. The other two run nvcc, so
+/// whatever stops nvcc stops them too.
 pub fn refused(reason: impl Display) -> Vec<ToolFlags> {
     ["nvcc", "cmake", "torch"].map(|tool| ToolFlags::refused(tool, &reason)).into()
 }
@@ -28,8 +30,8 @@ pub fn flags(list: &CodeList, query: &Query<'_>, table: &Table) -> Vec<ToolFlags
     vec![nvcc, of_cmake(list), pytorch]
 }
 
-/// Why no toolkit builds `list`. It blames an entry that is refused by the oldest toolkit that
-/// could have them all.
+/// Explains why no single toolkit can build all of `list`. It takes the oldest toolkit that is new
+/// enough for every entry, and reports the first entry that this toolkit rejects.
 fn why_no_toolkit(list: &CodeList, table: &Table) -> String {
     let oldest = table.first_with_all(list);
     let refusal = oldest.and_then(|cuda| table.cannot_build(list, cuda).next());
@@ -39,8 +41,8 @@ fn why_no_toolkit(list: &CodeList, table: &Table) -> String {
     }
 }
 
-/// The note that says which toolkits the flags are for, when no toolkit was named. `None` if the
-/// newest toolkit is among them.
+/// A note such as "these three are for CUDA 12.1 to 12.4", where `toolkits` are the toolkits with
+/// which the flags work. Returns `None` if they include the newest toolkit, or are empty.
 fn range_note(toolkits: &[CudaVersion], table: &Table) -> Option<String> {
     let last = toolkits.last()?;
     if *last == table.cuda.last()?.version {
@@ -70,7 +72,8 @@ fn of_cmake(list: &CodeList) -> ToolFlags {
     flags
 }
 
-/// Whether PyTorch's list of archs has `arch`. That list starts with 3.5, and lacks 8.8.
+/// Whether PyTorch accepts `arch` in `TORCH_CUDA_ARCH_LIST`. PyTorch's table of supported archs
+/// starts at 3.5, and omits 8.8.
 fn pytorch_takes(arch: Arch) -> bool {
     arch.number >= 35 && arch.number != 88
 }
@@ -91,7 +94,7 @@ fn of_pytorch(list: &CodeList) -> ToolFlags {
     ToolFlags::new("torch", variable)
 }
 
-/// `name=value`, with the value quoted where a shell would split it.
+/// Formats `name=value` for a shell command. A value that contains `;` is quoted.
 fn assignment(name: &str, value: impl Display) -> String {
     let value = value.to_string();
     if value.contains(';') { format!("{name}=\"{value}\"") } else { format!("{name}={value}") }

@@ -1,5 +1,6 @@
-//! A request and the table go in, and a report comes out. Every decision of an answer is made here
-//! or in `runtime`; the commands only read flags, and `print` only prints.
+//! Answers the questions of `query`, `needs` and `inspect`. [`ask`] takes a `Request` and the table
+//! of facts, and returns a `Report`. The code in `cli` only turns flags into the request, and
+//! `advice::print` only formats the report.
 
 mod archs;
 mod binary;
@@ -34,6 +35,7 @@ pub use self::request::*;
 pub use self::survey::{Survey, quote};
 use crate::runtime::Table;
 
+/// Answers `request` from the facts in `table`. A "no" is a report that has problems.
 pub fn ask(table: &Table, request: &Request) -> Report {
     let calls = match Calls::of(table, request) {
         Ok(calls) => calls,
@@ -52,6 +54,8 @@ pub fn ask(table: &Table, request: &Request) -> Report {
     report
 }
 
+/// Finds the targets and flags for `request`, without the extra notes and advice that `ask` adds.
+/// `calls` holds the request's intrinsics, if it has any.
 fn decide(table: &Table, request: &Request, calls: Option<&Calls<'_>>) -> Report {
     let mut report = match &request.question {
         Question::Binary(holds) => return binary::check(table, holds, request),
@@ -68,7 +72,8 @@ fn decide(table: &Table, request: &Request, calls: Option<&Calls<'_>>) -> Report
     if report.is_ok() {
         flags::add(&mut report, table, request);
     }
-    // This comes after the flags, as those for LLVM work without that toolkit.
+    // This problem is added after the flags, because it is about nvcc's output. The flags for rustc
+    // and llc do not depend on that toolkit, so they are still shown.
     if matches!(request.question, Question::Search) {
         report.add_problems(search::nothing_loads(table, &request.limits()));
     }

@@ -1,4 +1,5 @@
-//! What helps with a driver that is too old, besides a newer driver.
+//! Adds advice to a "driver too old" problem, for users who cannot update the driver: an older
+//! toolkit, or NVIDIA's package cuda-compat.
 
 use super::{Report, Request, decide};
 use crate::runtime::{CudaVersion, ReasonKind, Table};
@@ -11,7 +12,7 @@ pub fn add_other_cures(report: &mut Report, table: &Table, request: &Request) {
     let Some(problem) = problems.find(|problem| problem.is(ReasonKind::DriverTooOld)) else {
         return;
     };
-    // Nothing else helps a driver that is older than the GPU.
+    // If the driver is too old for the GPU itself, only a newer driver helps.
     if request.queries().iter().any(|query| table.driver_before_gpu(query).is_some()) {
         return;
     }
@@ -21,8 +22,8 @@ pub fn add_other_cures(report: &mut Report, table: &Table, request: &Request) {
     problem.message += &format!("; {CUDA_COMPAT}");
 }
 
-/// The newest toolkit with which the request succeeds. Each toolkit is tried, so following this
-/// advice gives a yes.
+/// The newest toolkit with which the answer to `request` would be yes. It is found by answering the
+/// request again for each toolkit, so the advice cannot contradict a later query.
 fn newest_toolkit_that_works(table: &Table, request: &Request) -> Option<CudaVersion> {
     table.cuda.iter().rev().map(|toolkit| toolkit.version).find(|cuda| {
         let mut other = request.clone();

@@ -1,4 +1,5 @@
-//! The report that answers a request: targets, flags, problems and warnings.
+//! The result of `ask`: the archs to compile for, the flags for each tool, and any problems and
+//! warnings. The answer is "yes" if there are no problems.
 
 use std::fmt::Display;
 
@@ -13,18 +14,22 @@ use crate::runtime::{
 #[derive(Default)]
 pub struct Report {
     pub targets: Vec<Target>,
-    /// Whether the targets are all the archs that work, and not archs that were asked for.
+    /// Whether `targets` lists alternatives to choose from. That is the case when the user named no
+    /// arch and no GPU, so that every arch that meets the constraints is shown.
     pub is_menu: bool,
-    /// Whether `--needs` was given.
+    /// Whether the request named any instruction or intrinsic with `--needs`.
     pub has_needs: bool,
-    /// The least arch that includes all the archs of `--mix`, if one does. `None` without `--mix`.
+    /// The answer to `--mix`: the lowest arch whose features include those of all the given archs.
+    /// It is `Some(None)` if there is no such arch, and `None` if `--mix` was not given.
     pub combined: Option<Option<Arch>>,
-    /// The `f` and `a` archs of the GPUs.
+    /// The `f` and `a` archs of the user's GPUs, which are offered as alternatives with more
+    /// instructions. `None` if no GPU was given.
     pub gpu_archs: Option<Vec<GpuArch>>,
     /// The answer to `--code`; `None` without that flag.
     pub binary: Option<Binary>,
     pub flags: Vec<FlagGroup>,
-    /// Remarks on how to read the answer.
+    /// Remarks that help to interpret the answer, such as which opcode was measured for an
+    /// instruction.
     pub notes: Vec<Remark>,
     pub problems: Vec<Remark>,
     pub warnings: Vec<Remark>,
@@ -39,7 +44,8 @@ impl Report {
         add_new(&mut self.problems, problems);
     }
 
-    /// Keeps each sentence once: different reasons may read the same, and a warning may repeat a problem.
+    /// Removes each problem or warning whose text duplicates an earlier one, and each warning that
+    /// duplicates a problem. Different reasons of the resolver can have the same text.
     pub(super) fn drop_repeats(&mut self) {
         let as_text = |remark: Remark| Remark { why: None, ..remark };
         self.problems = self.problems.drain(..).map(as_text).unique().collect();
@@ -52,7 +58,8 @@ impl Report {
     }
 }
 
-/// Adds each remark of `more` that `remarks` lacks. Several archs often give the same remark.
+/// Appends each item of `more` that is not yet in `remarks`. Several archs often give the same
+/// remark.
 fn add_new(remarks: &mut Vec<Remark>, more: impl IntoIterator<Item = impl Into<Remark>>) {
     for remark in more.into_iter().map(Into::into) {
         if !remarks.contains(&remark) {
@@ -83,46 +90,52 @@ impl From<Target> for GpuArch {
     }
 }
 
+/// The answer to `query --code`, which asks about the list of cubins and PTX in a fat binary.
 pub struct Binary {
-    /// The list as it was given.
+    /// The cubins and PTX that the user listed.
     pub holds: CodeList,
-    /// The entries of `holds` that the toolkit builds.
+    /// The entries of `holds` that the user's toolkit can build, or all of them if no toolkit was
+    /// given.
     pub built: CodeList,
-    /// The list to build: without the entries that fail, and with the entries that the GPUs need.
-    /// Empty if no list would do.
+    /// The list that we recommend instead: `holds` without the entries that fail, plus the entries
+    /// that the user's GPUs need. It is empty if no list would work.
     pub advised: CodeList,
-    /// Each GPU that was asked about, with the entry that the driver takes there.
+    /// Each GPU that the user named, with the entry that the driver loads on it, or `None` if it
+    /// loads none.
     pub gpus: Vec<(Arch, Option<Code>)>,
-    /// Where the list loads among all the GPUs of the table. Set only if `gpus` is empty.
+    /// On which of all known GPUs the binary loads. This is set only if the user named no GPU.
     pub covers: Option<Coverage>,
 }
 
 impl Binary {
-    /// The entries that the toolkit refuses.
+    /// The entries of the user's list that the toolkit cannot build.
     pub fn refused(&self) -> impl Iterator<Item = Code> {
         self.holds.iter().filter(|code| !self.built.contains(*code))
     }
 }
 
+/// The known GPUs on which a fat binary loads, and those on which it does not.
 pub struct Coverage {
-    /// The GPUs of the table on which an entry loads. `uncovered` has the others.
+    /// The GPUs on which some entry of the binary loads. The other known GPUs are in `uncovered`.
     pub gpus: Vec<Covered>,
     pub uncovered: Vec<Arch>,
-    /// If no toolkit was named, the oldest toolkit that has every entry. Each `min_driver` assumes
-    /// it.
+    /// If the user named no toolkit, this is the oldest toolkit that can build every entry. The
+    /// minimum driver shown for each GPU assumes that this toolkit built the binary.
     pub assumed_toolkit: Option<CudaVersion>,
-    /// The entry that a GPU newer than the table loads.
+    /// The entry that would load on a future GPU, one newer than any that we know. It can only be
+    /// PTX.
     pub future: Option<Code>,
 }
 
 pub struct Covered {
     pub gpu: Arch,
-    /// The entry that the driver takes.
+    /// The cubin or PTX that the driver picks from the binary on this GPU.
     pub code: Code,
     pub min_driver: Option<DriverVersion>,
 }
 
-/// The flags that ask several tools for the same code.
+/// The command-line flags with which each tool (rustc, llc, nvcc and so on) builds the same GPU
+/// code.
 pub struct FlagGroup {
     pub code: FlagsFor,
     pub tools: Vec<ToolFlags>,
@@ -130,9 +143,10 @@ pub struct FlagGroup {
 
 pub enum FlagsFor {
     Arch(Arch),
-    /// All the report's targets, in one binary.
+    /// The flags build all of the report's targets into one fat binary.
     Targets,
-    /// The list that was asked about, mended.
+    /// The flags build a corrected version of the user's `--code` list. `has_dropped` says whether
+    /// entries were removed from it, and `added` lists the new entries.
     Advice {
         has_dropped: bool,
         added: Vec<Code>,
@@ -141,7 +155,7 @@ pub enum FlagsFor {
 
 pub struct ToolFlags {
     pub tool: &'static str,
-    /// The flags, or why the tool would fail on them.
+    /// The tool's flags or, as the error, the reason why this tool cannot build the code.
     pub flags: Result<String, String>,
     pub note: Option<String>,
     /// The rustc target features that the flags name. Empty for the other tools.
@@ -158,11 +172,13 @@ impl ToolFlags {
     }
 }
 
+/// A problem, a warning or a note in a report.
 #[derive(Clone, Serialize, PartialEq, Eq, Hash)]
 pub struct Remark {
     pub kind: Kind,
     pub message: String,
-    /// The runtime's reason, if the remark is its sentence.
+    /// The resolver's structured reason, if `message` was made from one. Later steps match on it to
+    /// reword or drop the remark.
     #[serde(skip)]
     pub(super) why: Option<Box<Why>>,
 }

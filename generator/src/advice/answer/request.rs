@@ -1,4 +1,4 @@
-//! The request that a command asks: a question, and the limits on its answer.
+//! The input of `ask`: a question, and the constraints that its answer must meet.
 
 use super::Form;
 use crate::measure::Intrinsic;
@@ -12,43 +12,48 @@ pub struct Request {
     pub machine: Machine,
     /// The instructions that the code uses.
     pub needs: Vec<Instruction>,
-    /// How each of `needs` was measured.
+    /// For each instruction in `needs`, the exact opcode that was measured, and the modifiers that
+    /// the user typed but that were not measured.
     pub forms: Vec<Form>,
     /// The NVVM intrinsics that the code calls.
     pub intrinsics: Vec<Intrinsic>,
     /// The archs and PTX versions at which all of `intrinsics` work. Callers leave this `None`;
     /// `ask` fills it in once it has chosen an LLVM.
     pub allowed: Option<Vec<(Arch, Support)>>,
-    /// A chosen PTX version.
+    /// The PTX version that the user fixed with `--ptx`.
     pub ptx: Option<PtxVersion>,
     pub features: Vec<FeatureFlag>,
     /// The major version of the LLVM that emits the PTX.
     pub llvm: Option<u16>,
-    /// Whether nvcc is told to pack the entries with zstd.
+    /// Whether nvcc is told to compress the cubins and PTX with zstd, which old drivers cannot
+    /// read.
     pub is_zstd: bool,
 }
 
 #[derive(Clone, Default)]
 pub enum Question {
-    /// What is the best arch for the GPUs? With no GPU: which archs meet the limits?
+    /// Which arch is best for the given GPUs? If no GPU is given: which archs meet the constraints?
     #[default]
     Search,
-    /// Does each of these archs meet the limits?
+    /// Does each of these archs meet the constraints? This is `--arch`.
     Each(ArchList),
-    /// Which arch must one module have, to link crates for all of these?
+    /// Rust crates that were compiled for these archs are linked into one PTX module. Which arch
+    /// must that module have? This is `--mix`.
     Mix(Vec<Arch>),
-    /// Does the toolkit build a binary with these entries, and where does it load?
+    /// Can the toolkit build a fat binary with these cubins and PTX, and on which GPUs does it
+    /// load? This is `--code`.
     Binary(Box<CodeList>),
 }
 
-/// What the code is built with, and what it must run on.
+/// The user's CUDA toolkit, and the GPUs and driver that the code must run on. Each may be unknown.
 #[derive(Clone, Default)]
 pub struct Machine {
     /// The GPUs, as plain archs, oldest first and without duplicates.
     pub gpus: Vec<Arch>,
     pub driver: Option<Driver>,
     pub cuda: Option<CudaVersion>,
-    /// The products among the GPUs that come only with an Arm processor.
+    /// The names of those of the user's GPUs that come only with an Arm host processor, such as
+    /// GH200.
     #[cfg_attr(not(feature = "inspect"), allow(dead_code))]
     pub on_arm: Vec<String>,
 }
@@ -57,12 +62,14 @@ pub struct Machine {
 #[derive(Clone, Default)]
 pub struct ArchList {
     pub codes: Vec<Code>,
-    /// Whether an item was written as in `TORCH_CUDA_ARCH_LIST`, where `8.0` means a cubin.
+    /// Whether any arch was written with a dot, as in `TORCH_CUDA_ARCH_LIST`. PyTorch reads `8.0`
+    /// as a cubin, while `--arch` reads it as PTX, so the answer warns about the difference.
     pub is_like_pytorch: bool,
 }
 
 impl Request {
-    /// A query with every limit but the GPUs, which the runtime takes one at a time.
+    /// Converts the request's constraints into a query for the runtime's resolver. The GPUs are
+    /// left out, because a query has at most one; see `queries`.
     pub(super) fn limits(&self) -> Query<'_> {
         Query { is_zstd: self.is_zstd, allowed: self.allowed.as_deref(), ..Query::default() }
             .ptx(self.ptx)
@@ -73,7 +80,8 @@ impl Request {
             .llvm(self.llvm)
     }
 
-    /// One query for each GPU, or a single query of the other limits if there is no GPU.
+    /// Returns one resolver query for each of the request's GPUs. If it has none, returns a single
+    /// query without a GPU.
     pub(super) fn queries(&self) -> Vec<Query<'_>> {
         match &self.machine.gpus[..] {
             [] => vec![self.limits()],

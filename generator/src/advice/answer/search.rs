@@ -1,4 +1,5 @@
-//! With no `--arch`: the best arch for the GPUs or, with no GPU, every arch that meets the limits.
+//! Answers a query that names no arch. If it names GPUs, the answer is the best arch for them.
+//! Otherwise, it is every arch that meets the constraints.
 
 use super::{Kind, Remark, Report, Request};
 use crate::runtime::{CodeKind, Query, Reason, ReasonKind, Table, Target, portable_then_new};
@@ -17,6 +18,7 @@ pub fn run(table: &Table, request: &Request) -> Report {
     report
 }
 
+/// A report that lists every arch that meets the constraints of `query`.
 fn menu(table: &Table, query: &Query<'_>) -> Report {
     if let Some(reason) = nothing_loads(table, query) {
         return Report { is_menu: true, problems: vec![reason], ..Report::default() };
@@ -30,8 +32,9 @@ fn menu(table: &Table, query: &Query<'_>) -> Report {
     report
 }
 
-/// The problem that the driver loads nothing that the toolkit builds. It does not apply to PTX of a
-/// chosen version, which is not that toolkit's own code.
+/// Returns a problem if the query's driver is too old to load even a cubin from the query's
+/// toolkit. Returns `None` if the query fixes a PTX version, because the PTX then comes from LLVM
+/// and not from that toolkit.
 pub fn nothing_loads(table: &Table, query: &Query<'_>) -> Option<Remark> {
     let (cuda, driver) = query.cuda.zip(query.driver)?;
     if query.chosen_ptx().is_some() {
@@ -47,19 +50,20 @@ pub fn nothing_loads(table: &Table, query: &Query<'_>) -> Option<Remark> {
     ))
 }
 
-/// The best arch that serves every GPU.
+/// The best arch that meets all of `queries`, which differ only in their GPU. `None` if no single
+/// arch does.
 fn for_all(table: &Table, queries: &[Query<'_>]) -> Option<Target> {
     let (first, others) = queries.split_first()?;
     let mut common: Vec<Target> = table.candidates(first).filter(Target::is_ok).collect();
     for query in others {
-        let own: Vec<Target> = table.candidates(query).filter(Target::is_ok).collect();
-        common.retain(|target| own.iter().any(|other| other.arch == target.arch));
+        let for_this_gpu: Vec<Target> = table.candidates(query).filter(Target::is_ok).collect();
+        common.retain(|target| for_this_gpu.iter().any(|other| other.arch == target.arch));
     }
     common.into_iter().max_by_key(portable_then_new)
 }
 
-/// A report with several archs, for GPUs that no one arch serves. A GPU gets an arch of its own
-/// unless the arch of an older GPU serves it.
+/// Picks several archs, for GPUs that no single arch can serve. `queries` has one query for each
+/// GPU, oldest first. A GPU adds an arch only if none of those already picked works for it.
 fn one_for_each(table: &Table, queries: &[Query<'_>]) -> Report {
     let mut report = Report::default();
     for query in queries {

@@ -1,4 +1,5 @@
-//! `needs FILE.ptx`: the report on what ptxas said of a file, on each arch that it can judge.
+//! Builds the report of `needs FILE.ptx` from the results of running ptxas on the file for each
+//! arch.
 
 use itertools::Itertools;
 
@@ -8,20 +9,23 @@ use crate::measure::{Complaint, Outcome};
 use crate::runtime::{Arch, CudaVersion, PtxVersion, Query, Table, Target};
 use crate::support::diagnostic::list;
 
-/// The most errors of ptxas that one message repeats.
+/// The maximum number of ptxas errors that one message quotes.
 const MOST_ERRORS: usize = 10;
 
+/// The results of assembling one PTX file with ptxas, for each arch in turn.
 pub struct Survey<'s> {
     pub file_name: &'s str,
     pub file: &'s PtxText,
-    /// The toolkit of the ptxas.
+    /// The version of the CUDA toolkit that the ptxas belongs to.
     pub cuda: CudaVersion,
     /// The archs that the ptxas takes as `--gpu-name`, sorted.
     pub gpus: Vec<Arch>,
-    /// Each arch that was tried, oldest first.
+    /// Each arch that was tried, oldest first, with the PTX versions that assembled or with the
+    /// errors.
     pub outcomes: Vec<(Arch, Outcome)>,
-    /// The errors for the file as it is saved. The trials can pass even so, as they drop a BOM and
-    /// write `.target` and `.version` themselves.
+    /// The errors that ptxas gives for the unmodified file. There can be some even if the trials
+    /// pass, because a trial removes a byte order mark and replaces the `.target` and `.version`
+    /// lines.
     pub errors_as_saved: Vec<Complaint>,
 }
 
@@ -34,7 +38,9 @@ impl Survey<'_> {
             report.targets.push(Target { min_ptx: Some(oldest), max_ptx: Some(newest), ..target });
         }
         report.add_warnings(self.not_tried(table));
-        report.add_warnings(self.own_directives().map(|why| Remark::new(Kind::OwnDirectives, why)));
+        report.add_warnings(
+            self.declared_directives().map(|why| Remark::new(Kind::OwnDirectives, why)),
+        );
         if report.targets.is_empty() {
             report.problems.push(self.no_arch());
         } else if !self.errors_as_saved.is_empty() {
@@ -45,8 +51,8 @@ impl Survey<'_> {
         report
     }
 
-    /// The problem that no arch takes the file. It names the arch that comes nearest, and what
-    /// ptxas says there.
+    /// The problem to report when the file assembles for no arch. It names the arch with the fewest
+    /// errors, and quotes them.
     fn no_arch(&self) -> Remark {
         let mut message = "no one arch and PTX version has all that the file uses".to_owned();
         let refusals = self.outcomes.iter().filter_map(|(arch, outcome)| match outcome {
@@ -73,16 +79,18 @@ impl Survey<'_> {
         Some(Remark::new(Kind::NotTried, message))
     }
 
-    /// Why the file's own `.target` and `.version` are not among the pairs that work.
-    fn own_directives(&self) -> Option<String> {
-        let (Some(target), Some(version)) = (&self.file.target, &self.file.version) else {
+    /// If the `.target` and `.version` that the file itself declares do not work, returns a
+    /// sentence that says why.
+    fn declared_directives(&self) -> Option<String> {
+        let Some((target, version)) = self.file.target.as_ref().zip(self.file.version.as_ref())
+        else {
             return Some("the file lacks its `.target` or its `.version` line".to_owned());
         };
-        let own = self.outcomes.iter().find(|(arch, _)| arch.to_string() == *target);
+        let declared = self.outcomes.iter().find(|(arch, _)| arch.to_string() == *target);
         let has_version = |oldest: PtxVersion, newest: PtxVersion| {
             version.parse().is_ok_and(|version: PtxVersion| (oldest..=newest).contains(&version))
         };
-        match own.map(|(_, outcome)| outcome) {
+        match declared.map(|(_, outcome)| outcome) {
             Some(&Outcome::Works { oldest, newest }) if has_version(oldest, newest) => None,
             Some(Outcome::Works { oldest, newest }) => Some(format!(
                 "the file says `.version {version}`, and on its {target} it works from {oldest} to {newest}"
@@ -98,7 +106,8 @@ impl Survey<'_> {
     }
 }
 
-/// ptxas's own words, each as `FILE:LINE: MESSAGE` on a line of its own.
+/// Formats the errors of ptxas as indented lines of the form `FILE:LINE: MESSAGE`. Each line starts
+/// with a line break, so that the result can be appended to a sentence.
 pub fn quote(file_name: &str, errors: &[Complaint]) -> String {
     let mut lines = String::new();
     for Complaint { line, message } in errors.iter().take(MOST_ERRORS) {

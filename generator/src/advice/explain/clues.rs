@@ -1,4 +1,5 @@
-//! For a log with no known message: the lines that name an arch or a PTX version.
+//! The fallback for a log in which `explain` knows no error message. It lists the lines that
+//! mention an arch, a GPU or a PTX version, each with a `query` command that checks it.
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -25,12 +26,14 @@ pub const CLUES: &[Row<Named>] = &[
 pub struct Clue {
     pub line: usize,
     pub text: String,
-    /// The command that checks what the line names against the machine.
+    /// The `query` command that checks whether the arch or version on this line suits the user's
+    /// machine.
     pub query: String,
 }
 
 impl Explainer<'_> {
-    /// The first line for each arch, GPU and PTX version of the tables.
+    /// Returns a clue for the first mention of each arch, GPU and PTX version among `hits`. Values
+    /// that our tables do not know are skipped.
     pub fn clues(&self, hits: &[Hit<Named>]) -> Vec<Clue> {
         let clue = |hit: &Hit<Named>| {
             let query = command::query(&self.request_about(hit)?);

@@ -6,6 +6,7 @@ use crate::advice::answer::{Machine, Question, Request};
 use crate::runtime::{Arch, ListSpelling, Spelling};
 use crate::support::terminal::shell_word;
 
+/// The `nvptx-featgen query` command line that asks `request`.
 pub fn query(request: &Request) -> String {
     let mut words = vec!["nvptx-featgen query".to_owned()];
     match &request.question {
@@ -24,6 +25,8 @@ pub fn query(request: &Request) -> String {
     words.join(" ")
 }
 
+/// The `nvptx-featgen inspect` command line that checks a file against `machine`. It adds
+/// `--native` if the GPU or the driver is unknown.
 pub fn inspect(machine: &Machine) -> String {
     let mut words = device_flags(machine);
     if machine.gpus.is_empty() || machine.driver.is_none() {

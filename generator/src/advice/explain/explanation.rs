@@ -1,4 +1,5 @@
-//! A cause and its fixes, and the phrases that many of them share.
+//! The explanation of one error message, and helpers that build the phrases that many explanations
+//! share.
 
 use serde::Serialize;
 
@@ -11,11 +12,12 @@ pub const NO_FIX: &str = "none is needed";
 #[derive(Serialize)]
 pub struct Explanation {
     pub cause: String,
-    /// The ways to fix the error. Each is enough by itself.
+    /// Alternative ways to fix the error. The user needs to apply only one of them.
     pub fixes: Vec<String>,
-    /// The command whose output backs this explanation.
+    /// A command line, usually `nvptx-featgen query ...`, that the user can run to confirm the
+    /// explanation.
     pub query: String,
-    /// How many of `fixes`, from the first on, work with the toolkit that is known.
+    /// The number of fixes that work with the user's current toolkit. They come first in `fixes`.
     #[serde(skip)]
     fitting: usize,
 }
@@ -34,7 +36,8 @@ impl Explanation {
         fixes.into_iter().fold(self, Explanation::fix)
     }
 
-    /// Adds a fix. Unless it `fits` the known toolkit, it stays behind those that do.
+    /// Adds a fix. `fits` says whether it works with the user's current toolkit; the fixes that do
+    /// are listed before those that need another toolkit.
     pub(super) fn fix_that(mut self, fits: bool, fix: impl Into<String>) -> Explanation {
         let place = if fits { self.fitting } else { self.fixes.len() };
         self.fixes.insert(place, fix.into());
@@ -42,18 +45,19 @@ impl Explanation {
         self
     }
 
+    /// Replaces the command line that the user can run to confirm the explanation.
     pub(super) fn backed_by(self, query: String) -> Explanation {
         Explanation { query, ..self }
     }
 }
 
 impl Explainer<'_> {
-    /// Whether the toolkit has `arch`, or is not known.
+    /// Whether the user's toolkit can build `arch`. True if the toolkit is unknown.
     pub(super) fn may_build(&self, arch: Arch) -> bool {
         self.machine.cuda.is_none_or(|cuda| self.table.toolkit_has(cuda, arch))
     }
 
-    /// Whether the toolkit takes `ptx`, or is not known.
+    /// Whether the user's toolkit accepts the PTX version `ptx`. True if the toolkit is unknown.
     pub(super) fn may_take(&self, ptx: PtxVersion) -> bool {
         let toolkit = self.machine.cuda.and_then(|cuda| self.table.cuda(cuda));
         toolkit.is_none_or(|toolkit| ptx <= toolkit.max_ptx)
@@ -90,7 +94,8 @@ impl Explainer<'_> {
         }
     }
 
-    /// The advice to build `other` for the GPU of `arch`.
+    /// The advice to compile for the older arch `other` in place of `arch`. It warns if `other`
+    /// runs on the GPU of `arch` only as PTX.
     pub(super) fn fall_back(&self, other: Arch, arch: Arch) -> String {
         if self.table.cubin_runs_on(other, arch.plain()) {
             return format!("compile for {other}, which runs on that GPU");
@@ -100,7 +105,8 @@ impl Explainer<'_> {
     }
 }
 
-/// nvcc's flag for the cubin of `arch`.
+/// The nvcc flag that builds a cubin for `arch`, in backticks: `-gencode
+/// arch=compute_90,code=sm_90`.
 pub fn gencode(arch: Arch) -> String {
     format!("`-gencode arch={},code={arch}`", arch.spelled(Spelling::Compute))
 }

@@ -1,4 +1,5 @@
-//! Finds the rows of a table of patterns in a log.
+//! Searches a log for a table of message patterns. Aho-Corasick finds the literal prefixes of all
+//! patterns in one pass, and a regular expression then matches the rest of each candidate.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -11,16 +12,22 @@ use regex_lite::Regex;
 
 use super::window::{REACH, Window};
 
-/// The most hits with different values that are kept for one row.
+/// The maximum number of distinct matches that are kept for one pattern. It bounds memory on a huge
+/// log.
 pub const MOST_HITS: usize = 100;
-/// A start that is shorter than this counts only where no letter stands before it.
+/// A prefix with fewer bytes than this, such as `sm_`, could be the end of a longer word. So it
+/// does not match directly after a letter.
 const SHORT_START: usize = 9;
 
-/// A pattern and what it means. The pattern is one of some starts, and then a rest that may hold
-/// `PLACEHOLDERS`, an `[optional part]`, and `<this|that>`. White space and letter case do not count.
+/// One message pattern. The fields are its alternative literal prefixes, a template for the text
+/// that follows the prefix, and the value that a match stands for.
+///
+/// The template may contain the placeholders of `PLACEHOLDERS`, an `[optional part]`, and a choice
+/// `<this|that>`. Matching ignores white space and letter case.
 pub struct Row<T>(pub &'static [&'static str], pub &'static str, pub T);
 
-/// Each but `{..}` is a value of the hit.
+/// The placeholders that a template may contain, with their regular expressions. Each one captures
+/// a value, except `{..}`, which skips text.
 const PLACEHOLDERS: [(&str, &str); 11] = [
     ("{..}", ".*?"),
     ("{arch}", r"((?:sm_|compute_)?\d+[af]?)"),
@@ -30,35 +37,38 @@ const PLACEHOLDERS: [(&str, &str); 11] = [
     ("{word}", r"([\w.+|,()-]*)"),
     ("{quoted}", "([^'`]{0,80}?)"),
     ("{dotted}", r"(\w+(?:\.\w+)*)"),
-    // PyTorch's lines of capabilities, to the last of them.
+    // PyTorch's list of supported GPUs: any number of lines like "- 8.0 which supports ...".
     ("{lines}", r"((?:.{0,120}?-\d+\.\dwhichsupports)*)"),
-    // ptxas's words for an instruction, some of which hold quotes.
+    // How ptxas names an instruction in an error. The name can itself contain quotes.
     ("{feature}", r"([^']+(?:'on'[^']+|'\.\w+'modifier)?)"),
-    // A GPU in nvidia-smi's table: its name, a mode, and the start of its bus id.
+    // A line of nvidia-smi's table: the GPU's name, its mode, and the start of its PCI address.
     ("{listed}", r"\d?([A-Z][^|]{1,60}?)(?:On|Off|WDDM|TCC|MCDM)\|[\dA-F]{4,8}:"),
 ];
 
+/// One match of a pattern in the log.
 pub struct Hit<T: 'static> {
     pub meaning: &'static T,
     /// The number of the log's line on which the hit starts.
     pub line: usize,
     pub text: String,
-    /// The line that the hit starts on.
+    /// The text of the line on which the match starts. A long line is cut to the part around the
+    /// match.
     pub context: String,
     pub values: Values,
 }
 
-/// The texts that a row's placeholders matched.
+/// The texts that a pattern's placeholders captured, in order.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Values(pub Vec<String>);
 
 impl Values {
-    /// The value as it stands in the log.
+    /// The text that placeholder number `index` captured, with one space between its words.
     pub fn words(&self, index: usize) -> &str {
         &self.0[index]
     }
 
-    /// The value with no space in it, as a wrapped name needs it.
+    /// The text that placeholder number `index` captured, with all spaces removed. This rejoins a
+    /// name that the terminal wrapped over two lines.
     pub fn name(&self, index: usize) -> String {
         self.0[index].replace(' ', "")
     }
@@ -71,14 +81,16 @@ impl Values {
 pub struct Finder<T: 'static> {
     rows: &'static [Row<T>],
     starts: AhoCorasick,
-    /// The index of the row of each of `starts`.
+    /// For each prefix in the automaton `starts`, the index of the row that it belongs to.
     owners: Vec<usize>,
-    /// Each row's rest. Few are ever needed.
+    /// The regular expression for each row's template. It is compiled on first use, since most logs
+    /// need few of them.
     rests: Vec<OnceCell<Regex>>,
     seen: Vec<HashSet<Values>>,
-    /// In the log's order, and each row once for the same values.
+    /// The matches so far, in the log's order. A match with the same pattern and the same captured
+    /// values as an earlier one is left out.
     pub hits: Vec<Hit<T>>,
-    /// Whether a row had more than `MOST_HITS`.
+    /// Whether matches were dropped because one pattern had more than `MOST_HITS` distinct ones.
     pub is_cut: bool,
 }
 
@@ -99,12 +111,16 @@ impl<T> Finder<T> {
         }
     }
 
-    /// Adds the hits that start in the range `new`. Of hits with one start or one end, the first
-    /// counts: the driver's message ends with ptxas's.
+    /// Records the matches that start within the byte range `new` of `window`.
+    ///
+    /// If two matches start at the same byte, the pattern that is listed first wins. If two
+    /// consecutive matches end at the same byte, the one that starts first wins: the driver's error
+    /// ends with a whole error of ptxas, which must not be reported again.
     pub fn search(&mut self, window: &Window, new: Range<usize>) {
         let starts = self.starts.find_overlapping_iter(&window.text);
         let starts = starts.sorted_by_key(|found| (found.start(), found.pattern()));
-        let (mut last_start, mut last_end) = (None, None);
+        let mut last_start = None;
+        let mut last_end = None;
         for found in starts.filter(|found| found.start() < new.end) {
             let start = found.start();
             let is_in_a_word = found.len() < SHORT_START && window.follows_letter(start);
@@ -120,7 +136,8 @@ impl<T> Finder<T> {
         }
     }
 
-    /// The end and the values of the row's rest, if it stands at `offset`.
+    /// Matches the template of row number `row` at `offset`, which is just after the row's prefix.
+    /// Returns the offset at which the match ends, and the captured values.
     fn rest(&self, row: usize, window: &Window, offset: usize) -> Option<(usize, Values)> {
         let pattern = self.rests[row].get_or_init(|| regex(self.rows[row].1));
         let found = pattern.captures(&window.text[offset..window.boundary(offset + REACH)])?;
@@ -128,7 +145,8 @@ impl<T> Finder<T> {
         let mut values: Vec<String> = Vec::new();
         for value in found.iter().skip(1) {
             let range = value.map_or(0..0, |value| offset + value.start()..offset + value.end());
-            // Only white space ends a value that nothing follows.
+            // The window has no white space, so a placeholder at the very end of a template could
+            // run on into the next word. Cut it at the end of its own word.
             if range.end == end && !range.is_empty() {
                 end = end.min(window.end_of_word(range.start));
             }
@@ -156,13 +174,14 @@ impl<T> Finder<T> {
     }
 }
 
+/// Compiles a row's template into a regular expression that matches text without white space.
 fn regex(rest: &str) -> Regex {
     let choice = Regex::new(r"<(.*?)\\\|(.*?)>").expect("the pattern is valid");
     let literal = regex_lite::escape(&rest.replace(' ', ""));
     let mut pattern =
         choice.replace_all(&literal, "(?:$1|$2)").replace(r"\[", "(?:").replace(r"\]", ")?");
-    for (placeholder, own) in PLACEHOLDERS {
-        pattern = pattern.replace(&regex_lite::escape(placeholder), own);
+    for (placeholder, expression) in PLACEHOLDERS {
+        pattern = pattern.replace(&regex_lite::escape(placeholder), expression);
     }
     Regex::new(&format!(r"(?i)\A{pattern}")).expect("each placeholder is a valid pattern")
 }

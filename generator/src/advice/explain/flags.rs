@@ -10,14 +10,16 @@ use crate::runtime::{Arch, Code, Spelling, Suffix};
 const TAKE_THE_FLAGS: &str = "take the flags that the query prints for your tool";
 
 impl Explainer<'_> {
-    /// The arch that `name` is to the toolkit's programs and clang, or else what is wrong with it.
+    /// Parses `name` as strictly as nvcc, ptxas and clang do, which accept only forms such as
+    /// `sm_90` and `compute_90`. If they would reject it, the error explains the misspelling.
     pub(super) fn well_spelled(&self, name: &str) -> Result<Arch, Explanation> {
         let squeezed = name.replace(' ', "");
         let is_spelled = |arch: &Arch| {
             let number = arch.spelled(Spelling::Cmake);
             ["sm", "compute", "lto"].iter().any(|kind| squeezed == format!("{kind}_{number}"))
         };
-        // A space comes from a wrapped line, unless it is between two archs.
+        // A space inside the name usually comes from a wrapped line. But `sm_8 6` could also be two
+        // items, so a name with a space is accepted only if it is a known arch.
         let is_known = |arch: &Arch| self.table.arch(*arch).is_some() || squeezed == name;
         if let Some(arch) = squeezed.parse().ok().filter(is_spelled).filter(is_known) {
             return Ok(arch);
@@ -39,7 +41,8 @@ impl Explainer<'_> {
         Err(Explanation::new(cause, &about_archs(&archs)).fix(fix))
     }
 
-    /// The archs of a list in any tool's spelling, if they all exist.
+    /// Parses a list of archs in any tool's spelling. Returns `None` if it is empty, cannot be
+    /// parsed, or has an arch that does not exist.
     fn archs_in(&self, list: &str) -> Option<Vec<Arch>> {
         let codes = self.table.parse_code(list, None).ok()?;
         let archs = codes.iter().map(|code| code.arch).unique().collect_vec();
@@ -49,12 +52,12 @@ impl Explainer<'_> {
 
     fn no_arch(&self, name: &str) -> Explanation {
         let mut cause = format!("`{name}` is no arch");
-        let fix = match self.own_arch() {
+        let fix = match self.arch_for_users_gpus() {
             Some(arch) => format!("write {}", arch.spelled(Spelling::Compute)),
             None => "give the build a number, such as 86 for compute_86".to_owned(),
         };
         let Some(keyword) =
-            ["native", "all", "all-major"].into_iter().find(|own| name.ends_with(own))
+            ["native", "all", "all-major"].into_iter().find(|keyword| name.ends_with(keyword))
         else {
             return self.about_own_gpu(cause).fix(fix);
         };
@@ -70,12 +73,14 @@ impl Explainer<'_> {
         self.about_own_gpu(cause + fault).fix(fix).fix(other)
     }
 
-    /// The arch to build for the known GPUs.
-    fn own_arch(&self) -> Option<Arch> {
+    /// The arch that `query` recommends for the user's GPUs. `None` if no GPU is known, or no
+    /// single arch serves them all.
+    fn arch_for_users_gpus(&self) -> Option<Arch> {
         self.chosen(&self.about_machine()).filter(|_| !self.machine.gpus.is_empty())
     }
 
-    /// An explanation whose query is about the known GPUs, or else about this machine's.
+    /// An explanation with `cause` and no fixes yet. Its suggested command queries the user's GPUs,
+    /// or uses `--native` to detect them if none is known.
     pub(super) fn about_own_gpu(&self, cause: impl Into<String>) -> Explanation {
         let mut explanation = Explanation::new(cause, &self.about_machine());
         if self.machine.gpus.is_empty() {
@@ -84,7 +89,8 @@ impl Explainer<'_> {
         explanation
     }
 
-    /// For flags whose fault is the same with every arch.
+    /// Explains a mistake in the flags that does not depend on the arch. The fix is to copy the
+    /// flags that `query` prints.
     pub(super) fn wrong_flags(&self, cause: &str) -> Explanation {
         self.about_own_gpu(cause).fix(TAKE_THE_FLAGS)
     }
@@ -104,13 +110,15 @@ impl Explainer<'_> {
     }
 
     pub(super) fn cmake_has_no_arch(&self) -> Explanation {
-        let number = self.own_arch().map(|arch| arch.spelled(Spelling::Cmake).to_string());
+        let number =
+            self.arch_for_users_gpus().map(|arch| arch.spelled(Spelling::Cmake).to_string());
         let fix =
             format!("pass `-DCMAKE_CUDA_ARCHITECTURES={}`", number.as_deref().unwrap_or("NUMBER"));
         self.about_own_gpu("CMake was given no arch, and found none by itself").fix(fix)
     }
 
-    /// The PTX of `source` was to be compiled for `real`, which ptxas does not always name.
+    /// Explains that PTX for the virtual arch `source` cannot be assembled for the real arch
+    /// `real`. `real` is `None` if the message does not name it.
     pub(super) fn cannot_compile(&self, source: Arch, real: Option<Arch>) -> Explanation {
         let reach = match source.suffix {
             Suffix::Plain => format!("{source} and newer GPUs"),
@@ -148,7 +156,8 @@ impl Explainer<'_> {
     }
 }
 
-/// What is wrong with `name`, which is one arch in another spelling.
+/// Says why nvcc and clang reject `name`, which is a valid arch in the spelling of another tool,
+/// such as `8.6+PTX` or `86-real`.
 fn fault_in(name: &str) -> &'static str {
     if name.to_lowercase().ends_with("ptx") {
         "`+PTX` is only for TORCH_CUDA_ARCH_LIST"

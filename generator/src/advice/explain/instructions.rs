@@ -53,7 +53,8 @@ impl Explainer<'_> {
         self.needs_arch(&format!("`{words}`"), arch)
     }
 
-    /// `what` is the subject of a sentence.
+    /// Explains that some code needs `arch` or a newer arch. `what` names that code, and starts the
+    /// sentence: "this code", or an instruction in backticks.
     pub(super) fn needs_arch(&self, what: &str, arch: Arch) -> Explanation {
         let mut request = about_arch(arch);
         request.machine = self.machine.clone();
@@ -87,7 +88,8 @@ impl Explainer<'_> {
         }
     }
 
-    /// LLVM's message that an operation needs both `ptx` and `arch`.
+    /// Explains LLVM's error that an operation needs at least the PTX version `ptx` and at least
+    /// `arch`.
     pub(super) fn needs_both(&self, ptx: PtxVersion, arch: Arch) -> Explanation {
         let cause = format!(
             "this code needs {arch} or newer and PTX {ptx} or newer, and LLVM was given less"
@@ -115,10 +117,12 @@ impl Explainer<'_> {
         Explanation::new(cause, &request).fix(fix)
     }
 
-    /// ptxas does not know an opcode or a modifier. `None` unless a measured instruction has it.
+    /// Explains that ptxas does not know the opcode or modifier `words`, which usually means that
+    /// ptxas is too old. Returns `None` if no instruction in our table has it, since it is then
+    /// probably a typo.
     pub(super) fn ptxas_lacks(&self, words: &str) -> Option<Explanation> {
         let has_it = |form: &&Form| match words.strip_prefix('.') {
-            Some(modifier) => form.opcode.split(['.', ':']).skip(1).any(|own| own == modifier),
+            Some(modifier) => form.opcode.split(['.', ':']).skip(1).any(|part| part == modifier),
             None => form.opcode.starts_with(&format!("{words}.")),
         };
         let first_ptx = |form: &Form| {
@@ -140,8 +144,9 @@ impl Explainer<'_> {
         )
     }
 
-    /// CUDA's headers leave a function out for archs that lack its instruction. `None` unless `name`
-    /// is that of an instruction.
+    /// Explains "identifier `__NAME` is undefined". CUDA's headers declare a function such as
+    /// `__dp4a` only for the archs that have its instruction. Returns `None` if `name` matches no
+    /// instruction in our table, or if every arch has it.
     pub(super) fn function_is_undefined(&self, name: &str) -> Option<Explanation> {
         let instruction = self.table.instruction(&name.replace('_', "."))?;
         let [first, ..] = instruction.ptxas else { return None };

@@ -6,13 +6,16 @@ use crate::advice::answer::{Machine, Question, Request};
 use crate::runtime::{Arch, Code, CodeKind, CodeList, CudaVersion, Spelling};
 
 impl Explainer<'_> {
-    /// `list` is PyTorch's, as in `sm_80 compute_90`.
+    /// Explains PyTorch's warning that it was not built for `gpu`. `list` is the list of archs that
+    /// the warning prints, such as `sm_80 compute_90`. Returns `None` if the list cannot be parsed.
     pub(super) fn torch_lacks_among(&self, gpu: Arch, list: &str) -> Option<Explanation> {
         let list = list.replace("sm_", " sm_").replace("compute_", " compute_");
         Some(self.torch_lacks(gpu, self.table.parse_code(&list, None).ok()?, None))
     }
 
-    /// `lines` are PyTorch's, each as in `- 8.0 which supports hardware CC >=8.0,<9.0`.
+    /// Explains the newer form of PyTorch's warning that it was not built for `gpu`. `lines` is the
+    /// part of the warning that lists its archs as `- 8.0 which supports hardware CC ...`, without
+    /// white space. `cuda` is the toolkit that built PyTorch, if the warning names it.
     pub(super) fn torch_lacks_in_lines(
         &self,
         gpu: Arch,
@@ -22,7 +25,9 @@ impl Explainer<'_> {
         let mut holds = CodeList::new();
         for (end, _) in lines.match_indices("whichsupports") {
             let (_, arch) = lines[..end].rsplit_once('-')?;
-            holds.insert(Code::cubin(arch.parse().ok()?)).then_some(())?;
+            if !holds.insert(Code::cubin(arch.parse().ok()?)) {
+                return None;
+            }
         }
         Some(self.torch_lacks(gpu, holds, cuda))
     }
@@ -47,7 +52,8 @@ impl Explainer<'_> {
         self.add_other_torch(Explanation::new(cause, &request), gpu)
     }
 
-    /// PyTorch named only the newest of its cubins.
+    /// Explains PyTorch's warning about `gpu` when the warning names only `newest`, the newest arch
+    /// that PyTorch has a cubin for.
     pub(super) fn torch_ends_at(&self, gpu: Arch, newest: Arch) -> Explanation {
         let mut holds = CodeList::new();
         if holds.insert(Code::cubin(newest)) && self.table.cubin_runs_on(newest, gpu) {
@@ -59,7 +65,8 @@ impl Explainer<'_> {
         self.torch_lacks_gpu(gpu)
     }
 
-    /// PyTorch's range of capabilities, without the line that names the GPU.
+    /// Explains PyTorch's warning that it supports only the compute capabilities from `oldest` to
+    /// `newest`, when the log lacks the line that names the GPU.
     pub(super) fn torch_has_range(&self, oldest: Arch, newest: Arch) -> Explanation {
         if let [gpu] = self.machine.gpus[..] {
             return self.torch_ends_at(gpu, newest);
@@ -83,7 +90,8 @@ impl Explainer<'_> {
             .fix(format!("build PyTorch with {capability} in TORCH_CUDA_ARCH_LIST"))
     }
 
-    /// An item of TORCH_CUDA_ARCH_LIST, or the GPU's capability, is not in PyTorch's own table.
+    /// Explains PyTorch's "Unknown CUDA arch". `item` comes from `TORCH_CUDA_ARCH_LIST`, or is the
+    /// compute capability of the GPU that PyTorch detected.
     pub(super) fn torch_refuses(&self, item: &str) -> Explanation {
         let Some(arch) = item.parse().ok().filter(|arch| self.table.arch(*arch).is_some()) else {
             return self.wrong_flags(&format!(
@@ -101,7 +109,8 @@ impl Explainer<'_> {
             .fix("set TORCH_CUDA_ARCH_LIST to an older arch that it has, with `+PTX`")
     }
 
-    /// A library was built with `built`, and finds the toolkit `found`.
+    /// Explains that a library was built with the toolkit `built`, but found the toolkit `found`
+    /// when it ran.
     pub(super) fn other_toolkit_than_library(
         &self,
         found: CudaVersion,
@@ -123,7 +132,8 @@ impl Explainer<'_> {
             )
     }
 
-    /// A library refused the GPU for a limit of its own.
+    /// Explains that a library's own check requires a GPU of at least the compute capability
+    /// `least`.
     pub(super) fn library_needs_gpu(&self, least: Arch) -> Explanation {
         let capability = least.spelled(Spelling::Capability);
         let cause = format!("this part of the library is for GPU {capability} and newer only");
@@ -132,7 +142,8 @@ impl Explainer<'_> {
             .fix(format!("use a GPU of compute capability {capability} or newer"))
     }
 
-    /// A library's own table of toolkits lacks `cuda`.
+    /// Explains that a library has a hard-coded list of CUDA versions, which does not include
+    /// `cuda`.
     pub(super) fn library_lacks_toolkit(&self, cuda: CudaVersion) -> Explanation {
         let mut request = self.about_machine();
         request.machine.cuda = Some(cuda);
@@ -141,7 +152,8 @@ impl Explainer<'_> {
             .fix("give it the ptxas that it came with")
     }
 
-    /// A library's own table of GPUs lacks `gpu`.
+    /// Explains that a library has a hard-coded list of the GPUs that it was built for, which does
+    /// not include `gpu`.
     pub(super) fn library_lacks_gpu(&self, gpu: Arch) -> Explanation {
         let capability = gpu.spelled(Spelling::Capability);
         let cause = format!(

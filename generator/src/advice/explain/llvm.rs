@@ -7,7 +7,8 @@ use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::support::diagnostic::list;
 
 impl Explainer<'_> {
-    /// The LLVM majors that have `feature`, and a request that asks about the feature.
+    /// Returns the major versions of the pinned LLVM releases that have the arch or PTX version
+    /// `feature`, and the `query` request that shows this to the user.
     fn llvms_with(&self, feature: Feature) -> (&'static [u16], Request) {
         match feature {
             Feature::Arch(arch) => {
@@ -20,7 +21,8 @@ impl Explainer<'_> {
         }
     }
 
-    /// LLVM or clang refused the CPU `name`. `None` if that may be a CPU of another target.
+    /// Explains that LLVM or clang did not recognise the CPU `name`. Returns `None` if the name
+    /// does not look like an NVIDIA arch, since the message may then be about another back end.
     pub(super) fn unknown_cpu(&self, name: &str) -> Option<Explanation> {
         let is_arch = name.parse().is_ok_and(|arch| self.table.arch(arch).is_some());
         if !is_arch && !name.starts_with("sm_") {
@@ -54,9 +56,9 @@ impl Explainer<'_> {
         let cause = format!(
             "of the LLVMs in the tables, {feature} is in {with}. This LLVM is {other}, or its target is not NVPTX; {IGNORED} {feature}"
         );
-        let own =
-            self.build.llvm.filter(|own| self.table.llvm.contains(own) && !majors.contains(own));
-        request.llvm = own.or(self.table.llvm.iter().copied().rfind(|major| major < first));
+        let used =
+            self.build.llvm.filter(|llvm| self.table.llvm.contains(llvm) && !majors.contains(llvm));
+        request.llvm = used.or(self.table.llvm.iter().copied().rfind(|major| major < first));
         let fall_back = request.llvm.zip(feature.arch()).and_then(|(llvm, arch)| {
             let other = self.chosen(&Request { llvm: Some(llvm), ..about_gpu(arch) })?;
             Some(format!("with LLVM {llvm}, {}", self.fall_back(other, arch)))
@@ -80,7 +82,9 @@ impl Explainer<'_> {
         Explanation::new(cause, &request).fix(newer).fix(format!("leave out `+{feature}`"))
     }
 
-    /// `None` if rustc has no baseline, or `feature` is not below it.
+    /// Explains that rustc rejects `feature` because it is older than the oldest arch or PTX
+    /// version that rustc supports. Returns `None` if our tables do not say so, since the message
+    /// then has another cause.
     pub(super) fn below_rustcs_baseline(&self, feature: Feature) -> Option<Explanation> {
         let (oldest, floor) = self.table.rustc_baseline?;
         let least = match feature {
@@ -96,7 +100,9 @@ impl Explainer<'_> {
         Some(explanation)
     }
 
-    /// `gate` is clang's condition for the builtin, as in `(sm_80|sm_86),(ptx70|ptx71)`.
+    /// Explains that clang's builtin `__nvvm_BUILTIN` needs other target features. `gate` is the
+    /// requirement as clang prints it, such as `(sm_80|sm_86),(ptx70|ptx71)`. Returns `None` if the
+    /// build seems to meet it.
     pub(super) fn builtin_needs(&self, builtin: &str, gate: &str) -> Option<Explanation> {
         let features = gate.split(['(', ')', '|', ',']).filter_map(|name| name.parse().ok());
         let mut archs: Vec<Arch> = Vec::new();
@@ -113,7 +119,7 @@ impl Explainer<'_> {
         let mut needs: Vec<String> = Vec::new();
         let mut steps: Vec<String> = Vec::new();
         let mut request = self.about_machine();
-        if !archs.is_empty() && self.build.arch.is_none_or(|own| !archs.contains(&own)) {
+        if !archs.is_empty() && self.build.arch.is_none_or(|arch| !archs.contains(&arch)) {
             needs.push(format!("one of {}", list(&archs)));
             let Some(arch) = archs.iter().filter(runs).min() else {
                 let cause =
@@ -126,7 +132,7 @@ impl Explainer<'_> {
             request.question = about_arch(*arch).question;
         }
         if let Some((first, last)) = range
-            && self.build.ptx.is_none_or(|own| !versions.contains(&own))
+            && self.build.ptx.is_none_or(|ptx| !versions.contains(&ptx))
         {
             needs.push(format!("PTX {first} to {last}: this clang refuses it at a newer one too"));
             steps.push(format!(

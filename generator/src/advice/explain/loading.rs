@@ -1,4 +1,5 @@
-//! Explains the errors of CUDA's driver and runtime: code was built, and does not load.
+//! Explains the errors that CUDA's driver and runtime give when code was built successfully, but
+//! does not load.
 
 use itertools::Itertools;
 
@@ -9,6 +10,8 @@ use crate::runtime::{CudaVersion, Driver, PtxVersion};
 const INSPECT: &str = "`inspect` finds it, if PATH is the program, wheel or environment";
 
 impl Explainer<'_> {
+    /// Explains that the code has `.version wanted`, and that the driver's JIT compiler supports
+    /// PTX only up to `have`.
     pub(super) fn driver_too_old(&self, wanted: PtxVersion, have: PtxVersion) -> Explanation {
         let toolkits = self.toolkits_up_to(have);
         let mut request = Request { ptx: Some(wanted), ..Request::default() };
@@ -26,8 +29,9 @@ impl Explainer<'_> {
             .fixes(toolkits.last().map(|cuda| format!("make the PTX with CUDA {cuda} or older")))
     }
 
-    /// The program was built with `cuda`, and the driver is of the older CUDA version `driver`. A
-    /// message may name either, or neither.
+    /// Explains that the driver is older than the CUDA runtime. `cuda` is the version that the
+    /// program was built with, and `driver` is the CUDA version that the driver supports. Each is
+    /// `None` if the message does not name it.
     pub(super) fn runtime_newer_than_driver(
         &self,
         cuda: Option<CudaVersion>,
@@ -36,14 +40,14 @@ impl Explainer<'_> {
         let mut request = Request::default();
         request.machine.cuda = cuda;
         request.machine.driver = driver.map(Driver::from).or(self.machine.driver);
-        let own = driver.or_else(|| Some(self.table.branch(self.machine.driver?)?.cuda));
+        let supported = driver.or_else(|| Some(self.table.branch(self.machine.driver?)?.cuda));
         let built = cuda.map_or("a newer CUDA".to_owned(), |cuda| format!("CUDA {cuda}"));
-        let (cause, older) = match own {
-            Some(own) => (
+        let (cause, older) = match supported {
+            Some(supported) => (
                 format!(
-                    "the program is built for {built}, and the driver that it loads is of CUDA {own} or older"
+                    "the program is built for {built}, and the driver that it loads is of CUDA {supported} or older"
                 ),
-                format!("CUDA {own} or older"),
+                format!("CUDA {supported} or older"),
             ),
             None => (
                 format!(
@@ -52,8 +56,9 @@ impl Explainer<'_> {
                 "a CUDA that is no newer than nvidia-smi's CUDA Version".to_owned(),
             ),
         };
-        let needed =
-            cuda.and_then(|cuda| self.table.cuda(cuda).filter(|own| own.version == cuda)?.driver);
+        let needed = cuda.and_then(|cuda| {
+            self.table.cuda(cuda).filter(|toolkit| toolkit.version == cuda)?.driver
+        });
         let update = needed
             .map_or("one for the program's CUDA".to_owned(), |needed| format!("{needed} or newer"));
         let can_update = self
@@ -66,7 +71,8 @@ impl Explainer<'_> {
             .fix(format!("install or make a build for {older}"))
     }
 
-    /// An explanation that leads to `inspect`, as the message does not name the library.
+    /// An explanation for an error that does not say which library failed to load. It suggests
+    /// running `inspect` to find that library.
     fn of_a_library(&self, cause: &str) -> Explanation {
         let explanation = Explanation::new(format!("{cause}; {INSPECT}"), &Request::default());
         explanation.backed_by(command::inspect(self.machine))
@@ -83,7 +89,7 @@ impl Explainer<'_> {
             .fix(self.build_for_the_gpu())
     }
 
-    /// For an error that has other causes too.
+    /// Explains an error for which missing code for the GPU is only one of several possible causes.
     pub(super) fn perhaps_no_kernel_image(&self) -> Explanation {
         let cause = "this error has several causes; one is a library with no cubin and no PTX that fits the GPU";
         self.of_a_library(cause).fix(self.build_for_the_gpu())
@@ -123,7 +129,8 @@ impl Explainer<'_> {
             .fix(format!("build with {toolkit}"))
     }
 
-    /// The libcuda that was loaded is not of the driver in the kernel.
+    /// Explains that the libcuda that the program loaded has another version than the driver's
+    /// kernel module.
     pub(super) fn other_libcuda(&self) -> Explanation {
         let cause = "the program loaded a libcuda that is not the running driver's: it is from the \
                      package cuda-compat, which only data-centre GPUs can use, or from a newer install";

@@ -1,15 +1,18 @@
-//! The messages that we know, each with the function that explains it.
+//! The table of the error messages that `explain` knows, each with the function that explains it.
 
 use super::finder::{Row, Values};
 use super::{Explainer, Explanation};
 use crate::runtime::{Arch, CudaVersion, Suffix};
 
-/// Gives `None` if the values show that the message is not about the tables.
+/// Explains a matched message, given the values that its pattern captured. Returns `None` if those
+/// values show that the message has nothing to do with NVIDIA GPUs, such as an unknown x86 CPU.
 pub type Explain = fn(&Explainer<'_>, &Values) -> Option<Explanation>;
 
 const INSTRUCTION: &[&str] = &["Instruction '", "Feature '", "Modifier '"];
 
-/// Of two rows that match at one place, the first counts. `e` is the explainer, and `v` the values.
+/// The known messages; see `Row` for the syntax of a pattern. If two patterns match at the same
+/// place, the earlier one wins. In the closures, `e` is the `Explainer`, and `v` holds the captured
+/// values.
 #[rustfmt::skip]
 pub static KNOWN: &[Row<Explain>] = &[
     // ptxas, and the driver's compiler
@@ -221,12 +224,14 @@ const fn sm(number: u16) -> Arch {
     Arch::new(number, Suffix::Plain)
 }
 
-/// ptxas's words for an instruction, without the quotes in them.
+/// The name of the instruction or feature in an error of ptxas. It is the first captured value,
+/// with any quotes inside it removed.
 fn feature(values: &Values) -> String {
     values.words(0).replace('\'', "")
 }
 
-/// A compute capability that XLA writes as `8.9` or as `(8, 9)`.
+/// Parses the compute capability in an error of XLA, which writes it either as `8.9` or as `(8,
+/// 9)`.
 fn capability(values: &Values) -> Option<Arch> {
     match values.at(1) {
         Some(minor) => Arch::from_capability(values.at(0)?, minor),

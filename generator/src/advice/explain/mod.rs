@@ -1,5 +1,9 @@
-//! From a message in a log to the request that explains it. The facts are all in `answer` and the
-//! table; this module only words them.
+//! Implements `explain`: finds known error messages in a build log, and gives the cause and the
+//! fixes of each.
+//!
+//! `messages` lists the patterns, each with the function that explains it. Those functions get
+//! their facts about archs and versions from the table, mostly by asking `answer` the question that
+//! `query` would ask. What they know themselves is how each tool behaves.
 
 mod clues;
 mod command;
@@ -34,13 +38,17 @@ use crate::advice::answer::{self, ArchList, Form, Machine, Question, Report, Req
 use crate::measure::Intrinsic;
 use crate::runtime::{Arch, Code, CudaVersion, Table};
 
-/// All that is kept of a log.
+/// The result of scanning a log. The log itself is read as a stream, and is not kept.
 pub struct Log {
+    /// The known error messages, in the order in which they appear.
     messages: Vec<Hit<Explain>>,
+    /// What the log says about the GPU, the driver, the toolkit and the compiler flags.
     pub stated: Stated,
+    /// The places that mention an arch or a PTX version. They are shown if no message is known.
     pub named: Vec<Hit<Named>>,
     pub is_empty: bool,
-    /// Whether one kind of message came with more than `MOST_HITS` values.
+    /// Whether some matches were dropped, because one pattern matched more than `MOST_HITS`
+    /// different texts.
     pub is_cut: bool,
 }
 
@@ -66,15 +74,16 @@ impl Log {
         })
     }
 
-    /// The names of the intrinsics in the log's messages.
+    /// The `llvm.nvvm` intrinsics that the log's error messages name.
     pub fn intrinsics(&self) -> Vec<&str> {
         let values = self.messages.iter().flat_map(|hit| &hit.values.0).map(String::as_str);
         values.filter(|value| value.starts_with(selection::NVVM)).collect()
     }
 }
 
-/// Whether `later` only names a modifier of the instruction in `earlier`. After an instruction that
-/// a target lacks, ptxas names each of its modifiers too.
+/// Whether the message `later` merely repeats `earlier` for one of the instruction's modifiers.
+/// When a target lacks an instruction, ptxas also reports each modifier of it, such as `.sync`, as
+/// unsupported.
 fn is_modifier_of(later: &Hit<Explain>, earlier: &Hit<Explain>) -> bool {
     match (&later.values.0[..], &earlier.values.0[..]) {
         ([words, limit], [_, same]) => words.starts_with('.') && limit == same,
@@ -90,13 +99,16 @@ pub struct Explained {
     pub explanation: Explanation,
 }
 
+/// Everything that is needed to explain a message: our tables, and what is known of the user's
+/// build.
 pub struct Explainer<'a> {
     pub table: &'a Table,
     pub forms: &'a [Form],
-    /// What the flags and the log tell of the machine.
+    /// The user's GPUs, driver and toolkit, as far as the command-line flags and the log reveal
+    /// them.
     pub machine: &'a Machine,
     pub build: &'a Build,
-    /// What was measured of `Log::intrinsics`.
+    /// The measurements of the intrinsics that the log names, by name.
     pub intrinsics: &'a BTreeMap<&'a str, Intrinsic>,
 }
 
@@ -107,7 +119,8 @@ impl Explainer<'_> {
             Some(Explained { line: hit.line, message: hit.text.clone(), explanation })
         };
         let all = log.messages.iter().filter_map(explained);
-        // One instruction often gets a message for each of its forms.
+        // ptxas often reports several opcodes of one instruction. They have the same explanation,
+        // so only the first is kept.
         all.unique_by(|one| (one.explanation.cause.clone(), one.explanation.query.clone()))
             .collect()
     }
@@ -116,7 +129,8 @@ impl Explainer<'_> {
         answer::ask(self.table, request)
     }
 
-    /// Why the answer to `request` is no; `None` if it is yes.
+    /// Answers `request`, and returns its problems as one sentence. Returns `None` if the answer is
+    /// yes.
     fn why_not(&self, request: &Request) -> Option<String> {
         let report = self.ask(request);
         if report.is_ok() {
@@ -125,12 +139,14 @@ impl Explainer<'_> {
         Some(report.problems.iter().map(|problem| &problem.message).join("; "))
     }
 
-    /// The one arch that answers `request`, if there is one.
+    /// The arch that `query` recommends for `request`. Returns `None` unless it recommends exactly
+    /// one.
     fn chosen(&self, request: &Request) -> Option<Arch> {
         self.ask(request).targets.iter().map(|target| target.arch).exactly_one().ok()
     }
 
-    /// What `explain` gives for the toolkit that a message names, or else for the machine's.
+    /// Runs `explain` as if the user's toolkit were `cuda`. This is for a message that names its
+    /// toolkit. If `cuda` is `None`, the toolkit that is already known is used.
     fn with_toolkit(
         &self,
         cuda: Option<CudaVersion>,
@@ -140,16 +156,19 @@ impl Explainer<'_> {
         explain(&Explainer { machine: &machine, ..*self })
     }
 
+    /// A request for the best arch on the user's GPUs, driver and toolkit.
     fn about_machine(&self) -> Request {
         Request { machine: self.machine.clone(), ..Request::default() }
     }
 }
 
+/// The request that `query --arch ARCH` makes.
 fn about_arch(arch: Arch) -> Request {
     let list = ArchList { codes: vec![Code::ptx(arch)], is_like_pytorch: false };
     Request { question: Question::Each(list), ..Request::default() }
 }
 
+/// The request that `query --gpu GPU` makes.
 fn about_gpu(gpu: Arch) -> Request {
     Request {
         machine: Machine { gpus: vec![gpu.plain()], ..Machine::default() },

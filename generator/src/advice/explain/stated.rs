@@ -1,4 +1,6 @@
-//! What a log states of the machine and the build. A fact counts only if the log gives it one value.
+//! Reads facts about the user's machine and build from a log, such as the driver version in the
+//! output of nvidia-smi, or `-mcpu=sm_90` in a command line. If the log gives two different values
+//! for a fact, the fact is treated as unknown.
 
 use itertools::Itertools;
 
@@ -19,6 +21,7 @@ pub enum Fact {
     UnknownCpu,
 }
 
+/// How a GPU's line in the table of nvidia-smi starts, once white space is removed.
 const ROWS_OF_NVIDIA_SMI: &[&str] = &["|0", "|1", "|2", "|3", "|4", "|5", "|6", "|7", "|8", "|9"];
 
 #[rustfmt::skip]
@@ -35,30 +38,37 @@ pub const STATED: &[Row<Fact>] = &[
     Row(&["'sm_"], "{quoted}' is not a recognized processor", Fact::UnknownCpu),
 ];
 
-/// The build that ran LLVM or clang.
+/// The settings with which LLVM or clang was run. Each is `None` if it is unknown.
 pub struct Build {
     pub arch: Option<Arch>,
     pub ptx: Option<PtxVersion>,
     pub llvm: Option<u16>,
-    /// An arch that LLVM said it does not know.
+    /// The arch in LLVM's warning "'sm_121' is not a recognized processor", if the log has that
+    /// warning.
     pub unknown_cpu: Option<Arch>,
 }
 
+/// Every place in a log that states a fact about the machine or the build.
 pub struct Stated(pub Vec<Hit<Fact>>);
 
 impl Stated {
-    /// `llvm` is what a flag tells, which comes before the log.
+    /// The compiler settings that the log states. `llvm` is the value of our `--llvm` flag, which
+    /// overrides any version in the log.
     pub fn build(&self, llvm: Option<u16>) -> Build {
         let major = |values: &Values| values.words(0).split('.').next()?.parse().ok();
         Build {
             arch: only(self.all(Fact::Arch, |values| values.at(0))).map(|(arch, _)| arch),
             ptx: only(self.all(Fact::Ptx, |values| values.at(0))).map(|(ptx, _)| ptx),
             llvm: llvm.or(only(self.all(Fact::Llvm, major)).map(|(major, _)| major)),
-            unknown_cpu: self.all(Fact::UnknownCpu, |values| values.at(0)).pop().map(|own| own.0),
+            unknown_cpu: self
+                .all(Fact::UnknownCpu, |values| values.at(0))
+                .pop()
+                .map(|(arch, _)| arch),
         }
     }
 
-    /// Fills in what the flags left open, and returns a note for each such fact.
+    /// Sets the GPU, the driver and the toolkit of `machine` from the log, where the user's flags
+    /// did not set them. Returns a note for each value taken, with its line number.
     pub fn complete(&self, machine: &mut Machine, products: &Products) -> Vec<Remark> {
         let mut notes: Vec<Remark> = Vec::new();
         let mut note = |fact: String, line: usize| {
@@ -86,7 +96,8 @@ impl Stated {
         notes
     }
 
-    /// Each GPU that the log names; `None` for a name that is not known.
+    /// Each GPU that the log mentions, with its line number. The GPU is `None` if we do not know
+    /// the product name.
     fn gpus(&self, products: &Products) -> Vec<(Option<Arch>, usize)> {
         let mut all = self.all(Fact::Capability, |values| values.at(0).map(Some));
         all.extend(self.all(Fact::GpuName, |values| Some(products.gpu_of(values.words(0)))));
@@ -103,14 +114,16 @@ impl Stated {
         all.into_iter().find(|_| is_one)
     }
 
-    /// Each value that the log gives `fact`, with its line.
+    /// Parses each occurrence of `fact` in the log with `read`, and returns the values with their
+    /// line numbers.
     fn all<V>(&self, fact: Fact, read: impl Fn(&Values) -> Option<V>) -> Vec<(V, usize)> {
         let hits = self.0.iter().filter(|hit| *hit.meaning == fact);
         hits.filter_map(|hit| Some((read(&hit.values)?, hit.line))).collect()
     }
 }
 
-/// The first of `all`, if they have one value.
+/// Takes values paired with line numbers. Returns the first pair if all the values are equal, and
+/// `None` if they differ or there are none.
 fn only<V: PartialEq>(all: Vec<(V, usize)>) -> Option<(V, usize)> {
     let is_one = all.iter().map(|(value, _)| value).all_equal();
     all.into_iter().find(|_| is_one)

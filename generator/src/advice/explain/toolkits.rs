@@ -11,6 +11,7 @@ const FIND_THE_TOOLKIT: &str =
     "find that one: see PATH, CUDA_HOME, and any ptxas or NVRTC that a package brings";
 
 impl Explainer<'_> {
+    /// Explains that the code has `.version wanted`, and that ptxas supports PTX only up to `have`.
     pub(super) fn ptxas_too_old(&self, wanted: PtxVersion, have: PtxVersion) -> Explanation {
         let is_future = self.table.ptx.last().is_none_or(|newest| newest.version < wanted);
         if wanted <= have || (self.table.ptx(wanted).is_none() && !is_future) {
@@ -22,24 +23,29 @@ impl Explainer<'_> {
         let mut request = Request { ptx: Some(wanted), ..Request::default() };
         request.machine.cuda = toolkits.last().copied();
         let needed = self.toolkits_from(wanted);
-        let own = match &toolkits[..] {
+        let installed = match &toolkits[..] {
             [] => "an unknown toolkit".to_owned(),
             _ => format!("CUDA {}", toolkits.iter().join(" or ")),
         };
-        let cause =
-            format!("the code is PTX {wanted}, which needs {needed}, and this ptxas is of {own}");
+        let cause = format!(
+            "the code is PTX {wanted}, which needs {needed}, and this ptxas is of {installed}"
+        );
         let newer = format!("use the ptxas of {needed}; an older one may come first in PATH");
-        let older =
-            format!("make PTX {have}: compile with {own}, or give LLVM `+{}`", Feature::Ptx(have));
+        let older = format!(
+            "make PTX {have}: compile with {installed}, or give LLVM `+{}`",
+            Feature::Ptx(have)
+        );
         Explanation::new(cause, &request).fix_that(self.may_take(wanted), newer).fix(older)
     }
 
-    /// A tool of the toolkit refused `name`, which may be no arch at all.
+    /// Explains that nvcc, ptxas or NVRTC rejected the arch `name`. Either the name is misspelt, or
+    /// the toolkit does not support that arch.
     pub(super) fn toolkit_refuses(&self, name: &str) -> Explanation {
         self.well_spelled(name).map_or_else(|fault| fault, |arch| self.toolkit_lacks(arch))
     }
 
-    /// As `toolkit_refuses`, but nvcc has the same words for a `code=` that does not fit its `arch=`.
+    /// Explains nvcc's "Unsupported gpu architecture". Besides the causes of `toolkit_refuses`,
+    /// nvcc prints this for a `-gencode` whose `code=` is older than its `arch=`.
     pub(super) fn nvcc_refuses(&self, name: &str) -> Explanation {
         let mut explanation = self.toolkit_refuses(name);
         if let Ok(arch) = self.well_spelled(name)
@@ -54,7 +60,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn toolkit_lacks(&self, arch: Arch) -> Explanation {
-        let (Some(info), Some(toolkits)) = (self.table.arch(arch), self.toolkits_with(arch)) else {
+        let Some((info, toolkits)) = self.table.arch(arch).zip(self.toolkits_with(arch)) else {
             let cause = format!("no toolkit in the tables has {arch}");
             let fix = "name an arch that exists; the query lists them";
             return Explanation::new(cause, &Request::default()).fix(fix);
@@ -81,6 +87,9 @@ impl Explainer<'_> {
         self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits)
     }
 
+    /// Adds to `all` the fixes for a toolkit that lacks `arch`: use another toolkit, use the arch's
+    /// new name or an older arch, or drop the arch. `toolkits` names the toolkits that have it, in
+    /// words.
     fn add_fixes_for_missing(
         &self,
         mut all: Explanation,
@@ -103,9 +112,9 @@ impl Explainer<'_> {
             let fix = format!("write its new name: {}", self.with_toolkits(new));
             all = all.fix_that(self.may_build(new), fix);
         }
-        let is_own =
-            |gpu: &Arch| [Some(arch), new_name].iter().flatten().any(|own| own.plain() == *gpu);
-        let is_needed = gpus.iter().any(is_own);
+        let is_for_gpu =
+            |gpu: &Arch| [Some(arch), new_name].iter().flatten().any(|name| name.plain() == *gpu);
+        let is_needed = gpus.iter().any(is_for_gpu);
         if !is_needed && !gpus.is_empty() {
             return all.fix(format!("leave {arch} out of the build's list: it is for another GPU"));
         }
@@ -126,7 +135,8 @@ impl Explainer<'_> {
         all.fix_that(is_dropped, fix)
     }
 
-    /// The end of a fix that leads to `cuda`, if the known driver does not load its cubins.
+    /// The clause ", and the driver X or newer", for a fix that recommends the toolkit `cuda`. It
+    /// is empty unless the user's driver is known to be too old for that toolkit's cubins.
     fn driver_for(&self, cuda: CudaVersion) -> String {
         let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
         match (branch, self.table.cuda(cuda).and_then(|toolkit| toolkit.cubin_driver)) {
@@ -137,7 +147,8 @@ impl Explainer<'_> {
         }
     }
 
-    /// A compiler refused the arch of the GPU at run time, and did not name it.
+    /// Explains that a run-time compiler such as NVRTC rejected an arch without naming it. The arch
+    /// is usually that of the user's GPU.
     pub(super) fn toolkit_lacks_gpu(&self) -> Explanation {
         if let [gpu] = self.machine.gpus[..] {
             return self.toolkit_lacks(gpu);
@@ -148,7 +159,8 @@ impl Explainer<'_> {
         self.about_own_gpu(cause).fix(fix)
     }
 
-    /// clang refused `arch` for the toolkit that it found, which it names if it knows it.
+    /// Explains clang's error that the CUDA installation that it found does not support `arch`.
+    /// `cuda` is that installation's version, if the message names it.
     pub(super) fn clang_finds_no_toolkit(
         &self,
         arch: Arch,
@@ -186,14 +198,15 @@ impl Explainer<'_> {
     pub(super) fn deprecated_archs(&self) -> Explanation {
         let cause = "this toolkit still builds these archs, and a later one drops them";
         let needs_them =
-            |gpu: &Arch| self.table.arch(*gpu).is_some_and(|own| own.max_cuda.is_some());
+            |gpu: &Arch| self.table.arch(*gpu).is_some_and(|info| info.max_cuda.is_some());
         let fix = "leave the old archs out of the list; with no `-arch`, nvcc takes an old one";
         Explanation::new(cause, &self.about_machine())
             .fix(format!("{NO_FIX}; `-Wno-deprecated-gpu-targets` hides the warning"))
             .fixes((!self.machine.gpus.iter().any(needs_them)).then(|| fix.to_owned()))
     }
 
-    /// nvlink met an object from a toolkit that it cannot link with.
+    /// Explains that nvlink was given an object file from an incompatible toolkit. `newer` is the
+    /// object's toolkit, if the message says that it is newer than nvlink.
     pub(super) fn mixed_toolkits(&self, newer: Option<CudaVersion>) -> Explanation {
         let cause = "the objects and this nvlink are of toolkits that do not go together";
         let link = newer.map(|cuda| format!("link with the nvcc of CUDA {cuda} or newer"));

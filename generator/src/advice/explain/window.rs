@@ -1,5 +1,5 @@
-//! The part of a log that is in memory. It has no white space, so a message is found wherever a
-//! terminal wrapped it.
+//! Reads a log as a stream, and keeps only a sliding window of it in memory. White space is removed
+//! from the window, so a message still matches if a terminal wrapped it in the middle of a word.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
@@ -7,17 +7,21 @@ use std::ops::Range;
 use anstream::adapter::StripBytes;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// The most bytes of a message, with the lines of other ranks that stand in it.
+/// The maximum length of one match, in bytes. It is generous, because the output of other processes
+/// of a parallel job may be interleaved with the message.
 pub const REACH: usize = 4096;
-/// The most bytes that are read at once, and the least that are searched at once.
+/// The window is searched when it has grown to this many bytes. A longer line is read in pieces of
+/// this size.
 const BATCH: usize = 64 << 10;
-/// The most bytes of a line that are shown before and after a place in it.
+/// When a long line is quoted, this many bytes are shown on each side of the match.
 const CONTEXT: usize = 60;
 
+/// A stretch of the log, without white space and terminal escapes.
 #[derive(Default)]
 pub struct Window {
     pub text: String,
-    /// Where the words of `text` start, in order.
+    /// The offset in `text` and the line number of each word, in order. They let us restore the
+    /// spaces.
     words: Vec<Word>,
 }
 
@@ -26,8 +30,9 @@ struct Word {
     line: usize,
 }
 
-/// Reads `log` to its end, and calls `search` with each window and the range of its text that is
-/// new. The window goes on for `REACH` bytes after that range, or to the end of the log.
+/// Reads `log` to its end, and calls `search` on each successive window, with the byte range that
+/// no earlier call has covered. The window extends `REACH` bytes past that range, unless the log
+/// ends first, so a match that starts in the range is complete.
 pub fn slide(log: impl Read, mut search: impl FnMut(&Window, Range<usize>)) -> io::Result<()> {
     let mut log = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(log));
     let mut window = Window::default();
@@ -42,7 +47,8 @@ pub fn slide(log: impl Read, mut search: impl FnMut(&Window, Range<usize>)) -> i
         if piece.ends_with(b"\n") {
             line += 1;
             is_in_word = false;
-            // An escape sequence that never ends must hide no later line.
+            // Reset the parser at each line, so that an unterminated escape sequence cannot hide
+            // the rest.
             escapes = StripBytes::new();
         }
         piece.clear();
@@ -57,11 +63,12 @@ pub fn slide(log: impl Read, mut search: impl FnMut(&Window, Range<usize>)) -> i
 }
 
 impl Window {
-    /// Adds a piece of a line, and tells whether it ends in a word.
+    /// Appends `piece`, which is all or part of line number `line`. `is_in_word` says whether the
+    /// previous piece ended in the middle of a word, and the result says the same of this piece.
     fn push(&mut self, piece: &str, line: usize, mut is_in_word: bool) -> bool {
-        // Python and JSON quote a tool's output with backslashes.
-        for character in piece.replace("\\n", " ").chars().filter(|own| *own != '\\') {
-            // `│` is the frame around a wrapped traceback.
+        // Python and JSON escape a tool's output with backslashes when they quote it. Undo that.
+        for character in piece.replace("\\n", " ").chars().filter(|character| *character != '\\') {
+            // Pretty-printers draw a box of `│` around a traceback. Treat it as white space.
             if character.is_whitespace() || character == '│' {
                 is_in_word = false;
                 continue;
@@ -75,7 +82,8 @@ impl Window {
         is_in_word
     }
 
-    /// Drops the text before `offset`, but for some context. Returns where `offset` is then.
+    /// Discards the text before `offset`, except for the last `CONTEXT` bytes of it. Returns the
+    /// new offset of the byte that was at `offset`.
     fn forget_before(&mut self, offset: usize) -> usize {
         let cut = self.boundary(offset - CONTEXT);
         self.text.drain(..cut);
@@ -86,10 +94,10 @@ impl Window {
         offset - cut
     }
 
-    /// The last start of a character that is not after `offset`.
+    /// Rounds `offset` down to a UTF-8 character boundary within the text.
     pub fn boundary(&self, offset: usize) -> usize {
         let offset = offset.min(self.text.len());
-        (0..=offset).rfind(|own| self.text.is_char_boundary(*own)).unwrap_or(0)
+        (0..=offset).rfind(|index| self.text.is_char_boundary(*index)).unwrap_or(0)
     }
 
     fn word_at(&self, offset: usize) -> usize {
@@ -100,7 +108,7 @@ impl Window {
         self.words[self.word_at(offset)].line
     }
 
-    /// Where the word ends that has the byte at `offset`.
+    /// The offset just past the end of the word that contains the byte at `offset`.
     pub fn end_of_word(&self, offset: usize) -> usize {
         self.words.get(self.word_at(offset) + 1).map_or(self.text.len(), |next| next.start)
     }
@@ -123,7 +131,8 @@ impl Window {
         words.join(" ")
     }
 
-    /// The line that has `offset`, or of a long line the part around it.
+    /// The text of the line that contains the byte at `offset`, cut to `CONTEXT` bytes on each side
+    /// of it.
     pub fn line_around(&self, offset: usize) -> String {
         let line = self.line_at(offset);
         let first = self.words.partition_point(|word| word.line < line);

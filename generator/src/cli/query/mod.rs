@@ -1,4 +1,4 @@
-//! `query`: its flags, and which question they ask.
+//! The command `query`. This module turns its flags into a `Request`, and prints the answer.
 
 mod pasted;
 mod values;

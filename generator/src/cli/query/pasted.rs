@@ -1,4 +1,6 @@
-//! Finds the list of archs in what people paste for `--code`: a command, a variable or a listing.
+//! Extracts the list of archs from the text that a user pastes as the value of `--code`. That may
+//! be a plain list, an nvcc command, the assignment of a build variable, or the output of
+//! cuobjdump.
 
 use itertools::Itertools;
 use regex_lite::Regex;
@@ -11,6 +13,8 @@ use crate::support::input::with_plain_spaces;
 pub const ABOUT_NATIVE: &str = "`native` is whatever GPU the building machine has: name that GPU's \
     arch, or use --native to ask about this machine";
 
+/// Parses the pasted `text` as a list of cubins and PTX. `cuda` is the toolkit that gives a meaning
+/// to keywords such as `all-major`. Anything doubtful in the text is added to `warnings`.
 pub fn code_list(
     table: &Table,
     text: &str,
@@ -44,13 +48,15 @@ pub fn code_list(
     table.parse_code(&list, cuda).context("cannot read --code")
 }
 
-/// Whether `text` has nvcc or fatbinary pack the entries with zstd. The last mode counts.
+/// Whether `text` has a `--compress-mode` flag that makes nvcc or fatbinary compress with zstd. If
+/// the flag is repeated, the last one wins.
 pub fn asks_for_zstd(text: &str) -> bool {
     let modes = pattern(r#"-compress-mode[=\s,"']+(\w+)"#);
     modes.captures_iter(text).last().is_some_and(|mode| ["size", "balance"].contains(&&mode[1]))
 }
 
-/// A warning for each item of a variable in `text` that is spelt as another tool would have it.
+/// Returns a warning for each arch that is spelled wrongly for the variable that `text` assigns it
+/// to, such as `8.6` in `CMAKE_CUDA_ARCHITECTURES`, or `86` in `TORCH_CUDA_ARCH_LIST`.
 fn misspelt(text: &str) -> Vec<Remark> {
     let tools = [
         (
@@ -62,11 +68,12 @@ fn misspelt(text: &str) -> Vec<Remark> {
         ("PyTorch", "TORCH_CUDA_ARCH_LIST", r"^\d+\.\d[af]?(\+PTX)?$", Spelling::Capability),
     ];
     let mut warnings = Vec::new();
-    for (tool, variable, own_form, spelling) in tools {
-        let own_form = pattern(own_form);
+    for (tool, variable, valid_form, spelling) in tools {
+        let valid_form = pattern(valid_form);
         for item in value_of(variable, text).unwrap_or_default().split([';', ',', ' ']) {
             let (name, plus) = item.split_once('+').unwrap_or((item, ""));
-            let Some(arch) = name.parse::<Arch>().ok().filter(|_| !own_form.is_match(item)) else {
+            let Some(arch) = name.parse::<Arch>().ok().filter(|_| !valid_form.is_match(item))
+            else {
                 continue;
             };
             let ptx =
@@ -81,6 +88,8 @@ fn misspelt(text: &str) -> Vec<Remark> {
     warnings
 }
 
+/// Returns a warning if `list` uses PyTorch's name `Blackwell`, which stands for different archs in
+/// different releases.
 fn meanings_of_blackwell(list: &str) -> Option<Remark> {
     let meanings = match pattern(r"(?i)\bblackwell(\s*\+tegra)?").captures(list)?.get(1) {
         Some(_) => "Blackwell+Tegra is 11.0 in PyTorch's newer releases, and 10.1 in its CMake",
@@ -97,8 +106,9 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-/// The archs in a listing of cuobjdump, whose lines are like `ELF file 1: x.1.sm_80.cubin` and
-/// `PTX file 1: x.1.sm_90.ptx`. It calls PTX `sm_` too.
+/// Converts the output of cuobjdump's `--list-elf` and `--list-ptx` into a list such as `sm_80
+/// compute_90`. Its lines look like `ELF file 1: x.1.sm_80.cubin` and `PTX file 1: x.1.sm_90.ptx`.
+/// Returns `None` if `text` has no such line.
 fn of_cuobjdump(text: &str) -> Option<String> {
     let line = pattern(r"(?:ELF|PTX) file\s+\d+: .*?\.sm_(\w+)\.(cubin|ptx)\b");
     let items = line.captures_iter(text).map(|parts| match &parts[2] {
@@ -108,9 +118,10 @@ fn of_cuobjdump(text: &str) -> Option<String> {
     Some(items.unique().join(" ")).filter(|list| !list.is_empty())
 }
 
-/// The last value that `text` gives to a variable whose name matches `name`.
+/// The value of the last assignment in `text` to a variable whose name matches the regular
+/// expression `name`.
 fn value_of<'t>(name: &str, text: &'t str) -> Option<&'t str> {
-    // A value without quotes goes on while its words start like archs.
+    // An unquoted value continues over spaces for as long as the next word looks like an arch.
     let bare = r#"[^\s"')]+(?:[ \t]+(?:\d|sm_|compute_)[^\s"')]*)*"#;
     let assignment =
         format!(r#"(?:{name})(?::\w+)?["'\]]*(?:\s*[=:]\s*|\s+)(?:"([^"]*)"|'([^']*)'|({bare}))"#);
@@ -118,9 +129,11 @@ fn value_of<'t>(name: &str, text: &'t str) -> Option<&'t str> {
     Some(parts.iter().skip(1).flatten().next()?.as_str())
 }
 
-/// The list in Bazel's variable, in spellings that `parse_code` reads. To Bazel `compute_90` is a
-/// cubin and PTX. So is `9.0`; but where all items are written that way, only the last in the order
-/// of text gets PTX.
+/// Converts the value of Bazel's `HERMETIC_CUDA_COMPUTE_CAPABILITIES`, or of its older `TF_` name,
+/// into spellings that `parse_code` reads.
+///
+/// In Bazel, `compute_90` and `9.0` both mean a cubin plus PTX. But if every item has a dot, only
+/// the item that sorts last as a string gets PTX.
 fn of_bazel(text: &str) -> Option<String> {
     let value = value_of("(?:HERMETIC|TF)_CUDA_COMPUTE_CAPABILITIES", text)?;
     let items: Vec<&str> = value.split([',', ' ']).filter(|item| !item.is_empty()).collect();
@@ -134,14 +147,15 @@ fn of_bazel(text: &str) -> Option<String> {
     Some(items.iter().map(in_our_words).join(" "))
 }
 
-/// The flags of an nvcc command that name archs. What follows `-Xptxas` and the like is for another
-/// program.
+/// If `text` is an nvcc command or an assignment of its flags, returns the flags that name archs. A
+/// flag directly after `-Xptxas` or another `-X` option is skipped, because nvcc passes it on to
+/// another program.
 fn of_nvcc(text: &str) -> Option<String> {
     let flag = pattern(
         r#"(?:^|[\s"'])(-X\w+\s+)?(--?(?:gencode|generate-code|arch|gpu-architecture|code|gpu-code)[=\s]\s*\S+)"#,
     );
-    let own = flag.captures_iter(text).filter(|parts| parts.get(1).is_none());
-    let flags = own.map(|parts| parts[2].to_owned()).join(" ");
+    let for_nvcc = flag.captures_iter(text).filter(|parts| parts.get(1).is_none());
+    let flags = for_nvcc.map(|parts| parts[2].to_owned()).join(" ");
     let is_command =
         pattern(r#"(?i)(?:^|[\s/\\"'])nvcc(?:\.exe)?["']?\s|FLAGS\s*\+?="#).is_match(text);
     let has_variable = flags.is_empty() && of_variable(text).is_some();

@@ -1,4 +1,4 @@
-//! The values of `query`'s flags, where a runtime type alone would lose something.
+//! Parsers for those flags of `query` whose value is a list: `--arch` and `--features`.
 
 use std::str::FromStr;
 
@@ -7,7 +7,8 @@ use itertools::Itertools;
 use crate::advice::answer::ArchList;
 use crate::runtime::{Arch, Code, FeatureFlag, ParseError, before};
 
-/// Parses `--arch`: each arch stands for PTX, or for a cubin where it ends in `-real`.
+/// Parses the value of `--arch`. An item such as `sm_90` asks about PTX for that arch, and an item
+/// such as `90-real` asks about a cubin.
 pub fn arch_list(text: &str) -> Result<ArchList, String> {
     let explain = |error: ParseError| format!("{error}; for what a binary holds, use --code");
     if text.trim().eq_ignore_ascii_case("native") {
@@ -21,7 +22,7 @@ pub fn arch_list(text: &str) -> Result<ArchList, String> {
         list.is_like_pytorch |= item.contains('.');
     }
     if list.codes.is_empty() {
-        // Parsing a text with no arch fails, with the spellings that would do.
+        // The list is empty. Parse it as one arch, to get the error that lists the valid spellings.
         text.parse::<Arch>().map_err(explain)?;
     }
     Ok(list)

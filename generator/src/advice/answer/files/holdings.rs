@@ -1,4 +1,5 @@
-//! The GPU code that was found in files.
+//! The data that `inspect` collects about the cubins and PTX in files, before it decides where they
+//! load.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +10,21 @@ use crate::runtime::{Arch, CudaVersion, Image};
 pub struct Found {
     pub path: String,
     pub files: Vec<CodeFile>,
-    /// For each file that could not be read, its name and the cause.
+    /// An error message for each file that could not be read, with the file's name and the cause.
     pub unreadable: Vec<String>,
-    /// Each file within the path that may stand for GPU code and was left out, with the cause.
+    /// The files under `path` that were skipped although they might contain GPU code. Each item is
+    /// a file's path, and the reason for skipping it.
     pub not_read: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FatBinaryEntry {
     Image(Image),
-    /// LTO code: input for a linker, which no driver loads.
+    /// Intermediate code for link-time optimization. Only a linker reads it; a driver cannot load
+    /// it.
     Lto(Arch),
-    /// An entry that is not understood, with the numbers of its header.
+    /// An entry of a kind that we cannot decode, with the raw kind and arch numbers from its
+    /// header.
     Unknown {
         kind: u16,
         arch: u32,
@@ -30,37 +34,42 @@ pub enum FatBinaryEntry {
 /// The contents of one fat binary. A cubin or PTX file counts as a fat binary of one entry.
 #[derive(Default)]
 pub struct FatBinary {
-    /// The entries, sorted.
+    /// The cubins, PTX modules and other entries of the fat binary, sorted.
     pub entries: Vec<FatBinaryEntry>,
+    /// Whether the code was compiled with `nvcc -dc`, and so must be linked before it can load.
     pub is_relocatable: bool,
-    /// Whether this is relocatable code in a linked file, which keeps it though no driver uses it.
+    /// Whether this is a copy of unlinked (`nvcc -dc`) code that a linked library has kept. The
+    /// driver never loads such a copy, so `inspect` ignores it.
     pub is_leftover: bool,
-    /// Whether the file around the fat binary is code for an x86 processor.
+    /// Whether the library or program that contains the fat binary is built for an x86 host.
     pub is_for_x86: bool,
     /// Whether the fat binary has no kernel and no variable.
     pub is_empty: bool,
 }
 
 pub struct CodeFile {
-    /// The file's path. For a member of a zip, the zip's path and the member's name.
+    /// The file's path. For a file inside a zip archive, such as a wheel, it is the archive's path
+    /// followed by the member's name.
     pub path: String,
     pub groups: Vec<Group>,
     pub is_for_x86: bool,
 }
 
-/// The fat binaries of one file that hold the same entries.
+/// A set of fat binaries in one file that have the same entries. A library has one fat binary for
+/// each source file, and most are built for the same archs, so they are checked together.
 #[derive(Default)]
 pub struct Group {
     pub entries: Vec<FatBinaryEntry>,
     pub is_relocatable: bool,
     is_leftover: bool,
     pub count: usize,
-    /// How many of the `count` fat binaries are empty.
+    /// How many of the `count` fat binaries have no kernel and no variable.
     pub empty: usize,
 }
 
 impl CodeFile {
-    /// Groups the fat binaries of the file at `path`. `None` if they are all empty.
+    /// Groups `binaries`, the fat binaries of the file at `path`, by their entries. Returns `None`
+    /// if none of them has a kernel or a variable.
     pub fn new(path: &str, binaries: Vec<FatBinary>) -> Option<CodeFile> {
         let is_for_x86 = binaries.iter().any(|binary| binary.is_for_x86);
         let mut groups: BTreeMap<(bool, bool, Vec<FatBinaryEntry>), Group> = BTreeMap::new();
@@ -76,7 +85,8 @@ impl CodeFile {
         has_code.then(|| CodeFile { path: path.to_owned(), groups, is_for_x86 })
     }
 
-    /// The groups that must load.
+    /// The groups that decide whether the file loads. Empty fat binaries, and leftover copies of
+    /// unlinked code, are skipped.
     pub fn counted(&self) -> impl Iterator<Item = &Group> {
         self.groups.iter().filter(|group| group.has_code() && !group.is_leftover)
     }

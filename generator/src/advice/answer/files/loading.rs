@@ -1,4 +1,4 @@
-//! Whether one file loads on one GPU.
+//! Decides whether the GPU code in one file loads on one GPU.
 
 use super::{CodeFile, Group};
 use crate::advice::answer::image::min_driver;
@@ -7,9 +7,11 @@ use crate::runtime::{
     Arch, CodeKind, CodeList, Driver, DriverVersion, Image, Query, Reason, ReasonKind, Table,
 };
 
+/// How many of a file's fat binaries load on a GPU.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Loads {
-    /// Every fat binary loads. The kind is PTX if the driver must compile any of them.
+    /// Every fat binary loads. The value is `Ptx` if the driver must compile PTX for any of them,
+    /// and `Cubin` if all have machine code for the GPU.
     All(CodeKind),
     Some,
     None,
@@ -18,12 +20,14 @@ pub enum Loads {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Loading {
     pub loads: Loads,
-    /// The oldest Linux driver that loads all the code that fits the GPU, whichever driver was
-    /// asked about.
+    /// The oldest Linux driver that loads all of the file's code for this GPU. It may be newer or
+    /// older than the driver that the user gave. `None` if it is unknown, or if no code fits the
+    /// GPU.
     pub min_driver: Option<DriverVersion>,
 }
 
-/// Whether `file` loads on `gpu`, and the reason for each group of fat binaries that does not.
+/// Decides whether `file` loads on `gpu` with `driver`. Also returns the reason for each group of
+/// its fat binaries that fails to load.
 pub fn on_gpu(
     table: &Table,
     file: &CodeFile,
@@ -66,8 +70,9 @@ fn load(table: &Table, group: &Group, gpu: Arch, driver: Option<Driver>) -> Resu
     Err(failure)
 }
 
-/// The problem that no entry of `group` fits `gpu`: what `query --code` says of the same entries,
-/// and the toolkit that its advice needs.
+/// The problem to report when the fat binaries in `group` have no cubin or PTX for `gpu`. The text
+/// is that of `query --code`. If the code was built by a toolkit that is older than the GPU, it
+/// says that too.
 fn nothing_fits(table: &Table, group: &Group, gpu: Arch) -> Remark {
     let mut list = CodeList::new();
     let is_whole = group.images().all(|image| list.insert(image.code));
@@ -75,8 +80,8 @@ fn nothing_fits(table: &Table, group: &Group, gpu: Arch) -> Remark {
         Err(reason) if is_whole => Remark::from(reason),
         _ => Remark::new(ReasonKind::WrongGpu, format_args!("no entry loads on {gpu}")),
     };
-    if let (Some(built_by), Some(first)) =
-        (group.toolkit(), table.arch(gpu).and_then(|info| info.min_cuda))
+    if let Some(built_by) = group.toolkit()
+        && let Some(first) = table.arch(gpu).and_then(|info| info.min_cuda)
         && built_by < first
     {
         failure.message +=

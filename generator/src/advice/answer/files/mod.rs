@@ -1,4 +1,4 @@
-//! `inspect`: on which GPUs and drivers the code in files loads.
+//! Answers `inspect`: decides on which GPUs and drivers the code that was found in files loads.
 
 mod holdings;
 mod loading;
@@ -15,7 +15,7 @@ use crate::support::terminal::printable;
 
 #[derive(Default)]
 pub struct FilesReport {
-    /// The GPUs that were asked about, or else all the GPUs of the table.
+    /// The GPUs that the user named or, if there are none, all known GPUs.
     pub gpus: Vec<Arch>,
     pub are_gpus_asked: bool,
     pub files: Vec<JudgedFile>,
@@ -27,7 +27,7 @@ pub struct FilesReport {
 
 pub struct JudgedFile {
     pub file: CodeFile,
-    /// How the file loads on each of the report's GPUs, in their order.
+    /// One result for each GPU in `FilesReport::gpus`, in the same order.
     pub on_gpus: Vec<Loading>,
 }
 
@@ -41,7 +41,7 @@ impl FilesReport {
     }
 }
 
-/// Remarks, each with the path of a file that it is about.
+/// Problems or warnings, each paired with the path of the file that it is about.
 type OfFiles = Vec<(Remark, String)>;
 
 pub fn check_files(table: &Table, paths: Vec<Found>, machine: &Machine) -> FilesReport {
@@ -82,8 +82,8 @@ pub fn check_files(table: &Table, paths: Vec<Found>, machine: &Machine) -> Files
     report
 }
 
-/// How `file` loads on each of the report's GPUs, and its problems. If no GPU was asked about, a
-/// file fails only if the driver loads it on none.
+/// Returns how `file` loads on each of the report's GPUs, and the problems to report for it. If the
+/// user named no GPU, the file has a problem only if it loads on no GPU at all.
 fn judge(
     table: &Table,
     file: &CodeFile,
@@ -110,7 +110,8 @@ fn judge(
     (on_gpus, Vec::from_iter(problem))
 }
 
-/// Why `file` loads on no GPU. With no driver, that is a problem only if the file itself is at fault.
+/// Explains why `file` loads on no known GPU. If no `driver` is given, this returns a problem only
+/// when the code is one that any driver would reject.
 fn why_nowhere(table: &Table, file: &CodeFile, driver: Option<Driver>) -> Option<Remark> {
     let mut images = file.counted().flat_map(Group::images);
     let refusal = images.find_map(|image| table.image_refusal(image, driver));
@@ -119,7 +120,8 @@ fn why_nowhere(table: &Table, file: &CodeFile, driver: Option<Driver>) -> Option
     refusal.map(|why| Reason(why).into()).or(nowhere)
 }
 
-/// Warnings about what the answer for `file` leaves open.
+/// Warnings about things that could make the answer for `file` misleading, such as unlinked code,
+/// LTO code, or entries that we cannot decode.
 fn doubts(table: &Table, file: &CodeFile, on_gpus: &[Loading], machine: &Machine) -> Vec<Remark> {
     let mut doubts = Vec::new();
     if file.is_for_x86 && !machine.on_arm.is_empty() {
@@ -169,7 +171,8 @@ fn doubts(table: &Table, file: &CodeFile, on_gpus: &[Loading], machine: &Machine
     doubts
 }
 
-/// Each distinct remark once, prefixed with the paths of the files that it is about.
+/// Merges equal remarks about different files into one, whose message starts with the paths of
+/// those files.
 fn merged(all: OfFiles) -> Vec<Remark> {
     const MOST_NAMED: usize = 3;
 
