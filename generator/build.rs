@@ -1,4 +1,6 @@
-//! Lists the pins that the binary embeds, so that a new tag needs no change to the code.
+//! Generates `embedded.rs`, which embeds `featgen.toml` and the data files in `vendor-td/` in the
+//! executable. The files of the stored LLVM releases are found by scanning `vendor-td/`, so adding
+//! a release needs no change to the code.
 
 use std::path::PathBuf;
 use std::{env, fs, io};

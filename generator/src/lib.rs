@@ -1,7 +1,7 @@
 //! Derives rustc's NVPTX feature table and CUDA-to-PTX tables from LLVM's NVPTX.td.
 //!
-//! The product is the command line; [`run`] is all of it. `docs/architecture.md` tells how the
-//! modules fit together.
+//! This crate implements a command-line program, and [`run`] is its only public item.
+//! `docs/architecture.md` describes how the modules fit together.
 
 mod advice;
 mod cli;
@@ -26,11 +26,14 @@ use self::cli::{Cli, Verdict};
 use self::support::diagnostic::{Diagnostic, MissingFeature};
 use self::support::{terminal, threads};
 
-/// Runs one command. `arguments` starts with the program's name, and `root` is the folder of
-/// `featgen.toml`, `vendor-td/` and `generated/`; an empty path is the current folder.
+/// Runs the command line `arguments`, whose first element is the program's name, and returns the
+/// exit code. `root` is the directory that contains `featgen.toml`, `vendor-td/` and `generated/`.
+/// An empty path means the current directory.
 ///
-/// A build without the feature `fetch` or `inspect` calls `with_fetch` when it needs that feature.
-/// That may run the command again in a build that has both, and return its exit code.
+/// If the command needs the Cargo feature `fetch` or `inspect` and this build lacks it,
+/// `with_fetch` is called. That callback can run the command again in a build that has both
+/// features and return the exit code, or return `None` to have the missing feature reported as an
+/// error.
 pub fn run(
     arguments: Vec<OsString>,
     root: &Path,
@@ -58,9 +61,10 @@ pub fn run(
     threads::on_deep_stack(work).unwrap_or_else(|error| fail(&error))
 }
 
-/// Prints clap's usage error. The output of `--help` and `--version` comes as such an error too.
+/// Prints the error that clap returned for the command line, and returns the exit code. clap also
+/// returns the text of `--help` and `--version` as an error, and for those the exit code is 0.
 fn print_usage(usage: &clap::Error) -> ExitCode {
-    // If printing fails, the reader has gone, and there is no one left to tell.
+    // Ignore a failure to print, such as a closed pipe, because there is nowhere left to report it.
     let _ = usage.print();
     let verdict = if usage.use_stderr() { Verdict::Failed } else { Verdict::Fine };
     verdict.into()

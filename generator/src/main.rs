@@ -1,4 +1,5 @@
-//! The installed program, which works on the current folder.
+//! The entry point of the `nvptx-featgen` executable. It looks for `featgen.toml` and `vendor-td/`
+//! in the current directory.
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -1,4 +1,5 @@
-//! The command line: one module for each command, with its flags.
+//! Defines the command-line interface and dispatches to the subcommands. Each subcommand has a
+//! module that declares its flags and runs it.
 
 mod audit;
 mod diff;
@@ -68,12 +69,14 @@ enum Command {
     Measure(measure::Measure),
 }
 
-/// How a command that did its work ends. The value is the exit code.
+/// The outcome of a command. The numeric value of each variant is the exit code of the process.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Fine = 0,
-    /// The answer is no: something is stale, incompatible or mismatched.
+    /// The command ran correctly and its answer is negative. For example, a generated file is out
+    /// of date, the requested versions are incompatible, or a tool disagrees with our tables.
     No = 1,
+    /// The usage or the input was invalid, or the command could not finish its work.
     Failed = 2,
 }
 

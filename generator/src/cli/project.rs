@@ -1,4 +1,6 @@
-//! Ties the stages together: from a SOURCE to a release, and from releases to the model.
+//! Loads the data that the commands work on. `Project` reads the settings, loads each LLVM release
+//! that the user named by tag, major version or path, and merges the releases with the CUDA data
+//! into a `Model`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -18,20 +20,23 @@ use crate::model::{Cuda, Model, ReleasedRustc};
 use crate::support::diagnostic::{Diagnostic, Result, grouped, list};
 use crate::support::terminal;
 
-/// How long a server or a tool may be silent, in seconds.
+/// The default number of seconds to wait for a download server or an external tool, such as llc, to
+/// respond.
 pub const DEFAULT_TIMEOUT: u64 = 20;
 
 pub struct Project {
     pub store: Store,
     pub settings: Settings,
     pub cuda: Cuda,
-    /// Whether a tag that has no extract may be downloaded and stored.
+    /// Whether an LLVM release that is not stored yet may be downloaded and written to
+    /// `vendor-td/`. This is false with `--check`, which must not write any file.
     pub may_vendor: bool,
-    /// Whether the user has forbidden every download.
+    /// Whether the user passed `--offline`, which forbids all downloads.
     pub offline: bool,
 }
 
-/// Runs a stage and shows its notes, whether the stage succeeds or fails.
+/// Calls `stage` with an empty list in which it can collect warnings and notes, and then prints
+/// them. They are printed even if `stage` returns an error.
 pub fn noting<T>(stage: impl FnOnce(&mut Vec<Diagnostic>) -> Result<T>) -> Result<T> {
     let mut notes = Vec::new();
     let result = stage(&mut notes);
@@ -47,7 +52,8 @@ impl Project {
         Ok(Project { store, settings, cuda, may_vendor: true, offline: false })
     }
 
-    /// The model of these sources, or of the pinned tags if there are none.
+    /// Builds the model, which merges all LLVM, CUDA and instruction data, from the LLVM releases
+    /// in `sources`. If `sources` is empty, the LLVM tags listed in `featgen.toml` are used.
     pub fn model(&self, sources: &[Source]) -> Result<Model> {
         let mut model = self.model_without_instructions(sources)?;
         let entries = parse_entries(&self.store.instructions()?)?;
@@ -58,8 +64,9 @@ impl Project {
         Ok(model)
     }
 
-    /// The model without its table of instructions, for the commands that do not use that table, or
-    /// that make it.
+    /// Builds the model of the LLVM releases in `sources` like [`Project::model`], but does not
+    /// load the table of PTX instructions. This is for commands that do not need that table, or
+    /// that generate it.
     pub fn model_without_instructions(&self, sources: &[Source]) -> Result<Model> {
         let pinned: Vec<Source> = self.settings.llvm.iter().copied().map(Source::Tag).collect();
         let sources = if sources.is_empty() { &pinned } else { sources };
@@ -70,7 +77,9 @@ impl Project {
         noting(|notes| Model::new(releases, self.cuda.clone(), self.settings.clone(), notes))
     }
 
-    /// NVPTX in each pin that is stored, with its major version. Nothing is downloaded.
+    /// Returns the features and processors of the NVPTX target in each LLVM release that
+    /// `featgen.toml` lists, paired with the release's major version. A release that has no stored
+    /// data is skipped, not downloaded.
     pub fn pinned_nvptx(&self) -> Result<Vec<(u16, Target)>> {
         let mut targets = Vec::new();
         for &tag in &self.settings.llvm {
@@ -81,19 +90,23 @@ impl Project {
         Ok(targets)
     }
 
-    /// The measured intrinsics of the pinned tags.
+    /// Loads the stored records of where each NVVM intrinsic works, for the LLVM releases that
+    /// `featgen.toml` lists.
     pub fn intrinsics(&self) -> Result<Catalogue> {
         self.intrinsics_of(self.settings.llvm.iter().copied())
     }
 
-    /// The measured intrinsics of the newest of `tags` for each major version.
+    /// Loads the stored records of where each NVVM intrinsic works, for the LLVM releases `tags`.
+    /// If several tags have the same major version, only the newest is used.
     fn intrinsics_of(&self, tags: impl Iterator<Item = Tag>) -> Result<Catalogue> {
         let files = tags.sorted().map(|tag| Ok((tag.major, self.store.intrinsics(tag)?)));
         Ok(Catalogue { files: files.collect::<Result<_>>()? })
     }
 
-    /// The whole measurement of each pin among `sources`, or of every pin if there are no sources.
-    /// A checkout has none, whichever version it names.
+    /// Loads and parses the stored records of where each NVVM intrinsic works, keyed by LLVM major
+    /// version. The records are those of the releases in `sources`, or of all releases in
+    /// `featgen.toml` if `sources` is empty. A source that is a local path is skipped, even if its
+    /// version number matches a stored release.
     pub fn measurements(&self, sources: &[Source]) -> Result<BTreeMap<u16, Measurement>> {
         if sources.is_empty() {
             return self.intrinsics()?.all();
@@ -110,7 +123,8 @@ impl Project {
         ReleasedRustc::parse(&self.store.released_rustc()?)
     }
 
-    /// The tag that a SOURCE names; `None` for a path.
+    /// Resolves a command-line argument that names an LLVM release to a git tag. A major version
+    /// such as `21` gives the newest such tag in `featgen.toml`, and a path gives `None`.
     pub fn tag(&self, source: &Source) -> Result<Option<Tag>> {
         match source {
             Source::Path(_) => Ok(None),

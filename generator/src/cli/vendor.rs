@@ -1,4 +1,5 @@
-//! `vendor`: stores one LLVM release as a pin.
+//! Implements the `vendor` command, which stores the NVPTX data of one LLVM release in
+//! `vendor-td/TAG/`, so that later runs need neither LLVM nor a network.
 
 use std::path::PathBuf;
 
@@ -34,7 +35,7 @@ pub struct Vendor {
     /// Download from URL/TAG/llvm/lib/...
     #[arg(long, value_name = "URL", group = "origin")]
     mirror: Option<String>,
-    /// The folder of the pins [default: vendor-td]
+    /// The directory in which to store the release [default: vendor-td]
     #[arg(long, value_name = "DIR")]
     vendor_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -80,7 +81,8 @@ impl Vendor {
         }
         if let Some(checkout) = &self.from {
             let root = checkout_root(checkout)?;
-            // A release's tag names its commit already.
+            // Record the git commit only for a snapshot of LLVM's main branch. The tag of a release
+            // already identifies its commit.
             let commit = if tag.is_snapshot() { commit_of(&root, timeout) } else { None };
             let location = UpstreamLocation::Checkout(root);
             return Ok(NewPin::from_source(&project.store, tag, location, notes)?.at_commit(commit));

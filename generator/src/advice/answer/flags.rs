@@ -1,4 +1,6 @@
-//! The flags for each chosen arch. Where a tool would fail on them, the reason stands in their place.
+//! Adds to the answer of a query the compiler flags (for rustc, llc, clang, nvcc, CMake and
+//! PyTorch) that build for each selected architecture. If a tool cannot build for an architecture,
+//! the answer gives the reason instead of that tool's flags.
 
 use itertools::Itertools;
 
@@ -6,7 +8,8 @@ use super::{FlagGroup, FlagsFor, Kind, Remark, Report, Request, ToolFlags, lists
 use crate::model::ReleasedRustc;
 use crate::runtime::{Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table, Target, Tool};
 
-/// The most archs whose flags are shown one by one. With more, the flags of each are left out.
+/// The maximum number of architectures for which an answer shows separate compiler flags. If the
+/// answer has more architectures than this, the flags for individual architectures are omitted.
 const MOST_CHOICES: usize = 4;
 
 const OLDEST_VERSION: &str =
@@ -18,7 +21,9 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
     if let Some(combined) = report.combined {
         chosen.retain(|target| Some(target.arch) == combined);
     }
-    // The archs of a list go into one binary, and those of a menu are alternatives.
+    // Several architectures that the user asked for are built into one binary, so they share one
+    // set of nvcc flags. If the report instead lists all architectures that would work (`is_menu`),
+    // they are alternatives, and each gets separate flags.
     let is_list = chosen.len() > 1 && !report.is_menu;
 
     if chosen.len() <= MOST_CHOICES {
@@ -60,7 +65,8 @@ pub fn note_features_missing_in_rustc(report: &mut Report, released: &ReleasedRu
     }
 }
 
-/// The flags of rustc, llc and clang. `None` if the PTX version is unknown.
+/// Returns the flags that make rustc, llc and clang compile for `target`. Returns `None` if the PTX
+/// version to use for `target` is unknown.
 fn of_llvm(target: &Target, query: &Query<'_>, table: &Table) -> Option<Vec<ToolFlags>> {
     let ptx = table.ptx_for(Tool::Llc, target)?;
     let floored = table.ptx_for(Tool::Rustc, target)?;
@@ -86,7 +92,8 @@ fn of_llvm(target: &Target, query: &Query<'_>, table: &Table) -> Option<Vec<Tool
     Some(vec![rustc, flags("llc", Tool::Llc, ptx), clang])
 }
 
-/// The flags of nvcc, CMake and PyTorch, which build all of `targets` at once.
+/// Returns the flags that make nvcc, CMake and PyTorch build one binary with code for all of
+/// `targets`.
 fn of_nvcc(targets: &[Target], query: &Query<'_>, table: &Table) -> Vec<ToolFlags> {
     let mut list = CodeList::new();
     for target in targets {

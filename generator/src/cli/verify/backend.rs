@@ -1,4 +1,5 @@
-//! Checks a pinned release against an llc or a clang of its major version.
+//! Compares our stored data about an LLVM release with the behaviour of a real llc or clang of the
+//! same major version.
 
 use std::collections::BTreeSet;
 
@@ -31,8 +32,8 @@ fn check(backend: &Backend, model: &Model) -> Result<Findings> {
 
     let names = release.cpus.iter().chain(release.aliases.keys());
     let is_listed = |arch: &Arch| help.cpus.iter().any(|row| row.name == arch.to_string());
-    // A CPU that the tool lacks is a mismatch already. Aliases are probed whether or not the tool
-    // lists them.
+    // Do not compile for a CPU that the tool does not list, because that was already reported as a
+    // mismatch above. CPU aliases are tested whether or not the tool lists them.
     let archs: Vec<Arch> = names
         .copied()
         .filter(|arch| is_listed(arch) || release.aliases.contains_key(arch))
@@ -49,7 +50,8 @@ fn check(backend: &Backend, model: &Model) -> Result<Findings> {
     Ok(findings)
 }
 
-/// The pinned release to check the tool against: that of `tag` itself, or else the newest of its
+/// Selects the stored LLVM release to compare with a tool whose version is `tag`. This is the
+/// release with exactly that tag if the model has it, and otherwise the newest release of the same
 /// major version.
 fn pinned_release<'m>(backend: &Backend, tag: Tag, model: &'m Model) -> Result<&'m Release> {
     let is_same_major =
@@ -89,7 +91,9 @@ fn compare_directives(
     for (arch, cpu) in cpus {
         let real = release.aliases.get(arch).unwrap_or(arch);
         let mut expected = release.default_targets.get(real).unwrap_or(real).to_string();
-        // A pin from source does not say which of a GPU's two names LLVM writes, so both pass.
+        // For a GPU with two names, such as sm_101 and sm_110, data that was read from LLVM's
+        // source does not tell which name LLVM writes in `.target`. In that case, accept either
+        // name.
         let is_other_name =
             |(alias, of): (&Arch, &Arch)| of == real && alias.to_string() == cpu.target;
         if !release.knows_default_targets() && release.aliases.iter().any(is_other_name) {
@@ -105,8 +109,9 @@ fn compare_directives(
     findings.compare("emitted .version", versions);
 }
 
-/// Compares the two behaviours that `diff` reports, where the pin knows them: what too old a PTX
-/// version does, and whether a CPU turns on its PTX feature.
+/// Compares two behaviours of the tool with our stored data about `release`: what happens when the
+/// requested PTX version is below the CPU's minimum, and whether selecting a CPU enables the
+/// feature of its minimum PTX version. A behaviour that the stored data does not record is skipped.
 fn compare_behaviour(findings: &mut Findings, release: &Release, cpus: &[(Arch, Cpu)]) {
     let mut rows: Vec<(&str, String, String)> = Vec::new();
     if let Some(ours) = release.too_old_ptx {

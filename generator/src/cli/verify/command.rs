@@ -1,4 +1,5 @@
-//! `verify`: checks the tables against the tools that the flags name.
+//! Declares the flags of the `verify` command, and compares our tables with each tool that the user
+//! names, such as `--llc PATH` or `--ptxas PATH`.
 
 use std::path::{Path, PathBuf};
 
@@ -19,10 +20,10 @@ use crate::support::terminal::{self, Progress};
     after_help = "Example:\n  nvptx-featgen verify --llc llc-21 --ptxas /usr/local/cuda/bin/ptxas"
 )]
 pub struct Verify {
-    /// An llc of a pinned major version
+    /// An llc whose major version is listed in featgen.toml
     #[arg(long, value_name = "PATH", group = "tools")]
     llc: Vec<PathBuf>,
-    /// A clang of a pinned major version; it needs no CUDA toolkit
+    /// A clang whose major version is listed in featgen.toml; it needs no CUDA toolkit
     #[arg(long, value_name = "PATH", group = "tools")]
     clang: Vec<PathBuf>,
     /// A ptxas; it needs no GPU
@@ -60,8 +61,9 @@ impl Verify {
         Ok(verdict)
     }
 
-    /// Checks one tool and prints the result. A tool that fails does not keep the others from being
-    /// checked.
+    /// Compares our tables with the tool at `path` and prints the result. If the check cannot be
+    /// completed, this prints the error and returns `Verdict::Failed` instead of `Err`, so that the
+    /// remaining tools are still checked.
     fn check_one(&self, path: &Path, check: Check<'_>, model: &Model) -> Result<Verdict> {
         let name = path.display();
         let program = Program { path: path.to_owned(), timeout: self.timeout.duration() };

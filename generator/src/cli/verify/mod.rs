@@ -1,4 +1,5 @@
-//! Checks the model against real tools.
+//! Implements the `verify` command, which compares our tables with the behaviour of real llc,
+//! clang, ptxas, nvcc and rustc executables.
 
 mod backend;
 mod command;
@@ -18,15 +19,18 @@ pub use self::ptxas::ptxas;
 pub use self::rustc::rustc;
 use crate::support::diagnostic::list;
 
-/// What was compared with one tool, and how it came out.
+/// The results of comparing our tables with one tool, such as an llc or a ptxas: what was compared,
+/// and every mismatch that was found.
 pub struct Findings {
-    /// The tool's version, and what it was checked against.
+    /// The heading of the report. It names the tool's version and, for llc and clang, the stored
+    /// LLVM release that the tool was compared with.
     title: String,
     groups: Vec<Group>,
     pub remarks: Vec<String>,
 }
 
-/// The comparisons of one kind.
+/// The result of comparing one kind of data, such as the list of CPUs, with a tool: how many items
+/// were compared, and a message for each mismatch.
 struct Group {
     what: &'static str,
     compared: usize,
@@ -38,7 +42,9 @@ impl Findings {
         Findings { title, groups: Vec::new(), remarks: Vec::new() }
     }
 
-    /// Adds a group of comparisons called `what`. Each row is a subject, our value and the tool's.
+    /// Compares values from our tables with a tool's values, and records the result under the
+    /// heading `what`. Each row holds the name of the item, our value and the tool's value. A row
+    /// whose two values differ is a mismatch.
     pub fn compare<S: Display>(
         &mut self,
         what: &'static str,
@@ -93,7 +99,8 @@ impl Display for Findings {
     }
 }
 
-/// What a tool does with some input, as a word.
+/// Returns "accepted" or "refused", the word with which the report says whether a tool accepted an
+/// input.
 fn verdict(accepted: bool) -> String {
     if accepted { "accepted" } else { "refused" }.to_owned()
 }

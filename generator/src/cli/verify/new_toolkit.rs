@@ -1,4 +1,5 @@
-//! What to add to `cuda.toml` for a ptxas whose toolkit the file lacks.
+//! When `verify` is given a ptxas from a CUDA toolkit that `vendor-td/cuda.toml` does not list yet,
+//! this module queries that ptxas and produces the lines that the user should add to the file.
 
 use crate::measure::ptxas::Ptxas;
 use crate::runtime::{Arch, Suffix, Table};
@@ -46,8 +47,9 @@ fn new_arch(ptxas: &Ptxas<'_>, arch: Arch) -> Result<String> {
     Ok(lines)
 }
 
-/// The family of the `f` arch `arch`, in words. It is in the family of an earlier `f` arch whose
-/// PTX assembles for it.
+/// Describes which GPU family the family-specific architecture `arch`, such as sm_103f, belongs to.
+/// If ptxas can assemble the PTX of an earlier `f` architecture for `arch`, the result names that
+/// family, as in "the family of sm_100". Otherwise the result is "a family of its own".
 fn family(ptxas: &Ptxas<'_>, arch: Arch) -> Result<String> {
     for &other in &ptxas.gpus {
         let is_earlier_f = other.suffix == Suffix::F && other.number < arch.number;

@@ -1,4 +1,5 @@
-//! Checks `all`, `all-major` and the flags that `query` prints against what an nvcc would build.
+//! Compares our predictions of what nvcc builds with a real nvcc. This covers `-arch=all`,
+//! `-arch=all-major`, the nvcc flags that `query` prints, and the nvcc flags that `--code` accepts.
 
 use std::path::PathBuf;
 
@@ -11,13 +12,15 @@ use crate::support::diagnostic::{Context, Result};
 use crate::support::program::Program;
 use crate::support::threads::in_parallel;
 
-/// How many of a toolkit's newest archs `spellings` tries: enough for two GPUs of a family with all
-/// their suffixes, and one arch from before them.
+/// The number of a toolkit's newest architectures for which the different forms of nvcc's `-arch`
+/// and `-gencode` flags are tested. Seven covers two GPUs of one family, each in its plain, `f` and
+/// `a` variants, and one older architecture.
 const SPELLED_ARCHS: usize = 7;
 
 const REFUSED: &str = "refused";
 
-/// Some arguments for nvcc, and what we say that the binary then holds.
+/// A prediction to test against nvcc: a list of nvcc arguments, and the cubins and PTX that we
+/// expect nvcc to build with them, or "refused" if we expect nvcc to reject them.
 struct Claim {
     arguments: Vec<String>,
     holds: String,
@@ -44,7 +47,8 @@ pub fn nvcc(program: &Program, model: &Model) -> Result<Findings> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let nvcc = Nvcc { program, source: folder.path().join("empty.cu") };
     std::fs::write(&nvcc.source, "").context("cannot write a temporary file")?;
-    // With no host compiler, nvcc would seem to refuse every arch.
+    // First check that nvcc works at all. Without a host C++ compiler every nvcc command fails,
+    // which would look as if nvcc rejected every architecture.
     program.ask(&["--dryrun", "-fatbin", &nvcc.source.to_string_lossy()])?;
 
     let whole_lists = ["-arch=all", "-arch=all-major"].map(|flag| as_we_read(flag, table, cuda));
@@ -55,7 +59,9 @@ pub fn nvcc(program: &Program, model: &Model) -> Result<Findings> {
     Ok(findings)
 }
 
-/// The claim that nvcc builds from `flags` what `--code` reads in them.
+/// Predicts what the nvcc of toolkit `cuda` builds for `flags`, by parsing them with the parser of
+/// our `--code` option. The prediction is "refused" if we cannot parse the flags, or if our tables
+/// say that the toolkit cannot build them.
 fn as_we_read(flags: &str, table: &Table, cuda: CudaVersion) -> Claim {
     let arguments = flags.split(' ');
     match table.parse_code(flags, Some(cuda)) {
@@ -64,7 +70,9 @@ fn as_we_read(flags: &str, table: &Table, cuda: CudaVersion) -> Claim {
     }
 }
 
-/// A claim for each arch: nvcc must take the arch's flags exactly if `query` prints them.
+/// Returns one prediction for each architecture. If `query` would print nvcc flags for the
+/// architecture and the toolkit `cuda`, nvcc should build a cubin and PTX with those flags.
+/// Otherwise nvcc should reject the flags.
 fn printed_flags(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
     let query = Query::default().cuda(cuda);
     let mut claims = Vec::new();
@@ -80,8 +88,8 @@ fn printed_flags(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
     claims
 }
 
-/// The claim for a list of every arch's cubin and PTX, less the entries that the toolkit cannot
-/// build.
+/// Returns the prediction for a single nvcc command that builds a cubin and PTX for every
+/// architecture, except those that our tables say the toolkit `cuda` cannot build.
 fn printed_list(table: &Table, cuda: CudaVersion) -> Result<Claim> {
     let everything = table.archs.iter().map(|info| info.arch.spelled(Spelling::Cmake)).join(";");
     let everything = table.parse_code(&everything, None).context("cannot list every arch")?;
@@ -89,8 +97,9 @@ fn printed_list(table: &Table, cuda: CudaVersion) -> Result<Claim> {
     Ok(Claim::new(list.nvcc_arguments(), list))
 }
 
-/// Claims for `-arch` with each of the toolkit's newest archs, and for `-gencode` from each of them
-/// to the later ones.
+/// Returns predictions for the different forms of nvcc's flags, using the newest architectures of
+/// the toolkit `cuda`. They cover `-arch=sm_X`, `-arch=compute_X`, and
+/// `-gencode arch=compute_X,code=sm_Y` for each of those architectures Y on which code for X runs.
 fn spellings(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
     let in_toolkit = table.archs.iter().filter(|info| info.is_in(cuda)).map(|info| info.arch);
     let archs: Vec<Arch> = in_toolkit.tail(SPELLED_ARCHS).collect();
@@ -99,8 +108,8 @@ fn spellings(table: &Table, cuda: CudaVersion) -> Vec<Claim> {
         let source = Code::ptx(arch);
         flags.push(format!("-arch={arch}"));
         flags.push(format!("-arch={source}"));
-        // A pair whose PTX does not run on the GPU is for ptxas to refuse, and a dry run does not
-        // get that far.
+        // Skip the pairs in which the PTX of `arch` cannot run on the GPU `code`. Only ptxas
+        // rejects such a pair, and `nvcc --dryrun` does not run ptxas.
         for code in archs.iter().filter(|code| table.runs_on(arch, **code)) {
             flags.push(format!("-gencode arch={source},code={code}"));
         }
@@ -129,8 +138,9 @@ impl Nvcc<'_> {
         Ok(())
     }
 
-    /// The entries that nvcc would build with `flags`, or `REFUSED`. `--dryrun` prints nvcc's
-    /// commands, and needs no headers; the command for fatbinary lists the entries.
+    /// Returns the cubins and PTX that nvcc would build with `flags`, or "refused" if nvcc rejects
+    /// the flags. They are read from the `fatbinary` command line that `nvcc --dryrun` prints, so
+    /// nothing is compiled and no CUDA headers are needed.
     fn would_build(&self, flags: &[String]) -> Result<String> {
         let source = self.source.to_string_lossy();
         let mut arguments = vec!["--dryrun", "-fatbin", &source];
@@ -154,7 +164,8 @@ impl Nvcc<'_> {
     }
 }
 
-/// Parses the entry at the start of fatbinary's argument `elf,sm=90a,file=...`.
+/// Parses the kind of code (cubin or PTX) and the architecture from the text after `--image3=kind=`
+/// in a `fatbinary` command line. For example, `elf,sm=90a,file=...` is a cubin for sm_90a.
 fn parse_image(image: &str) -> Option<Code> {
     let (kind, rest) = image.split_once(",sm=")?;
     let (arch, _) = rest.split_once(',')?;

@@ -1,4 +1,5 @@
-//! Checks our table against the one that a rustc was built with.
+//! Compares the NVPTX target features and implications that we generate with those that a real
+//! rustc executable reports.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +28,8 @@ pub fn rustc(rustc: &Program, model: &Model, released: &ReleasedRustc) -> Result
         return Err(rustc.error("lists no NVPTX features"));
     }
 
-    // rustc lists no feature that its own LLVM lacks, whatever its table holds.
+    // `rustc --print target-features` omits any feature that rustc's LLVM lacks, even if rustc's
+    // feature table has it. So only the features that appear in the output can be compared.
     let is_listed =
         |feature: &Feature| in_table.contains(feature) || only_in_llvm.contains(feature);
     let (ours, hidden): (Features, Features) =
@@ -41,7 +43,9 @@ pub fn rustc(rustc: &Program, model: &Model, released: &ReleasedRustc) -> Result
     findings.compare_sets("PTX versions", &our_ptx, &their_ptx);
     compare_implications(&mut findings, rustc, model, &(&ours & &theirs))?;
 
-    // A nightly, a beta or a local build, such as `rustc 1.100.0-nightly`, may be ahead of the file.
+    // `vendor-td/rustc.toml` describes a stable release of rustc, so compare it only with a stable
+    // rustc. A nightly, beta or local build, such as `rustc 1.100.0-nightly`, may have newer
+    // features.
     let is_release = version.split_whitespace().nth(1).is_some_and(|number| !number.contains('-'));
     if is_release {
         let is_comparable =
@@ -81,7 +85,8 @@ fn compare_implications(
     Ok(())
 }
 
-/// Says of each of `features` whether it is in `implied`, as in "implies sm_90".
+/// Formats a list that says, for each of `features`, whether it is in the set `implied`. An example
+/// is "implies sm_90, does not imply sm_100".
 fn claims(implied: &Features, features: &Features) -> String {
     list(features.iter().map(|feature| {
         let verb = if implied.contains(feature) { "implies" } else { "does not imply" };
@@ -97,14 +102,16 @@ fn print(rustc: &Program, arguments: &[&str]) -> Result<String> {
     rustc.ask(&[&["--target", "nvptx64-nvidia-cuda", "--print"], arguments].concat())
 }
 
-/// The features under a title of `--print target-features`.
+/// Parses `listing`, the output of `rustc --print target-features`, and returns the architectures
+/// and PTX versions in the section whose heading starts with `title`.
 fn section(listing: &str, title: &str) -> Features {
     let below = listing.lines().skip_while(|line| !line.starts_with(title)).skip(1);
     let rows = below.take_while(|line| line.starts_with(' '));
     rows.filter_map(|row| row.split_whitespace().next()?.parse().ok()).collect()
 }
 
-/// The features that are on with these flags.
+/// Returns the NVPTX target features that `rustc --print cfg` reports as enabled when rustc is
+/// given the extra command-line `flags`.
 fn enabled(rustc: &Program, flags: &[&str]) -> Result<Features> {
     let cfg = print(rustc, &[&["cfg"], flags].concat())?;
     let values = cfg.lines().filter_map(|line| line.strip_prefix("target_feature="));

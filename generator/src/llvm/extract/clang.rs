@@ -1,7 +1,8 @@
-//! The PTX version that clang chooses for each toolkit, from the `switch` in its Cuda.cpp.
+//! Reads the PTX version that clang selects for each CUDA toolkit version from the `switch`
+//! statement in clang's source file `Cuda.cpp`.
 //!
-//! The table is read whole or not at all: a toolkit without a row takes its answer from the other
-//! rows, so one that was missed would make those answers wrong.
+//! If any part of the `switch` is not understood, none of it is used. A toolkit that has no case
+//! gets its PTX version from the other cases, so a single overlooked case could give wrong answers.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,19 +12,24 @@ use super::cpp::{self, Arm, Token};
 use crate::runtime::{CudaVersion, PtxVersion};
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 
-/// The macro of Cuda.cpp that makes a row of the table.
+/// The name of the macro with which clang's `Cuda.cpp` maps a CUDA version to a PTX version. For
+/// example, `CASE_CUDA_VERSION(128, 87)` selects PTX 8.7 for CUDA 12.8.
 const ROW: &str = "CASE_CUDA_VERSION";
 
+/// The table from which one clang release selects the PTX version for the installed CUDA toolkit.
 #[derive(Clone, Debug, Default)]
 pub struct ClangRows {
     pub rows: BTreeMap<CudaVersion, PtxVersion>,
-    /// The PTX version that clang chooses for a toolkit older than every row.
+    /// The PTX version that clang selects for a CUDA toolkit that is older than every toolkit in
+    /// `rows`. It comes from the `default` case of clang's `switch`.
     pub older: Option<PtxVersion>,
 }
 
 impl ClangRows {
-    /// The PTX version that clang chooses for `cuda`. A toolkit newer than every row gets the last
-    /// row's version: clang's own `case NEW` is never reached.
+    /// Returns the PTX version that clang selects for the CUDA toolkit `cuda`, or `None` if that is
+    /// unknown. A toolkit that is newer than all those that clang knows gets the PTX version of the
+    /// newest known toolkit. Clang's source has a `case NEW` for such toolkits, but that case is
+    /// never reached.
     pub fn choice(&self, cuda: CudaVersion) -> Option<PtxVersion> {
         let (first, _) = self.rows.first_key_value()?;
         let (last, newest) = self.rows.last_key_value()?;
@@ -35,8 +41,9 @@ impl ClangRows {
     }
 }
 
-/// Reads the table from the text of Cuda.cpp. The rows are empty, with a warning, unless all of the
-/// table is understood.
+/// Reads clang's table from CUDA versions to PTX versions out of `text`, the contents of
+/// `Cuda.cpp`. If any part of the table is not understood, this adds a warning to `notes` and
+/// returns an empty table.
 pub fn read(text: &Arc<Text>, notes: &mut Vec<Diagnostic>) -> Result<ClangRows> {
     let tokens = cpp::tokens(text)?;
     let Some(first_row) = tokens.iter().position(|token| token.text == ROW) else {
@@ -55,10 +62,14 @@ pub fn read(text: &Arc<Text>, notes: &mut Vec<Diagnostic>) -> Result<ClangRows> 
     }
 }
 
-/// Why the table cannot be read. Each variant has the offset to blame.
+/// The reason why clang's table from CUDA versions to PTX versions cannot be read. Each variant
+/// holds the byte offset of the offending code in `Cuda.cpp`, and a message.
 enum Fault {
-    /// No compiler would take the code.
+    /// The C++ code is malformed, for example because it has two cases for one CUDA version. This
+    /// is reported as an error.
     Invalid(usize, String),
+    /// The C++ code may be valid, but our parser cannot tell what it does. This is reported as a
+    /// warning.
     NotUnderstood(usize, &'static str),
 }
 
@@ -67,16 +78,21 @@ type Reading<T> = std::result::Result<T, Fault>;
 enum Label {
     Toolkit(CudaVersion),
     Default,
-    /// `NEW` or `UNKNOWN`, which names no toolkit.
+    /// The label `case CudaVersion::NEW` or `case CudaVersion::UNKNOWN`, neither of which stands
+    /// for a specific CUDA version.
     NoToolkit,
 }
 
+/// The state of the parser for the `switch` in clang's `Cuda.cpp` that maps CUDA versions to PTX
+/// versions.
 #[derive(Default)]
 struct ToolkitSwitch<'t> {
     clang: ClangRows,
-    /// The variable that every arm assigns its choice to.
+    /// The name of the C++ variable, such as `PtxFeature`, to which the cases of the `switch`
+    /// assign the selected PTX version. All cases must assign to the same variable.
     variable: Option<&'t str>,
-    /// The labels that fall through to the next choice, with their offsets.
+    /// The `case` labels that have been read but have no PTX version yet, because they fall through
+    /// to a later statement. Each is paired with its byte offset in the file.
     waiting: Vec<(Label, usize)>,
 }
 
@@ -105,8 +121,9 @@ impl<'t> ToolkitSwitch<'t> {
         Ok(table.clang)
     }
 
-    /// If `token` defines the row macro, checks that the macro expands to
-    /// `case CUDA_128: Variable = "+ptx87"; break;`.
+    /// If `token` is the `#define` of `CASE_CUDA_VERSION`, checks that the macro does nothing but
+    /// select a PTX version, as in `case CUDA_128: PtxFeature = "+ptx87"; break;`. Any other token
+    /// is ignored.
     fn check_definition(&mut self, token: &Token<'t>) -> Reading<()> {
         let words = token.directive().unwrap_or_default();
         let ["define", ROW, definition @ ..] = &words[..] else { return Ok(()) };
@@ -138,7 +155,7 @@ impl<'t> ToolkitSwitch<'t> {
             Some(_) => return Err(unclear),
         };
         match *statements {
-            // With an arm that assigns nothing, clang leaves the choice to LLVM.
+            // This case assigns no PTX version, so clang passes none and LLVM uses its default.
             [] => self.choose(None),
             [variable, "=", feature] => {
                 let ptx = ptx_feature(feature).ok_or(unclear)?;
@@ -175,7 +192,9 @@ impl<'t> ToolkitSwitch<'t> {
         Ok(())
     }
 
-    /// Gives this choice to the labels that wait for one.
+    /// Records `choice` as the PTX version of every pending `case` label, that is, every label that
+    /// leads to the statement just read. `choice` is `None` if that statement selects no PTX
+    /// version.
     fn choose(&mut self, choice: Option<PtxVersion>) -> Reading<()> {
         for (label, offset) in self.waiting.drain(..) {
             match (label, choice) {
@@ -194,7 +213,9 @@ impl<'t> ToolkitSwitch<'t> {
         Ok(())
     }
 
-    /// Checks that the rest of the file does not overrule the table.
+    /// Checks that `tokens`, the code after clang's `switch` on the CUDA version, cannot override
+    /// the PTX version that the `switch` selected. A second `CASE_CUDA_VERSION` table, or another
+    /// assignment to the same variable, fails the check.
     fn check_what_follows(&self, tokens: &[Token<'t>]) -> Reading<()> {
         for (index, token) in tokens.iter().enumerate() {
             if token.text == ROW {
@@ -210,8 +231,9 @@ impl<'t> ToolkitSwitch<'t> {
     }
 }
 
-/// The range of the tokens between the braces of the `switch` that `row` is in, if that `switch` is
-/// a statement of its own.
+/// Finds the `switch` statement that directly contains the token at index `row`, and returns the
+/// range of the tokens between its braces. Returns `None` if the token is not directly in a
+/// `switch`, or if the `switch` is not a standalone statement, as in `if (x) switch ...`.
 fn switch_around(tokens: &[Token<'_>], row: usize) -> Option<Range<usize>> {
     let brace = cpp::opening(tokens, row)?;
     let parenthesis = cpp::opening(tokens, brace.checked_sub(1)?)?;
@@ -224,7 +246,8 @@ fn switch_around(tokens: &[Token<'_>], row: usize) -> Option<Range<usize>> {
     Some(brace + 1..cpp::closing(tokens, brace)?)
 }
 
-/// The variable that the row macro assigns, if its definition is
+/// Returns the name of the variable that clang's `CASE_CUDA_VERSION` macro assigns to. `definition`
+/// is the tokens after the macro's name in its `#define`. Returns `None` unless they have the form
 /// `(C, P) case CudaVersion::CUDA_##C: variable = "+ptx" #P; break;`.
 fn assigned_by_row<'t>(definition: &[&'t str]) -> Option<&'t str> {
     let ["(", cuda, ",", ptx, ")", "case", arm @ ..] = definition else { return None };
@@ -249,12 +272,13 @@ fn label(words: &[&str]) -> Option<Label> {
     }
 }
 
-/// Parses clang's digits for a toolkit: `128` is CUDA 12.8.
+/// Parses a CUDA version as clang's source spells it, without the dot: `128` is CUDA 12.8.
 fn toolkit(digits: &str) -> Option<CudaVersion> {
     format!("cu{digits}").parse().ok()
 }
 
-/// Parses a string literal such as `"+ptx87"`, with its quotes.
+/// Parses a C++ string literal that names a PTX feature, including its quotes: `"+ptx87"` gives PTX
+/// 8.7.
 fn ptx_feature(literal: &str) -> Option<PtxVersion> {
     cpp::ptx_number(literal.strip_prefix("\"+ptx")?.strip_suffix('"')?)
 }

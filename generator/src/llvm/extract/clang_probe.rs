@@ -1,4 +1,6 @@
-//! The PTX version that a clang chooses for each toolkit, found by showing it a stand-in for one.
+//! Finds out which PTX version a clang executable selects for each CUDA toolkit version. No real
+//! toolkit is needed: we point clang at a temporary directory that imitates a toolkit, and read the
+//! `+ptxNN` feature from the output of `clang -###`.
 
 use std::fs;
 use std::io;
@@ -10,11 +12,15 @@ use crate::support::diagnostic::{Context, Result};
 use crate::support::program::Program;
 use crate::support::threads::in_parallel;
 
+/// A made-up CUDA version that is older than every real toolkit.
 const BEFORE_ALL: CudaVersion = CudaVersion::new(1, 0);
+/// A made-up CUDA version that is newer than every real toolkit.
 const AFTER_ALL: CudaVersion = CudaVersion::new(99, 0);
 
-/// Measures the rows that clang's source would have: none for the first toolkits, which share its
-/// default, and none after the last change.
+/// Runs `clang` with each of `toolkits` to reconstruct the table in clang's source that maps CUDA
+/// versions to PTX versions. Like that table, the result has no rows for the oldest toolkits, which
+/// get clang's default PTX version, and it ends at the first toolkit that gets clang's newest PTX
+/// version.
 pub fn rows(clang: &Program, toolkits: &[CudaVersion]) -> Result<ClangRows> {
     let older = choice(clang, BEFORE_ALL)?;
     let newest = choice(clang, AFTER_ALL)?;
@@ -26,7 +32,9 @@ pub fn rows(clang: &Program, toolkits: &[CudaVersion]) -> Result<ClangRows> {
             return Ok(clang_rows);
         }
     }
-    // Without clang's last row, every toolkit that is added later would get a wrong version.
+    // No known toolkit made clang select its newest PTX version, so the table lacks its last row.
+    // That is an error, because newer toolkits take the last row's PTX version and would get a
+    // wrong one.
     let error =
         clang.error(format_args!("chooses PTX {newest} for a toolkit that cuda.toml lacks"));
     Err(error.help("add that toolkit first; `verify --ptxas PATH` prints the entry"))
@@ -54,8 +62,9 @@ pub fn choice(clang: &Program, cuda: CudaVersion) -> Result<PtxVersion> {
     })
 }
 
-/// Writes into `root` as much of a toolkit as clang looks for. Before CUDA 9 there was a libdevice
-/// for each GPU.
+/// Creates a fake CUDA toolkit of version `cuda` in the directory `root`, with just the files that
+/// clang needs to detect a toolkit. There are two libdevice files because toolkits before CUDA 9
+/// had a separate libdevice for each GPU architecture.
 fn lay_out_toolkit(root: &Path, cuda: CudaVersion) -> io::Result<()> {
     for folder in ["bin", "include", "lib64", "nvvm/libdevice"] {
         fs::create_dir_all(root.join(folder))?;

@@ -1,5 +1,5 @@
-//! Finds out a release's NVPTX facts by running its llc or clang, and returns them in the same
-//! form as facts that were read from source.
+//! Determines the NVPTX features, CPUs and minimum PTX versions of an LLVM release by running its
+//! llc or clang. The result has the same form as data that is read from LLVM's source.
 
 use itertools::Itertools;
 
@@ -27,8 +27,9 @@ pub struct Cpu {
     pub turns_on_ptx: bool,
 }
 
-/// Measures the facts of the release that `backend` is from. A clang is also asked for its PTX
-/// version with each of `toolkits`.
+/// Runs the llc or clang `backend` to determine the NVPTX features, CPUs and minimum PTX versions
+/// of its LLVM release. For a clang, this also determines the PTX version that it selects for each
+/// CUDA version in `toolkits`.
 pub fn release(backend: &Backend, toolkits: &[CudaVersion]) -> Result<Listing> {
     let mut listing = Listing {
         tag: Some(backend.version()?),
@@ -53,12 +54,15 @@ pub fn release(backend: &Backend, toolkits: &[CudaVersion]) -> Result<Listing> {
     Ok(listing)
 }
 
-/// Measures each of the CPUs `names`. `help` is the back end's own list of features.
+/// Compiles an empty module for each CPU in `names` to determine its minimum PTX version and its
+/// `.target` directive. `help` is the back end's `-mattr=help` output, which tells which PTX
+/// versions exist.
 pub fn cpus(backend: &Backend, help: &Help, names: &[String]) -> Result<Vec<Cpu>> {
     let oldest = oldest_ptx(backend, help)?;
     let cpus = in_parallel(names, |name| with_oldest_ptx(backend, name, oldest))?;
-    // A back end that refuses too old a version keeps its minimums in C++, so no CPU enables a PTX
-    // feature. It must not be probed further: LLVM 24 takes exponential time on `-mattr=-ptx32`.
+    // If LLVM rejects a PTX version that is too old for the CPU, it keeps the minimum versions in
+    // C++ code, and no CPU enables a PTX feature. The test for that below must then be skipped,
+    // because it disables PTX features, and LLVM 24 takes exponential time on `-mattr=-ptx32`.
     if cpus.iter().any(|cpu| cpu.too_old_ptx == Some(TooOldPtx::Fatal)) {
         return Ok(cpus);
     }
@@ -76,9 +80,10 @@ fn oldest_ptx(backend: &Backend, help: &Help) -> Result<PtxVersion> {
     versions.min().ok_or_else(|| backend.program.error("lists no PTX version"))
 }
 
-/// Finds the minimum PTX version of the CPU `name` by asking for LLVM's `oldest` version. The back
-/// end either raises the version to the minimum, or refuses, and then its default is the minimum.
-/// The default alone would not do: before LLVM 22, sm_30 defaults to 6.0 and accepts 3.2.
+/// Finds the minimum PTX version of the CPU `name` by compiling with `oldest`, the oldest PTX
+/// version that this LLVM has. If LLVM accepts the request, the version that it emits is the
+/// minimum. If LLVM rejects the request, the CPU's default PTX version is the minimum. The default
+/// alone is not reliable: before LLVM 22, sm_30 defaults to PTX 6.0 but accepts 3.2.
 fn with_oldest_ptx(backend: &Backend, name: &str, oldest: PtxVersion) -> Result<Cpu> {
     let (emitted, too_old_ptx) = match backend.compile(name, &[ptx_flag(oldest, true)], "")? {
         Ok(emitted) if emitted.version == oldest => (emitted, None),
@@ -115,8 +120,9 @@ fn emit(backend: &Backend, cpu: &str, flags: &[FeatureFlag]) -> Result<Emitted> 
     backend.compile(cpu, flags, "")?.map_err(refused)
 }
 
-/// The feature that a row of the back end's help lists. The help shows no field, value or
-/// implication.
+/// Converts one feature from the back end's `-mattr=help` output to a `FeatureRow`. That output has
+/// only the name and description, so the C++ field, the value and the implied features are left
+/// empty.
 fn feature_row(row: HelpRow) -> FeatureRow {
     FeatureRow {
         def: None,
@@ -129,7 +135,8 @@ fn feature_row(row: HelpRow) -> FeatureRow {
     }
 }
 
-/// Adds a CPU for which the back end also lists a feature of the same name.
+/// Adds `cpu` to the processors in `listing`, along with its minimum PTX version. This handles the
+/// usual case, in which LLVM also has a target feature with the CPU's name, such as `sm_90`.
 fn add_processor(listing: &mut Listing, cpu: &Cpu) {
     let mut features = vec![cpu.name.clone()];
     if cpu.turns_on_ptx {
@@ -147,9 +154,10 @@ fn add_processor(listing: &mut Listing, cpu: &Cpu) {
     listing.processors.push(ProcessorRow { name, features, ..ProcessorRow::default() });
 }
 
-/// Adds a CPU that has no feature of its own name. If that name is an arch, the CPU is an alias of
-/// the one among `processors` that writes the same `.target`: in LLVM 24, `-mcpu=sm_101` and
-/// `-mcpu=sm_110` both write `.target sm_101`.
+/// Adds to `listing` a CPU for which LLVM has no target feature of the same name. If the name is an
+/// architecture, the CPU is recorded as an alias of the CPU in `processors` that writes the same
+/// `.target` directive. For example, in LLVM 24, `-mcpu=sm_101` and `-mcpu=sm_110` both write
+/// `.target sm_101`.
 fn add_cpu_without_feature(
     listing: &mut Listing,
     cpu: &Cpu,

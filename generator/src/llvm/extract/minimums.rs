@@ -1,4 +1,5 @@
-//! Each arch's minimum PTX, from the `switch` in NVPTXSubtarget.cpp of LLVM 22 and later.
+//! Reads the minimum PTX version of each architecture from `NVPTXSubtarget.cpp`. Since LLVM 22,
+//! these versions are in a C++ `switch` statement in that file, and no longer in `NVPTX.td`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
@@ -12,18 +13,26 @@ use super::validate::arch_named;
 use crate::runtime::{Arch, PtxVersion};
 use crate::support::diagnostic::{Diagnostic, Result, Text, list};
 
+/// The names that LLVM releases have given to the C++ function that returns the minimum PTX version
+/// of an architecture.
 const FUNCTIONS: [&str; 2] = ["getMinPTXVersionForSM", "minPTXVersion"];
 
-/// What spells the label of an arch, as in `SMA(90)`.
+/// The macros with which `NVPTXSubtarget.cpp` writes an architecture in a `case` label. For
+/// example, `SM(90)` is sm_90, `SMF(100)` is sm_100f and `SMA(90)` is sm_90a.
 const LABEL_MAKERS: [&str; 3] = ["SM", "SMF", "SMA"];
 
-/// In tokens. It keeps a file of brackets that never close from taking quadratic time.
+/// The maximum length of a C++ function signature, in tokens. It bounds the search for the closing
+/// parenthesis, which would otherwise take quadratic time on a file with many unclosed parentheses.
 const MAX_SIGNATURE: usize = 64;
 
-/// Past so many warnings the file is not a table that we know, and more would not help.
+/// The maximum number of warnings about the `switch` of minimum PTX versions. With more than this,
+/// the code is clearly not in a form that we understand, so reading stops with an error.
 const MAX_WARNINGS: usize = 100;
 
-/// Empty if there is no such function. What is not understood stays unknown, with a warning.
+/// Reads the minimum PTX version of each architecture from `text`, the contents of
+/// `NVPTXSubtarget.cpp`. The result is empty if the file has no function for these minimums, as
+/// before LLVM 22. An architecture whose code is not understood is left out, and a warning is added
+/// to `notes`.
 pub fn read(
     text: &Arc<Text>,
     features: &[FeatureRow],
@@ -46,20 +55,25 @@ pub fn read(
     Ok(table.minimums)
 }
 
-/// The indices of the tokens of a definition.
+/// The location of a C++ function definition, given as indices into the file's list of tokens.
 struct Function {
     name: usize,
-    /// The last parameter's name.
+    /// The index of the token that is the name of the function's last parameter.
     parameter: usize,
     brace: usize,
 }
 
+/// The state of the parser for the C++ `switch` that returns the minimum PTX version of each
+/// architecture.
 struct MinimumsSwitch<'r> {
     text: &'r Arc<Text>,
-    /// A label may be the `Value` of an arch's feature.
+    /// Maps the `Value` field of an architecture's feature in `NVPTX.td` to the names of the
+    /// features that have this value. It is needed because a `case` label may name an architecture
+    /// by that value.
     names_by_value: HashMap<&'r str, Vec<&'r str>>,
     labelled: BTreeSet<Arch>,
-    /// The archs whose labels fall through to the next statement.
+    /// The architectures whose `case` labels have been read but have no minimum PTX version yet,
+    /// because the labels fall through to a later statement.
     waiting: Vec<Arch>,
     minimums: BTreeMap<Arch, PtxVersion>,
     warnings: Vec<Diagnostic>,
@@ -155,7 +169,8 @@ impl MinimumsSwitch<'_> {
         if let Some(ptx) = returned {
             self.minimums.extend(self.waiting.drain(..).map(|arch| (arch, ptx)));
         } else if !self.waiting.is_empty() {
-            // Blame what was added to a plain `return`, not the `return`.
+            // If extra tokens follow `return N`, point the warning at the first extra token and not
+            // at the `return`.
             let after_return = match arm.body[..] {
                 ["return", _, _, ..] => arm.offset_after(arm.label.len() + 3),
                 _ => None,
@@ -183,7 +198,8 @@ impl MinimumsSwitch<'_> {
             }
             _ => {
                 let kind = cpp::unqualified(label)?.strip_prefix("GK_SM_")?;
-                // `GK_SM_32_` has its last `_` because a system header defines `SM_32`.
+                // Remove a trailing `_`. LLVM spells sm_32 as `GK_SM_32_`, because a system header
+                // defines the macro `SM_32`.
                 format!("sm_{}", kind.trim_end_matches('_'))
             }
         };
@@ -191,7 +207,9 @@ impl MinimumsSwitch<'_> {
     }
 }
 
-/// The name also occurs at calls; a definition has a body after its parameters.
+/// Returns the location of the function definition whose name is the token at index `name`. Returns
+/// `None` if no body follows the parameter list, which means that the name occurs in a call or a
+/// declaration.
 fn definition(tokens: &[Token<'_>], name: usize) -> Option<Function> {
     let nearby = &tokens[..tokens.len().min(name + MAX_SIGNATURE)];
     let parenthesis = cpp::closing(nearby, name + 1)?;
@@ -203,7 +221,8 @@ fn definition(tokens: &[Token<'_>], name: usize) -> Option<Function> {
     Some(Function { name, parameter: parenthesis - 1, brace })
 }
 
-/// What is between the braces of the `switch (parameter)` that the function starts with.
+/// If the body of `function` starts with a `switch` on the function's last parameter, returns the
+/// range of the tokens between the braces of that `switch`. Otherwise returns `None`.
 fn switch_at_start(tokens: &[Token<'_>], function: &Function) -> Option<Range<usize>> {
     let parameter = tokens[function.parameter].text;
     let start = function.brace + 1;
@@ -215,7 +234,9 @@ fn switch_at_start(tokens: &[Token<'_>], function: &Function) -> Option<Range<us
     Some(inside..cpp::closing(tokens, inside - 1)?)
 }
 
-/// Such as `llvm_unreachable("...")`, which stands where no arch leads.
+/// Returns whether `words` are a single function call with no argument or a one-token argument,
+/// such as `llvm_unreachable("...")`. LLVM puts such calls in code that no valid architecture
+/// reaches, so they need no warning.
 fn is_call(words: &[&str]) -> bool {
     let Some(parenthesis) = words.iter().position(|word| *word == "(") else { return false };
     let is_named = cpp::unqualified(&words[..parenthesis]).is_some_and(|name| name != "return");

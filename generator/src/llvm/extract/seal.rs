@@ -1,5 +1,7 @@
-//! The seal of an extract: a comment with the hash of the rest of its text. It shows an edit or a
-//! bad merge. It is no signature: anyone can compute it, or delete it.
+//! Writes and checks the seal of a generated `extract.td`, the file that stores the NVPTX data of
+//! one LLVM release. The seal is a `// Seal: HASH` comment with a checksum of the file's records.
+//! It detects accidental edits and bad merges, but not tampering, because anyone can recompute or
+//! delete it.
 
 use std::sync::Arc;
 
@@ -9,14 +11,16 @@ use regex_lite::Regex;
 use crate::llvm::source::sha256;
 use crate::support::diagnostic::{Result, Text};
 
-/// The line that seals `content`.
+/// Returns the comment line `// Seal: HASH` that holds the checksum of `content`.
 pub fn line_for(content: &str) -> String {
     format!("// Seal: {}\n", hash(content))
 }
 
-/// Fails if `text` does not match its seal. Text that has no seal passes.
+/// Fails if `text` has a `// Seal: HASH` comment whose checksum does not match the text. Text
+/// without such a comment passes.
 pub fn check(text: &Arc<Text>) -> Result<()> {
-    // A formatter may move the blanks of a comment.
+    // The pattern allows any spacing in the `// Seal:` comment, because a code formatter may have
+    // changed the spacing.
     let seal = Regex::new(r"(?i)(?:^|[\r\n])[ \t]*(//+[ \t]*seal[ \t]*:)[ \t]*(\S*)");
     let Some(parts) = seal.expect("a valid pattern").captures(&text.content) else { return Ok(()) };
     let offset = parts.get(1).map_or(0, |start| start.start());
@@ -27,8 +31,9 @@ pub fn check(text: &Arc<Text>) -> Result<()> {
     Err(text.place(offset).error(message).help("restore it from git, or vendor the tag again"))
 }
 
-/// The hash of the words outside comment lines, so that line ends, indentation and comments do not
-/// count.
+/// Computes the SHA-256 checksum of `content`, ignoring lines that are `//` comments and all
+/// differences in whitespace. Changing line endings, indentation or comment lines therefore does
+/// not change the checksum.
 fn hash(content: &str) -> String {
     let lines = content.split(['\r', '\n']).filter(|line| !line.trim_start().starts_with("//"));
     let words = lines.flat_map(str::split_whitespace).join(" ");

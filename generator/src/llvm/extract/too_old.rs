@@ -1,4 +1,5 @@
-//! What LLVM does when it is asked for a PTX version below the CPU's minimum.
+//! Determines what an LLVM release does when the requested PTX version is below the minimum for the
+//! selected CPU, as with `-mcpu=sm_89 -mattr=+ptx70`.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -8,11 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::cpp::{interference, texts, tokens};
 use crate::support::diagnostic::{Result, Text};
 
+/// What LLVM does when the requested PTX version is below the minimum for the selected CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TooOldPtx {
-    /// LLVM emits the minimum version, and says nothing.
+    /// LLVM silently emits the CPU's minimum PTX version instead of the older version that was
+    /// requested.
     Raised,
+    /// LLVM stops with a fatal error because the requested PTX version is too old for the CPU.
     Fatal,
 }
 
@@ -34,8 +38,10 @@ impl FromStr for TooOldPtx {
     }
 }
 
-/// Finds out from NVPTXSubtarget.cpp what LLVM does: `Fatal` if the file stops with an error when
-/// `PTXVersion` is below some variable, and else `None` for unknown.
+/// Determines from the text of `NVPTXSubtarget.cpp` what LLVM does when the requested PTX version
+/// is too old for the CPU. Returns `Fatal` if the file has a check such as `if (PTXVersion <
+/// MinVersion) report_fatal_error(...)`. Otherwise returns `None`, which means that the behaviour
+/// is unknown.
 pub fn read(subtarget: &Arc<Text>) -> Result<Option<TooOldPtx>> {
     let tokens = tokens(subtarget)?;
     let words = texts(&tokens);

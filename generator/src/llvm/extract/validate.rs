@@ -1,4 +1,6 @@
-//! Checks a `Listing` and turns its names into archs and versions. Nothing is dropped in silence.
+//! Validates the raw data that was read about an LLVM release (a `Listing`) and converts it to a
+//! `Release`, in which names such as `sm_90` and `ptx80` are typed architectures and PTX versions.
+//! Every entry that cannot be converted is reported with a warning.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
@@ -8,38 +10,49 @@ use crate::llvm::source::{Compiler, NVPTX_DIR, Tag};
 use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::support::diagnostic::{Diagnostic, Place, Result};
 
-/// The most features, processors or aliases of one release. LLVM 23 has 74 features. The order of
-/// the features takes room that grows with the square of their number.
+/// The maximum number of features, of processors and of aliases that one LLVM release may define.
+/// For comparison, LLVM 23 has 74 features. The limit exists because the memory needed for the
+/// implications between features grows quadratically with their number.
 const MAX_ROWS: usize = 500;
 
+/// The validated NVPTX data of one LLVM release: its features, CPUs, aliases and minimum PTX
+/// versions.
 #[derive(Clone, Debug)]
 pub struct Release {
-    /// The release's tag, or else the path that it was read from. Only for messages.
+    /// The name by which diagnostics refer to this LLVM release: its tag or, if the tag is unknown,
+    /// the path that it was read from.
     pub name: String,
     pub tag: Option<Tag>,
     pub measured: Option<Compiler>,
-    /// The hash of NVPTX.td.
+    /// The SHA-256 hash of the release's `NVPTX.td`, if it was recorded.
     pub sha256: Option<String>,
-    /// The git commit that a snapshot of LLVM's main branch was read at, if git knew it.
+    /// For a snapshot of LLVM's main branch, the git commit that it was read from. `None` for a
+    /// tagged release, or if the commit could not be determined.
     pub commit: Option<String>,
-    /// Each feature, with the features of its own kind that the release says it implies.
+    /// Maps each target feature to the features that LLVM declares it to imply. Only implications
+    /// between two architectures or between two PTX versions are kept.
     pub features: BTreeMap<Feature, Vec<Feature>>,
     pub cpus: BTreeSet<Arch>,
-    /// Each CPU name that is an alias, and the arch that it stands for.
+    /// Maps each CPU name that is an alias to the architecture that it stands for, such as sm_101
+    /// to sm_110.
     pub aliases: BTreeMap<Arch, Arch>,
-    /// The CPUs that by default write another arch's name in the `.target` directive, each with
-    /// that name. [`Release::knows_default_targets`] tells whether the map is complete.
+    /// Maps a CPU to the architecture that LLVM by default writes for it in the PTX `.target`
+    /// directive, for the CPUs where the two differ. [`Release::knows_default_targets`] tells
+    /// whether the map is complete.
     pub default_targets: BTreeMap<Arch, Arch>,
     pub minimums: BTreeMap<Arch, PtxVersion>,
-    /// Whether a CPU turns on its minimum PTX feature, as sm_89 does `ptx78`. `None` is unknown,
-    /// here and in `too_old_ptx`.
+    /// Whether selecting a CPU also enables the feature of its minimum PTX version, as
+    /// `-mcpu=sm_89` enables `ptx78` up to LLVM 21. `None` if this is unknown.
     pub cpu_turns_on_ptx: Option<bool>,
+    /// What LLVM does when the requested PTX version is below the CPU's minimum. `None` if this is
+    /// unknown.
     pub too_old_ptx: Option<TooOldPtx>,
     pub clang: ClangRows,
 }
 
-/// The feature called `name`. Only LLVM's own spelling counts: `sm90` would be another feature than
-/// `sm_90`.
+/// Parses `name` as an architecture or PTX feature. Only LLVM's exact spelling is accepted, such as
+/// `sm_90` or `ptx80`. A variant such as `sm90` gives `None`, because LLVM would treat it as a
+/// different feature.
 pub fn feature_named(name: &str) -> Option<Feature> {
     name.parse().ok().filter(|feature: &Feature| feature.to_string() == name)
 }
@@ -53,12 +66,14 @@ pub fn same_kind(a: Feature, b: Feature) -> bool {
 }
 
 impl Release {
-    /// The release as outputs name it: never by its path.
+    /// Returns the name of this LLVM release for use in generated files and reports: its tag, or
+    /// "an LLVM of unknown version". The local path that the release was read from is never used.
     pub fn title(&self) -> String {
         self.tag.map_or_else(|| "an LLVM of unknown version".to_owned(), |tag| tag.to_string())
     }
 
-    /// Checks `listing` and makes a release of it. `path` names the release if it has no tag.
+    /// Validates `listing`, the raw data that was read about an LLVM release, and converts it to a
+    /// `Release`. If the release's tag is unknown, `path` is used as its name in diagnostics.
     pub fn validate(listing: &Listing, path: &str, notes: &mut Vec<Diagnostic>) -> Result<Release> {
         let name = listing.tag.map_or_else(|| path.to_owned(), |tag| tag.to_string());
         if !listing.features.iter().any(|row| feature_named(&row.name).is_some()) {
@@ -68,8 +83,10 @@ impl Release {
         check_size(&name, "features", listing.features.iter().map(|row| &row.place))?;
         check_size(&name, "processors", listing.processors.iter().map(|row| &row.place))?;
         check_size(&name, "aliases", listing.aliases.iter().map(|row| &row.place))?;
-        // The first measured extracts recorded neither the CPUs' PTX features nor `too_old_ptx`.
-        // Later extracts record at least one of the two.
+        // When older versions of this program stored a release by running llc or clang, they
+        // recorded neither the PTX features that CPUs enable nor `too_old_ptx`. Newer versions
+        // record at least one of the two. So in the older data, a CPU without a PTX feature means
+        // "unknown" and not "enables none".
         let shows_cpu_features = listing.measured.is_none() || listing.too_old_ptx.is_some();
         let release = Release {
             name,
@@ -92,8 +109,9 @@ impl Release {
         Ok(validator.release)
     }
 
-    /// Whether we know which `.target` each CPU writes by default. A GPU with two names may be
-    /// written under either, and LLVM decides that in C++ that we do not read.
+    /// Returns whether we know the `.target` directive that LLVM writes by default for every CPU.
+    /// For a GPU with two names, such as sm_101 and sm_110, LLVM picks the name in C++ code that we
+    /// do not parse. So if the release has aliases, we know this only if we ran its llc or clang.
     pub fn knows_default_targets(&self) -> bool {
         self.measured.is_some() || self.aliases.is_empty()
     }
@@ -102,7 +120,8 @@ impl Release {
         self.features.keys().filter_map(|feature| feature.arch())
     }
 
-    /// Whether the release has `feature`, as a feature or, for an arch, as an alias.
+    /// Returns whether this LLVM release defines `feature` as a target feature. An architecture
+    /// that the release defines only as a CPU alias counts too.
     pub fn has(&self, feature: Feature) -> bool {
         let is_alias = feature.arch().is_some_and(|arch| self.aliases.contains_key(&arch));
         is_alias || self.features.contains_key(&feature)
@@ -118,21 +137,25 @@ fn check_size<'l>(
     Err(Diagnostic::error(format!("{release} is over the limit of {MAX_ROWS} {what}")).at(place))
 }
 
-/// The archs and PTX versions that turning on a feature comes to.
+/// The architectures and PTX versions that are enabled as a result of enabling an LLVM target
+/// feature.
 #[derive(Clone, Default)]
 struct Effect {
-    /// The feature itself or, if it is neither an arch nor a PTX version, the archs and PTX
-    /// versions that it implies.
+    /// For a feature that is an architecture or a PTX version, this holds just that feature. For
+    /// any other feature, it holds the architectures and PTX versions that the feature implies.
     features: BTreeSet<Feature>,
     newest_ptx: Option<PtxVersion>,
 }
 
-/// Fills a release row by row, and warns of each row that it cannot take as it is.
+/// Builds a `Release` from the raw features, processors and aliases of an LLVM release, one entry
+/// at a time. It adds a warning for each entry that is repeated, inconsistent or not representable.
 struct Validator<'v> {
     release: Release,
-    /// The effect of each feature so far, by its name.
+    /// Maps the name of each feature processed so far to the architectures and PTX versions that
+    /// the feature enables.
     effects: HashMap<&'v str, Effect>,
-    /// The names of the processors and aliases so far.
+    /// The names of the processors and CPU aliases processed so far, which are used to detect
+    /// repeated names.
     cpu_names: HashSet<&'v str>,
     notes: &'v mut Vec<Diagnostic>,
 }
@@ -165,7 +188,8 @@ impl<'v> Validator<'v> {
         }
     }
 
-    /// Adds a warning at `place`. `subject` takes the place of the `{}` in `sentence`.
+    /// Adds a warning at the source location `place`. The message is `sentence` with its `{}`
+    /// replaced by `subject`.
     fn warn(&mut self, place: &Option<Place>, subject: impl Display, sentence: &'static str) {
         let message = sentence.replacen("{}", &subject.to_string(), 1);
         let warning = Diagnostic::warning(format!("{}: {message}", self.release.name));
@@ -206,7 +230,7 @@ impl<'v> Validator<'v> {
         }
         self.release.features.insert(feature, edges);
         let newest_ptx = match feature {
-            Feature::Ptx(own) => implied.newest_ptx.max(Some(own)),
+            Feature::Ptx(version) => implied.newest_ptx.max(Some(version)),
             Feature::Arch(_) => implied.newest_ptx,
         };
         self.effects.insert(&row.name, Effect { features: BTreeSet::from([feature]), newest_ptx });
@@ -236,7 +260,9 @@ impl<'v> Validator<'v> {
         if let Some(ptx) = effect.newest_ptx {
             self.release.minimums.insert(arch, ptx);
             self.release.cpu_turns_on_ptx = Some(true);
-            // Of the PTX features that are on, LLVM takes the newest.
+            // If several PTX features are enabled, LLVM uses the newest. This CPU enables the
+            // feature of its minimum PTX version, so a request for an older version is silently
+            // raised to that minimum.
             self.release.too_old_ptx.get_or_insert(TooOldPtx::Raised);
         }
     }

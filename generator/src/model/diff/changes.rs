@@ -1,4 +1,5 @@
-//! What changed between two sets of facts, and which of that breaks users.
+//! Computes how NVPTX support differs between an old and a new LLVM release, and which of the
+//! differences can break users' builds.
 
 use std::collections::BTreeMap;
 
@@ -18,24 +19,32 @@ pub struct Changes {
     pub archs_removed: Vec<Feature>,
     pub ptx_added: Vec<Feature>,
     pub ptx_removed: Vec<Feature>,
-    /// The minimum PTX of each added arch.
+    /// The minimum PTX version of each architecture that the new LLVM release adds. The value is
+    /// `None` if the release does not specify one.
     pub new_minimums: BTreeMap<Feature, Option<PtxVersion>>,
     pub minimums_changed: Vec<Change<Option<PtxVersion>>>,
-    /// Archs whose minimum one side states and the other does not.
+    /// The architectures for which only one of the two compared LLVM releases specifies a minimum
+    /// PTX version, so that it is unknown whether the minimum changed.
     pub minimums_unknown: Vec<Change<Option<PtxVersion>>>,
     pub aliases_changed: Vec<Change<Option<Arch>>>,
-    /// The CPUs for which LLVM by default writes another arch in the `.target` directive than before.
+    /// The CPUs for which the two LLVM releases by default write different architectures in the PTX
+    /// `.target` directive.
     pub default_targets_changed: Vec<Change<Arch>>,
     pub implications_changed: Vec<Change<Vec<Feature>>>,
-    /// The toolkits for which clang's PTX version changed. Only where both sides have clang's rows.
+    /// The CUDA toolkits for which the old and the new clang select different PTX versions. A
+    /// toolkit is listed only if the PTX version is known for both releases.
     pub clang_changed: Vec<Change<Option<PtxVersion>, CudaVersion>>,
-    /// One sentence for each change in the handling of PTX versions that breaks no build.
+    /// Describes each harmless change in how LLVM handles PTX versions, such as a fatal error that
+    /// no longer occurs. Each entry is a sentence for the report.
     pub behaviour_changed: Vec<String>,
-    /// One sentence for each change that can break a build that worked.
+    /// Describes each change that can break a build that worked with the old LLVM release. Each
+    /// entry is a sentence for the report.
     pub breaking: Vec<String>,
-    /// One sentence for each thing that may have changed too, but that a side does not tell.
+    /// Describes each aspect of LLVM that may also have changed but was not compared, because we
+    /// lack that information for one or both releases. Each entry is a sentence for the report.
     pub not_compared: Vec<String>,
-    /// `None` unless the intrinsics of both sides were measured.
+    /// The changes to NVVM intrinsics. `None` unless results of the `measure` command are stored
+    /// for both LLVM releases.
     #[serde(flatten)]
     pub intrinsics: Option<IntrinsicChanges>,
 }
@@ -47,7 +56,8 @@ pub struct Change<T, N = Feature> {
     pub new: T,
 }
 
-/// What one side's LLVM says of an arch.
+/// How one of the two compared LLVM releases defines an architecture: as a target feature, as an
+/// alias or not at all, and with which minimum PTX version.
 #[derive(Clone, Copy, Default)]
 struct ArchInLlvm {
     is_feature: bool,
@@ -73,7 +83,8 @@ fn archs(facts: &Facts) -> BTreeMap<Feature, ArchInLlvm> {
     facts.archs.iter().map(|row| (Feature::Arch(row.name), ArchInLlvm::of(row))).collect()
 }
 
-/// LLVM's features, each with its direct implications as rustc's table has them.
+/// Maps each LLVM target feature in `facts` to the features that it would directly imply in rustc's
+/// feature table.
 fn edges(facts: &Facts) -> Edges {
     let archs = facts.archs.iter().map(|row| (Feature::Arch(row.name), &row.implies));
     let ptx = facts.ptx.iter().map(|row| (row.name, &row.implies));
@@ -84,14 +95,16 @@ fn edges(facts: &Facts) -> Edges {
     Order::from_edges(&in_llvm).edges_for_rustc(&features, &features, &renames)
 }
 
-/// The archs, then the PTX versions, that are in `these` and not in `those`.
+/// Returns the features that are in `these` but not in `those`, as two lists: first the
+/// architectures, and second the PTX versions.
 fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
     let only = these.keys().filter(|feature| !those.contains_key(feature));
     only.partition(|feature| feature.arch().is_some())
 }
 
-/// Whether `facts` tell which `.target` each CPU writes. LLVM's source does not tell that for a GPU
-/// with two names, so a release with aliases must have been measured with a tool.
+/// Returns whether `facts` record the `.target` directive that LLVM writes for every CPU. For a GPU
+/// with two names, such as sm_101 and sm_110, we cannot tell that from LLVM's source. So a release
+/// that has aliases qualifies only if its data came from running llc or clang.
 fn knows_default_targets(facts: &Facts) -> bool {
     let has_aliases = facts.archs.iter().any(|row| row.alias_of.is_some());
     !has_aliases || facts.releases.iter().all(|release| release.measured)
@@ -99,8 +112,9 @@ fn knows_default_targets(facts: &Facts) -> bool {
 
 type IsKnown = fn(&Facts) -> bool;
 
-/// The facts that a side may lack, depending on how its release was pinned, each with a test of
-/// whether the side has it.
+/// The kinds of information that may be missing for an LLVM release, depending on whether its data
+/// came from source code, llc or clang. Each entry is a description for the report's "Not compared"
+/// section, and a function that tests whether the information is present.
 const MAY_BE_UNKNOWN: [(&str, IsKnown); 6] = [
     ("The minimum PTX versions", |facts| archs(facts).values().any(|arch| arch.minimum.is_some())),
     ("The implications that LLVM states itself, which no tool shows", |facts| {
@@ -218,8 +232,9 @@ impl Changes {
     }
 
     fn compare_implications(&mut self, old: &Edges, new: &Edges) {
-        // If a feature of both sides no longer implies another, that shows in a direct edge among
-        // the features of both sides.
+        // Restrict the old implications to the features that both releases have. It is enough to
+        // check the direct implications among those features: if an indirect implication was lost,
+        // then a direct one along its path was lost too.
         let common = Order::from_edges(old).edges(|feature| new.contains_key(&feature));
         let new_order = Order::from_edges(new);
         for (&name, implied) in &common {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use crate::measure::intrinsics::{IntrinsicChanges, PREFIX, family};
 use crate::support::markdown::{bullets, names, section, table};
 
-/// A list of more names than this is shown as a count and the names' common prefix.
+/// The maximum number of intrinsic names that are listed individually for one group. A larger group
+/// is shown as a count and the common prefix of its names.
 const MOST_NAMES_SHOWN: usize = 8;
 
 /// The sections for the changes that can break existing IR: intrinsics that were removed, and
@@ -27,8 +28,9 @@ pub fn harmless(changes: &IntrinsicChanges) -> String {
         + &section("Intrinsics added", &folded(&changes.intrinsics_added))
 }
 
-/// A table of where intrinsics worked before and where they work now. The intrinsics of one family
-/// that changed in the same way share a row.
+/// Formats a Markdown table of the intrinsics whose supported architectures or PTX versions
+/// changed, with the old and the new support. Intrinsics share a row if they changed in the same
+/// way and their names have the same first component, such as `mma`.
 fn changed_support(changes: &IntrinsicChanges) -> String {
     if changes.intrinsics_changed.is_empty() {
         return String::new();
@@ -52,14 +54,17 @@ fn folded(intrinsics: &[String]) -> String {
     format!("<details><summary>{count} added, by family</summary>\n\n{families}\n</details>\n")
 }
 
-/// A Markdown list with one item for each family among `intrinsics`.
+/// Formats `intrinsics` as a Markdown list with one item for each family. A family is the
+/// intrinsics whose names have the same first component after `llvm.nvvm.`, such as `mma`.
 fn by_family(intrinsics: &[String]) -> String {
     let short_names = intrinsics.iter().map(|name| without_prefix(name));
     let families = short_names.into_group_map_by(|name| family(name));
     bullets(families.into_iter().sorted().map(|(_, group)| summary(&group)))
 }
 
-/// Lists the names of one family, or counts them if there are many: "28 of `tcgen05.ld.red.*`".
+/// Formats a group of intrinsic names that start with the same component. A small group is listed
+/// in full. A large group is shown as a count and the common prefix, as in "28 of
+/// `tcgen05.ld.red.*`".
 fn summary(group: &[&str]) -> String {
     if group.len() <= MOST_NAMES_SHOWN {
         return names(group);

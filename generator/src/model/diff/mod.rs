@@ -1,4 +1,5 @@
-//! Compares two LLVM releases, and writes the page that `diff` prints.
+//! Compares two LLVM releases, and formats the differences as the Markdown report that the `diff`
+//! command prints.
 
 pub mod changes;
 pub mod intrinsics_page;

@@ -1,5 +1,5 @@
-//! The changes of an LLVM bump in words: the Markdown of `diff`, and the short form that `regen`
-//! prints.
+//! Formats the NVPTX differences between two LLVM releases as text: the Markdown report of the
+//! `diff` command, and the short summary that the `regen` command prints.
 
 use std::fmt::Display;
 
@@ -9,7 +9,8 @@ use crate::runtime::{Feature, PtxVersion};
 use crate::support::diagnostic::{list, or_unknown};
 use crate::support::markdown::{bullets, names, section, table, text};
 
-/// The whole page of `diff`, for the releases called `old` and `new`. What breaks users comes first.
+/// Formats the complete Markdown report of the `diff` command. `old` and `new` are the names of the
+/// two LLVM releases, for the title. Changes that can break users' builds are listed first.
 pub fn markdown(changes: &Changes, old: &str, new: &str) -> String {
     let mut breaking = section("Breaks users", &bullets(&changes.breaking));
     let mut harmless = details(changes);
@@ -68,7 +69,8 @@ pub fn details(changes: &Changes) -> String {
     sections.iter().map(|(title, body)| section(title, body)).collect()
 }
 
-/// Like the other pieces of a section below, this is empty if there is nothing to list.
+/// Formats `features` as one line of Markdown. Returns an empty string if there are no features, so
+/// that the report omits the section.
 fn features(features: &[Feature]) -> String {
     if features.is_empty() {
         return String::new();

@@ -1,4 +1,5 @@
-//! What changed in any LLVM target between two checkouts.
+//! Computes how the features and processors of any LLVM target, such as X86 or AArch64, differ
+//! between two LLVM checkouts.
 
 use std::collections::BTreeMap;
 
@@ -7,16 +8,18 @@ use serde::Serialize;
 
 use crate::llvm::extract::target::Target;
 
-/// The changes of all targets. The fields are the keys of `diff --target all --json`.
+/// The differences in all targets between two LLVM checkouts. The field names are the JSON keys in
+/// the output of `diff --target all --json`.
 #[derive(Serialize)]
 pub struct AllTargetChanges {
     pub targets_added: Vec<String>,
     pub targets_removed: Vec<String>,
-    /// The changes of each target that both sides have.
+    /// The differences in each target that exists in both LLVM checkouts.
     pub targets: Vec<TargetChanges>,
 }
 
-/// The changes of one target. The fields are the keys of `diff --target --json`.
+/// The differences in one target, such as X86, between two LLVM checkouts. The field names are the
+/// JSON keys in the output of `diff --target NAME --json`.
 #[derive(Serialize)]
 pub struct TargetChanges {
     pub target: String,
@@ -28,18 +31,22 @@ pub struct TargetChanges {
     pub processors_changed: Vec<Relisted>,
 }
 
-/// A feature or processor whose own list of features changed what it turns on. A feature or
-/// processor that only inherits a change does not count, so that each change shows once.
+/// A feature or processor that enables different features in the new LLVM because its definition
+/// lists different features. One that changes only indirectly, through a feature that it lists, is
+/// not included. This way each change is reported once, where it was made.
 #[derive(Serialize)]
 pub struct Relisted {
     pub name: String,
-    /// The features that are now in its list, and that it did not turn on before.
+    /// The features that the new definition lists directly, and that the old definition did not
+    /// enable either directly or indirectly.
     pub gained: Vec<String>,
-    /// The features that were in its list, and that it does not turn on now.
+    /// The features that the old definition listed directly, and that the new definition does not
+    /// enable either directly or indirectly.
     pub lost: Vec<String>,
 }
 
-/// The features or the processors of one side, each with the features that it lists.
+/// Either all features or all processors of a target in one of the two compared LLVM checkouts.
+/// Each is mapped to the features that its definition lists directly.
 struct Side<'t> {
     target: &'t Target,
     lists: BTreeMap<&'t String, &'t Vec<String>>,
@@ -79,7 +86,8 @@ impl<'t> Side<'t> {
         names.filter(|name| !other.lists.contains_key(name)).cloned().collect()
     }
 
-    /// The features that `name` lists on this side, and does not turn on on the `other` side.
+    /// Returns the features that the feature or processor `name` lists directly in this LLVM
+    /// checkout, but does not enable, even indirectly, in the `other` checkout.
     fn listed_beyond(&self, other: &Side<'_>, name: &String) -> Vec<String> {
         let turned_on = other.target.turned_on(other.lists[name]);
         let beyond = self.lists[name].iter().filter(|listed| !turned_on.contains(listed.as_str()));

@@ -1,4 +1,5 @@
-//! The Markdown of `diff --target`.
+//! Formats the Markdown report of `diff --target`, which lists how the features and processors of
+//! an LLVM target, such as X86, differ between two checkouts.
 
 use crate::model::diff::target_changes::{AllTargetChanges, Relisted, TargetChanges};
 use crate::support::diagnostic::list;
@@ -12,7 +13,8 @@ pub fn markdown(changes: &TargetChanges, old: &str, new: &str) -> String {
     format!("## {} changes from {} to {}\n{body}", text(&changes.target), text(old), text(new))
 }
 
-/// The targets that did not change share one line.
+/// Formats the Markdown report of `diff --target all` for the LLVM checkouts named `old` and `new`.
+/// Each changed target gets a section, and the unchanged targets are named together on one line.
 pub fn all_markdown(all: &AllTargetChanges, old: &str, new: &str) -> String {
     let (same, changed): (Vec<&TargetChanges>, Vec<&TargetChanges>) =
         all.targets.iter().partition(|changes| body(changes).is_empty());

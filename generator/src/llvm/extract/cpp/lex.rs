@@ -1,4 +1,5 @@
-//! Splits C++ into tokens without being fooled by comments and strings.
+//! Splits C++ source into tokens. Comments are skipped and each string literal is a single token,
+//! so text inside them is never mistaken for code.
 
 use std::sync::Arc;
 
@@ -13,7 +14,8 @@ use nom::{IResult, Parser};
 use crate::llvm::tablegen::limits::TOKENS;
 use crate::support::diagnostic::{Result, Text};
 
-/// A word, a literal, a whole preprocessor line, `::`, or one other character.
+/// One C++ token: an identifier or number, a string or character literal, an entire preprocessor
+/// directive, `::`, or any other single character.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'t> {
     pub text: &'t str,
@@ -21,7 +23,8 @@ pub struct Token<'t> {
 }
 
 impl<'t> Token<'t> {
-    /// The words after the `#` of a preprocessor line; `None` for any other token.
+    /// If this token is a preprocessor directive, returns the tokens after its `#`, such as
+    /// `["define", "X", "1"]`. Returns `None` for any other token.
     pub fn directive(&self) -> Option<Vec<&'t str>> {
         let line = self.text.strip_prefix('#')?;
         let (_, words) = many0(preceded(trivia, word)).parse(line).ok()?;
@@ -54,7 +57,8 @@ pub fn texts<'t>(tokens: &[Token<'t>]) -> Vec<&'t str> {
     tokens.iter().map(|token| token.text).collect()
 }
 
-/// A backslash that joins two lines. Compilers allow spaces after it.
+/// Parses a line continuation, which is a backslash at the end of a line. Like C++ compilers, this
+/// allows spaces between the backslash and the line break.
 fn splice(input: &str) -> IResult<&str, &str> {
     recognize((char('\\'), space0, line_ending.or(tag("\r")))).parse(input)
 }
@@ -70,8 +74,8 @@ fn trivia(input: &str) -> IResult<&str, usize> {
     many0_count(alt((multispace1, splice, comment))).parse(input)
 }
 
-/// A preprocessor line, from its `#` to the end of the line, which a comment or a splice may put
-/// off.
+/// Parses a preprocessor directive, from its `#` to the end of the line. The directive extends over
+/// several lines if it contains a backslash continuation or a multi-line comment.
 fn directive(input: &str) -> IResult<&str, &str> {
     let part = alt((splice, comment, preceded(not(line_break), word)));
     recognize((char('#'), many0_count(part))).parse(input)

@@ -1,4 +1,6 @@
-//! Just enough of C++ to read two tables, and to tell when they are not what they seem.
+//! A minimal C++ parser for two `switch` statements in LLVM's source: the minimum PTX version of
+//! each architecture, and the PTX version that clang selects for each CUDA toolkit. It also detects
+//! preprocessor directives that could change the meaning of those statements.
 
 mod lex;
 mod preprocessor;
@@ -18,7 +20,8 @@ pub fn ptx_number(digits: &str) -> Option<PtxVersion> {
     digits.parse().ok().filter(|_| is_decimal)
 }
 
-/// The last part of a qualified name: `C` of `A::B::C`. `None` if the words are no such name.
+/// Returns the last component of the qualified C++ name that the tokens `words` spell, such as `C`
+/// for `A::B::C`. Returns `None` if the tokens do not have the form of a name.
 pub fn unqualified<'t>(words: &[&'t str]) -> Option<&'t str> {
     let (name, scopes) = words.split_last()?;
     scopes.chunks(2).all(|scope| matches!(scope, [_, "::"])).then_some(name)

@@ -1,13 +1,16 @@
-//! Finds the preprocessor lines that could change a table. None is carried out: what a condition
-//! or an include comes to depends on files and flags that we do not have.
+//! Finds preprocessor directives that could change the meaning of a piece of C++ code. Directives
+//! are only detected and never evaluated, because the result of an `#if` or `#include` depends on
+//! headers and compiler flags that we do not have.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Token;
 
-/// A preprocessor line that could make `tokens[table]` mean something else than it says. The caller
-/// answers for the macros in `known`, so their `#define` and `#undef` do not count.
+/// Returns a preprocessor directive that could change the meaning of the code `tokens[table]`, if
+/// there is one. That is a directive inside the code, an `#if` around the code, or an earlier
+/// `#define` of a name that the code uses. A `#define` or `#undef` of a macro in `known` is
+/// ignored, because the caller interprets those macros itself.
 pub fn interference<'t>(
     tokens: &[Token<'t>],
     table: Range<usize>,

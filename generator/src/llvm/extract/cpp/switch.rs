@@ -1,28 +1,35 @@
-//! Brackets, and the arms of a `switch`.
+//! Matches brackets in a list of C++ tokens, and splits the body of a `switch` statement into its
+//! cases.
 
 use super::Token;
 
-/// A label and the statements up to the next one. Braces and semicolons are left out.
+/// One case of a C++ `switch`: a label and the statements up to the next label. Braces and
+/// semicolons are omitted from its tokens.
 pub struct Arm<'t> {
-    /// The words before the colon, such as `case` and `5`. All the words, if there is no colon.
+    /// The tokens of the label, before the colon, such as `case` and `5`. If the case has no colon,
+    /// as with a macro call that expands to a case, this holds all of its tokens.
     pub label: Vec<&'t str>,
-    /// The words after the colon. Empty if the arm falls through.
+    /// The tokens of the statements after the label's colon. Empty if the case only falls through
+    /// to the next case.
     pub body: Vec<&'t str>,
     pub label_offset: usize,
     pub body_offset: usize,
-    /// The offset of each of the arm's words, the colon too.
+    /// The byte offset in the source file of each token of this case: the label, the colon and the
+    /// body.
     offsets: Vec<usize>,
 }
 
 impl Arm<'_> {
-    /// The offset of the word that follows the arm's first `words` words; `None` if it has no more.
+    /// Returns the byte offset in the source file of the token that follows the first `words`
+    /// tokens of this case, or `None` if the case has no more tokens.
     pub fn offset_after(&self, words: usize) -> Option<usize> {
         self.offsets.get(words).copied()
     }
 }
 
-/// Splits the inside of a `switch` before each of `openers` that is in no bracket. What stands
-/// before the first opener is an arm too, so every token is in an arm.
+/// Splits the body of a `switch` into its cases. A new case starts at each token in `openers`, such
+/// as `case` or `default`, that is not inside parentheses or braces. Any code before the first such
+/// token is returned as a case too, so that no code is overlooked.
 pub fn arms<'t>(tokens: &[Token<'t>], openers: &[&str]) -> Vec<Arm<'t>> {
     let mut depth = 0;
     let parts = tokens.chunk_by(|before, token| {
@@ -53,7 +60,8 @@ fn nesting(token: &Token<'_>) -> isize {
     }
 }
 
-/// The index of the partner of the bracket at `open`.
+/// Returns the index of the `)` or `}` that closes the bracket at index `open`, or `None` if the
+/// bracket is never closed.
 pub fn closing(tokens: &[Token<'_>], open: usize) -> Option<usize> {
     let mut depth = 0;
     (open..tokens.len()).find(|index| {
@@ -62,7 +70,8 @@ pub fn closing(tokens: &[Token<'_>], open: usize) -> Option<usize> {
     })
 }
 
-/// The index of the innermost bracket that is still open just before `index`.
+/// Returns the index of the innermost `(` or `{` that is still unclosed just before the token at
+/// `index`, or `None` if there is none.
 pub fn opening(tokens: &[Token<'_>], index: usize) -> Option<usize> {
     let mut depth = 0;
     tokens[..index].iter().rposition(|token| {

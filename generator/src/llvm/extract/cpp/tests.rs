@@ -1,6 +1,10 @@
-//! Edits the two C++ fixtures at random. Each fact must come out right, or unknown with a warning.
+//! Property tests for the two parsers of C++ `switch` statements: the one for minimum PTX versions
+//! and the one for clang's PTX version for each CUDA toolkit. The tests edit a fixture's `switch`
+//! at random, and require the parser to return the right PTX version for each label or else to
+//! report a warning or an error.
 //!
-//! What is right comes from running the edited lines one by one, with no code of the readers.
+//! The expected values come from a small interpreter in this file, which shares no code with the
+//! parsers.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,7 +19,8 @@ use proptest::test_runner::RngSeed;
 use crate::llvm::extract::{clang, minimums};
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 
-/// A map from a label (`sm_90`, `129` or `default`) to a PTX number (`78`).
+/// Maps a `switch` label (an architecture such as `sm_90`, a CUDA version such as `129`, or
+/// `default`) to the digits of the PTX version that it selects, such as `78`.
 type Facts = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +28,8 @@ enum Step {
     Label(String),
     Choose(String),
     Leave,
-    /// The line does something that the file does not show.
+    /// The line has an effect that cannot be determined from this file, such as an `#include`, an
+    /// unknown macro or an `if`.
     Hidden,
 }
 
@@ -34,8 +40,8 @@ struct Line {
 }
 
 impl Line {
-    /// Works out the steps of a line. It knows only the kinds of line that the fixtures and the
-    /// edits have.
+    /// Translates one line of C++ into the steps that the test's interpreter executes. Only the
+    /// kinds of line that occur in the fixtures and the random edits are supported.
     fn new(text: &str) -> Line {
         let code = text.split("//").next().unwrap();
         let words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -72,7 +78,9 @@ impl Line {
         self.text = format!("{before}{}{after}", self.text);
     }
 
-    /// Whether the line can be wrapped. Comments do not nest, so a line is wrapped only once.
+    /// Returns whether this line has no comment, directive or line break yet, so that an edit can
+    /// safely put a comment or an `#if` around it. C++ block comments do not nest, so each line is
+    /// wrapped at most once.
     fn is_bare(&self) -> bool {
         !self.text.contains(['\n', '/', '#'])
     }
@@ -85,11 +93,12 @@ enum Edit {
         to: Index,
     },
     Insert(Index, &'static str),
-    /// Text around a line that switches it off.
+    /// Surrounds a line with a prefix and a suffix that disable it, such as `/*` and `*/`.
     Disable(Index, [&'static str; 2]),
-    /// Text around a line that leaves it on.
+    /// Surrounds a line with comments or whitespace that do not change its meaning.
     Wrap(Index, [&'static str; 2]),
-    /// An `#ifdef` around a line, so that whether the line counts depends on the build's flags.
+    /// Surrounds a line with `#ifdef FLAG` and `#endif`, so that whether the line is compiled
+    /// depends on unknown compiler flags.
     Guard(Index),
 }
 
@@ -152,7 +161,8 @@ fn any_edit(statements: &[&'static str]) -> impl Strategy<Value = Edit> + use<> 
     ]
 }
 
-/// A file, split around the lines of its `switch`.
+/// A C++ fixture file, split into the editable lines of its `switch` and the text before and after
+/// those lines.
 struct Fixture {
     before: String,
     lines: Vec<Line>,
@@ -200,7 +210,9 @@ impl Fixture {
         format!("{}{lines}\n{}", self.before, self.after)
     }
 
-    /// Each label with what it leads to: a number, `none` or `hidden`.
+    /// Interprets the `switch` from each of its labels, and maps the label to the result. The
+    /// result is the digits of a PTX version, `none` if no version is selected, or `hidden` if the
+    /// result cannot be determined from the file.
     fn run(&self) -> Facts {
         let steps: Vec<&Step> = self.lines.iter().flat_map(|line| &line.steps).collect();
         let mut facts = Facts::new();
@@ -247,8 +259,9 @@ fn read_minimums(text: String, notes: &mut Vec<Diagnostic>) -> Result<Facts> {
 
 type Reader = fn(String, &mut Vec<Diagnostic>) -> Result<Facts>;
 
-/// Applies `edits`, and asserts that `read` gets each fact right or reports it. Returns the
-/// reader's errors and warnings.
+/// Applies `edits` to `fixture` and parses the result with `read`. Asserts that every PTX version
+/// that the parser returns is right, and that it omits a label only if it also reports a warning or
+/// an error. Returns those warnings and errors.
 fn check(mut fixture: Fixture, edits: &[Edit], read: Reader) -> Vec<Diagnostic> {
     edits.iter().for_each(|edit| fixture.apply(edit));
     let text = fixture.text();
