@@ -1,4 +1,6 @@
-//! One LLVM release's facts: gathered into a `Listing`, then validated into a `Release`.
+//! Collects the NVPTX features, processors and minimum PTX versions of one LLVM release. The data
+//! is first gathered as it is written into a `Listing`, and then validated and converted to a
+//! `Release`.
 
 mod clang;
 pub mod clang_probe;
@@ -26,37 +28,48 @@ use crate::llvm::source::{CLANG_CUDA, Compiler, NVPTX_DIR, Sums, Tag, Upstream};
 use crate::runtime::{Arch, PtxVersion};
 use crate::support::diagnostic::{Diagnostic, Place, Result, Text};
 
-/// What a release's files, or its llc or clang, say; in their own words and not yet validated.
+/// The raw NVPTX data of one LLVM release, as read from its source files or printed by its llc or
+/// clang. The names of features and processors are still plain strings, and nothing has been
+/// validated yet.
 #[derive(Default)]
 pub struct Listing {
     pub tag: Option<Tag>,
-    /// The tool that the release was measured with; `None` if it was read from source.
+    /// The tool, llc or clang, that was run to obtain this data. `None` if the data was read from
+    /// LLVM's source.
     pub measured: Option<Compiler>,
     pub sums: Sums,
-    /// The git commit that a snapshot of LLVM's main branch was read at, if git knew it.
+    /// For a snapshot of LLVM's main branch, the git commit that it was read from. `None` for a
+    /// tagged release, or if the commit could not be determined.
     pub commit: Option<String>,
-    /// The features. Each comes after the features that it implies.
+    /// The target features that LLVM defines, ordered so that each feature comes after the features
+    /// that it implies.
     pub features: Vec<FeatureRow>,
     pub processors: Vec<ProcessorRow>,
     pub aliases: Vec<AliasRow>,
-    /// The CPUs that by default write another arch's name in the `.target` directive, such as
-    /// sm_110, for which LLVM 24 writes `.target sm_101`. Only a tool shows this.
+    /// Maps a CPU to the architecture that LLVM by default writes for it in the PTX `.target`
+    /// directive, for the CPUs where the two differ. For example, LLVM 24 writes `.target sm_101`
+    /// for sm_110. This can be found only by running llc or clang.
     pub default_targets: BTreeMap<Arch, Arch>,
-    /// The minimum PTX versions of archs, where they are not among a processor's features.
+    /// The minimum PTX version of each architecture for which LLVM specifies it separately, in C++
+    /// code, as it does since LLVM 22. Older releases list a PTX feature in each processor's
+    /// definition instead, and those minimums are not in this map.
     pub minimums: BTreeMap<Arch, PtxVersion>,
-    /// What LLVM does with a PTX version below a CPU's minimum. `None` if that is unknown, or
-    /// follows from processors that turn on their PTX feature.
+    /// What LLVM does when the requested PTX version is below the CPU's minimum. `None` if this is
+    /// unknown, and also if each processor enables the feature of its minimum PTX version, because
+    /// validation then derives the behaviour from that.
     pub too_old_ptx: Option<TooOldPtx>,
     pub clang: ClangRows,
-    /// What was not understood in the release's source. An extract keeps these warnings, so that
-    /// each use repeats them.
+    /// Warnings about the parts of LLVM's source that our parsers did not understand. They are
+    /// stored in `extract.td` with the rest of the data, so that every later command that loads
+    /// this release prints them again.
     pub warnings: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct FeatureRow {
     pub name: String,
-    /// The name of its TableGen record, if it has one.
+    /// The name of the TableGen record that defines the feature, such as `SM90`. `None` if there is
+    /// no named record.
     pub def: Option<String>,
     pub field: String,
     pub value: String,
@@ -69,7 +82,8 @@ pub struct FeatureRow {
 pub struct ProcessorRow {
     pub name: String,
     pub features: Vec<String>,
-    /// The processor's `TuneFeatures`. They are read only for a whole target.
+    /// The processor's `TuneFeatures` list from TableGen. It is filled in only when a target is
+    /// read with all of its include files, and is empty otherwise.
     pub tuning: Vec<String>,
     pub place: Option<Place>,
 }
@@ -80,8 +94,10 @@ pub struct AliasRow {
     pub place: Option<Place>,
 }
 
-/// Reads NVPTX.td, its sibling includes and the two C++ files. LLVM's general includes are left
-/// out even where a checkout has them, so that a checkout and a download give the same facts.
+/// Reads the NVPTX data of an LLVM release from `NVPTX.td`, the files that it includes from the
+/// same directory, `NVPTXSubtarget.cpp` and clang's `Cuda.cpp`. Target-independent includes such as
+/// `llvm/Target/Target.td` are never read, even if a checkout has them, so that a checkout and a
+/// download give the same result.
 pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
     let Some(root) = upstream.get(&format!("{NVPTX_DIR}/NVPTX.td"))? else {
         return Err(Diagnostic::error("NVPTX.td is missing"));
@@ -108,7 +124,8 @@ pub fn from_upstream(upstream: &mut Upstream, notes: &mut Vec<Diagnostic>) -> Re
     Ok(listing)
 }
 
-/// A warning as `Cuda.cpp:12: message`, so that it reads the same from any checkout or mirror.
+/// Formats `warning` as `Cuda.cpp:12: message`. The file's directory or URL is omitted, so that the
+/// stored text does not depend on where the source was read from.
 fn without_folders(warning: &Diagnostic) -> String {
     let Some(place) = &warning.place else { return warning.message.clone() };
     let file = place.text.name.rsplit(['/', '\\']).next().unwrap_or_default();

@@ -1,4 +1,6 @@
-//! Reads a release that is named by its path, and warns of what that path cannot tell.
+//! Reads the NVPTX data of an LLVM release from a local path, either a checkout or a single `.td`
+//! file, without storing it in `vendor-td/`. Warns about any information that the path does not
+//! provide, such as the LLVM version.
 
 use std::path::Path;
 
@@ -7,7 +9,8 @@ use crate::llvm::source::{self, CLANG_CUDA, Upstream};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::input;
 
-/// Reads the release at `path`, which is a checkout or a `.td` file.
+/// Reads the NVPTX data of the LLVM release at `path`, which is a checkout of llvm-project or rust,
+/// or a single `.td` file.
 pub fn from_path(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Listing> {
     if path.is_dir() { checkout(path, notes) } else { lone_file(path, notes) }
 }
