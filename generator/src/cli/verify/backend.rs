@@ -96,7 +96,7 @@ fn compare_directives(
         // name.
         let is_other_name =
             |(alias, of): (&Arch, &Arch)| of == real && alias.to_string() == cpu.target;
-        if !release.knows_default_targets() && release.aliases.iter().any(is_other_name) {
+        if release.measured.is_none() && release.aliases.iter().any(is_other_name) {
             expected.clone_from(&cpu.target);
         }
         targets.push((arch, expected, cpu.target.clone()));

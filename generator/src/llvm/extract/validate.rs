@@ -37,8 +37,8 @@ pub struct Release {
     /// to sm_110.
     pub aliases: BTreeMap<Arch, Arch>,
     /// Maps a CPU to the architecture that LLVM by default writes for it in the PTX `.target`
-    /// directive, for the CPUs where the two differ. [`Release::knows_default_targets`] tells
-    /// whether the map is complete.
+    /// directive, for the CPUs where the two differ. Only running llc or clang shows this, so the
+    /// map is empty for a release that was read from source.
     pub default_targets: BTreeMap<Arch, Arch>,
     pub minimums: BTreeMap<Arch, PtxVersion>,
     /// Whether selecting a CPU also enables the feature of its minimum PTX version, as
@@ -107,13 +107,6 @@ impl Release {
             Validator { release, effects: HashMap::new(), cpu_names: HashSet::new(), notes };
         validator.add_listing(listing);
         Ok(validator.release)
-    }
-
-    /// Returns whether we know the `.target` directive that LLVM writes by default for every CPU.
-    /// For a GPU with two names, such as sm_101 and sm_110, LLVM picks the name in C++ code that we
-    /// do not parse. So if the release has aliases, we know this only if we ran its llc or clang.
-    pub fn knows_default_targets(&self) -> bool {
-        self.measured.is_some() || self.aliases.is_empty()
     }
 
     pub fn archs(&self) -> impl Iterator<Item = Arch> {
