@@ -67,8 +67,9 @@ fn lifetimes(scope: &Scope<'_>) -> BTreeMap<Arch, Range> {
 pub fn versions(scope: &Scope<'_>, needs: &[Instruction]) -> Search {
     let lifetimes = lifetimes(scope);
     let mut runs: Vec<Run> = Vec::new();
-    for arch in archs(scope).into_iter().filter(|arch| versions_with(scope, *arch, needs).is_some())
-    {
+    let has_a_need =
+        |arch: &Arch| needs.iter().any(|need| scope.table.versions_with(*arch, *need).is_some());
+    for arch in archs(scope).into_iter().filter(has_a_need) {
         let Some(&versions) = lifetimes.get(&arch) else { continue };
         let follows = |run: &&mut Run| Arch::new(run.last.number + 1, run.last.suffix) == arch;
         match runs.last_mut().filter(follows) {
