@@ -10,20 +10,24 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::graph::reachable;
 use crate::support::input;
 
+/// The features and processors of one LLVM target, such as X86, by name.
 pub struct Target {
     pub features: BTreeMap<String, FeatureRow>,
-    /// The processors by name. An alias has the row of the processor that it names.
+    /// The processors by name. An alias is listed too, with a copy of the row of the processor that
+    /// it stands for.
     pub processors: BTreeMap<String, ProcessorRow>,
-    /// The processor that each alias names.
+    /// Maps each processor alias to the name of the processor that it stands for.
     aliases: BTreeMap<String, String>,
 }
 
 impl Target {
-    /// `name` is spelt as the checkout spells it.
+    /// Reads the target from its `.td` files. `name` is its directory under `llvm/lib/Target`, such
+    /// as `PowerPC`.
     pub fn read(checkout: &Checkout, name: &str) -> Result<Target> {
         let top_file = checkout.top_file(name)?;
         let folders = checkout.include_folders();
-        // A file that is not read could hold a feature, which we would then report as absent.
+        // A missing include is an error here. It could define a feature, which we would then
+        // wrongly report as absent.
         let mut includes = |include: &str| match source::include(&top_file, &folders, include)? {
             Some(text) => Ok(Some(text)),
             None => Err(Diagnostic::error(format!("cannot find the include {include:?}"))
@@ -33,7 +37,8 @@ impl Target {
         Target::of(read_tuned_records(root, &mut includes)?)
     }
 
-    /// Names alone: an llc does not list what a feature or a processor turns on.
+    /// Builds a target from the output of `llc -mattr=help`. That lists only names and
+    /// descriptions, so no feature or processor implies anything in the result.
     pub fn of_help(help: Help) -> Target {
         let feature = |HelpRow { name, description }| {
             (name.clone(), FeatureRow { name, description, ..FeatureRow::default() })
@@ -51,7 +56,8 @@ impl Target {
     pub fn of(listing: Listing) -> Result<Target> {
         let mut features: BTreeMap<String, FeatureRow> = BTreeMap::new();
         for row in listing.features {
-            // A release may give one name to two records, as 17.0.6 does with `sm_90`.
+            // Two records may have the same feature name, as `sm_90` does in LLVM 17.0.6. Their
+            // implications are merged.
             match features.get_mut(&row.name) {
                 Some(namesake) => namesake.implies.extend(row.implies),
                 None => _ = features.insert(row.name.clone(), row),
@@ -76,14 +82,16 @@ impl Target {
         Ok(Target { features, processors, aliases })
     }
 
-    /// The feature to pass for a name that is only a CPU's alias: sm_110 for sm_101, in LLVM 24.
+    /// If `name` is a processor alias and not a feature, returns the feature that is named after
+    /// the real processor. In LLVM 24, `sm_101` gives `sm_110`.
     pub fn feature_behind_alias(&self, name: &str) -> Option<&str> {
         let real = self.aliases.get(name)?;
         let is_renamed = self.features.contains_key(real) && !self.features.contains_key(name);
-        is_renamed.then_some(real)
+        if is_renamed { Some(real) } else { None }
     }
 
-    /// `names`, and all the features that they turn on, directly or not.
+    /// Returns the features `names`, together with every feature that they imply, directly or
+    /// indirectly.
     pub fn turned_on<'t>(&'t self, names: &'t [String]) -> BTreeSet<&'t str> {
         reachable(names.iter().map(String::as_str), |name| {
             let implied = self.features.get(*name).into_iter().flat_map(|row| &row.implies);
@@ -92,7 +100,8 @@ impl Target {
     }
 }
 
-/// `None` if the checkout lacks the CMake file that states it.
+/// Reads the LLVM version of the checkout at `root` from its CMake files. Returns `None` if none of
+/// them states it.
 pub fn llvm_version(root: &Path) -> Result<Option<Tag>> {
     let files = Upstream::unpinned(root.to_owned()).version_files()?;
     Ok(files.iter().find_map(cmake_version))

@@ -1,4 +1,5 @@
-//! The syntax tree. It lives in an arena, so every node is `Copy` and none is dropped.
+//! The syntax tree of a TableGen file. The nodes are allocated in an arena, so each is `Copy` and
+//! none needs to be dropped.
 
 use rustc_hash::FxHashSet;
 
@@ -6,7 +7,7 @@ use super::lex::Pos;
 use super::operator::Operator;
 use super::symbol::Symbol;
 
-/// The tokens from `start` up to, and without, `end`.
+/// A range of tokens. It includes `start` and excludes `end`.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     pub start: Pos,
@@ -19,16 +20,20 @@ impl Span {
     }
 }
 
+/// A parsed file, with all its includes.
 pub struct Program<'a> {
     pub statements: &'a [Statement<'a>],
-    /// Every use of a class or multiclass, in the order of the text. The uses tell which records a
-    /// statement can make, without running it.
+    /// Every place where a class or multiclass is named as a parent or instantiated, in source
+    /// order. From these the evaluator tells which kinds of record a statement can create, without
+    /// running it.
     pub uses: Vec<Use>,
-    /// Every name that is somewhere a parameter, field or local variable.
+    /// Every identifier that is declared anywhere as a parameter, field or local variable. Any
+    /// other identifier can only mean something global.
     pub local_names: FxHashSet<Symbol>,
 }
 
 impl Program<'_> {
+    /// The uses of classes and multiclasses that lie within `span`.
     pub fn uses_in(&self, span: Span) -> &[Use] {
         let first = self.uses.partition_point(|used| used.pos < span.start);
         let later = &self.uses[first..];
@@ -37,22 +42,27 @@ impl Program<'_> {
     }
 }
 
-/// A class or multiclass, named as a parent or instantiated in a value.
+/// One place where a class or multiclass is named, either as a parent or in a value such as
+/// `Class<1>`.
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
     pub pos: Pos,
     pub name: Symbol,
     pub role: Role,
-    /// Where the innermost statement around the use starts.
+    /// The first token of the innermost statement that contains the use.
     pub statement: Pos,
 }
 
+/// The syntactic position in which a class or multiclass is named.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
+    /// A parent class of a `class` or `def`.
     Parent,
+    /// A class that is instantiated inside a value, as in `let X = Class<1>`.
     Inline,
+    /// A parent of a `multiclass`, or the first parent of a `defm`.
     Multiclass,
-    /// A later parent of a `defm`: a class or a multiclass.
+    /// A parent of a `defm` other than the first, which may be a class or a multiclass.
     Either,
 }
 
@@ -82,27 +92,29 @@ pub enum StatementKind<'a> {
     },
     Assert(&'a Assert<'a>),
     Dump,
-    /// A top-level statement whose tree was not kept. Few trees are ever needed, and to parse those
-    /// again is much cheaper than to fill memory with all of them.
+    /// A top-level statement that was checked for syntax errors, but whose tree was discarded. Few
+    /// trees are ever needed, and parsing those a second time is much cheaper than keeping all of
+    /// them in memory.
     Skimmed(Heading),
 }
 
-/// What the index needs to know of a skimmed statement.
+/// What is kept of a statement whose tree was discarded: its kind, and the name that it defines.
 #[derive(Clone, Copy, Debug)]
 pub enum Heading {
-    /// A class. It `is_bare` if it is only `class X;`, which may declare it ahead of its
-    /// definition.
+    /// A class. `is_bare` is true for `class X;`, with no parameters, parents or body. That may be
+    /// a forward declaration.
     Class {
         name: Symbol,
         is_bare: bool,
     },
     Multiclass(Symbol),
-    /// A `def` whose name is one word.
+    /// A `def` whose name is a single identifier, as opposed to an expression such as `SM#n`.
     Def(Symbol),
     Other,
 }
 
-/// A class or multiclass.
+/// The definition of a class, whose body is a list of `Item`s, or of a multiclass, whose body is a
+/// list of `Statement`s.
 #[derive(Clone, Copy, Debug)]
 pub struct Template<'a, T> {
     pub name: Symbol,
@@ -111,7 +123,7 @@ pub struct Template<'a, T> {
     pub body: &'a [T],
 }
 
-/// A `def`, or a `defm`, which has no body.
+/// A `def` or `defm` statement. The `body` of a `defm` is always empty.
 #[derive(Clone, Copy, Debug)]
 pub struct Def<'a> {
     pub name: Option<Expr<'a>>,
@@ -119,6 +131,7 @@ pub struct Def<'a> {
     pub body: &'a [Item<'a>],
 }
 
+/// One entry in the body of a class or `def`.
 #[derive(Clone, Copy, Debug)]
 pub enum Item<'a> {
     Field(Declaration<'a>),
@@ -128,6 +141,7 @@ pub enum Item<'a> {
     Dump,
 }
 
+/// The declaration of a field or a template parameter, such as `int Size = 4`.
 #[derive(Clone, Copy, Debug)]
 pub struct Declaration<'a> {
     pub pos: Pos,
@@ -141,12 +155,14 @@ pub struct Let<'a> {
     pub pos: Pos,
     pub name: Symbol,
     pub mode: LetMode,
-    /// The ranges of `let Field{ranges}`; empty when the whole field is set.
+    /// The bit ranges of an assignment such as `let Field{7...4} = 0`. It is empty if the whole
+    /// field is assigned.
     pub bits: &'a [Range<'a>],
     pub value: &'a Expr<'a>,
 }
 
-/// What a `let` does with the value that its field had.
+/// How a `let` combines the new value with the field's old value: a plain `let`, `let append` or
+/// `let prepend`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LetMode {
     Replace,
@@ -160,7 +176,7 @@ pub struct Assert<'a> {
     pub message: Expr<'a>,
 }
 
-/// A class or multiclass with its arguments: `Name<arguments>`.
+/// A reference to a class or multiclass with its template arguments, such as `Name<1, "a">`.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
     pub span: Span,
@@ -168,7 +184,8 @@ pub struct Call<'a> {
     pub arguments: &'a [Labelled<'a>],
 }
 
-/// An argument of a call, `label = value`, or a node of a dag, `value:$label`.
+/// A value with an optional name. This is either a template argument, written `label = value`, or
+/// an element of a dag, written `value:$label`.
 #[derive(Clone, Copy, Debug)]
 pub struct Labelled<'a> {
     pub label: Option<Symbol>,
@@ -183,7 +200,7 @@ pub enum Type<'a> {
     String,
     Dag,
     List(&'a Type<'a>),
-    /// A class, or an alias made by `deftype`.
+    /// The name of a class, or of a type alias that a `deftype` defines.
     Named(Symbol),
 }
 
@@ -197,13 +214,15 @@ pub struct Expr<'a> {
 pub enum ExprKind<'a> {
     Unset,
     Int(i64),
-    /// The digits of `0b...`; their count is the width.
+    /// The digits of a binary literal such as `0b010`. Its type is `bits<N>`, where N is the number
+    /// of digits.
     Binary(&'a str),
     String(&'a str),
     Name(Symbol),
     List(&'a [Expr<'a>]),
     Bits(&'a [Expr<'a>]),
-    /// A dag: its operator, then its arguments.
+    /// A dag such as `(add 1, 2)`. The first element is the operator, and the rest are its
+    /// arguments.
     Dag(&'a [Labelled<'a>]),
     Instance(&'a Call<'a>),
     Operation(&'a Operation<'a>),
@@ -213,21 +232,26 @@ pub enum ExprKind<'a> {
     Paste(&'a [Expr<'a>]),
 }
 
+/// A call of a bang operator, such as `!add(1, 2)` or `!cast<string>(x)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation<'a> {
     pub name: Symbol,
-    /// The operator called `name`; `None` if the reader knows none, as with one of a later LLVM.
+    /// The operator that `name` denotes. It is `None` if the reader does not know the operator,
+    /// which may come from a newer LLVM.
     pub operator: Option<Operator>,
     pub ty: Option<Type<'a>>,
-    /// The operands. A clause of `!cond` or `!switch`, `case: value`, is two operands in a row.
+    /// The operands. Each `case: value` clause of a `!cond` or `!switch` is stored as two
+    /// consecutive operands.
     pub arguments: &'a [Expr<'a>],
 }
 
+/// A list slice such as `list[1...3]`, or a bit range such as `value{7...4}`.
 #[derive(Clone, Copy, Debug)]
 pub struct Selection<'a> {
     pub of: Expr<'a>,
     pub ranges: &'a [Range<'a>],
-    /// Whether a comma ends the ranges: `list[1,]` is a list, and `list[1]` is an element.
+    /// Whether a comma follows the last range. `list[1,]` is a list of one element, whereas
+    /// `list[1]` is the element itself.
     pub trailing_comma: bool,
 }
 

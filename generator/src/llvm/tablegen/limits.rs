@@ -1,17 +1,22 @@
-//! What the reader refuses to go beyond. `docs/reader.md` compares these with LLVM's needs.
+//! Limits on the size of the input and on the work of evaluating it. Input that exceeds one gets an
+//! error, so that it cannot hang the program or exhaust its memory. `docs/reader.md` compares the
+//! limits with what LLVM's targets need.
 
-/// Bytes of text in one reading, includes and repeats counted.
+/// The most bytes in the top file and its includes together. A file that is included twice counts
+/// twice.
 pub const INPUT_BYTES: usize = 64 << 20;
 pub const TOKENS: usize = 8_000_000;
 pub const INCLUDE_DEPTH: usize = 64;
 pub const INCLUDES: usize = 10_000;
-/// The depth of brackets, operators and statements inside one another.
+/// How deeply brackets, operators and statements may be nested in the text.
 pub const NESTING: u32 = 256;
-/// The depth of values, classes and multiclasses that wait for one another.
+/// How deeply the evaluator may recurse, through nested expressions, parent classes and
+/// multiclasses.
 pub const EVALUATION_DEPTH: u32 = 2_000;
-/// Operators evaluated, statements run and loop rounds.
+/// The most steps that evaluation may take. A step is roughly one operator, one statement or one
+/// iteration of a loop.
 pub const STEPS: usize = 20_000_000;
-/// Bytes in one string, or elements in one list, dag or `bits`.
+/// The most bytes in one string, and the most elements in one list, dag or `bits` value.
 pub const VALUE_SIZE: usize = 1 << 20;
-/// Bytes of values and records made in one reading.
+/// The most bytes that all values and records of one evaluation may take together.
 pub const MEMORY: usize = 256 << 20;

@@ -25,19 +25,24 @@ use typed_arena::Arena;
 pub use self::eval::{Record, Result as Evaluated};
 use crate::support::diagnostic::{Place, Result, Text};
 
-/// Finds the file that an `include` names; `None` if there is none.
+/// A callback that returns the file that an `include` directive names, or `None` if there is no
+/// such file.
 pub type Includes<'i> = &'i mut dyn FnMut(&str) -> Result<Option<Arc<Text>>>;
 
-/// Text to read, once, in place of the first of `paths` that is included and not found.
+/// A substitute for an include that may be missing, such as LLVM's Target.td.
+///
+/// When one of `paths` is included and not found, `content` is read in its place. That happens only
+/// once, even if several of `paths` are missing.
 pub struct StandIn {
     pub paths: &'static [&'static str],
     pub content: &'static str,
 }
 
-/// Asks for the records of a class, and keeps one row for each.
+/// A request for all records that derive from one class. Each record is converted to a `Row` by a
+/// function of the caller.
 ///
-/// A record is turned into its row as soon as it is made, so each row comes after the rows of the
-/// records that it refers to, and only the fields that a row needs are ever evaluated.
+/// A record is converted as soon as it is created, so its row comes after the rows of the records
+/// that it refers to. Only the fields that the conversion reads are evaluated.
 pub struct RecordsOf<Row> {
     class: &'static str,
     to_row: fn(&mut Record<'_, '_>) -> Evaluated<Row>,
@@ -54,7 +59,8 @@ impl<Row> RecordsOf<Row> {
     }
 }
 
-/// A [`RecordsOf`], whatever the type of its rows.
+/// A [`RecordsOf`] with its row type erased, so that [`read`] can take requests for several classes
+/// in one slice.
 pub trait Wanted {
     fn class(&self) -> &'static str;
     fn add(&self, record: &mut Record<'_, '_>) -> Evaluated<()>;
@@ -73,31 +79,34 @@ impl<Row> Wanted for RecordsOf<Row> {
     }
 }
 
-/// The includes and statements that `read` had to leave out.
+/// The includes that [`read`] could not find, and the statements that it skipped as a result.
 #[derive(Debug)]
 pub struct Gaps {
     pub unread_includes: Vec<Unread>,
-    /// The skipped statements. There are none if every include was read: an unknown class is then
-    /// an error.
+    /// The statements that name an unknown class. This is empty if every include was read, because
+    /// an unknown class is then an error.
     pub skipped: Vec<Skipped>,
 }
 
-/// The first `include` of a file that was not found.
+/// An included file that was not found, with the place of the first `include` that names it.
 #[derive(Debug)]
 pub struct Unread {
     pub path: String,
     pub place: Place,
 }
 
-/// A statement that names a class or multiclass that was not read.
+/// A statement that was skipped because it names the undefined class or multiclass `unknown`, which
+/// is presumably in an include that was not found.
 #[derive(Debug)]
 pub struct Skipped {
     pub place: Place,
     pub unknown: String,
 }
 
-/// Reads the file `root`, and fills each of `wanted` with its rows. Call it on a thread of the
-/// module `threads`, whose stack is deep enough.
+/// Reads the TableGen file `root` with its includes, and fills each of `wanted` with its rows.
+///
+/// The reader recurses deeply. Call it on a thread from `support::threads`, whose stack is large
+/// enough.
 pub fn read(
     root: Arc<Text>,
     includes: Includes<'_>,

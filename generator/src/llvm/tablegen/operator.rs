@@ -1,13 +1,15 @@
-//! The bang operators that the reader knows.
+//! The list of TableGen's bang operators, such as `!add` and `!foreach`, that the reader knows.
 
-/// A group of operators that are evaluated alike.
+/// A group of operators that one module of the evaluator implements.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
-    /// Operators that decide which operands are evaluated, and in which scope.
+    /// Operators that evaluate only some of their operands, or bind a variable for one, such as
+    /// `!if` and `!foreach`.
     Control,
-    /// Operators that take a type in angle brackets.
+    /// Operators that take a type in angle brackets, such as `!cast<string>`.
     Typed,
-    /// Operators on one value that need not walk over it, such as `!size` and `!head`.
+    /// Operators with one operand, such as `!size` and `!head`. Most take the same time whatever
+    /// the size of that operand.
     Inspection,
     Comparison,
     Arithmetic,
@@ -22,7 +24,7 @@ macro_rules! operators {
         pub enum Operator { $($($operator,)*)* }
 
         impl Operator {
-            /// The operator called `name`, which is given without its `!`.
+            /// Looks up an operator by its name without the `!`, such as `"add"`.
             pub fn named(name: &str) -> Option<Operator> {
                 match name {
                     $($($name => Some(Operator::$operator),)*)*

@@ -1,7 +1,8 @@
-//! Interned names.
+//! Interns identifiers, so that the parser and the evaluator compare numbers in place of strings.
 
 use rustc_hash::FxHashMap;
 
+/// An interned identifier. [`Symbols::text`] returns its spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub u32);
 
@@ -14,7 +15,7 @@ macro_rules! predefined {
     };
 }
 
-// Reserved words come first, up to `NAME`.
+// Every symbol before `NAME` is a reserved word; `is_reserved` relies on this order.
 predefined! {
     ASSERT "assert" BIT "bit" BITS "bits" CLASS "class" CODE "code" DAG "dag" DEF "def"
     DEFM "defm" DEFSET "defset" DEFTYPE "deftype" DEFVAR "defvar" DUMP "dump" ELSE "else"
@@ -29,18 +30,20 @@ impl Symbol {
     }
 }
 
+/// The table of all interned identifiers.
 pub struct Symbols<'a> {
     texts: Vec<&'a str>,
     numbers: FxHashMap<&'a str, Symbol>,
-    /// The last short name seen in each slot. Most names are short and were used just before, and
-    /// comparing numbers is much cheaper than a look-up that follows a pointer into a file.
+    /// A direct-mapped cache in front of `numbers`, for names of up to 16 bytes. Most identifiers
+    /// are short and were used shortly before. A hit compares three integers, which is much cheaper
+    /// than comparing with a string somewhere in a source file.
     recent: Vec<(ShortName, Symbol)>,
 }
 
 const RECENT_BITS: u32 = 12;
 
-/// A name of 1 to 16 bytes, held as its first and its last bytes. The two parts may overlap, and
-/// together cover the name.
+/// A name of 1 to 16 bytes, packed into two integers: its leading bytes and its trailing bytes. The
+/// two parts may overlap. Together they cover every byte, so equal values mean equal names.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct ShortName {
     first: u64,
@@ -65,6 +68,7 @@ impl ShortName {
         Some(ShortName { first, last, length })
     }
 
+    /// The index of this name's entry in the cache `Symbols::recent`.
     fn slot(self) -> usize {
         let hash = (self.first ^ self.last.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (hash >> (64 - RECENT_BITS)) as usize
@@ -103,7 +107,7 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    /// The symbol of `text`, if it was interned.
+    /// Returns the symbol for `text` without interning it, or `None` if it has not been interned.
     pub fn get(&self, text: &str) -> Option<Symbol> {
         self.numbers.get(text).copied()
     }

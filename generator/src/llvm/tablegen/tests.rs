@@ -1,4 +1,5 @@
-//! What a caller can ask of a record, and seeded properties of the parser and the operators.
+//! Tests of how a caller reads a record's fields, and property tests of the parser and the
+//! operators.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -38,7 +39,8 @@ fn a_field_that_is_absent_or_of_another_type_is_an_error_at_the_record() {
     assert_eq!(no_list.to_string(), "a.td:2: `Text` of this Out is not set to a list");
 }
 
-/// The value of `expression` as text; `None` if the reader refuses it.
+/// Evaluates the TableGen `expression` and converts it to a string. Returns `None` if the reader
+/// gives an error.
 fn value(expression: &str) -> Option<String> {
     texts(&format!("def : Out<\"\" # {expression}>;")).ok()?.pop()
 }
@@ -104,6 +106,7 @@ proptest! {
         prop_assert_eq!(value(&format!("!subst({part:?}, \"x\", {text:?})")), Some(text.replace(&part, "x")));
         prop_assert_eq!(value(&format!("!find({text:?}, {part:?})")), spaced([text.find(&part).map_or(-1, |at| at as i64)]));
         let halves = value(&format!("!substr({text:?}, 0, {cut}) # !substr({text:?}, {cut})"));
-        prop_assert_eq!(halves, (cut <= text.len()).then_some(text));
+        let expected = if cut <= text.len() { Some(text) } else { None };
+        prop_assert_eq!(halves, expected);
     }
 }

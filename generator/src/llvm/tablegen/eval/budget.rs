@@ -1,5 +1,5 @@
-//! Keeps evaluation within the limits on steps, depth, memory and value size. Every new value is
-//! allocated here, so that it is counted.
+//! Enforces the limits on evaluation steps, recursion depth, memory and the size of a value. Every
+//! new value is allocated through this module, so that its memory is counted.
 
 use super::value::{Node, Value};
 use super::{Cause, Evaluator, Result, fault};
@@ -18,8 +18,9 @@ fn over_limit<T>(pos: Pos, message: String) -> Result<T> {
 }
 
 impl Budget {
-    /// Counts steps against their limit. A step is about the work of one operator, so a caller that
-    /// only scans memory counts one step for several items.
+    /// Adds `count` to the number of evaluation steps, and fails once that exceeds the limit. A
+    /// step is about the work of one operator, so code that merely scans a list counts one step for
+    /// several items.
     pub fn steps(&mut self, count: usize, pos: Pos) -> Result<()> {
         self.steps += count;
         if self.steps > limits::STEPS {
@@ -29,6 +30,7 @@ impl Budget {
         Ok(())
     }
 
+    /// Adds `bytes` to the memory in use, and fails once that exceeds the limit.
     pub fn spend(&mut self, bytes: usize, pos: Pos) -> Result<()> {
         self.bytes += bytes;
         if self.bytes > limits::MEMORY {
@@ -42,7 +44,8 @@ impl Budget {
     }
 }
 
-/// Checks the limit on value size. Call it before a value of `size` bytes or elements is made.
+/// Fails if a string of `size` bytes, or a list of `size` elements, would exceed the limit on the
+/// size of a value. Call it before building the value.
 pub fn fits(size: usize, pos: Pos) -> Result<()> {
     if size > limits::VALUE_SIZE {
         let limit = limits::VALUE_SIZE;
@@ -53,7 +56,8 @@ pub fn fits(size: usize, pos: Pos) -> Result<()> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Does `work` one level deeper, and counts one step. Every recursion passes through here.
+    /// Runs `work` one recursion level deeper, and counts one step. It fails at the depth limit.
+    /// All recursion in the evaluator goes through here, so that no input can overflow the stack.
     pub fn descend<T>(&mut self, pos: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.budget.steps(1, pos)?;
         if self.budget.depth >= limits::EVALUATION_DEPTH {
@@ -74,8 +78,8 @@ impl<'a> Evaluator<'a> {
         Ok(self.arena.alloc(value))
     }
 
-    /// Copies `items` into the arena. It stops at the limit on value size, however many more there
-    /// are.
+    /// Copies `items` into the arena. It fails as soon as there are more than the limit on the size
+    /// of a value, so the iterator may be arbitrarily long.
     pub fn slice<T: Copy>(
         &mut self,
         items: impl IntoIterator<Item = T>,

@@ -1,4 +1,5 @@
-//! `Name<arguments>`: matches the arguments with the parameters of a class or multiclass.
+//! Matches the template arguments in `Name<arguments>` with the parameters of that class or
+//! multiclass.
 
 use super::scope::{Binding, Env, Thunk};
 use super::value::Value;
@@ -7,13 +8,16 @@ use crate::llvm::tablegen::ast::{Call, Declaration, ExprKind};
 use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// Whether a call must give an argument for `parameter`. A default of `?` counts as no default.
+/// Whether an argument must be given for `parameter`. That is so if it has no default, or if its
+/// default is the unset value `?`.
 fn is_required(parameter: &Declaration<'_>) -> bool {
     parameter.value.is_none_or(|default| matches!(default.kind, ExprKind::Unset))
 }
 
 impl<'a> Evaluator<'a> {
-    /// The argument that the call gives for each parameter, as a thunk in the caller's scope.
+    /// Returns one entry for each of `parameters`: the argument that `call` passes for it, or
+    /// `None` if the default applies. Each argument will be evaluated lazily, in the scope
+    /// `caller`.
     pub fn arguments(
         &mut self,
         call: &'a Call<'a>,
@@ -42,7 +46,8 @@ impl<'a> Evaluator<'a> {
         Ok(given)
     }
 
-    /// The index of the parameter that the argument at `position` is for.
+    /// Returns the index in `parameters` of the parameter that receives argument number `position`
+    /// of `call`. The argument may be positional or named.
     fn parameter_for(
         &self,
         call: &Call<'a>,
@@ -63,7 +68,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The scope inside a class or multiclass. A default sees `NAME` and the earlier parameters.
+    /// Builds the scope for the body of a class or multiclass. It extends `outer` with `NAME`,
+    /// bound to `name`, and with each parameter, bound to its `given` argument or else to its
+    /// default. A default may refer to `NAME` and to earlier parameters.
     pub fn enter(
         &mut self,
         outer: Env<'a>,

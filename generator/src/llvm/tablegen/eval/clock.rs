@@ -1,24 +1,33 @@
-//! The order in which llvm-tblgen would work. Each record carries the time at which llvm-tblgen
-//! would have made it, and no earlier statement sees it, in whatever order we run them.
+//! Tracks when llvm-tblgen would do each piece of work.
+//!
+//! llvm-tblgen runs statements in source order, and operators such as `!cast` and `!exists` see
+//! only the records that exist by then. We run statements on demand, in any order. So each record
+//! is stamped with the time at which llvm-tblgen would create it, and is hidden from anything
+//! earlier.
 
 use super::Evaluator;
 use super::record::RecordId;
 use crate::llvm::tablegen::lex::Pos;
 
+/// A moment in llvm-tblgen's processing of the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time {
-    /// How far llvm-tblgen has read. It runs a top-level statement when it reaches its end.
+    /// The token up to which llvm-tblgen has parsed. It runs a top-level statement once it has
+    /// parsed to the statement's end.
     pub pos: Pos,
-    /// How many records the statement that ends at `pos` has made so far.
+    /// How many records the statement that ends at `pos` has created so far. This orders the
+    /// records of one loop or `defm`.
     records_made: u32,
 }
 
 impl Time {
+    /// The moment when llvm-tblgen has parsed up to `pos`, before a statement that ends there
+    /// creates any record.
     pub fn reaching(pos: Pos) -> Time {
         Time { pos, records_made: 0 }
     }
 
-    /// The time after all the records of the statement that ends at `pos`.
+    /// The moment after the statement that ends at `pos` has created all its records.
     pub fn leaving(pos: Pos) -> Time {
         Time { pos, records_made: u32::MAX }
     }
@@ -27,7 +36,8 @@ impl Time {
 #[derive(Default)]
 pub struct Clock {
     now: Time,
-    /// Counts the times that `!exists` said no, an answer that may change later.
+    /// How often `!exists` has returned false. The same expression may be true at a later time, so
+    /// a value is not cached if this number grew while it was computed.
     misses: usize,
 }
 
@@ -50,7 +60,7 @@ impl Clock {
 }
 
 impl Evaluator<'_> {
-    /// Sets the clock to `time` while `work` runs.
+    /// Runs `work` with the clock set to `time`, and then restores the clock.
     pub fn at_time<T>(&mut self, time: Time, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.clock.now, time);
         let result = work(self);
@@ -58,8 +68,9 @@ impl Evaluator<'_> {
         result
     }
 
-    /// Does `work` at the time when a record was made. The record's values are settled then, so a
-    /// "no" from `!exists` among them is final, and is not counted as a miss.
+    /// Runs `work` with the clock set to the time at which the record `id` was created. llvm-tblgen
+    /// fixes a record's values at that time, so an `!exists` that is false in `work` stays false,
+    /// and does not prevent caching.
     pub fn when_made<T>(&mut self, id: RecordId, work: impl FnOnce(&mut Self) -> T) -> T {
         let misses = self.clock.misses;
         let result = self.at_time(self.records[id].time, work);

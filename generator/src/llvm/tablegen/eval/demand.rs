@@ -1,4 +1,5 @@
-//! Decides which top-level statements to run, and finds records by name.
+//! Decides which top-level statements have to run, and looks up records and global variables by
+//! name.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -18,24 +19,29 @@ use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::parse::{call_at, statement_at};
 use crate::llvm::tablegen::symbol::{Symbol, Symbols};
 
+/// The classes whose records the caller asked for (the *wanted* classes), and what is known about
+/// where such records are created.
 #[derive(Default)]
 pub struct Demand<'a> {
-    /// Each class that the caller wants, with the taker of its records.
+    /// Each class that the caller asked for, with the object that receives its records.
     wanted: Vec<(Symbol, &'a dyn Wanted)>,
-    /// The classes and multiclasses whose use can yield a wanted record.
+    /// The wanted classes, and every class or multiclass that uses one, directly or not. Only a
+    /// statement that names one of these can create a wanted record.
     pub yielding: FxHashSet<Symbol>,
-    /// The inline sites: where a `yielding` class is instantiated inside a value, which makes a
-    /// record on the side.
+    /// The positions, in order, at which a value instantiates a class from `yielding`, as in
+    /// `[Feature<"a">]`. Evaluating such a value creates an anonymous record as a side effect.
     inline_sites: Vec<Pos>,
-    /// The inline sites whose arguments are not all constants.
+    /// Those of `inline_sites` whose arguments refer to a parameter, field or local variable, as in
+    /// `Feature<n>`.
     open_sites: Vec<Pos>,
-    /// The thunks that hold an inline site. They must be forced though nobody asks for their
-    /// values.
+    /// Pending values that contain one of `inline_sites`. They must be evaluated even if nothing
+    /// reads them, because that creates records that the caller asked for.
     pub eager: Vec<&'a Thunk<'a>>,
+    /// The progress of each search through the top-level statements.
     searches: FxHashMap<Sought, Search>,
 }
 
-/// One of the classes that the caller wants.
+/// Identifies one of the classes that the caller asked for, by its index in `Demand::wanted`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WantedId(usize);
 
@@ -45,19 +51,25 @@ impl<'a> Demand<'a> {
         Demand { wanted: wanted.collect(), ..Demand::default() }
     }
 
+    /// Returns the id of `class` if the caller asked for the records of exactly this class.
     pub fn wanted_as(&self, class: Symbol) -> Option<WantedId> {
         self.wanted.iter().position(|(wanted, _)| *wanted == class).map(WantedId)
     }
 
+    /// The caller's object that receives the records of the class `id`.
     pub fn taker(&self, id: WantedId) -> &'a dyn Wanted {
         let (_, taker) = self.wanted[id.0];
         taker
     }
 
+    /// Whether a value within `span` instantiates a class, as in `Feature<"a">`, in a way that can
+    /// create a record that the caller asked for.
     pub fn has_inline_site(&self, span: Span) -> bool {
         first_within(&self.inline_sites, span).is_some()
     }
 
+    /// The first position in `span` at which a value can create a requested record from arguments
+    /// that are not constant, as in `Feature<n>`.
     pub fn first_open_site(&self, span: Span) -> Option<Pos> {
         first_within(&self.open_sites, span)
     }
@@ -68,13 +80,15 @@ fn first_within(sorted: &[Pos], span: Span) -> Option<Pos> {
     sorted.get(next).copied().filter(|pos| *pos < span.end)
 }
 
-/// A top-level statement that may make records.
+/// A top-level statement that may create records, such as a `def`, `defm` or `foreach`. It is run
+/// as a whole, at most once, when it is needed.
 pub struct Unit<'a> {
     pub statement: &'a Statement<'a>,
     pub context: &'a Context<'a>,
     /// The classes and multiclasses that the statement names.
     pub uses: &'a [Use],
-    /// Whether the statement is one `def`, whose name is known without running it.
+    /// Whether the statement is a single `def` with a literal name, so that the name of its record
+    /// is known without running it.
     pub promised: bool,
     pub progress: Progress,
     pub records: Vec<RecordId>,
@@ -86,18 +100,20 @@ pub enum Progress {
     Failed(Box<Fault>),
 }
 
-/// Which units a search runs.
+/// What a search is looking for, which decides the top-level statements that it runs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Sought {
-    /// The units that can yield a record of this class.
+    /// Runs the statements that can create a record of this class.
     Class(Symbol),
-    /// The units that compute the names of their records.
+    /// Runs the statements whose record names are known only by running them, such as a `defm` or a
+    /// `foreach`.
     ComputedNames,
 }
 
-/// How far a search has come. The next search for the same thing goes on from there.
+/// The progress of a search through the top-level statements. A later search for the same thing
+/// continues at `next_unit`.
 struct Search {
-    /// The class that is sought, and every class and multiclass that uses it.
+    /// The class that is searched for, and every class and multiclass that uses it, directly or not.
     yielding: FxHashSet<Symbol>,
     next_unit: usize,
 }
@@ -111,6 +127,8 @@ fn instantiates_inline(used: &Use, classes: &FxHashSet<Symbol>) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Works out which classes and multiclasses can create a record that the caller asked for, and
+    /// where values instantiate them.
     pub fn find_what_yields(&mut self) -> Result<()> {
         let wanted = self.demand.wanted.iter().map(|(class, _)| *class).collect();
         self.demand.yielding = self.users_of(wanted, 0)?;
@@ -122,9 +140,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// `names`, and every class and multiclass that uses one of them, directly or not.
+    /// Extends the set `names` with every class and multiclass that uses one of its members,
+    /// directly or indirectly.
     fn users_of(&mut self, mut names: FxHashSet<Symbol>, pos: Pos) -> Result<FxHashSet<Symbol>> {
-        // A class that was declared ahead can be used before its body, so one pass may not do.
+        // A class with a forward declaration can be used before its definition, so repeat until the
+        // set stops growing.
         loop {
             self.budget.steps(self.index.templates.len(), pos)?;
             let before = names.len();
@@ -139,6 +159,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Runs, in source order, every top-level `assert` and every statement that can create a record
+    /// that the caller asked for.
     pub fn run_wanted(&mut self) -> Result<()> {
         self.run_constant_sites()?;
         self.force_eager()?;
@@ -153,9 +175,9 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Makes the record of each inline site whose arguments are constants, and lists the other
-    /// sites as open. llvm-tblgen makes such a record as it parses, even in a class that nobody
-    /// uses.
+    /// Creates the requested records that values instantiate with constant arguments, as in
+    /// `Feature<"a">`. llvm-tblgen creates those while it parses, even inside a class that is never
+    /// used. Instantiations with other arguments are added to `Demand::open_sites`.
     fn run_constant_sites(&mut self) -> Result<()> {
         let mut constant = Vec::new();
         for pos in self.demand.inline_sites.clone() {
@@ -173,6 +195,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Whether `name` is a class or a global, and is nowhere declared as a local name that could
+    /// hide it.
     fn is_constant(&self, name: Symbol) -> bool {
         !self.program.local_names.contains(&name)
             && (self.index.has_global(name) || self.index.classes.contains_key(&name))
@@ -185,6 +209,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Runs the top-level statement `Index::units[index]`, unless it has been started before. If it
+    /// failed then, the same error is returned again.
     pub fn run_unit(&mut self, index: usize) -> Result<()> {
         let unit = &mut self.index.units[index];
         match &unit.progress {
@@ -202,7 +228,8 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Runs the earlier units that are `sought`: all of them, or only `until` a name turns up.
+    /// Runs the top-level statements that come before the current time and that match `sought`. If
+    /// `until` is given, it stops as soon as a record of that name is known.
     fn search(&mut self, sought: Sought, until: Option<Symbol>, pos: Pos) -> Result<()> {
         self.start_search(sought, pos)?;
         while until.is_none_or(|name| !self.index.defs.contains_key(&name)) {
@@ -217,14 +244,16 @@ impl<'a> Evaluator<'a> {
                 Sought::ComputedNames => !unit.promised,
             };
             if needed && let Err(fault) = self.run_unit(index) {
-                // The name may be in a later unit; if it is not, its absence is the error.
+                // A later statement may still define the name. If none does, the caller reports the
+                // name as undefined.
                 let can_go_on = sought == Sought::ComputedNames && fault.cause != Cause::Limit;
                 if !can_go_on {
                     return Err(fault);
                 }
             }
             self.budget.steps(1, pos)?;
-            // The unit may itself have searched further.
+            // Running the statement may have continued this same search, so never move `next_unit`
+            // back.
             let search = self.demand.searches.get_mut(&sought).expect("the search was started");
             search.next_unit = search.next_unit.max(index + 1);
         }
@@ -324,6 +353,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Runs the statements inside a `defset`, and returns their records as a list of the type `ty`.
     fn defset(&mut self, units: Range<usize>, ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
         let mut members = Vec::new();
         for unit in units {
@@ -334,8 +364,9 @@ impl<'a> Evaluator<'a> {
         self.coerce(set, ty, pos)
     }
 
-    /// The record called `name` at this time. A record that does not derive from `class` may go
-    /// unfound.
+    /// Looks up the record called `name`, as `!cast` and `!exists` do, among the records that exist
+    /// at the current time. Only statements that can create a record of `class` are run for this,
+    /// so a record of another class may be missed.
     pub fn find(&mut self, name: &'a str, class: Symbol, pos: Pos) -> Result<Option<RecordId>> {
         self.budget.steps(name.len() / 64, pos)?;
         let name = self.stream.symbols.intern(name);
@@ -358,7 +389,8 @@ impl<'a> Evaluator<'a> {
         self.records[id].time <= self.clock.now()
     }
 
-    /// The records of `class` at this time, sorted by name.
+    /// Implements `!instances`: returns the records of `class` that exist at the current time,
+    /// sorted by name.
     pub fn instances_of(&mut self, class: Symbol, pos: Pos) -> Result<Vec<RecordId>> {
         self.search(Sought::Class(class), None, pos)?;
         let yielding = &self.demand.searches[&Sought::Class(class)].yielding;
@@ -383,7 +415,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// LLVM's order of names: of two runs of digits, the longer is the greater.
+/// Compares record names as llvm-tblgen does. A run of digits compares first by its length, so `R9`
+/// comes before `R10`.
 fn by_name(a: &str, b: &str) -> Ordering {
     fn key(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());

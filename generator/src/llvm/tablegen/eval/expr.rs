@@ -1,4 +1,5 @@
-//! Evaluates literals, names, pastes, slices and bit ranges.
+//! Evaluates expressions other than bang operators: literals, identifiers, pastes with `#`, list
+//! slices and bit ranges.
 
 use super::budget::fits;
 use super::scope::Env;
@@ -50,7 +51,8 @@ impl<'a> Evaluator<'a> {
         self.each(exprs, |this, expr| this.eval(expr, env))
     }
 
-    /// Evaluates `expr` to a list. If it is no list, the error is at `pos`.
+    /// Evaluates `expr` and returns its elements. If the value is not a list, the error is reported
+    /// at `pos`.
     pub fn eval_list(
         &mut self,
         expr: &'a Expr<'a>,
@@ -61,8 +63,9 @@ impl<'a> Evaluator<'a> {
         self.items(list, pos)
     }
 
-    /// Evaluates a def's name, or what is right of a string's `#`. There, a name that is not local
-    /// stands for its own text.
+    /// Evaluates the name of a `def`, or the right operand of a string paste. In these places, an
+    /// identifier that is not a local name stands for its own spelling: `"sm_" # a` is `"sm_a"`
+    /// even if there is a global called `a`.
     pub fn eval_as_name(&mut self, expr: &'a Expr<'a>, env: Env<'a>) -> Result<Value<'a>> {
         let pos = expr.span.start;
         match expr.kind {
@@ -78,7 +81,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates `first # rest...`, which joins lists if `first` is a list, and else strings.
+    /// Evaluates `first # rest[0] # rest[1] ...`. If `first` is a list, this concatenates lists.
+    /// Otherwise it converts each part to a string and concatenates those.
     fn paste(
         &mut self,
         first: Value<'a>,
@@ -117,7 +121,9 @@ impl<'a> Evaluator<'a> {
         self.dag(nodes, pos)
     }
 
-    /// The items of a `foreach`, or the indexes of a slice. A range may count down.
+    /// Expands ranges such as `1...3, 7` into their values, for a `foreach` or for the indexes of a
+    /// slice. A range may count down, as in `3...1`. An entry that is a list contributes its
+    /// elements.
     pub fn ranges(
         &mut self,
         ranges: &'a [Range<'a>],
@@ -137,7 +143,8 @@ impl<'a> Evaluator<'a> {
         self.slice(all, pos)
     }
 
-    /// The numbers of `range`. Its start is already evaluated, as `first`.
+    /// Returns the integers of `range`, including both ends. `first` is the start of the range,
+    /// which the caller has already evaluated.
     fn count_from(
         &mut self,
         first: Value<'a>,
@@ -160,6 +167,7 @@ impl<'a> Evaluator<'a> {
         Ok((0..=distance).map(move |count| Value::Int(first + count * step)))
     }
 
+    /// Expands `ranges` into indexes, and checks that each is less than `size`.
     fn indexes(
         &mut self,
         ranges: &'a [Range<'a>],
@@ -185,7 +193,8 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Value<'a>> {
         let items = self.eval_list(&selection.of, env, pos)?;
         let indexes = self.indexes(selection.ranges, items.len(), env, pos)?;
-        // Only one plain number gives an element: `list[1...1]`, `list[1,]` and `list[[1]]` do not.
+        // `list[1]` is a single element, whereas `list[1...1]`, `list[1,]` and `list[[1]]` are
+        // lists.
         if let [Range { first, last: None }] = selection.ranges
             && let [index] = indexes[..]
             && !selection.trailing_comma
@@ -203,8 +212,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The bits of `expr`: its own if it is a `bits`, and else its value converted to `width` bits.
-    fn own_bits(
+    /// Evaluates `expr` to bits. A value of a `bits` type keeps its width, and any other value is
+    /// converted to `width` bits.
+    fn eval_bits(
         &mut self,
         expr: &'a Expr<'a>,
         width: usize,
@@ -217,7 +227,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn bits_literal(&mut self, parts: &'a [Expr<'a>], env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
-        let parts = self.each(parts, |this, part| this.own_bits(part, 1, env))?;
+        let parts = self.each(parts, |this, part| this.eval_bits(part, 1, env))?;
         self.slice(parts.into_iter().rev().flatten().copied(), pos).map(Value::Bits)
     }
 
@@ -227,12 +237,13 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Value<'a>> {
-        let bits = self.own_bits(&selection.of, 64, env)?;
+        let bits = self.eval_bits(&selection.of, 64, env)?;
         let indexes = self.indexes(selection.ranges, bits.len(), env, pos)?;
         self.slice(indexes.iter().rev().map(|index| bits[*index]), pos).map(Value::Bits)
     }
 
-    /// The bits `old` after `let Field{ranges} = new`.
+    /// Implements `let Field{ranges} = new`: returns the field's bits `old`, with those that
+    /// `ranges` selects replaced by `new`.
     pub fn replace_bits(
         &mut self,
         old: &'a [Option<bool>],

@@ -1,10 +1,10 @@
-//! The fields of a record.
+//! Computes the fields of a record, in two stages.
 //!
-//! `lay_out` walks the record's classes and body, and lists each declaration and `let` as an
-//! assignment, without evaluating any. `field` then works out one value from the assignments.
+//! `lay_out` walks the record's classes and body, and lists every field declaration and `let` in
+//! order, without evaluating any. `field` then computes the value of one field from that list.
 
 use super::index::Class;
-use super::record::{Origin, RecordId};
+use super::record::{CreatedBy, RecordId};
 use super::scope::{Binding, Env, Thunk};
 use super::statement::Context;
 use super::value::Value;
@@ -14,7 +14,8 @@ use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::operator::Operator;
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// The declaration of a field, or a `let` of it. A record is the list of these, in order.
+/// A field declaration or a `let`, with its unevaluated value. A record's fields are stored as a
+/// list of these, in the order in which llvm-tblgen applies them.
 #[derive(Clone, Copy)]
 pub struct Assignment<'a> {
     name: Symbol,
@@ -33,7 +34,8 @@ impl Assignment<'_> {
         self.name == name && matches!(self.kind, AssignmentKind::Declaration(_))
     }
 
-    /// Whether the assignment leaves nothing of the field's earlier value.
+    /// Whether the assignment overwrites the whole field, unlike `let append` or an assignment to
+    /// some of its bits.
     fn replaces_all(&self) -> bool {
         match self.kind {
             AssignmentKind::Declaration(_) => true,
@@ -44,34 +46,37 @@ impl Assignment<'_> {
     }
 }
 
-/// What is gathered while one record is laid out.
+/// The assignments, template arguments and asserts of one record, which are collected by walking
+/// its classes and body.
 pub struct Layout<'a> {
     id: RecordId,
     assignments: Vec<Assignment<'a>>,
-    /// The arguments that are given to any class of the record.
+    /// The template arguments that are passed to the record's classes, including indirect parents.
     pub arguments: Vec<&'a Thunk<'a>>,
     pub asserts: Vec<(&'a Assert<'a>, Env<'a>)>,
 }
 
 impl<'a> Layout<'a> {
-    /// `env` as an expression sees it that comes after the assignments so far.
+    /// Returns `env` for an expression at the current point of the record. Such an expression sees
+    /// only the fields that have been declared so far.
     fn here(&self, env: Env<'a>) -> Env<'a> {
         Env { owner: Some(self.id), declared: self.assignments.len() as u32, ..env }
     }
 }
 
-/// What a class, a `def` or a `defm` adds to a record: its parents, the `let`s around it and its
-/// body, in this order.
+/// What one class, `def` or `defm` contributes to a record. Its parents are applied first, then the
+/// enclosing `let` statements, and then its body.
 struct Layer<'a> {
     env: Env<'a>,
     parents: &'a [&'a Call<'a>],
-    /// The assignments of the `let` statements around the class, `def` or `defm`.
+    /// The assignments of the `let ... in` statements that enclose the class, `def` or `defm`.
     lets: &'a [Assignment<'a>],
     body: &'a [Item<'a>],
 }
 
 impl<'a> Evaluator<'a> {
-    /// The record's assignments. The record is laid out now, if it has not been.
+    /// Returns the field declarations and `let`s of the record `id`. They are collected on the
+    /// first call.
     pub fn assignments(&mut self, id: RecordId) -> Result<&'a [Assignment<'a>]> {
         if self.records[id].assignments.is_empty() {
             self.lay_out(id)?;
@@ -79,20 +84,21 @@ impl<'a> Evaluator<'a> {
         Ok(self.records[id].assignments)
     }
 
-    /// Lists a record's assignments, arguments and asserts. This evaluates nothing, so no
-    /// expression can see the record half laid out.
+    /// Walks the classes and body of the record `id`, and collects its assignments, template
+    /// arguments and asserts. Nothing is evaluated here, so no expression can see a record that is
+    /// only partly built.
     pub fn lay_out(&mut self, id: RecordId) -> Result<Layout<'a>> {
         let mut layout =
             Layout { id, assignments: Vec::new(), arguments: Vec::new(), asserts: Vec::new() };
-        match self.records[id].origin {
-            Origin::Inline(call, given) => {
+        match self.records[id].created_by {
+            CreatedBy::Inline(call, given) => {
                 let class = self.require_class(call)?;
                 self.add_class(&mut layout, class, given, call.span.start)?;
             }
-            Origin::Def(def, context) => {
+            CreatedBy::Def(def, context) => {
                 let Context { env, lets, .. } = context;
-                let own = Layer { env, parents: def.parents, lets, body: def.body };
-                self.add_layer(&mut layout, own)?;
+                let def_layer = Layer { env, parents: def.parents, lets, body: def.body };
+                self.add_layer(&mut layout, def_layer)?;
                 for defm in context.defms() {
                     let Context { env, lets, .. } = defm.context;
                     let outer = Layer { env, parents: defm.classes, lets, body: &[] };
@@ -126,8 +132,8 @@ impl<'a> Evaluator<'a> {
 
     fn add_layer(&mut self, layout: &mut Layout<'a>, layer: Layer<'a>) -> Result<()> {
         let pos = self.records[layout.id].pos;
-        let own_fields = Binding::Fields { from: layout.assignments.len() as u32 };
-        let env = self.bind(layer.env, own_fields, pos)?;
+        let visible_fields = Binding::Fields { from: layout.assignments.len() as u32 };
+        let env = self.bind(layer.env, visible_fields, pos)?;
         self.add_parents(layout, layer.parents, env)?;
         for assignment in layer.lets {
             self.add_assignment(layout, *assignment, pos)?;
@@ -147,7 +153,7 @@ impl<'a> Evaluator<'a> {
             if self.derives(parents[..index].to_vec(), call.name, pos)? {
                 return invalid(pos, format!("this is already a `{}`", self.text(call.name)));
             }
-            // A class that was only declared so far has nothing to give.
+            // If the class has only a forward declaration at this point, it contributes no fields.
             if class.span.start < pos {
                 let parameters = self.class_template(class).parameters;
                 let given = self.arguments(call, parameters, layout.here(env))?;
@@ -218,26 +224,31 @@ impl<'a> Evaluator<'a> {
         invalid(pos, format!("{record} has no field `{}`", self.text(name)))
     }
 
+    /// Evaluates the field `name` of the record `id`. If there is no such field, the error is
+    /// reported at `pos`.
     pub fn field(&mut self, id: RecordId, name: Symbol, pos: Pos) -> Result<Value<'a>> {
         let assignments = self.assignments(id)?;
         self.budget.steps(assignments.len() / 32, pos)?;
-        let own: Vec<&Assignment<'a>> =
+        let of_field: Vec<&Assignment<'a>> =
             assignments.iter().filter(|assignment| assignment.name == name).collect();
-        let Some(AssignmentKind::Declaration(ty)) = own.first().map(|assignment| assignment.kind)
+        let Some(AssignmentKind::Declaration(ty)) =
+            of_field.first().map(|assignment| assignment.kind)
         else {
             return self.no_field(id, name, pos);
         };
-        let last_whole = own.iter().rposition(|assignment| assignment.replaces_all()).unwrap_or(0);
+        let last_whole =
+            of_field.iter().rposition(|assignment| assignment.replaces_all()).unwrap_or(0);
         self.when_made(id, |this| {
             let mut value = Value::Unset;
-            for assignment in &own[last_whole..] {
+            for assignment in &of_field[last_whole..] {
                 value = this.assign(value, *ty, assignment, pos)?;
             }
             Ok(value)
         })
     }
 
-    /// The value of a field after `assignment`, where it was `old` before.
+    /// Applies `assignment` to a field of type `ty` whose value is `old`, and returns the new
+    /// value.
     fn assign(
         &mut self,
         old: Value<'a>,
@@ -261,7 +272,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Joins the two `parts` of a field of type `ty`, for `let append` or `let prepend`.
+    /// Concatenates two lists, strings or dags of the type `ty`, for `let append` or `let prepend`.
     fn concatenate(&mut self, parts: [Value<'a>; 2], ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
         let operator = match self.resolve(ty) {
             Type::List(_) => Operator::ListConcat,

@@ -1,4 +1,5 @@
-//! The first pass: registers classes, multiclasses and globals, and evaluates nothing.
+//! The evaluator's first pass. It registers the classes, multiclasses, global names and top-level
+//! statements of the file, without evaluating anything.
 
 use std::ops::Range;
 
@@ -21,29 +22,34 @@ use crate::llvm::tablegen::symbol::Symbol;
 pub struct Index<'a> {
     pub classes: FxHashMap<Symbol, Class<'a>>,
     multiclasses: FxHashMap<Symbol, Multiclass<'a>>,
-    /// The type that each name from a `deftype` stands for.
+    /// The type aliases that `deftype` statements define, by name.
     pub aliases: FxHashMap<Symbol, Type<'a>>,
     /// The records by name. A record may have the name of an earlier global variable, and the name
     /// means the record from then on.
     pub defs: FxHashMap<Symbol, Global<DefState>>,
     /// The names that a top-level `defvar` or `defset` defines.
     pub variables: FxHashMap<Symbol, Global<Variable<'a>>>,
+    /// The top-level statements that may create records, in source order.
     pub units: Vec<Unit<'a>>,
-    /// The classes and multiclasses in the order of the text.
+    /// The name of every class and multiclass, in source order, with the classes and multiclasses
+    /// that its definition uses.
     pub templates: Vec<(Symbol, &'a [Use])>,
-    /// The syntax trees of the classes and multiclasses that were needed, by where they start.
+    /// A cache of the syntax trees of classes and multiclasses, keyed by the position of their
+    /// first token. A tree is parsed when it is first needed.
     trees: FxHashMap<Pos, &'a Statement<'a>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Class<'a> {
     pub context: &'a Context<'a>,
-    /// Whether the class is only `class X;`, so that a definition may follow.
+    /// Whether the class was written as `class X;`. That may be a forward declaration, so a second
+    /// definition is allowed.
     is_bare: bool,
-    /// Where the class was first named; before `span` if it was declared ahead.
+    /// The position from which the class may be used. It is before `span` if the class has a
+    /// forward declaration.
     declared: Pos,
     pub span: Span,
-    /// The wanted classes among this class and its ancestors.
+    /// Which of the classes that the caller asked for this class is, or derives from.
     pub wanted: &'a [WantedId],
 }
 
@@ -79,11 +85,11 @@ pub enum Variable<'a> {
     Set(Range<usize>, &'a Type<'a>),
 }
 
-/// What a `defvar` in a block defines.
+/// Whether a `defvar` in a block of statements defines a global or a local variable.
 #[derive(Clone, Copy, PartialEq)]
 enum Variables {
     Global,
-    /// Local variables, as inside the braces of a `let`.
+    /// The variable is visible only in the rest of the block, as inside `let ... in { }`.
     Local,
 }
 
@@ -93,7 +99,7 @@ impl<'a> Index<'a> {
         self.defs.contains_key(&name) || self.variables.contains_key(&name)
     }
 
-    /// The class of this name, if it is declared before `pos`.
+    /// Looks up the class `name`. Returns `None` unless it is declared before `pos`.
     fn class_before(&self, name: Symbol, pos: Pos) -> Option<&Class<'a>> {
         self.classes.get(&name).filter(|class| class.declared < pos)
     }
@@ -110,6 +116,7 @@ impl<'a> Index<'a> {
         self.multiclass_before(call.name, call.span.start).copied()
     }
 
+    /// Whether the class or multiclass that `used` names is declared before that use.
     fn knows(&self, used: &Use) -> bool {
         let is_class = || self.class_before(used.name, used.pos).is_some();
         let is_multiclass = || self.multiclass_before(used.name, used.pos).is_some();
@@ -120,7 +127,8 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// The wanted classes among `parents` and their ancestors.
+    /// Of the classes that the caller asked for, returns those that a record with these `parents`
+    /// derives from.
     pub fn wanted_ancestors(&self, parents: impl Iterator<Item = Symbol>) -> Vec<WantedId> {
         let mut wanted = Vec::new();
         for class in parents.filter_map(|parent| self.classes.get(&parent)) {
@@ -150,7 +158,8 @@ impl<'a> Evaluator<'a> {
     pub fn index_program(&mut self) -> Result<()> {
         let statements = self.program.statements;
         self.index.list_templates(statements, self.program);
-        // The thunks that are made while indexing must already know the inline sites.
+        // This must come first: `index_block` creates thunks, and `thunk` needs to know which
+        // expressions instantiate a requested class.
         self.find_what_yields()?;
         self.index.units.reserve(statements.len());
         self.index.defs.reserve(statements.len());
@@ -158,8 +167,8 @@ impl<'a> Evaluator<'a> {
         self.index_block(statements, &mut context, Variables::Global)
     }
 
-    /// Registers the statements of `block`. A local `defvar` changes `context` for the statements
-    /// after it.
+    /// Registers the statements of `block`. A local `defvar` replaces `context`, so that the
+    /// statements after it see the variable.
     fn index_block(
         &mut self,
         block: Block<'a>,
@@ -240,7 +249,8 @@ impl<'a> Evaluator<'a> {
     fn index_class(&mut self, name: Symbol, mut class: Class<'a>) -> Result<()> {
         match self.index.classes.get(&name) {
             Some(ahead) if ahead.is_bare => class.declared = ahead.declared,
-            // An older LLVM may define in a target what the stand-in has from a newer one.
+            // A target may redefine a class of our substitute for Target.td. For example,
+            // `ProcessorAlias` is defined by AArch64 itself up to LLVM 23.
             Some(earlier) if self.stream.is_in_stand_in(earlier.span.start) => {}
             Some(_) => return self.repeated(name, class.span.start),
             None => {}
@@ -267,11 +277,12 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Returns the error that `name` is already defined.
     pub fn repeated<T>(&self, name: Symbol, pos: Pos) -> Result<T> {
         invalid(pos, format!("`{:.60}` is already defined", self.text(name)))
     }
 
-    /// The whole tree of a top-level statement.
+    /// Returns the full syntax tree of the top-level statement at `span`, parsing it on first use.
     fn tree(&mut self, span: Span) -> StatementKind<'a> {
         let parse = || statement_at(self.arena, &self.stream, span.start);
         self.index.trees.entry(span.start).or_insert_with(parse).kind
@@ -306,8 +317,11 @@ impl<'a> Evaluator<'a> {
         invalid(pos, format!("unknown {what} `{}`", self.text(name)))
     }
 
-    /// Checks that each class and multiclass that is used exists, needed or not: a misspelt parent
-    /// would hide a wanted record. Returns the statements that are skipped for want of an include.
+    /// Checks that every class and multiclass that the file uses is defined, even in statements
+    /// that will not run, because a misspelt parent would silently hide a feature.
+    ///
+    /// If every include was read, an unknown name is an error. Otherwise the name may be defined in
+    /// a missing file, and the statements that use such names are returned.
     pub fn unknown_uses(&self) -> Result<Vec<Skipped>> {
         let mut skipped = Vec::new();
         let mut last_statement = None;

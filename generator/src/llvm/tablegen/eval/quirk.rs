@@ -1,7 +1,8 @@
-//! Constructs that llvm-tblgen evaluates in a surprising way.
+//! Detects constructs that llvm-tblgen evaluates in a surprising way, and reports them as errors.
 //!
-//! It substitutes variables by name, and folds some operators before their operands have values.
-//! Evaluating such text as it reads would give a table that LLVM does not have, so it is refused.
+//! llvm-tblgen substitutes variables by name, without regard to scope, and it folds some operators
+//! before their operands are known. Evaluating such code by the ordinary rules would give values
+//! that differ from LLVM's.
 
 use super::record::RecordId;
 use super::scope::{Binding, Env, Thunk};
@@ -12,20 +13,24 @@ use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::operator::Operator;
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// How a search for a loop variable came to an expression.
+/// Whether `carries` is looking at the original expression, or at the value of a parameter or
+/// `defvar` that the expression refers to.
 #[derive(Clone, Copy, PartialEq)]
 enum Reached {
     Directly,
-    /// Through a parameter or a `defvar`.
+    /// The expression is the value of a parameter or a `defvar`.
     Indirectly,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Whether a parameter or `defvar` that the span names was made from the loop variable `name`.
+    /// Whether the code in `span` depends on an outer loop variable called `name` through a
+    /// parameter or a `defvar`. For example, after `foreach i = ... in { defvar o = i; ... }`, the
+    /// expression `o` depends on `i` in this way.
     fn carries(&mut self, span: Span, env: Env<'a>, name: Symbol, how: Reached) -> Result<bool> {
         self.budget.steps(span.len() / 16, span.start)?;
         for used in self.names_in(span) {
-            // Where `name` is bound anew, it hides an outer parameter or `defvar` of that name.
+            // In the original expression, `name` itself means the new inner variable, which hides
+            // any outer one.
             if how == Reached::Directly && used == name {
                 continue;
             }
@@ -52,8 +57,9 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Refuses a new variable `name` if `body` also reaches a loop variable of that name. Call it
-    /// where `name` is bound over `body`.
+    /// Checks a new variable `name`, of a `foreach` or of an operator such as `!foreach`, whose
+    /// scope is `body`. It fails if `body` also depends indirectly on an outer loop variable of the
+    /// same name, because llvm-tblgen would substitute the inner value for both.
     pub fn refuse_capture(&mut self, name: Symbol, body: Span, env: Env<'a>) -> Result<()> {
         if self.loop_variables.contains(&name)
             && self.carries(body, env, name, Reached::Directly)?
@@ -67,10 +73,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Refuses a field of `owner` that has the name of a loop variable. Call it where a bare name
-    /// is such a field.
+    /// Checks an identifier `name` that refers to a field of the record `owner`. It fails if a
+    /// `foreach` around the record has a variable of the same name, because llvm-tblgen would use
+    /// the loop variable in place of the field.
     pub fn refuse_captured_field(&mut self, owner: RecordId, name: Symbol, pos: Pos) -> Result<()> {
-        for env in self.records[owner].origin.surroundings() {
+        for env in self.records[owner].created_by.surroundings() {
             if let Some(Binding::Value(..)) = self.local(name, env, pos)? {
                 let message = format!(
                     "llvm-tblgen confuses the field `{}` with the variable of a `foreach`; rename one",
@@ -82,7 +89,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Whether `expr` names something that has no value yet when llvm-tblgen parses it.
+    /// Whether `expr` depends on a parameter, field or loop variable, whose value llvm-tblgen does
+    /// not know yet when it parses `expr`.
     fn is_open(&mut self, expr: &Expr<'a>, env: Env<'a>) -> Result<bool> {
         for name in self.names_in(expr.span) {
             let open = match self.local(name, env, expr.span.start)? {
@@ -98,9 +106,12 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
-    /// Refuses an operation that llvm-tblgen folds too early to change anything, if it should have
-    /// changed something. These are `!subst` of three variables, and `!listremove` of lists that
-    /// are written out and hold a variable.
+    /// Fails if our `result` of an operator differs from what llvm-tblgen would compute by folding
+    /// it too early.
+    ///
+    /// llvm-tblgen folds `!subst(a, b, c)` of three variables, and `!listremove` of list literals
+    /// that contain a variable, before the variables have values. It then finds nothing to replace
+    /// or remove. `operands` are the operator's expressions, and `values` their values.
     pub fn refuse_early_fold(
         &mut self,
         operator: Operator,

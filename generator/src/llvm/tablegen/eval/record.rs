@@ -1,4 +1,5 @@
-//! Makes records. A new record has only a name and an origin; `fields` gives it the rest.
+//! Creates records. A new record holds only its name and the code that created it. The module
+//! `fields` computes its fields when they are needed.
 
 use std::ops::{Index, IndexMut};
 
@@ -16,9 +17,11 @@ use crate::llvm::tablegen::ast::{Call, Def, Span};
 use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// Marks the name of an anonymous record. llvm-tblgen numbers such names across all records, and
-/// the reader skips most records. So the name may be used to find a record, but must not reach a
-/// result.
+/// A marker character that we append to the name of an anonymous record.
+///
+/// llvm-tblgen numbers such names (`anonymous_7`) across all records. We skip most records, so our
+/// numbers differ. The marker shows when such a name has ended up in a string, which must then not
+/// be returned to the caller.
 pub const UNNUMBERED: char = '\u{10FFFF}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,40 +30,46 @@ pub struct RecordId(u32);
 pub struct Record<'a> {
     pub name: &'a str,
     pub pos: Pos,
+    /// When llvm-tblgen would create the record. Code that runs earlier does not see it.
     pub time: Time,
-    pub origin: Origin<'a>,
-    /// The assignments to the record's fields; empty until a field is first asked for.
+    pub created_by: CreatedBy<'a>,
+    /// The declarations and `let`s of the record's fields. This is empty until a field is first
+    /// needed.
     pub assignments: &'a [Assignment<'a>],
 }
 
+/// The code that created a record.
 #[derive(Clone, Copy)]
-pub enum Origin<'a> {
+pub enum CreatedBy<'a> {
+    /// A `def` statement, with the loops, `let`s and `defm`s that enclose it.
     Def(&'a Def<'a>, Context<'a>),
-    /// `Class<...>` in a value, with what it gives for each parameter.
+    /// An instantiation inside a value, such as `Class<1>`, with one entry for each parameter of
+    /// the class. `None` means that the default applies.
     Inline(&'a Call<'a>, &'a [Option<&'a Thunk<'a>>]),
 }
 
-impl<'a> Origin<'a> {
+impl<'a> CreatedBy<'a> {
     fn parents(self) -> Vec<&'a Call<'a>> {
         match self {
-            Origin::Def(def, context) => {
+            CreatedBy::Def(def, context) => {
                 let added = context.defms().flat_map(|defm| defm.classes);
                 def.parents.iter().chain(added).copied().collect()
             }
-            Origin::Inline(call, _) => vec![call],
+            CreatedBy::Inline(call, _) => vec![call],
         }
     }
 
     fn unit(self) -> Option<usize> {
         match self {
-            Origin::Def(_, context) => Some(context.unit),
-            Origin::Inline(..) => None,
+            CreatedBy::Def(_, context) => Some(context.unit),
+            CreatedBy::Inline(..) => None,
         }
     }
 
-    /// The scopes of the `def` and of each `defm` around it.
+    /// The scope of the record's `def`, followed by the scope of each `defm` that it was expanded
+    /// from. A record that a value instantiates has none.
     pub fn surroundings(self) -> Vec<Env<'a>> {
-        let Origin::Def(_, context) = self else { return Vec::new() };
+        let CreatedBy::Def(_, context) = self else { return Vec::new() };
         let mut scopes = vec![context.env];
         scopes.extend(context.defms().map(|defm| defm.context.env));
         scopes
@@ -70,7 +79,8 @@ impl<'a> Origin<'a> {
 #[derive(Default)]
 pub struct Records<'a> {
     all: Vec<Record<'a>>,
-    /// The record of each `Class<arguments>` in a value. There is one, however often it is written.
+    /// The records that values such as `Class<1>` have created. Writing the same class with the
+    /// same arguments again gives the same record.
     instances: FxHashMap<Instance<'a>, RecordId>,
     anonymous_names: usize,
 }
@@ -78,11 +88,12 @@ pub struct Records<'a> {
 #[derive(PartialEq, Eq, Hash)]
 struct Instance<'a> {
     class: Symbol,
-    /// One argument for each parameter; `None` leaves the parameter to its default.
+    /// One entry for each parameter of the class. `None` means that the default applies.
     arguments: &'a [Option<InstanceArgument<'a>>],
 }
 
-/// An argument and how it was passed: to llvm-tblgen, `C<1>` and `C<n = 1>` are two records.
+/// The value of a template argument, and whether it was passed by position or by name. llvm-tblgen
+/// creates two different records for `C<1>` and `C<n = 1>`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct InstanceArgument<'a> {
     value: Value<'a>,
@@ -94,7 +105,7 @@ impl Records<'_> {
         RecordId(self.all.len() as u32)
     }
 
-    /// The ids of the records that were made so far.
+    /// The ids of all records that have been created so far.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = RecordId> + use<> {
         (0..self.next_id().0).map(RecordId)
     }
@@ -117,10 +128,10 @@ impl<'a> IndexMut<RecordId> for Records<'a> {
 impl<'a> Evaluator<'a> {
     pub fn is_a(&mut self, id: RecordId, class: Symbol) -> Result<bool> {
         let record = &self.records[id];
-        self.derives(record.origin.parents(), class, record.pos)
+        self.derives(record.created_by.parents(), class, record.pos)
     }
 
-    /// Whether one of `calls` names `ancestor`, or a class that derives from it.
+    /// Whether any of the parent classes in `calls` is `ancestor` or derives from it.
     pub fn derives(
         &mut self,
         mut calls: Vec<&'a Call<'a>>,
@@ -144,7 +155,7 @@ impl<'a> Evaluator<'a> {
 
     /// The classes that the record derives from, directly or not, and that have no parent themselves.
     pub fn root_classes(&mut self, id: RecordId) -> Result<Vec<Symbol>> {
-        let mut calls = self.records[id].origin.parents();
+        let mut calls = self.records[id].created_by.parents();
         let mut seen = FxHashSet::default();
         let mut roots = Vec::new();
         while let Some(call) = calls.pop() {
@@ -167,14 +178,16 @@ impl<'a> Evaluator<'a> {
         self.concat([prefix, &name], pos)
     }
 
+    /// Creates a record, which is anonymous if `name` is `None`. If the caller asked for one of its
+    /// classes, the record is passed to the caller at once.
     pub fn add_record(
         &mut self,
         name: Option<&'a str>,
-        origin: Origin<'a>,
+        created_by: CreatedBy<'a>,
         span: Span,
     ) -> Result<RecordId> {
         let pos = span.start;
-        // Twice its size, for the tables that it is entered in.
+        // Count twice the record's size, to allow for its entries in the lookup tables.
         self.budget.spend(2 * size_of::<Record<'a>>(), pos)?;
         let name = match name {
             Some(name) => name,
@@ -185,22 +198,23 @@ impl<'a> Evaluator<'a> {
             name,
             pos,
             time: self.clock.now(),
-            origin,
+            created_by,
             assignments: &[],
         });
         self.publish_name(id)?;
-        if let Some(unit) = origin.unit() {
+        if let Some(unit) = created_by.unit() {
             self.index.units[unit].records.push(id);
         }
 
-        let parents = origin.parents();
+        let parents = created_by.parents();
         self.budget.steps(parents.len(), pos)?;
         let wanted = self.index.wanted_ancestors(parents.iter().map(|parent| parent.name));
         let yields = |parent: &&Call<'a>| self.demand.yielding.contains(&parent.name);
         if !wanted.is_empty() {
             self.hand_over(id, &wanted)?;
         } else if self.demand.has_inline_site(span) || parents.iter().any(yields) {
-            // Its fields hold wanted records, which are made once their thunks exist.
+            // The record's fields may instantiate a class that the caller asked for. Collecting the
+            // assignments queues those values for evaluation.
             self.assignments(id)?;
         }
         Ok(id)
@@ -209,12 +223,12 @@ impl<'a> Evaluator<'a> {
     /// Makes a new record known by its name. It is an error if another record has that name, or if
     /// a global variable that is defined after the record has it.
     fn publish_name(&mut self, id: RecordId) -> Result<()> {
-        let Record { name, pos, time, origin, .. } = self.records[id];
+        let Record { name, pos, time, created_by, .. } = self.records[id];
         let name = self.stream.symbols.intern(name);
         let def = Global { visible: time.pos, meaning: DefState::Created(id) };
         let rival = match self.index.defs.get(&name).map(|def| def.meaning) {
             None => None,
-            Some(DefState::Promised(unit)) if Some(unit) == origin.unit() => None,
+            Some(DefState::Promised(unit)) if Some(unit) == created_by.unit() => None,
             Some(DefState::Promised(unit)) => Some(self.index.units[unit].statement.span.start),
             Some(DefState::Created(other)) => Some(self.records[other].pos),
         };
@@ -231,7 +245,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Checks a wanted record, and gives it to the taker of each class in `wanted`.
+    /// Checks the template arguments and asserts of the record `id`, and then passes the record to
+    /// the caller, once for each of the requested classes in `wanted`.
     fn hand_over(&mut self, id: RecordId, wanted: &[WantedId]) -> Result<()> {
         let layout = self.lay_out(id)?;
         for argument in layout.arguments {
@@ -249,7 +264,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// The record of `Class<arguments>` in a value.
+    /// Evaluates an instantiation in a value, such as `Class<1>`. It creates an anonymous record,
+    /// unless the same class was instantiated with the same arguments before.
     pub fn instance(&mut self, call: &'a Call<'a>, env: Env<'a>) -> Result<RecordId> {
         let pos = call.span.start;
         let arguments = self.instance_arguments(call, env)?;
@@ -257,15 +273,17 @@ impl<'a> Evaluator<'a> {
         if let Some(&id) = self.records.instances.get(&instance) {
             return Ok(id);
         }
-        // The record sees the values, and nothing of the scope that they came from.
+        // The record is shared by all equal instantiations, so it gets the arguments' values and
+        // not the scope of this one.
         let given = self.each(arguments, |this, argument| match argument {
             Some(argument) => this.known(argument.value, pos).map(Some),
             None => Ok(None),
         })?;
-        let origin = Origin::Inline(call, self.slice(given, pos)?);
-        // Entered ahead, since the record's own fields may name it.
+        let created_by = CreatedBy::Inline(call, self.slice(given, pos)?);
+        // Register the record before creating it, because its own fields may contain the same
+        // instantiation.
         self.records.instances.insert(instance, self.records.next_id());
-        self.add_record(None, origin, call.span)
+        self.add_record(None, created_by, call.span)
     }
 
     fn instance_arguments(
@@ -280,7 +298,7 @@ impl<'a> Evaluator<'a> {
         let mut arguments = Vec::new();
         for (index, thunk) in self.arguments(call, parameters, env)?.into_iter().enumerate() {
             let value = thunk.map(|thunk| self.force(thunk)).transpose()?;
-            // It will be hashed.
+            // Hashing the argument visits the whole value, so count that work.
             self.weigh(value.unwrap_or(Value::Unset), pos)?;
             let is_positional = index < positional;
             arguments.push(value.map(|value| InstanceArgument { value, is_positional }));

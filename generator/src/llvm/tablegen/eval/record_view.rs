@@ -1,4 +1,4 @@
-//! A record as the reader's caller sees it: its name, its place, and its fields by name.
+//! The interface through which the reader's caller gets the name, place and fields of a record.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -9,11 +9,13 @@ use super::{Evaluator, Result, invalid};
 use crate::llvm::tablegen::lex::Pos;
 use crate::support::diagnostic::Place;
 
+/// A record that is passed to the reader's caller. Its fields are evaluated as they are read.
 pub struct Record<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     id: RecordId,
-    /// The class of the record that the caller asked for, and that record's position. Errors blame
-    /// that record, also when they are about a record that it lists.
+    /// The class that the caller asked for, and below it the position of the record of that class.
+    /// Errors are reported at that record, even when this view is of another record in one of its
+    /// lists.
     asked_class: &'static str,
     asked_pos: Pos,
 }
@@ -24,7 +26,7 @@ impl<'e, 'a> Record<'e, 'a> {
         Record { evaluator, id, asked_class: class, asked_pos }
     }
 
-    /// The name of the record's `def`; `None` if the record is anonymous.
+    /// The name of the record, or `None` if it is anonymous.
     pub fn name(&self) -> Option<&str> {
         let name = self.evaluator.records[self.id].name;
         if name.contains(UNNUMBERED) { None } else { Some(name) }
@@ -34,7 +36,7 @@ impl<'e, 'a> Record<'e, 'a> {
         self.evaluator.stream.place(self.evaluator.records[self.id].pos)
     }
 
-    /// An error at this record.
+    /// Returns an error with `message`, located at the record that the caller asked for.
     pub fn refuse<T>(&self, message: impl Into<String>) -> Result<T> {
         invalid(self.asked_pos, message)
     }
@@ -60,7 +62,7 @@ impl<'e, 'a> Record<'e, 'a> {
         Ok(text.to_owned())
     }
 
-    /// The string field `field`, parsed as a `T`.
+    /// Reads the string field `field` and parses it as a `T`.
     pub fn parse<T: FromStr<Err: Display>>(&mut self, field: &'static str) -> Result<T> {
         match self.string(field)?.parse() {
             Ok(parsed) => Ok(parsed),
@@ -68,7 +70,7 @@ impl<'e, 'a> Record<'e, 'a> {
         }
     }
 
-    /// The records that `field` lists, each turned into a `T` by `read`.
+    /// Reads `field`, which must be a list of records, and converts each record with `read`.
     pub fn list<T>(
         &mut self,
         field: &'static str,

@@ -1,4 +1,5 @@
-//! Local names, and the thunks that put off evaluation until a value is asked for.
+//! Scopes of local names, and thunks: expressions whose evaluation is delayed until their value is
+//! needed.
 
 use std::cell::Cell;
 
@@ -12,13 +13,14 @@ use crate::llvm::tablegen::ast::{Expr, ExprKind, Span, Type};
 use crate::llvm::tablegen::lex::{Kind, Pos};
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// What an expression can see, besides the globals.
+/// The environment of an expression: the local names and the fields that it may refer to.
 #[derive(Clone, Copy, Default)]
 pub struct Env<'a> {
     pub scope: Option<&'a Scope<'a>>,
-    /// The record that the expression is part of.
+    /// The record in whose classes or body the expression appears, if any.
     pub owner: Option<RecordId>,
-    /// How many assignments of the record `owner` come before the expression.
+    /// How many of the declarations and `let`s of the record `owner` come before the expression. It
+    /// sees only the fields that those declare.
     pub declared: u32,
 }
 
@@ -28,6 +30,7 @@ impl Env<'_> {
     }
 }
 
+/// A linked list of local bindings, from the innermost to the outermost.
 pub struct Scope<'a> {
     outer: Option<&'a Scope<'a>>,
     binding: Binding<'a>,
@@ -35,6 +38,7 @@ pub struct Scope<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
+    /// A loop variable, the variable of an operator such as `!foreach`, or `NAME`.
     Value(Symbol, Value<'a>),
     Parameter(Symbol, &'a Thunk<'a>),
     Defvar {
@@ -42,17 +46,19 @@ pub enum Binding<'a> {
         thunk: &'a Thunk<'a>,
         mentions_name: bool,
     },
-    /// The fields that the record declares from the assignment at index `from` on. So a class sees
-    /// no field of a sibling class.
+    /// Makes visible the fields that the record declares in its assignments from index `from` on.
+    /// Each class starts at its own first assignment, so that it does not see the fields of the
+    /// record's earlier parents.
     Fields {
         from: u32,
     },
 }
 
+/// An expression with its environment. It is evaluated on first use, and the value is then cached.
 pub struct Thunk<'a> {
     pub expr: &'a Expr<'a>,
     pub env: Env<'a>,
-    /// The type to convert the value to.
+    /// The type that the value is converted to, such as the declared type of a template parameter.
     ty: Option<&'a Type<'a>>,
     state: Cell<State<'a>>,
 }
@@ -76,7 +82,8 @@ impl<'a> Evaluator<'a> {
         self.bind(env, Binding::Defvar { name, thunk, mentions_name }, expr.span.start)
     }
 
-    /// The innermost binding of `name`.
+    /// Finds the innermost binding of `name` in `env`. Returns `None` if `name` is not a local name
+    /// or a visible field.
     pub fn local(&mut self, name: Symbol, env: Env<'a>, pos: Pos) -> Result<Option<Binding<'a>>> {
         let mut found = None;
         let mut scopes_tried = 0;
@@ -124,7 +131,8 @@ impl<'a> Evaluator<'a> {
         Ok(Some(value))
     }
 
-    /// The names in a span, less those after a dot.
+    /// Returns the identifiers in `span`, except for field names after a dot. For `a.b # c`, these
+    /// are `a` and `c`.
     pub fn names_in(&self, span: Span) -> Vec<Symbol> {
         let tokens = &self.stream.tokens[span.start as usize - 1..span.end as usize];
         let mut names = Vec::new();
@@ -137,8 +145,8 @@ impl<'a> Evaluator<'a> {
         names
     }
 
-    /// Whether the span mentions `NAME`, even through a `defvar`. In a multiclass, a def's name
-    /// gets `NAME` in front unless it does.
+    /// Whether the code in `span` refers to `NAME`, directly or through a `defvar`. Inside a
+    /// multiclass, `NAME` is prepended to the name of a `def` unless that name refers to it.
     pub fn mentions_name(&mut self, span: Span, env: Env<'a>) -> Result<bool> {
         self.budget.steps(span.len() / 16, span.start)?;
         for name in self.names_in(span) {
@@ -151,6 +159,9 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
+    /// Creates a thunk that evaluates `expr` in `env`, and converts the result to `ty` if that is
+    /// given. If `expr` instantiates a class that the caller asked for, the thunk is queued, so
+    /// that it runs even if nothing reads it.
     pub fn thunk(
         &mut self,
         expr: &'a Expr<'a>,
@@ -165,7 +176,7 @@ impl<'a> Evaluator<'a> {
         Ok(thunk)
     }
 
-    /// A thunk that already has its `value`.
+    /// Wraps a `value` that is already computed in a thunk.
     pub fn known(&mut self, value: Value<'a>, pos: Pos) -> Result<&'a Thunk<'a>> {
         let span = Span { start: pos, end: pos };
         let expr = self.alloc(Expr { span, kind: ExprKind::Unset }, pos)?;
@@ -173,6 +184,7 @@ impl<'a> Evaluator<'a> {
         self.alloc(Thunk { expr, env: Env::default(), ty: None, state }, pos)
     }
 
+    /// Returns the value of `thunk`, evaluating it if it is not cached.
     pub fn force(&mut self, thunk: &'a Thunk<'a>) -> Result<Value<'a>> {
         let pos = thunk.expr.span.start;
         match thunk.state.get() {
@@ -188,7 +200,8 @@ impl<'a> Evaluator<'a> {
             }
         };
         let misses_before = self.clock.misses();
-        // A record's values are settled when it is made; any other value where it is used.
+        // llvm-tblgen evaluates an expression in a record when it creates the record, and any other
+        // expression where it is used.
         let result = match thunk.env.owner {
             Some(owner) => self.when_made(owner, evaluate),
             None => self.at_time(self.clock.now().max(Time::reaching(pos)), evaluate),
@@ -201,7 +214,8 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Checks the names and the type of a value that may never be used.
+    /// Evaluates `thunk` only to report undefined names and wrong types. Errors that matter only if
+    /// the value is used are ignored.
     pub fn check(&mut self, thunk: &'a Thunk<'a>) -> Result<()> {
         unless_unresolved(self.force(thunk))
     }

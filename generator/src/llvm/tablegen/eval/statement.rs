@@ -2,7 +2,7 @@
 
 use super::clock::Time;
 use super::fields::Assignment;
-use super::record::Origin;
+use super::record::CreatedBy;
 use super::scope::{Binding, Env};
 use super::value::Value;
 use super::{Cause, Evaluator, Result, invalid};
@@ -12,28 +12,30 @@ use crate::llvm::tablegen::ast::{
 use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::symbol::Symbol;
 
-/// What the surroundings of a statement add to it.
+/// What a statement inherits from the statements that enclose it: variables, `let`s and `defm`s.
 #[derive(Clone, Copy, Default)]
 pub struct Context<'a> {
     pub env: Env<'a>,
-    /// The enclosing `let`s, outermost first.
+    /// The assignments of the enclosing `let ... in` statements, outermost first.
     pub lets: &'a [Assignment<'a>],
     pub defm: Option<&'a Defm<'a>>,
-    /// The index of the unit, or top-level statement, that the statement is in.
+    /// The index in `Index::units` of the top-level statement that contains this one.
     pub unit: usize,
-    /// The time at which loops and conditions are decided, if that is not now. A top-level `defm`
-    /// decides all of its own before it adds any record.
+    /// If set, the time at which the lists of `foreach` and the conditions of `if` are evaluated.
+    /// llvm-tblgen expands a top-level `defm` completely before it adds any of its records, so
+    /// those conditions do not see them.
     pub frozen: Option<Time>,
 }
 
 impl<'a> Context<'a> {
-    /// The `defm`s around the statement, innermost first.
+    /// The `defm` statements whose expansion led to this statement, innermost first.
     pub fn defms(self) -> impl Iterator<Item = &'a Defm<'a>> {
         std::iter::successors(self.defm, |defm| defm.context.defm)
     }
 }
 
-/// A `defm` that is being expanded. Its classes and `let`s go on each record after the body.
+/// A `defm` that is being expanded. Its parent `classes`, and the `let`s that enclose it, are
+/// applied to each record after the record's own body.
 pub struct Defm<'a> {
     pub name: &'a str,
     pub classes: &'a [&'a Call<'a>],
@@ -58,7 +60,7 @@ impl<'a> Evaluator<'a> {
             StatementKind::Def(def) => {
                 let name = self.def_name(def, *context, pos)?;
                 self.clock.count_record();
-                self.add_record(name, Origin::Def(def, *context), statement.span)?;
+                self.add_record(name, CreatedBy::Def(def, *context), statement.span)?;
             }
             StatementKind::Defm(defm) => {
                 let is_top_level = self.index.units[context.unit].statement.span.start == pos;
@@ -120,13 +122,15 @@ impl<'a> Evaluator<'a> {
         match self.holds(&assert.condition, env) {
             Ok(true) => Ok(()),
             Ok(false) => self.assertion_failed(assert, env),
-            // Outside a record it may well be about something in a file that was not read.
+            // The condition may refer to something in an include that was not found, so an assert
+            // that cannot be evaluated is skipped.
             Err(fault) if fault.cause != Cause::Limit && !self.all_read() => Ok(()),
             Err(fault) => Err(fault),
         }
     }
 
-    /// Evaluates the condition of an `if`, or the items of a `foreach`.
+    /// Runs `work`, which evaluates the condition of an `if` or the list of a `foreach`, at the
+    /// time when llvm-tblgen would evaluate it.
     fn decide<T>(&mut self, context: Context<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
         self.at_time(context.frozen.unwrap_or(self.clock.now()), work)
     }
@@ -142,6 +146,8 @@ impl<'a> Evaluator<'a> {
         invalid(assert.condition.span.start, format!("assertion failed: {message:.500}"))
     }
 
+    /// Returns the context for the body of `let ... in`: `context`, with the assignments `lets`
+    /// added.
     pub fn under_lets(&mut self, context: Context<'a>, lets: &'a [Let<'a>]) -> Result<Context<'a>> {
         let mut all = context.lets.to_vec();
         for source in lets {
@@ -150,7 +156,8 @@ impl<'a> Evaluator<'a> {
         Ok(Context { lets: self.slice(all, lets[0].pos)?, ..context })
     }
 
-    /// The name of a `def` or `defm`; `None` if it is anonymous.
+    /// Evaluates the name of a `def` or `defm`, including the prefix that an enclosing `defm` adds.
+    /// Returns `None` if it is anonymous.
     fn def_name(
         &mut self,
         def: &'a Def<'a>,
@@ -175,7 +182,8 @@ impl<'a> Evaluator<'a> {
             Some(name) => name,
             None => self.anonymous_name(context.defm.map_or("", |outer| outer.name), pos)?,
         };
-        // From the first later parent that is no multiclass, all are classes.
+        // A `defm` lists its multiclasses first and then its classes. The first parent is always a
+        // multiclass.
         let is_multiclass = |parent: &Call<'a>| {
             self.index.class(parent).is_none() && self.index.multiclass(parent).is_some()
         };
@@ -188,10 +196,14 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Runs the body of the multiclass that `call` names, on behalf of `defm`. The arguments are
+    /// evaluated in the scope `caller`.
     fn expand(&mut self, call: &'a Call<'a>, caller: Env<'a>, defm: &'a Defm<'a>) -> Result<()> {
         let pos = call.span.start;
         let Some(multiclass) = self.index.multiclass(call) else {
-            // It is listed as skipped, which is not enough if its records are known to be wanted.
+            // The multiclass is presumably in a missing include, and the statement is reported as
+            // skipped. If the `defm` adds a class that the caller asked for, records would
+            // certainly be lost, so that is an error.
             let classes = defm.classes.iter().map(|class| class.name);
             if self.index.wanted_ancestors(classes).is_empty() {
                 return Ok(());

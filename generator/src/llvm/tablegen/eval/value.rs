@@ -7,7 +7,7 @@ use super::{Evaluator, Result, invalid, unresolved};
 use crate::llvm::tablegen::ast::Type;
 use crate::llvm::tablegen::lex::Pos;
 
-/// The operator or an argument of a dag: `value:$label`.
+/// The operator or one argument of a dag, written `value` or `value:$label`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node<'a> {
     pub value: Value<'a>,
@@ -19,11 +19,12 @@ pub enum Value<'a> {
     Unset,
     /// An `int` or a `bit`.
     Int(i64),
-    /// A `bits`, the least significant bit first. An unset bit is `None`.
+    /// A value of type `bits<N>`, with the least significant bit first. An unset bit, `?`, is
+    /// `None`.
     Bits(&'a [Option<bool>]),
     String(&'a str),
     List(&'a [Value<'a>]),
-    /// A dag: its operator, then its arguments.
+    /// A dag. The first node is the operator, and the rest are its arguments.
     Dag(&'a [Node<'a>]),
     Record(RecordId),
 }
@@ -47,7 +48,8 @@ impl Value<'_> {
         bit.map_or(Value::Unset, Value::from)
     }
 
-    /// The value's `!size`; `None` if it is no string, list or dag.
+    /// The result of `!size`: the length of a string or list, or the number of a dag's arguments.
+    /// It is `None` for other values.
     pub fn size(self) -> Option<usize> {
         match self {
             Value::String(text) => Some(text.len()),
@@ -64,7 +66,8 @@ impl From<bool> for Value<'_> {
     }
 }
 
-/// The part of a value that does not fit a type, and the type that it lacks.
+/// Why a conversion failed: `value` cannot be converted to `ty`. For a list, these are the
+/// offending element and the element type.
 pub struct Misfit<'a> {
     value: Value<'a>,
     ty: Type<'a>,
@@ -72,12 +75,13 @@ pub struct Misfit<'a> {
 
 type Conversion<'a> = std::result::Result<Value<'a>, Misfit<'a>>;
 
-/// Long lists that were found to have an element type, by address and length. Without this, a list
-/// that is passed around in a loop would use up the limit on steps.
+/// A cache of long lists that are known to have a given element type. The key is the list's
+/// address, its length and that type. Without the cache, a list that is passed as an argument in a
+/// loop would be checked each time and exhaust the limit on steps.
 pub type CheckedLists<'a> = FxHashSet<(*const Value<'a>, usize, Type<'a>)>;
 
-/// The length from which a list is kept in `CheckedLists`. To check a shorter list again is quicker
-/// than to look it up.
+/// The minimum length of a list that is cached in `CheckedLists`. Checking a shorter list again is
+/// faster than looking it up.
 const LONG_LIST: usize = 16;
 
 impl<'a> Evaluator<'a> {
@@ -105,6 +109,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Returns the error "expected `expected`, found ...". If `found` is unset, the error counts
+    /// only if the value is used.
     pub fn mismatch<T>(&self, expected: &str, found: Value<'a>, pos: Pos) -> Result<T> {
         let message = format!("expected {expected}, found {}", self.describe(found));
         if found == Value::Unset { unresolved(pos, message) } else { invalid(pos, message) }
@@ -131,7 +137,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The text that `#` and `!cast<string>` make of a value.
+    /// Converts a value to a string, as the paste operator `#` and `!cast<string>` do. A number
+    /// gives its decimal digits, and a record gives its name.
     pub fn stringify(&mut self, value: Value<'a>, pos: Pos) -> Result<&'a str> {
         if let Some(number) = value.as_int() {
             return self.concat([&*number.to_string()], pos);
@@ -142,7 +149,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The type that `ty` stands for if a `deftype` named it, and else `ty`.
+    /// If `ty` is an alias that a `deftype` defines, returns the type that it stands for. Otherwise
+    /// returns `ty`.
     pub fn resolve(&self, ty: Type<'a>) -> Type<'a> {
         match ty {
             Type::Named(name) => self.index.aliases.get(&name).copied().unwrap_or(ty),
@@ -150,6 +158,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Converts `value` to the type `ty`, or returns a type error at `pos`.
     pub fn coerce(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Value<'a>> {
         match self.convert(value, ty, pos)? {
             Ok(converted) => Ok(converted),
@@ -159,8 +168,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Converts `value` to `ty`, as `coerce` does, but returns a misfit as an answer and not as an
-    /// error.
+    /// Tries to convert `value` to the type `ty`. A type mismatch is returned as the inner `Err`,
+    /// for operators such as `!isa` that only test the type. The outer `Err` is for failures such
+    /// as an exceeded limit.
     pub fn convert(&mut self, value: Value<'a>, ty: Type<'a>, pos: Pos) -> Result<Conversion<'a>> {
         let misfit = Err(Misfit { value, ty });
         Ok(match (value, self.resolve(ty)) {
@@ -219,8 +229,9 @@ impl<'a> Evaluator<'a> {
         Ok(Ok(Value::List(items)))
     }
 
-    /// Counts the steps of a walk over the whole value. Shared parts can make that walk far longer
-    /// than the value's memory suggests.
+    /// Counts the evaluation steps of visiting every part of `value`. Call it before hashing or
+    /// comparing a value: a list may contain the same sublist many times, so a value that takes
+    /// little memory can take very long to visit.
     pub fn weigh(&mut self, value: Value<'a>, pos: Pos) -> Result<()> {
         self.descend(pos, |this| match value {
             Value::String(text) => this.budget.steps(text.len() / 64, pos),
@@ -237,7 +248,9 @@ fn fits_in_bits(number: i64, width: usize) -> bool {
     width >= 64 || number >> width == 0 || (width > 0 && number >> (width - 1) == -1)
 }
 
-/// Whether a conversion gave back what it got. Only lists change without changing their kind.
+/// Whether a type conversion left the value `original` unchanged. A list is compared by its
+/// address. Any other value can only have changed by becoming another variant, such as an int that
+/// became bits.
 fn identical(converted: Value<'_>, original: Value<'_>) -> bool {
     match (converted, original) {
         (Value::List(a), Value::List(b)) => std::ptr::addr_eq(a.as_ptr(), b.as_ptr()),

@@ -20,7 +20,8 @@ fn macro_name(input: &str) -> Lexed<'_, &str> {
     preceded(space0, word).parse(input).map_err(|_| fault(input, "expected a macro name"))
 }
 
-/// The directive that `input` starts with; `None` if its `#` is a paste operator.
+/// Parses the preprocessor directive at the start of `input`. Returns `None` if there is none, as
+/// when a line starts with the paste operator `#`.
 fn directive(input: &str) -> Lexed<'_, Option<Directive<'_>>> {
     let Ok((rest, keyword)) = preceded(char('#'), word).parse(input) else {
         return Ok((input, None));
@@ -43,6 +44,7 @@ fn directive(input: &str) -> Lexed<'_, Option<Directive<'_>>> {
     }
 }
 
+/// An `#ifdef` or `#ifndef` whose `#endif` has not been reached yet.
 struct Condition<'a> {
     start: &'a str,
     outer_live: bool,
@@ -50,12 +52,14 @@ struct Condition<'a> {
     in_else: bool,
 }
 
-/// The `#ifdef`s and `#ifndef`s that are open in one file.
+/// The stack of `#ifdef` and `#ifndef` directives of one file whose `#endif` has not been reached
+/// yet.
 #[derive(Default)]
 pub struct Conditions<'a>(Vec<Condition<'a>>);
 
 impl<'a> Conditions<'a> {
-    /// Whether the text here is read, and not skipped.
+    /// Whether the text at the current position is enabled, that is, not in a branch that the
+    /// preprocessor skips.
     fn live(&self) -> bool {
         self.0.last().is_none_or(|open| open.outer_live && open.holds != open.in_else)
     }
@@ -65,7 +69,9 @@ impl<'a> Conditions<'a> {
         self.0.push(Condition { start, outer_live, holds, in_else: false });
     }
 
-    /// If `input` starts with a directive, obeys it and returns where live text resumes.
+    /// Processes the directive at the start of `input`, and skips any text that it disables.
+    /// Returns the input from where lexing continues, or `None` if `input` does not start with a
+    /// directive.
     pub fn obey(
         &mut self,
         mut input: &'a str,
@@ -97,6 +103,7 @@ impl<'a> Conditions<'a> {
         }
     }
 
+    /// Checks, at the end of a file, that every `#ifdef` and `#ifndef` had its `#endif`.
     pub fn close(&self) -> Result<(), nom::Err<Error<'a>>> {
         match self.0.last() {
             Some(open) => Err(fault(open.start, "this has no `#endif`")),

@@ -1,4 +1,4 @@
-//! The nom parsers for one token, and for the blanks and comments between tokens.
+//! The nom parsers for a single token, and for the whitespace and comments between tokens.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ use super::Kind;
 
 #[derive(Debug)]
 pub struct Error<'a> {
-    /// The text from the fault to the end of the file.
+    /// The input from the position of the error to the end of the file.
     pub rest: &'a str,
     pub message: &'static str,
 }
@@ -40,8 +40,9 @@ pub struct Lexeme<'a> {
     pub text: &'a str,
 }
 
-/// nom's `take_while` over bytes, which spares the decoding of every character.
-/// `keep` must give one answer for all bytes outside ASCII.
+/// Splits off the leading bytes of `input` for which `keep` is true, and returns the rest and those
+/// bytes. It is faster than nom's `take_while` because it does not decode UTF-8. `keep` must give
+/// the same answer for all non-ASCII bytes, or a character could be split.
 #[inline]
 fn take_while(input: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
     let length = input.bytes().position(|b| !keep(b)).unwrap_or(input.len());
@@ -56,8 +57,8 @@ fn take_while1<'a>(keep: impl Fn(u8) -> bool) -> impl Fn(&'a str) -> Lexed<'a, &
     }
 }
 
-/// Whether each byte can be part of a word. Half of all input is in words, so this is a look-up and
-/// not three comparisons.
+/// For each byte, whether it can be part of an identifier. About half of all input is identifiers,
+/// and a table lookup is faster than three comparisons.
 const IN_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0_u8;
@@ -73,13 +74,13 @@ pub fn word(input: &str) -> Lexed<'_, &str> {
     take_while1(|b| IN_WORD[usize::from(b)])(input)
 }
 
-/// The text from the next line break on.
+/// Skips the rest of the current line, and returns the input from the line break on.
 pub fn rest_of_line(input: &str) -> &str {
     let (rest, _) = take_while(input, |b| b != b'\n' && b != b'\r');
     rest
 }
 
-/// Skips `/* ... */`, which nests.
+/// Skips a `/* ... */` comment. In TableGen, such comments may be nested.
 pub fn block_comment(input: &str) -> Lexed<'_, ()> {
     let (mut rest, _) = tag("/*")(input)?;
     let mut depth = 1_usize;
@@ -95,7 +96,8 @@ pub fn block_comment(input: &str) -> Lexed<'_, ()> {
     Ok((rest, ()))
 }
 
-/// Skips blanks and comments, and tells whether a line ended among them.
+/// Skips whitespace and comments. The result is true if it skipped a line break outside a block
+/// comment.
 #[inline(always)]
 pub fn trivia(input: &str) -> Lexed<'_, bool> {
     let mut rest = input.as_bytes();
@@ -137,8 +139,9 @@ fn is_mark(byte: u8) -> bool {
         || matches!(byte, b',' | b';' | b':' | b'.' | b'=' | b'?' | b'#' | b'+' | b'-')
 }
 
-/// Whether the digits at the start of `input` begin a name, such as `2ndGen`. As in llvm-tblgen,
-/// digits before `x4` or `b1` are a number all the same.
+/// Whether the digits at the start of `input` begin an identifier, such as `2ndGen`, and not a
+/// number. As in llvm-tblgen, digits are a number if they are followed by `x` and a hex digit, or
+/// by `b` and a binary digit.
 fn starts_a_word(input: &str) -> bool {
     let (after_digits, _) = take_while(input, |b| b.is_ascii_digit());
     match after_digits.as_bytes() {
@@ -157,7 +160,8 @@ fn number(input: &str) -> Lexed<'_, &str> {
     .parse(input)
 }
 
-/// The value of a number token. A number without a minus may use all 64 bits.
+/// The value of a number token, or `None` if it does not fit in 64 bits. A number without a minus
+/// sign is read as unsigned, so `0xFFFFFFFFFFFFFFFF` gives -1.
 pub fn number_value(text: &str) -> Option<i64> {
     let (digits, radix) = match text.as_bytes() {
         [b'-', ..] => return text.parse().ok(),
@@ -181,7 +185,7 @@ fn string(input: &str) -> Lexed<'_, ()> {
     }
 }
 
-/// The value of a string token.
+/// Returns the text of a string literal, without its quotes and with its escape sequences replaced.
 pub fn unescape(token: &str) -> Cow<'_, str> {
     let inside = &token[1..token.len() - 1];
     if !inside.bytes().any(|b| b == b'\\') {

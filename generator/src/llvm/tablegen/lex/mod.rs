@@ -1,4 +1,4 @@
-//! Text to tokens: one stream for a file and all that it includes.
+//! The lexer. It turns a file and everything that it includes into a single stream of tokens.
 
 mod directive;
 mod lexeme;
@@ -15,19 +15,21 @@ use super::symbol::{Symbol, Symbols};
 use super::{Includes, StandIn, Unread, limits};
 use crate::support::diagnostic::{Place, Result, Text};
 
-/// The index of a token. It names a place, and orders places across files.
+/// The index of a token in the stream. Includes are expanded in the stream, so comparing two
+/// positions tells which comes first, even across files.
 pub type Pos = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// An identifier or reserved word.
     Word,
-    /// `$name`
+    /// The name of a dag argument, such as `$dst`.
     Label,
-    /// `!name`
+    /// A bang operator, such as `!add`.
     Operator,
     Number,
     String,
+    /// A multi-line string literal, written `[{ ... }]`.
     Code,
     /// One punctuation character.
     Mark(u8),
@@ -40,7 +42,8 @@ pub struct Token {
     pub kind: Kind,
     file: u16,
     offset: u32,
-    /// The symbol of a word, label or operator; for any other token, its length in bytes.
+    /// For a word, label or operator, the number of its `Symbol`. For any other token, its length
+    /// in bytes.
     data: u32,
 }
 
@@ -50,14 +53,16 @@ impl Token {
     }
 }
 
+/// The tokens of a file and its includes, with what is needed to map them back to the text.
 pub struct Stream<'a> {
     /// The tokens of all files. The last is always a `Kind::End`.
     pub tokens: Vec<Token>,
     pub symbols: Symbols<'a>,
-    /// The includes that were not found, each once.
+    /// The included files that were not found. A file is listed once, however often it is included.
     pub unread: Vec<Unread>,
     files: Vec<&'a Arc<Text>>,
-    /// The index of the stand-in among `files`, if it was read.
+    /// The index in `files` of the text that was substituted for a missing include (see `StandIn`),
+    /// if any was.
     stand_in: Option<usize>,
 }
 
@@ -67,11 +72,12 @@ impl<'a> Stream<'a> {
         self.files[usize::from(token.file)].place(token.offset as usize)
     }
 
+    /// Whether the token at `pos` comes from the text that was substituted for a missing include.
     pub fn is_in_stand_in(&self, pos: Pos) -> bool {
         self.stand_in == Some(usize::from(self.tokens[pos as usize].file))
     }
 
-    /// The token as written, less the `$` of a label or the `!` of an operator.
+    /// The source text of `token`, without the leading `$` of a label or `!` of an operator.
     pub fn spelling(&self, token: Token) -> &'a str {
         match token.kind {
             Kind::Word | Kind::Label | Kind::Operator => self.symbols.text(token.symbol()),
@@ -100,7 +106,8 @@ pub fn lex<'a>(
     includes: Includes<'_>,
     stand_in: &StandIn,
 ) -> Result<Stream<'a>> {
-    // Untouched capacity costs nothing, and growing would copy every token twice.
+    // Reserve room for the largest allowed input. The system does not commit pages that are never
+    // written, whereas growing the vector would copy the tokens repeatedly.
     let tokens = Vec::with_capacity(limits::TOKENS + 1);
     let stream =
         Stream { tokens, symbols: Symbols::new(), unread: vec![], files: vec![], stand_in: None };
@@ -121,6 +128,8 @@ pub fn lex<'a>(
 }
 
 impl<'a> Lexer<'a, '_> {
+    /// Appends the tokens of `text` and of its includes to the stream. `depth` is the number of
+    /// includes that lead to this file.
     fn file(&mut self, text: Arc<Text>, depth: usize) -> Result<()> {
         let text: &'a Arc<Text> = self.texts.alloc(text);
         let content = text.content.as_str();
@@ -191,8 +200,8 @@ impl<'a> Lexer<'a, '_> {
         self.file(text, depth + 1)
     }
 
-    /// Lists an include as not found. Returns the stand-in if that serves for `path` and was not
-    /// read yet.
+    /// Records that the include `path` was not found. Returns the text to read in its place, if we
+    /// have a substitute for `path` and have not read it yet.
     fn note_unread(&mut self, path: &str, place: &Place) -> Option<Arc<Text>> {
         if self.stream.unread.iter().any(|seen| seen.path == path) {
             return None;

@@ -1,4 +1,5 @@
-//! Tokens as nom's input, the parser's error, and the smallest parsers.
+//! The parser's foundation: a token stream as an input type for nom, the error type, and parsers
+//! for single tokens and comma-separated lists.
 
 use std::cell::{Cell, RefCell};
 use std::iter::{Copied, Enumerate};
@@ -20,7 +21,8 @@ pub struct Context<'s, 'a> {
     pub stream: &'s Stream<'a>,
     pub tokens: &'s [Token],
     pub notes: &'s Notes,
-    /// The arena for statements that are only skimmed; `None` keeps every tree.
+    /// A temporary arena for the trees of top-level statements that are checked and then discarded.
+    /// If it is `None`, every tree is kept in `arena`.
     pub scratch: Option<&'s RefCell<Bump>>,
 }
 
@@ -30,12 +32,14 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 }
 
-/// What the parser keeps track of, besides the syntax tree.
+/// The mutable state of the parser: its current nesting, and the facts that it collects for
+/// `Program`.
 #[derive(Default)]
 pub struct Notes {
-    /// How many `nested` parsers are running.
+    /// The current nesting depth of statements and values, which [`nested`] checks against the
+    /// limit.
     pub depth: Cell<u32>,
-    /// Where the innermost statement starts.
+    /// The first token of the innermost statement that is being parsed.
     pub statement: Cell<Pos>,
     pub uses: RefCell<Vec<Use>>,
     pub local_names: RefCell<FxHashSet<Symbol>>,
@@ -48,6 +52,7 @@ pub struct Input<'s, 'a> {
     end: Pos,
 }
 
+/// What the parser expected where it found a syntax error.
 #[derive(Clone, Copy, Debug)]
 pub enum Expected {
     Mark(u8),
@@ -70,7 +75,8 @@ impl<'s, 'a> Input<'s, 'a> {
         Input { context, pos, end: context.tokens.len() as Pos }
     }
 
-    /// The next token. No parser takes the closing `Kind::End`, so there always is one.
+    /// Returns the next token without consuming it. There always is one, because no parser consumes
+    /// the final `Kind::End`.
     pub fn peek(self) -> Token {
         self.context.tokens[self.pos as usize]
     }
@@ -104,11 +110,13 @@ impl<'s, 'a> Input<'s, 'a> {
         self.context.arena.alloc_slice_copy(nodes)
     }
 
+    /// Allocates a slice that holds `first` followed by `later`.
     pub fn slice_after<T: Copy>(self, first: T, later: &[T]) -> &'a [T] {
         let node = |index: usize| if index == 0 { first } else { later[index - 1] };
         self.context.arena.alloc_slice_fill_with(1 + later.len(), node)
     }
 
+    /// Records that `name` is declared as a parameter, field or local variable.
     pub fn declare_local(self, name: Symbol) {
         self.context.notes.local_names.borrow_mut().insert(name);
     }
@@ -190,8 +198,8 @@ pub fn name<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Symbol> {
     }
 }
 
-/// Parses items between commas, up to and with the mark `close`. There may be no items, and in
-/// square or round brackets a comma may follow the last.
+/// Parses a comma-separated list of items, and the closing bracket `close`. The list may be empty.
+/// A trailing comma is allowed before `]` and `)`.
 pub fn until<'s, 'a: 's, T: Copy + 'a>(
     close: u8,
     mut item: impl Parser<Input<'s, 'a>, Output = T, Error = Error>,
@@ -218,7 +226,8 @@ pub fn until<'s, 'a: 's, T: Copy + 'a>(
     }
 }
 
-/// Runs a parser that may reach itself again, within the nesting limit.
+/// Runs a recursive `parser` one nesting level deeper. It fails at `limits::NESTING`, so that
+/// deeply nested input cannot overflow the stack.
 pub fn nested<'s, 'a, T>(
     input: Input<'s, 'a>,
     parser: impl FnOnce(Input<'s, 'a>) -> Parsed<'s, 'a, T>,
@@ -230,7 +239,7 @@ pub fn nested<'s, 'a, T>(
     while_set(depth, depth.get() + 1, || parser(input))
 }
 
-/// Gives `cell` another value while `work` runs.
+/// Sets `cell` to `value` while `work` runs, and then restores the old value.
 pub fn while_set<V: Copy, T>(cell: &Cell<V>, value: V, work: impl FnOnce() -> T) -> T {
     let outer = cell.replace(value);
     let result = work();

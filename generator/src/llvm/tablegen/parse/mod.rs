@@ -1,4 +1,5 @@
-//! Tokens to a syntax tree. One token of look-ahead decides everything, so no parser backtracks.
+//! The parser, which turns tokens into a syntax tree. It looks ahead to choose between
+//! alternatives, and so never has to backtrack.
 
 mod input;
 mod statement;
@@ -15,7 +16,8 @@ use super::limits;
 use super::symbol::Symbol;
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// Checks the whole stream, and keeps the outline of its top-level statements.
+/// Checks the syntax of the whole stream and returns its top-level statements. For most of them
+/// only the kind and the name are kept; `statement_at` gives the full tree when it is needed.
 pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
     let scratch = RefCell::new(Bump::new());
     let notes = Notes::default();
@@ -34,7 +36,8 @@ pub fn parse<'a>(arena: &'a Bump, stream: &Stream<'a>) -> Result<Program<'a>> {
 
 const PARSED_BEFORE: &str = "`parse` has accepted these tokens";
 
-/// The whole tree of the statement at `pos`.
+/// Parses the statement that starts at `pos` a second time, and returns its full tree. [`parse`]
+/// must have accepted the stream.
 pub fn statement_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Statement<'a> {
     let notes = Notes::default();
     let context = Context::new(arena, stream, &notes);
@@ -42,7 +45,8 @@ pub fn statement_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a S
     arena.alloc(statement)
 }
 
-/// The tree of the `Class<...>` at `pos`.
+/// Parses the class instantiation, such as `Class<1>`, that starts at `pos`. [`parse`] must have
+/// accepted the stream.
 pub fn call_at<'a>(arena: &'a Bump, stream: &Stream<'a>, pos: Pos) -> &'a Call<'a> {
     let notes = Notes::default();
     let context = Context::new(arena, stream, &notes);

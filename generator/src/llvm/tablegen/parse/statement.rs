@@ -51,13 +51,15 @@ pub fn statement<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Statement<'a>> 
     Ok((rest, Statement { span: input.span_to(rest), kind }))
 }
 
-/// Whether the index can do without the tree of a statement that starts with `keyword`.
+/// Whether the tree of a top-level statement that starts with `keyword` may be discarded after
+/// parsing. The evaluator's first pass needs only the kind and name of such a statement.
 fn can_be_skimmed(keyword: Symbol) -> bool {
     use Symbol as S;
     matches!(keyword, S::DEF | S::DEFM | S::CLASS | S::MULTICLASS | S::FOREACH | S::IF)
 }
 
-/// Parses a statement in full, and keeps only its heading.
+/// Parses a statement into the temporary arena `scratch` to check its syntax, and returns only its
+/// kind and name.
 fn skim<'s, 'a>(input: Input<'s, 'a>, scratch: &mut Bump) -> Parsed<'s, 'a, Statement<'a>> {
     scratch.reset();
     let context = Context::new(scratch, input.context.stream, input.context.notes);
@@ -81,7 +83,8 @@ fn heading(kind: StatementKind<'_>) -> Heading {
     }
 }
 
-/// The result of a parser for one kind of statement. Such a parser starts after the keyword.
+/// The result of parsing one kind of statement. The input of such a parser starts after the
+/// statement's keyword.
 type ParsedKind<'s, 'a> = Parsed<'s, 'a, StatementKind<'a>>;
 
 fn statement_kind<'s, 'a>(input: Input<'s, 'a>) -> ParsedKind<'s, 'a> {
@@ -178,7 +181,8 @@ fn template<'s, 'a, T>(
     Ok((rest, input.alloc(Template { name, parameters, parents, body })))
 }
 
-/// `: First<...>, Later<...>`, or nothing.
+/// Parses an optional list of parents, such as `: A<1>, B`. The first parent is recorded as a use
+/// with `first_role`, and the others with `later_role`.
 fn parents<'s, 'a>(
     input: Input<'s, 'a>,
     first_role: Role,
@@ -232,9 +236,11 @@ fn declaration<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Declaration<'a>> 
     Ok((rest, Declaration { pos: input.pos, name, ty, value }))
 }
 
-/// What follows `let`: `Field = value`, perhaps with a mode or with bit ranges.
+/// Parses the assignment after `let`, such as `Field = 1`, `Field{3...0} = 1` or `append Field =
+/// [1]`.
 fn assignment<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Let<'a>> {
-    // With no name after it, `append` or `prepend` is itself the field.
+    // `append` and `prepend` are not reserved. In `let append = 1`, `append` is the name of a
+    // field.
     let (rest, mode) = match input.word() {
         Some(Symbol::APPEND) if input.next().word().is_some() => (input.next(), LetMode::Append),
         Some(Symbol::PREPEND) if input.next().word().is_some() => (input.next(), LetMode::Prepend),

@@ -47,7 +47,8 @@ fn type_argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Type<'a>> {
     delimited(mark(b'<'), cut(ty), cut(mark(b'>'))).parse(input)
 }
 
-/// What a `{` right after a value opens.
+/// How to read a `{` that directly follows a value: as a bit range, as in `x{3}`, or as the start
+/// of a record's body, as in `def X { ... }`.
 #[derive(Clone, Copy, PartialEq)]
 enum Brace {
     BitRange,
@@ -55,7 +56,8 @@ enum Brace {
 }
 
 pub fn value<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
-    // Most values are one name in a list, and need none of the layers below.
+    // Fast path: most values are a single identifier followed by a delimiter, so there is no need to
+    // look for pastes and suffixes.
     let rest = input.next();
     if let Some(name) = input.word()
         && !name.is_reserved()
@@ -66,7 +68,8 @@ pub fn value<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
     nested(input, |input| pasted(input, Brace::BitRange))
 }
 
-/// The name of a `def` or `defm`.
+/// Parses the name of a `def` or `defm`, which may be an expression. The result is `None` for an
+/// anonymous one.
 pub fn record_name<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Option<Expr<'a>>> {
     if ends_a_name(input) {
         return Ok((input, None));
@@ -79,7 +82,7 @@ fn ends_a_name(input: Input<'_, '_>) -> bool {
     matches!(input.peek().kind, Kind::Mark(b':' | b';' | b'{'))
 }
 
-/// `a # b # c`, or just `a`.
+/// Parses one value, or several that are joined by the paste operator, as in `a # b # c`.
 fn pasted<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'a>> {
     let (mut rest, first) = suffixed(input, brace)?;
     if !rest.at(b'#') {
@@ -97,7 +100,8 @@ fn pasted<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'a>
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Paste(input.slice(&parts)) }))
 }
 
-/// A simple value, and any number of `.field`, `[slice]` and `{bits}` after it.
+/// Parses a simple value followed by any number of suffixes: `.field`, a list slice `[1...2]` or a
+/// bit range `{3...0}`.
 fn suffixed<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'a>> {
     let (mut rest, mut kind) = simple(input)?;
     loop {
@@ -120,7 +124,8 @@ fn suffixed<'s, 'a>(input: Input<'s, 'a>, brace: Brace) -> Parsed<'s, 'a, Expr<'
     }
 }
 
-/// One or more ranges, up to and with the mark `close`.
+/// Parses the ranges of a list slice or bit range of the value `of`, and the closing bracket
+/// `close`. The opening bracket has been consumed.
 fn selection<'s, 'a>(
     input: Input<'s, 'a>,
     of: Expr<'a>,
@@ -176,7 +181,7 @@ fn number<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, ExprKind<'a>> {
     }
 }
 
-/// What is inside `[{...}]`, with each line break as `\n`.
+/// Returns the text inside a `[{...}]` literal, with its line endings normalised to `\n`.
 fn code(spelling: &str) -> Cow<'_, str> {
     let inside = &spelling[2..spelling.len() - 2];
     if inside.contains('\r') {
@@ -186,7 +191,7 @@ fn code(spelling: &str) -> Cow<'_, str> {
     }
 }
 
-/// The text of one or more string tokens in a row, joined.
+/// Parses one or more adjacent string literals and concatenates them, as C does.
 fn strings<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
     let mut text = unescape(input.spelling());
     let mut rest = input.next();
@@ -197,7 +202,7 @@ fn strings<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a str> {
     Ok((rest, keep(input, text)))
 }
 
-/// Makes `text` live as long as the tree.
+/// Returns `text` with the lifetime of the syntax tree, copying it into the arena if it is owned.
 fn keep<'a>(input: Input<'_, 'a>, text: Cow<'a, str>) -> &'a str {
     match text {
         Cow::Borrowed(text) => text,
@@ -205,7 +210,7 @@ fn keep<'a>(input: Input<'_, 'a>, text: Cow<'a, str>) -> &'a str {
     }
 }
 
-/// `value`, `value:$label` or `$label`.
+/// Parses the operator or one argument of a dag: `value`, `value:$label` or `$label`.
 fn dag_node<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     if let Ok((rest, label)) = label(input) {
         let value = Expr { span: input.span_to(rest), kind: ExprKind::Unset };
@@ -226,7 +231,8 @@ fn label<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Symbol> {
     }
 }
 
-/// Any `!name(...)` parses, so that an operator of a later LLVM matters only if it is needed.
+/// Parses a bang operator with its operands. An unknown operator is accepted here, so that one from
+/// a newer LLVM is an error only if its value is needed.
 fn operation<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a Operation<'a>> {
     let name = input.peek().symbol();
     let operator = Operator::named(input.spelling());
@@ -250,14 +256,16 @@ fn operation<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a Operation<'a>> 
     Ok((rest, input.alloc(Operation { name, operator, ty, arguments })))
 }
 
-/// The conditions and values of a `!cond`, in turn.
+/// Parses the `condition: value` clauses of a `!cond` and the closing parenthesis. In the result,
+/// conditions and values alternate.
 fn clauses<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Expr<'a>]> {
     let clause = separated_pair(value, mark(b':'), value).map(<[Expr<'a>; 2]>::from);
     let (rest, clauses) = until(b')', clause)(input)?;
     Ok((rest, clauses.as_flattened()))
 }
 
-/// The key of a `!switch`, its cases and values in turn, and its default.
+/// Parses the operands of a `!switch` and the closing parenthesis. The result holds the key, then
+/// each case followed by its value, and last the default.
 fn switch_operands<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Expr<'a>]> {
     let (mut rest, key) = value(input)?;
     let mut operands = vec![key];
@@ -277,8 +285,9 @@ fn switch_operands<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, &'a [Expr<'a>
     }
 }
 
-/// An operand of any other operator. A later LLVM may allow `case: value` here, so such a pair
-/// parses, as an unknown operator.
+/// Parses an operand of an operator other than `!cond` and `!switch`. A newer LLVM may add
+/// operators that take `case: value` clauses, so such a pair is accepted too. It is stored as an
+/// unknown operator, which is an error only if it is evaluated.
 fn operand<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
     let (rest, first) = value(input)?;
     if !rest.at(b':') {
@@ -290,7 +299,8 @@ fn operand<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> {
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Operation(pair) }))
 }
 
-/// `a`, `a...b`, `a - b`, or `a-b`, where the minus went into the second number.
+/// Parses a single index `a`, or a range that is written `a...b`, `a - b` or `a-b`. In `1-3`, the
+/// lexer has read `-3` as one negative number.
 pub fn range<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Range<'a>> {
     let (rest, first) = value(input)?;
     let (rest, last) = match rest.peek().kind {
@@ -309,7 +319,8 @@ fn number_after_minus<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Expr<'a>> 
     Ok((rest, Expr { span: input.span_to(rest), kind: ExprKind::Int(number) }))
 }
 
-/// Parses `Name` or `Name<arguments>`, and adds it to the list of uses.
+/// Parses a reference to a class or multiclass, `Name` or `Name<arguments>`, and records it in
+/// `Program::uses` with this `role`.
 pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, &'a Call<'a>> {
     move |input| {
         let (rest, name) = name(input)?;
@@ -323,7 +334,7 @@ pub fn call<'s, 'a: 's>(role: Role) -> impl Fn(Input<'s, 'a>) -> Parsed<'s, 'a, 
     }
 }
 
-/// `value`, `label = value` or `"label" = value`.
+/// Parses a template argument: `value`, `name = value` or `"name" = value`.
 fn argument<'s, 'a>(input: Input<'s, 'a>) -> Parsed<'s, 'a, Labelled<'a>> {
     let (rest, first) = value(input)?;
     if !rest.at(b'=') {

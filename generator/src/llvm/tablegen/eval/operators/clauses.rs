@@ -1,4 +1,4 @@
-//! `!cond` and `!switch`, which take the value of the first clause that holds.
+//! `!cond` and `!switch`, which return the value of the first clause whose condition is true.
 
 use crate::llvm::tablegen::ast::{Expr, Span};
 use crate::llvm::tablegen::eval::scope::Env;
@@ -20,8 +20,8 @@ impl<'a> Evaluator<'a> {
         unresolved(pos, "no condition of this `!cond` is true")
     }
 
-    /// `!switch`. To llvm-tblgen, it is a `!cond` that compares `key` with each case and ends in
-    /// `default`.
+    /// Evaluates `!switch(key, case: value, ..., default)`. `clauses` holds the cases and values in
+    /// turn. Like llvm-tblgen, it treats this as a `!cond` that compares `key` with each case.
     pub fn switch(
         &mut self,
         key: &'a Expr<'a>,
@@ -51,7 +51,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Makes the inline records in the `value` of a clause that does not hold, as llvm-tblgen does.
+    /// Handles the `value` of a clause whose condition is false. llvm-tblgen still creates the
+    /// records that it instantiates, such as `Feature<n>`, so the value is queued for evaluation if
+    /// it has any that the caller asked for.
     fn pass_over(&mut self, value: &'a Expr<'a>, env: Env<'a>) -> Result<()> {
         if self.demand.has_inline_site(value.span) {
             self.thunk(value, env, None)?;
@@ -59,10 +61,12 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Refuses an inline record with variables in the clauses after the one that holds. LLVM 23
-    /// makes that record and 24 does not, and a `.td` file does not say which LLVM it is for.
+    /// Fails if the clauses `later`, which follow the selected one, instantiate a requested class
+    /// with a variable, as in `Feature<n>`. llvm-tblgen 23 creates that record and 24 does not, and
+    /// a `.td` file does not say which version it is for.
     fn refuse_later_sites(&self, later: &[Expr<'a>]) -> Result<()> {
-        let (Some(first), Some(last)) = (later.first(), later.last()) else { return Ok(()) };
+        let Some(first) = later.first() else { return Ok(()) };
+        let last = later.last().unwrap_or(first);
         match self.demand.first_open_site(Span { start: first.span.start, end: last.span.end }) {
             Some(site) => unresolved(
                 site,

@@ -1,4 +1,5 @@
-//! The operators that decide which operands are evaluated, and in which scope.
+//! The operators that control the evaluation of their operands: those that skip some, such as `!if`
+//! and `!and`, and those that bind a variable, such as `!foreach`.
 
 use super::Applied;
 use crate::llvm::tablegen::ast::{Expr, ExprKind, Operation, Type};
@@ -10,6 +11,8 @@ use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::operator::Operator;
 
 impl<'a> Evaluator<'a> {
+    /// Evaluates `operation` if its operator is one of this module. Returns `None` for any other
+    /// operator, or if the number of operands is wrong.
     pub fn control(
         &mut self,
         operator: Operator,
@@ -66,16 +69,20 @@ impl<'a> Evaluator<'a> {
         Ok(Some(result))
     }
 
+    /// Fails if `operator` binds a variable that llvm-tblgen would confuse with the variable of an
+    /// enclosing `foreach`.
     fn refuse_captures(
         &mut self,
         operator: Operator,
         operands: &'a [Expr<'a>],
         env: Env<'a>,
     ) -> Result<()> {
-        let ((Operator::Foreach | Operator::Filter | Operator::Sort, [variables @ .., _, body])
-        | (Operator::Foldl, [_, _, variables @ .., body])) = (operator, operands)
-        else {
-            return Ok(());
+        let (variables, body) = match (operator, operands) {
+            (Operator::Foreach | Operator::Filter | Operator::Sort, [variables @ .., _, body]) => {
+                (variables, body)
+            }
+            (Operator::Foldl, [_, _, variables @ .., body]) => (variables, body),
+            _ => return Ok(()),
         };
         for variable in variables {
             if let ExprKind::Name(variable) = variable.kind {
@@ -85,7 +92,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// `env`, with `variable` bound to `value`.
+    /// Returns `env` extended with a binding of the identifier `variable` to `value`.
     fn with(&mut self, variable: &Expr<'a>, value: Value<'a>, env: Env<'a>) -> Result<Env<'a>> {
         let pos = variable.span.start;
         match variable.kind {
@@ -94,7 +101,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `!sort`. Items with equal keys keep their order.
+    /// Evaluates `!sort(variable, items, key)`. The sort is stable: items with equal keys keep
+    /// their order.
     fn sort(
         &mut self,
         variable: &'a Expr<'a>,
@@ -103,7 +111,7 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Value<'a>> {
-        // Each key takes part in about this many comparisons.
+        // Sorting compares each key about log2(n) times, which counts towards the limit on steps.
         let comparisons = items.len().checked_ilog2().unwrap_or(0) as usize;
         let mut by_text = Vec::new();
         let mut by_number = Vec::new();
@@ -126,8 +134,9 @@ impl<'a> Evaluator<'a> {
         self.list(in_order_of_keys(by_number), pos)
     }
 
-    /// `!and` or `!or`. As in llvm-tblgen, no more operands are evaluated once the result equals
-    /// `decided`.
+    /// Evaluates `!and` or `!or` by folding the operands with `combine`. `decided` is the result
+    /// that no further operand can change: 0 for `!and`, and all ones for `!or`. As in llvm-tblgen,
+    /// the remaining operands are skipped once it is reached.
     fn bitwise(
         &mut self,
         operands: &'a [Expr<'a>],
@@ -146,7 +155,8 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Int(result))
     }
 
-    /// `!foreach` over a list, or over every node of a dag and of the dags in it.
+    /// Evaluates `!foreach(variable, over, body)`. If `over` is a dag, `body` is applied to its
+    /// operator and to each argument, recursing into nested dags.
     fn foreach(
         &mut self,
         variable: &'a Expr<'a>,
@@ -193,7 +203,9 @@ impl<'a> Evaluator<'a> {
         };
         let regex = self.regex(self.string(pattern, pos)?, pos)?;
 
-        // Outside a record, llvm-tblgen takes the list as it parses, even in a loop or multiclass.
+        // Outside a record, llvm-tblgen evaluates `!instances` as soon as it parses it, unless the
+        // pattern is computed. In a loop or multiclass, it then does not see the records that the
+        // loop or multiclass creates.
         let is_literal = operand.is_none_or(|operand| matches!(operand.kind, ExprKind::String(_)));
         let while_parsing = env.owner.is_none() && is_literal;
         let time = if while_parsing { Time::reaching(pos + 1) } else { self.clock.now() };

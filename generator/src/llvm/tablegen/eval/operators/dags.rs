@@ -1,4 +1,5 @@
-//! The operators on dags. Node 0 of a dag is its operator, and the others are its arguments.
+//! The operators on dags. A dag is stored as a slice of nodes, in which node 0 is the dag's
+//! operator and the others are its arguments.
 
 use super::Applied;
 use crate::llvm::tablegen::eval::value::{Node, Value};
@@ -41,7 +42,8 @@ impl<'a> Evaluator<'a> {
         Ok(Some(result))
     }
 
-    /// The index in `nodes` of the argument that `key` gives, by its number or its label.
+    /// Finds the dag argument that `key` selects, and returns its index in `nodes`. `key` is the
+    /// argument's name, or its number counted from 0.
     pub fn node_index(&mut self, nodes: &[Node<'a>], key: Value<'a>, pos: Pos) -> Result<usize> {
         self.budget.steps(nodes.len() / 16, pos)?;
         let arguments = &nodes[1..];
@@ -74,29 +76,31 @@ impl<'a> Evaluator<'a> {
         self.dag(nodes, pos)
     }
 
-    /// `!con`: one dag with the arguments of all `dags`.
+    /// Evaluates `!con`, which concatenates the arguments of `dags`. Their operators must be the
+    /// same record, or unset.
     fn join(&mut self, dags: &[Value<'a>], pos: Pos) -> Applied<'a> {
         let mut operator = Node { value: Value::Unset, label: None };
         let mut argument_lists = Vec::new();
         for dag in dags {
-            let Value::Dag([own, arguments @ ..]) = *dag else { return Ok(None) };
-            match own.value {
+            let Value::Dag([head, arguments @ ..]) = *dag else { return Ok(None) };
+            match head.value {
                 Value::Unset => {}
-                Value::Record(_) if operator.value == Value::Unset => operator.value = own.value,
-                Value::Record(_) if operator.value == own.value => {}
+                Value::Record(_) if operator.value == Value::Unset => operator.value = head.value,
+                Value::Record(_) if operator.value == head.value => {}
                 Value::Record(_) => {
                     return unresolved(pos, "the dags of this `!con` have different operators");
                 }
                 _ => return Ok(None),
             }
-            operator.label = operator.label.or(own.label);
+            operator.label = operator.label.or(head.label);
             argument_lists.push(arguments);
         }
         let arguments = argument_lists.into_iter().flatten().copied();
         self.dag(itertools::chain([operator], arguments), pos).map(Some)
     }
 
-    /// `!dag`: a dag made of an operator, a list of arguments and a list of their labels.
+    /// Evaluates `!dag(operator, arguments, labels)`, which builds a dag from a list of arguments
+    /// and a list of their names. Either list may be unset.
     fn compose(
         &mut self,
         operator: Value<'a>,

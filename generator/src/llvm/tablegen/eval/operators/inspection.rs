@@ -1,4 +1,5 @@
-//! The operators that look at one value of any kind, or at the ends of a list.
+//! The operators that inspect a single value: `!initialized`, `!size`, `!empty`, `!head`, `!tail`
+//! and `!repr`.
 
 use itertools::Itertools;
 

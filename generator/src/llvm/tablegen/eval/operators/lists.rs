@@ -67,8 +67,9 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The item as `!eq` would compare it; `None` if `!eq` cannot, and then `!listremove` never removes
-/// it.
+/// Returns a key by which `!listremove` compares `item`, so that an int equals bits of the same
+/// value. It is `None` for values that `!eq` cannot compare, such as lists, and `!listremove` never
+/// removes those.
 fn comparable<'a>(item: &Value<'a>) -> Option<Value<'a>> {
     match item {
         Value::String(_) | Value::Record(_) => Some(*item),

@@ -1,7 +1,8 @@
-//! Evaluates the bang operators, with a module for each family.
+//! Evaluates the bang operators. Each family of operators has its own module.
 //!
-//! `control` and `clauses` evaluate the operands that they need. The other modules get all operands
-//! as values, and answer `None` if the operator does not take that number or those kinds.
+//! The operators in `control` and `clauses` evaluate their own operands, since they may skip some.
+//! The other modules receive the values of all operands, and return `None` if their number or types
+//! are wrong for the operator.
 
 mod clauses;
 mod control;
@@ -20,7 +21,8 @@ use crate::llvm::tablegen::lex::Pos;
 use crate::llvm::tablegen::operator::{Family, Operator};
 use crate::support::diagnostic::list;
 
-/// An operator's result; `None` if the operator does not take such operands.
+/// The result of applying an operator. It is `Ok(None)` if the operator does not accept that number
+/// or those types of operands.
 type Applied<'a> = Result<Option<Value<'a>>>;
 
 impl<'a> Evaluator<'a> {
@@ -46,10 +48,12 @@ impl<'a> Evaluator<'a> {
         Ok(result)
     }
 
-    /// Applies an operator that has no type in angle brackets to values.
+    /// Applies an operator that is written without a `<type>`, such as `!add`, to operands that
+    /// have been evaluated.
     pub fn untyped(&mut self, operator: Operator, values: &[Value<'a>], pos: Pos) -> Applied<'a> {
         if operator.family() != Family::Inspection {
-            // It may walk over all of its operands.
+            // These operators may visit every element of their operands, so count steps in
+            // proportion.
             let size: usize = values.iter().filter_map(|value| value.size()).sum();
             self.budget.steps(size / 16, pos)?;
         }

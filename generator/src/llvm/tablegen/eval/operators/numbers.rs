@@ -1,4 +1,4 @@
-//! Comparisons and arithmetic. A result that does not fit in 64 bits is refused.
+//! The comparison and arithmetic operators. A result that overflows 64 bits is an error.
 
 use super::Applied;
 use crate::llvm::tablegen::eval::unresolved;

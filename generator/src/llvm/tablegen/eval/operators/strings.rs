@@ -54,8 +54,8 @@ impl<'a> Evaluator<'a> {
         Ok(Some(result))
     }
 
-    /// Compiles a regular expression. LLVM reads POSIX patterns, so a pattern that means something
-    /// else to our library is refused.
+    /// Compiles the pattern of `!match` or `!instances`. llvm-tblgen uses POSIX regular expressions
+    /// and we use `regex_lite`, so a pattern that the two would read differently is an error.
     pub fn regex(&mut self, pattern: &str, pos: Pos) -> Result<Regex> {
         if escapes_a_letter(pattern) || escapes_in_a_bracket(pattern) || pattern.contains("(?") {
             return invalid(pos, "this pattern uses an escape or group that POSIX does not define");
@@ -68,7 +68,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// `text` from the byte `start` on.
+/// Returns `text` from the byte offset `start` to its end. If `start` is out of range, the error
+/// names `operator`.
 fn tail(operator: Operator, text: &str, start: i64, pos: Pos) -> Result<&str> {
     if let Ok(start) = usize::try_from(start)
         && let Some(tail) = text.get(start..)
@@ -79,7 +80,7 @@ fn tail(operator: Operator, text: &str, start: i64, pos: Pos) -> Result<&str> {
     unresolved(pos, format!("`{operator}` cannot start at byte {start} of a string of {length}"))
 }
 
-/// At most `length` bytes of `text`.
+/// Returns the first `length` bytes of `text`, or all of it if it is shorter.
 fn head(text: &str, length: i64, pos: Pos) -> Result<&str> {
     if let Ok(length) = usize::try_from(length)
         && let Some(head) = text.get(..length.min(text.len()))
@@ -96,14 +97,16 @@ fn find(text: &str, part: &str, start: i64, pos: Pos) -> Result<i64> {
     }
 }
 
-/// Whether `pattern` has an escape such as `\d`, which in POSIX is a plain `d`.
+/// Whether `pattern` has an escape such as `\d`. `regex_lite` reads that as a class of characters,
+/// but in POSIX it is a plain `d`.
 fn escapes_a_letter(pattern: &str) -> bool {
     let is_special = |c: char| c.is_alphanumeric() || c == '<' || c == '>';
     let mut escaped = pattern.split("\\\\").flat_map(|part| part.split('\\').skip(1));
     escaped.any(|after| after.starts_with(is_special))
 }
 
-/// Whether `pattern` has a backslash inside brackets, where in POSIX it stands for itself.
+/// Whether `pattern` has a backslash inside `[...]`. `regex_lite` reads that as an escape, but in
+/// POSIX it is a literal backslash.
 fn escapes_in_a_bracket(pattern: &str) -> bool {
     pattern.split('[').skip(1).any(|part| match part.split_once(']') {
         Some((inside, _)) => inside.contains('\\') && !part.contains("\\]"),

@@ -1,4 +1,5 @@
-//! The operators that take a type in angle brackets.
+//! The operators that take a type in angle brackets, such as `!cast<T>`, `!isa<T>` and
+//! `!exists<T>`.
 
 use super::Applied;
 use crate::llvm::tablegen::ast::Type;
