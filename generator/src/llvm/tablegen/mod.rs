@@ -72,7 +72,8 @@ impl<Row> Wanted for RecordsOf<Row> {
     }
 
     fn add(&self, record: &mut Record<'_, '_>) -> Evaluated<()> {
-        // Reading a field may make other records, which come here first.
+        // Reading a field may create other records and call `add` for them, so `rows` must not be
+        // borrowed until `to_row` has returned.
         let row = (self.to_row)(record)?;
         self.rows.borrow_mut().push(row);
         Ok(())

@@ -2,7 +2,7 @@
 //! slices and bit ranges.
 
 use super::budget::fits;
-use super::scope::Env;
+use super::scope::{Binding, Env};
 use super::value::{Node, Value};
 use super::{Evaluator, Result, unresolved};
 use crate::llvm::tablegen::ast::{Expr, ExprKind, Labelled, Range, Selection, Type};
@@ -212,22 +212,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates `expr` to bits. A value of a `bits` type keeps its width, and any other value is
+    /// Converts `value` to bits. A value of a `bits` type keeps its width, and any other value is
     /// converted to `width` bits.
-    fn eval_bits(
-        &mut self,
-        expr: &'a Expr<'a>,
-        width: usize,
-        env: Env<'a>,
-    ) -> Result<&'a [Option<bool>]> {
-        match self.eval(expr, env)? {
+    fn as_bits(&mut self, value: Value<'a>, width: usize, pos: Pos) -> Result<&'a [Option<bool>]> {
+        match value {
             Value::Bits(bits) => Ok(bits),
-            other => self.bits(other, width, expr.span.start),
+            other => self.bits(other, width, pos),
         }
     }
 
     fn bits_literal(&mut self, parts: &'a [Expr<'a>], env: Env<'a>, pos: Pos) -> Result<Value<'a>> {
-        let parts = self.each(parts, |this, part| this.eval_bits(part, 1, env))?;
+        let parts = self.each(parts, |this, part| {
+            let value = this.eval(part, env)?;
+            this.as_bits(value, 1, part.span.start)
+        })?;
         self.slice(parts.into_iter().rev().flatten().copied(), pos).map(Value::Bits)
     }
 
@@ -237,7 +235,18 @@ impl<'a> Evaluator<'a> {
         env: Env<'a>,
         pos: Pos,
     ) -> Result<Value<'a>> {
-        let bits = self.eval_bits(&selection.of, 64, env)?;
+        let whole = match (selection.of.kind, env.owner) {
+            // The other bits of the field may depend on the selected ones, so leave them unevaluated.
+            (ExprKind::Name(name), Some(owner))
+                if matches!(self.local(name, env, pos)?, Some(Binding::Fields { .. })) =>
+            {
+                self.refuse_captured_field(owner, name, pos)?;
+                let needed = self.ranges(selection.ranges, env, pos)?;
+                self.partial_field(owner, name, Some(needed), pos)?
+            }
+            _ => self.eval(&selection.of, env)?,
+        };
+        let bits = self.as_bits(whole, 64, pos)?;
         let indexes = self.indexes(selection.ranges, bits.len(), env, pos)?;
         self.slice(indexes.iter().rev().map(|index| bits[*index]), pos).map(Value::Bits)
     }

@@ -227,6 +227,18 @@ impl<'a> Evaluator<'a> {
     /// Evaluates the field `name` of the record `id`. If there is no such field, the error is
     /// reported at `pos`.
     pub fn field(&mut self, id: RecordId, name: Symbol, pos: Pos) -> Result<Value<'a>> {
+        self.partial_field(id, name, None, pos)
+    }
+
+    /// Like `field`, but if `needed_bits` lists bit indexes, only those bits of the result are valid.
+    /// Each `let` of other bits is skipped, which allows `let F{1} = !not(F{0})`.
+    pub fn partial_field(
+        &mut self,
+        id: RecordId,
+        name: Symbol,
+        needed_bits: Option<&[Value<'a>]>,
+        pos: Pos,
+    ) -> Result<Value<'a>> {
         let assignments = self.assignments(id)?;
         self.budget.steps(assignments.len() / 32, pos)?;
         let of_field: Vec<&Assignment<'a>> =
@@ -241,10 +253,29 @@ impl<'a> Evaluator<'a> {
         self.when_made(id, |this| {
             let mut value = Value::Unset;
             for assignment in &of_field[last_whole..] {
+                if let Some(needed) = needed_bits
+                    && this.sets_only_other_bits(assignment, needed)?
+                {
+                    continue;
+                }
                 value = this.assign(value, *ty, assignment, pos)?;
             }
             Ok(value)
         })
+    }
+
+    /// Whether `assignment` is a `let Field{ranges}` whose ranges have none of the bit indexes `needed`.
+    fn sets_only_other_bits(
+        &mut self,
+        assignment: &Assignment<'a>,
+        needed: &[Value<'a>],
+    ) -> Result<bool> {
+        let AssignmentKind::Let(source) = assignment.kind else { return Ok(false) };
+        let Some(thunk) = assignment.value else { return Ok(false) };
+        let set = self.ranges(source.bits, thunk.env, source.pos)?;
+        self.budget.steps(set.len().saturating_mul(needed.len()) / 16, source.pos)?;
+        let is_needed = |index: &Value<'a>| needed.iter().any(|bit| bit.as_int() == index.as_int());
+        Ok(!set.is_empty() && !set.iter().any(is_needed))
     }
 
     /// Applies `assignment` to a field of type `ty` whose value is `old`, and returns the new
