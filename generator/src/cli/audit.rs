@@ -17,7 +17,7 @@ use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, LlvmSource, Ll
 use crate::rustc::pages;
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 use crate::support::input::{read_text, read_text_to_rewrite};
-use crate::support::output::replace;
+use crate::support::output::{self, replace};
 use crate::support::program::Program;
 use crate::support::terminal;
 
@@ -86,15 +86,21 @@ impl Audit {
             audit = rustc.audit(&llvms);
             audit.fixed = change.map(|change| change.summary).unwrap_or_default();
         }
+        // The files of `--bless` are written together, so that neither changes if one is refused.
+        let mut blessed: Vec<(PathBuf, String)> = Vec::new();
         if let Some(path) = &self.defaults {
-            self.check_defaults(path, &rustc, &llvms, &mut audit)?;
+            let content = self.check_defaults(path, &rustc, &llvms, &mut audit)?;
+            blessed.extend(content.map(|content| (path.clone(), content)));
         }
-        let coverage = Coverage { rustc: &rustc, llvms: &llvms, findings: &audit.findings };
+        let coverage = Coverage::new(&rustc, &llvms, &audit.findings);
         if self.bless
             && let Some(path) = &self.accept
         {
-            accepted = bless(path, &accepted, &coverage)?;
+            let content = accepted.blessed(&coverage)?;
+            accepted = Accepted::parse(Text::new(path.display().to_string(), content.as_str()))?;
+            blessed.push((path.clone(), content));
         }
+        write_together(&blessed)?;
         accepted.notes(&coverage).iter().for_each(terminal::report);
         audit.accepted = audit.findings.extract_if(.., |finding| accepted.has(finding)).count();
 
@@ -132,30 +138,32 @@ impl Audit {
 
     /// Compares the features that each Rust target enables by default with those recorded in the
     /// file at `path`, and adds a finding to `audit` for each difference. With `--bless`, it
-    /// rewrites the file instead.
+    /// returns the file's new text instead.
     fn check_defaults(
         &self,
         path: &Path,
         rustc: &Rustc<'_>,
         llvms: &Llvms,
         audit: &mut audit::Audit,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         let checkouts = llvms.audited.iter().filter(|llvm| llvm.knows_implications());
         let Some(llvm) = checkouts.max_by_key(|llvm| llvm.tag) else {
             let error = Diagnostic::error("`--defaults` needs a checkout of LLVM");
             return Err(error.help("an llc does not tell what a CPU turns on; add `--llvm`"));
         };
         let now = DefaultsFile::of(rustc, llvm)?;
-        // The file is parsed even with `--bless`, so that a wrong path cannot overwrite an
-        // unrelated file.
-        let stored = DefaultsFile::parse(&self.stored(path)?)?;
-        if self.bless {
-            replace(path, &now.to_string())?;
-        } else {
-            audit.findings.extend(stored.findings(&now, llvm));
-        }
+        let text = self.stored(path)?;
+        let stored = DefaultsFile::parse(&text)?;
+        let has_all_targets = self.specs.lists_all_targets();
         audit.not_compared = now.not_compared();
-        Ok(())
+        if !has_all_targets {
+            audit.not_compared.extend(stored.without_spec(&now));
+        }
+        if self.bless {
+            return now.blessed(&text, has_all_targets, rustc, llvm).map(Some);
+        }
+        audit.findings.extend(stored.findings(&now, has_all_targets, llvm));
+        Ok(None)
     }
 
     /// Reads the file of `--accept` or `--defaults`. A missing file is an error, except with
@@ -170,11 +178,15 @@ impl Audit {
     }
 }
 
-/// Rewrites the file of accepted findings at `path` so that it accepts every finding of the audit
-/// `run`. `old` is the file's current contents. Returns the new contents, parsed.
-fn bless(path: &Path, old: &Accepted, run: &Coverage<'_>) -> Result<Accepted> {
-    let content = old.blessed(run)?;
-    let new = Accepted::parse(Text::new(path.display().to_string(), content.as_str()))?;
-    replace(path, &content)?;
-    Ok(new)
+/// Writes the files of `--bless`, each given as a path and its new text. If one of them cannot be
+/// written, none changes.
+fn write_together(files: &[(PathBuf, String)]) -> Result<()> {
+    if let [(first, _), (second, _)] = files
+        && first == second
+    {
+        return Err(Diagnostic::error("`--accept` and `--defaults` need a file each"));
+    }
+    output::sweep(files.iter().map(|(path, _)| path));
+    let files = files.iter().map(|(path, content)| (path.clone(), content.as_bytes()));
+    output::write_all(&files.collect_vec())
 }

@@ -25,6 +25,11 @@ pub struct SpecFlags {
 }
 
 impl SpecFlags {
+    /// Whether the specifications are those of all of rustc's targets. Only `--rustc` promises that.
+    pub fn lists_all_targets(&self) -> bool {
+        self.rustc.is_some()
+    }
+
     /// Loads the target specifications that `--spec` and `--rustc` name. Warns if that rustc has
     /// another version than the rust source tree at `checkout`.
     pub fn read(&self, checkout: &Path, timeout: Duration) -> Result<Vec<Spec>> {

@@ -148,7 +148,6 @@ fn the_gate_fails_on_each_difference_from_its_file() {
         json!([
             ["a", "`base` is no longer on by default"],
             ["a", "`dice` is now on by default"],
-            ["a-b", "no spec has this name"],
             ["c", "the file lacks this target"],
         ])
     );

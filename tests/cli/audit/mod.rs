@@ -1,6 +1,7 @@
 //! `audit`, on a made-up rustc and LLVM 30.
 
 mod accepted;
+mod bless;
 mod bump;
 mod gate;
 mod names;

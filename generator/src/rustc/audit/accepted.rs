@@ -1,9 +1,10 @@
 //! Reads the accept file of `audit --accept`, which lists the findings that the user has reviewed,
 //! and works out which of its entries still apply.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -18,6 +19,8 @@ pub struct Accepted {
     pub(super) text: Arc<Text>,
     /// The `[[accepted]]` entries, in the order of the file.
     pub(super) entries: Vec<KnownFinding>,
+    /// The positions in `entries` of the entries with each identity.
+    by_identity: HashMap<Identity, Vec<usize>>,
 }
 
 /// One `[[accepted]]` entry of the accept file.
@@ -61,19 +64,13 @@ impl KnownFinding {
         KnownFinding { identity: identity.normalized(), majors: llvm, offset }
     }
 
-    fn accepts(&self, identity: &Identity, major: Option<u16>) -> bool {
-        let holds = match (&self.majors, major) {
+    /// Whether this entry applies to a finding that was reported for the LLVM version `major`.
+    /// `None` stands for a finding about rustc alone.
+    fn holds_for(&self, major: Option<u16>) -> bool {
+        match (&self.majors, major) {
             (Some(majors), Some(major)) => majors.contains(&major),
             _ => true,
-        };
-        self.identity == *identity && holds
-    }
-
-    /// The findings of the audit `run` that this entry describes, whichever LLVM version they were
-    /// reported for.
-    fn found<'c>(&self, run: &Coverage<'c>) -> impl Iterator<Item = &'c Finding> {
-        let of_kind = run.findings.iter().filter(|finding| finding.kind == self.identity.kind);
-        of_kind.filter(|finding| finding.identity() == self.identity)
+        }
     }
 
     /// The LLVM major versions that this entry lists, without those that the audit `run` checked
@@ -82,7 +79,7 @@ impl KnownFinding {
         let mut majors = self.majors.clone()?;
         majors.retain(|major| {
             !run.includes_major(&self.identity, *major)
-                || self.found(run).any(|finding| finding.llvm == Some(*major))
+                || run.found(&self.identity).iter().any(|finding| finding.llvm == Some(*major))
         });
         Some(majors)
     }
@@ -94,19 +91,21 @@ impl KnownFinding {
             Some(left) => left.is_empty(),
             None => run.includes(&self.identity),
         };
-        is_all_checked && self.found(run).next().is_none()
+        is_all_checked && run.found(&self.identity).is_empty()
     }
 }
 
 impl Accepted {
     pub fn parse(text: Arc<Text>) -> Result<Accepted> {
         let file: File = from_toml(&text)?;
-        Ok(Accepted { entries: file.accepted.into_iter().map(KnownFinding::of).collect(), text })
+        let entries = file.accepted.into_iter().map(KnownFinding::of).collect_vec();
+        let by_identity = (0..entries.len()).into_group_map_by(|at| entries[*at].identity.clone());
+        Ok(Accepted { text, entries, by_identity })
     }
 
     pub fn has(&self, finding: &Finding) -> bool {
-        let identity = finding.identity();
-        self.entries.iter().any(|entry| entry.accepts(&identity, finding.llvm))
+        let mut positions = self.by_identity.get(&finding.identity()).into_iter().flatten();
+        positions.any(|at| self.entries[*at].holds_for(finding.llvm))
     }
 
     /// Returns a warning for each entry whose finding no longer occurs, and a note for each entry
@@ -119,7 +118,7 @@ impl Accepted {
                 let warning = Diagnostic::warning("this accepted finding is gone");
                 notes.push(warning.at(&place).help("`--bless` removes it"));
             }
-            let outside = entry.found(run).filter(|finding| !self.has(finding));
+            let outside = run.found(&entry.identity).iter().filter(|finding| !self.has(finding));
             let majors: BTreeSet<u16> = outside.filter_map(|finding| finding.llvm).collect();
             if !majors.is_empty() {
                 let message = format!("this entry does not hold for LLVM {}", list(majors));

@@ -1,17 +1,46 @@
 //! Determines what one run of `audit` was able to check. An entry in the file of accepted findings
 //! may be called obsolete only if the run checked its subject and did not report it.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
 use super::identity::Identity;
+use super::specs::Spec;
 use super::{Finding, Kind, Llvm, Llvms, Rustc};
 
-/// The inputs and the findings of one run of `audit`.
+/// The inputs and the findings of one run of `audit`, indexed so that each entry of the accept file
+/// can be looked up without a search.
 pub struct Coverage<'a> {
-    pub rustc: &'a Rustc<'a>,
-    pub llvms: &'a Llvms,
+    rustc: &'a Rustc<'a>,
+    llvms: &'a Llvms,
     pub findings: &'a [Finding],
+    by_identity: HashMap<Identity, Vec<&'a Finding>>,
+    specs: HashMap<&'a str, &'a Spec>,
+    /// The findings that say that something could not be read, by the name of the target
+    /// specification that they are about, if any.
+    unread: HashMap<Option<&'a str>, Vec<&'a Finding>>,
 }
 
-impl Coverage<'_> {
+impl<'a> Coverage<'a> {
+    pub fn new(rustc: &'a Rustc<'a>, llvms: &'a Llvms, findings: &'a [Finding]) -> Coverage<'a> {
+        let unread = findings.iter().filter(|finding| finding.kind == Kind::NotUnderstood);
+        Coverage {
+            rustc,
+            llvms,
+            findings,
+            by_identity: findings.iter().into_group_map_by(|finding| finding.identity()),
+            specs: rustc.specs.iter().map(|spec| (spec.name.as_str(), spec)).collect(),
+            unread: unread.into_group_map_by(|finding| finding.spec.as_deref()),
+        }
+    }
+
+    /// The findings of this audit that `identity` describes, whichever LLVM version they were
+    /// reported for.
+    pub fn found(&self, identity: &Identity) -> &[&'a Finding] {
+        self.by_identity.get(identity).map_or(&[], Vec::as_slice)
+    }
+
     /// Whether this audit checked the subject of the finding `known` against at least one LLVM. If
     /// it did, and did not report the finding, the problem no longer exists.
     pub fn includes(&self, known: &Identity) -> bool {
@@ -26,7 +55,7 @@ impl Coverage<'_> {
     }
 
     fn includes_against(&self, known: &Identity, llvm: &Llvm) -> bool {
-        let spec = self.rustc.specs.iter().find(|spec| known.spec.as_ref() == Some(&spec.name));
+        let spec = known.spec.as_deref().and_then(|name| self.specs.get(name));
         if known.kind == Kind::DefaultChanged || (known.spec.is_some() && spec.is_none()) {
             return false;
         }
@@ -41,7 +70,9 @@ impl Coverage<'_> {
         if lacks_target || (needs_implications && !llvm.knows_implications()) {
             return false;
         }
-        !self.findings.iter().any(|finding| hides(finding, known))
+        let owners = [None, known.spec.as_deref()];
+        let mut unread = owners.iter().filter_map(|owner| self.unread.get(owner)).flatten();
+        !unread.any(|finding| hides(finding, known))
     }
 }
 

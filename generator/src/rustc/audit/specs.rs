@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::lookup::Lookup;
 use super::{Finding, Kind, Line};
@@ -101,26 +101,29 @@ pub fn parse(text: &Arc<Text>) -> Result<Vec<Spec>> {
         Diagnostic::error(format!("{} {what}", text.name))
             .help("give a target's JSON, or what `--print all-target-specs-json` prints")
     };
-    let mut by_name: BTreeMap<String, Value> = serde_json::from_str(&text.content)
+    // A `RawValue` is a slice of the file, so its address gives its position without a search.
+    let by_name: BTreeMap<String, &RawValue> = serde_json::from_str(&text.content)
         .map_err(|error| refusal(format!("is no JSON object: {error}")))?;
-    let path = Path::new(&text.name);
-    if !by_name.values().all(Value::is_object) {
-        let name = path.file_stem().unwrap_or_default().display().to_string();
-        by_name = BTreeMap::from([(name, Value::from_iter(by_name))]);
-    }
     if by_name.is_empty() {
         return Err(refusal("holds no target".to_owned()));
     }
-    let mut specs = Vec::new();
-    for (name, value) in by_name {
-        let fields = serde_json::from_value(value).map_err(|error| {
-            refusal(format!("has no spec that we can read for {name}: {error}"))
-        })?;
-        let place = text.place(text.content.find(&format!("{name:?}:")).unwrap_or(0));
+    let path = Path::new(&text.name);
+    let spec = |name: String, json: &str| {
+        let fields =
+            serde_json::from_str(json).and_then(serde_json::from_value).map_err(|error| {
+                refusal(format!("has no spec that we can read for {name}: {error}"))
+            })?;
+        // The last quote before the specification closes the target's name.
+        let start = json.as_ptr().addr() - text.content.as_ptr().addr();
+        let place = text.place(text.content[..start].rfind('"').unwrap_or(0));
         let line = Line::of(&place, path.parent().unwrap_or(path));
-        specs.push(Spec { name, line, follows_own_table: true, fields });
+        Ok(Spec { name, line, follows_own_table: true, fields })
+    };
+    if by_name.values().all(|json| json.get().starts_with('{')) {
+        return by_name.into_iter().map(|(name, json)| spec(name, json.get())).collect();
     }
-    Ok(specs)
+    let name = path.file_stem().unwrap_or_default().display().to_string();
+    Ok(vec![spec(name, &text.content)?])
 }
 
 impl Spec {

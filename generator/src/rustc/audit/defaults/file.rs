@@ -1,9 +1,8 @@
-//! Reads, writes and compares the file of `audit --defaults`, which records the features that each
-//! Rust target enables by default. It has one line for each target, such as `bpfel: alu32`, and the
-//! lines are sorted.
+//! Reads and compares the file of `audit --defaults`, which records the features that each Rust
+//! target enables by default. It has one line for each target, such as `bpfel: alu32`, and `#`
+//! starts a comment.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,23 +15,48 @@ use crate::support::diagnostic::{Diagnostic, Result, Text};
 /// `TARGET: not compared: it has no default CPU`.
 const NOT_COMPARED: &str = "not compared: ";
 
+/// The features that a target enables by default, or the reason why they could not be determined.
+pub(super) type Features = std::result::Result<BTreeSet<String>, String>;
+
 /// The contents of the file of `audit --defaults`: a map from the name of each Rust target to the
 /// features that it enables by default.
-pub struct DefaultsFile(BTreeMap<String, TargetLine>);
+pub struct DefaultsFile(pub(super) BTreeMap<String, TargetLine>);
 
-struct TargetLine {
-    /// The features that the target enables by default, or the reason why they could not be
-    /// determined.
-    features: std::result::Result<BTreeSet<String>, String>,
+pub(super) struct TargetLine {
+    pub features: Features,
     /// The position at which to report a difference: the target's line in the stored file, or its
     /// specification if the features were just computed.
-    line: Line,
+    pub line: Line,
 }
 
-/// Replaces each colon, space and control character in a target or feature name with `_`, because
-/// they would break the file's `TARGET: FEATURE FEATURE` syntax.
-fn word(name: &str) -> String {
-    name.replace(|c: char| c == ':' || c.is_whitespace() || c.is_control(), "_")
+/// Replaces each character of a target or feature name that would break the file's syntax,
+/// `TARGET: FEATURE FEATURE # COMMENT`, with `_`.
+pub(super) fn word(name: &str) -> String {
+    let name = name.replace(|c: char| c == ':' || c.is_whitespace() || c.is_control(), "_");
+    match name.strip_prefix('#') {
+        Some(rest) => format!("_{rest}"),
+        None => name,
+    }
+}
+
+/// Splits a line of the file before its comment. The second part is empty if it has none, and
+/// otherwise starts with the spaces before the `#`. A `#` inside the target's name is no comment.
+pub(super) fn split_comment(line: &str) -> (&str, &str) {
+    let is_all_comment = line.trim_start().starts_with('#');
+    let from = if is_all_comment { 0 } else { line.find(':').unwrap_or(0) };
+    match line[from..].find('#') {
+        Some(at) => line.split_at(line[..from + at].trim_end().len()),
+        None => (line, ""),
+    }
+}
+
+/// Formats the line of `target`, without a comment or a line end.
+pub(super) fn line_text(target: &str, features: &Features) -> String {
+    let rest = match features {
+        Ok(features) => features.iter().join(" "),
+        Err(why) => format!("{NOT_COMPARED}{why}"),
+    };
+    format!("{target}: {rest}").trim_end().to_owned()
 }
 
 impl DefaultsFile {
@@ -45,9 +69,9 @@ impl DefaultsFile {
                 Ok(all) => Ok(all
                     .iter()
                     .flat_map(|all| all.features.keys())
-                    .map(|name| word(name))
+                    .map(|name| word(name).replace('#', "_"))
                     .collect()),
-                Err(why) => Err(why.split_whitespace().join(" ")),
+                Err(why) => Err(why.split_whitespace().join(" ").replace('#', "_")),
             };
             let line = TargetLine { features, line: spec.line.clone() };
             if lines.insert(word(&spec.name), line).is_some() {
@@ -65,13 +89,16 @@ impl DefaultsFile {
         for written in text.content.split_inclusive('\n') {
             let place = text.place(offset);
             offset += written.len();
+            let (written, _comment) = split_comment(written);
             if written.trim().is_empty() {
                 continue;
             }
             let parts = written.split_once(':').map(|(target, rest)| (target.trim(), rest.trim()));
             let Some((target, rest)) = parts.filter(|(target, _)| word(target) == *target) else {
                 let error = place.error("expected a target, a colon, and its default features");
-                return Err(error.help("`--bless` writes this file anew once it is deleted"));
+                return Err(
+                    error.help("if this is the file of `--defaults`, start other text with `#`")
+                );
             };
             let features = match rest.strip_prefix(NOT_COMPARED) {
                 Some(why) => Err(why.to_owned()),
@@ -94,10 +121,21 @@ impl DefaultsFile {
         self.0.iter().filter_map(unknown).collect()
     }
 
+    /// Describes the targets that are recorded in `self` but have no specification in `now`.
+    /// Returns `None` if there are none.
+    pub fn without_spec(&self, now: &DefaultsFile) -> Option<String> {
+        let mut targets = self.0.keys().filter(|target| !now.0.contains_key(*target));
+        let first = targets.next()?;
+        Some(match targets.count() {
+            0 => format!("`{first}`: no `--spec` has this name"),
+            others => format!("`{first}` and {others} more: no `--spec` has these names"),
+        })
+    }
+
     /// Compares the recorded default features in `self` with the freshly computed ones in `now`,
     /// and returns a finding for each difference. `llvm` is the release with which `now` was
-    /// computed.
-    pub fn findings(&self, now: &DefaultsFile, llvm: &Llvm) -> Vec<Finding> {
+    /// computed. A target that `now` lacks is a difference only if `now` has all of rustc's targets.
+    pub fn findings(&self, now: &DefaultsFile, has_all_targets: bool, llvm: &Llvm) -> Vec<Finding> {
         let mut findings = Vec::new();
         for target in self.0.keys().merge(now.0.keys()).dedup() {
             let old = self.0.get(target);
@@ -116,6 +154,7 @@ impl DefaultsFile {
                 }
                 (Some(Err(_)), Some(Err(_))) => {}
                 (None, _) => findings.push(finding("the file lacks this target".to_owned())),
+                (_, None) if !has_all_targets => {}
                 (_, None) => findings.push(finding("no spec has this name".to_owned())),
                 (_, Some(Ok(_))) => findings.push(finding("its defaults are now known".to_owned())),
                 (_, Some(Err(why))) => {
@@ -124,17 +163,5 @@ impl DefaultsFile {
             }
         }
         findings.into_iter().map(|finding| finding.against(llvm.tag)).collect()
-    }
-}
-
-impl fmt::Display for DefaultsFile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Sort whole lines, including the colon after the name, so that the order is the one that
-        // `LC_ALL=C sort` gives.
-        let line = |(target, entry): (&String, &TargetLine)| match &entry.features {
-            Ok(features) => format!("{target}: {}", features.iter().join(" ")),
-            Err(why) => format!("{target}: {NOT_COMPARED}{why}"),
-        };
-        self.0.iter().map(line).sorted().try_for_each(|line| writeln!(f, "{}", line.trim_end()))
     }
 }

@@ -2,6 +2,7 @@
 //! building rustc. The result is what `rustc --print cfg` would list as `target_feature`, plus the
 //! features that rustc hides from users.
 
+mod bless;
 mod file;
 mod in_cpp;
 mod subtarget;
