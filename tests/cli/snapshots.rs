@@ -51,7 +51,10 @@ fn check_pin_of_main(scratch: &Scratch, llc: &std::path::Path) {
     let change = json!({"name": "sm_110", "old": "sm_110", "new": "sm_101"});
     assert_eq!(json["default_targets_changed"][0], change);
 
+    scratch.write("featgen.toml", "llvm = ['23.1.1']");
+    scratch.run("regen").code(0);
     scratch.write("featgen.toml", "llvm = ['23.1.1', '24.0.0git']");
+    scratch.run("regen").code(0).prints("breaks users: `-mcpu=sm_110` now writes");
     scratch.run_on("verify --llc", llc).code(0).prints("against llvmorg-24.0.0git");
 }
 

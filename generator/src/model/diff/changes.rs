@@ -107,7 +107,7 @@ fn only_in(these: &Edges, those: &Edges) -> (Vec<Feature>, Vec<Feature>) {
 /// that has aliases qualifies only if its data came from running llc or clang.
 fn knows_default_targets(facts: &Facts) -> bool {
     let has_aliases = facts.archs.iter().any(|row| row.alias_of.is_some());
-    !has_aliases || facts.releases.iter().all(|release| release.measured)
+    !has_aliases || facts.releases.last().is_some_and(|newest| newest.measured)
 }
 
 type IsKnown = fn(&Facts) -> bool;
