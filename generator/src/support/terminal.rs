@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::MAIN_SEPARATOR;
 use std::time::Duration;
 
+use annotate_snippets::renderer::AnsiColor;
+use anstream::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 use tabwriter::TabWriter;
 
@@ -12,6 +14,32 @@ use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 pub fn print(text: impl Display) -> Result<()> {
     to_stdout(|stdout| write!(stdout, "{text}"))
+}
+
+/// The role that a word plays in an answer, which decides its colour on a terminal.
+#[derive(Clone, Copy)]
+pub enum Tone {
+    /// A positive verdict, or a fix.
+    Good,
+    /// A negative verdict, or the cause of a failure.
+    Bad,
+    /// A verdict of "not known".
+    Unsure,
+}
+
+/// Colours `text` for printing to stdout. The text is returned unchanged if stdout is not a
+/// terminal, or if `NO_COLOR` is set. Pad the text first, because the colour codes have no width.
+pub fn paint(tone: Tone, text: impl Display) -> String {
+    if anstream::stdout().current_choice() != ColorChoice::AlwaysAnsi {
+        return text.to_string();
+    }
+    let colour = match tone {
+        Tone::Good => AnsiColor::Green,
+        Tone::Bad => AnsiColor::Red,
+        Tone::Unsure => AnsiColor::Yellow,
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{text}{style:#}")
 }
 
 /// Prints `value` to stdout as indented JSON. The text is streamed, so a large report is never held
