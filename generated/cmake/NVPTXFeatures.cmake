@@ -182,26 +182,33 @@ function(_nvptx_known_instructions out)
   set(names "")
   foreach(text IN LISTS ARGN)
     _nvptx_read_instruction(name "${text}"
-      shfl shfl.sync vote.sync bar.warp.sync activemask nanosleep
-      match.sync redux.sync redux.sync.f32 elect.sync lop3 dp4a
-      add.f16 fma.f16x2 max.f16x2 max.nan.f16x2 fma.bf16 max.bf16x2
-      add.bf16 add.f32x2 tanh.approx tanh.bf16x2 cvt.bf16x2 cvt.satfinite.bf16x2
-      cvt.tf32 cvt.rn.tf32 cvt.e4m3x2 cvt.e4m3x2.bf16x2 cvt.e5m2x2 cvt.e2m3x2
-      cvt.e3m2x2 cvt.e2m1x2 cvt.e2m1x2.bf16x2 cvt.ue8m0x2 alloca stacksave
-      ld.acquire st.release ld.v8.b32 fence.acquire fence.sync_restrict atom.add.f64
-      atom.add.f16 atom.add.f16x2 atom.add.bf16 atom.add.v4.f32 atom.add.v4.f16 atom.cas.b16
-      atom.cas.b128 multimem multimem.acc.f32 multimem.e4m3 cp.async cp.async.l2
-      cp.async.bulk cp.async.bulk.cta cp.async.bulk.cp_mask cp.async.bulk.tensor cp.async.bulk.tensor.multicast cp.async.bulk.tensor.cta
-      cp.async.bulk.tensor.cta_group cp.async.bulk.tensor.im2col_w cp.async.bulk.tensor.scatter4 mbarrier mbarrier.arrive.expect_tx mbarrier.cta
-      mbarrier.test_wait.parity mbarrier.try_wait mbarrier.try_wait.acquire mbarrier.expect_tx mbarrier.relaxed fence.proxy.async
-      barrier.cluster barrier.cluster.release barrier.cluster.relaxed fence.cluster mapa griddepcontrol
-      setmaxnreg clusterlaunchcontrol clusterlaunchcontrol.multicast ldmatrix ldmatrix.cta ldmatrix.b8
-      stmatrix stmatrix.b8 movmatrix wmma wmma.s8 wmma.bf16
-      mma.m8n8k4.f16 mma.m16n8k8.f16 mma.m16n8k16.f16 mma.m8n8k16.s8 mma.m16n8k32.s8 mma.m8n8k32.s4
-      mma.m16n8k64.s4 mma.b1.and mma.b1.xor mma.bf16 mma.tf32 mma.f64
-      mma.m16n8k4.f64 mma.e4m3 mma.f16.e4m3 mma.f8f6f4 mma.block_scale mma.mxf8f6f4
-      mma.nvf4 mma.sp.block_scale wgmma wgmma.sp tcgen05 tcgen05.shift
-      tcgen05.ld.red tcgen05.mma.i8 tcgen05.mma.scale_vec tcgen05.mma.block32 tcgen05.mma.sp.mxf4)
+      shfl shfl.sync shfl.sync.bfly shfl.sync.down vote.sync bar.warp.sync
+      activemask nanosleep match.sync redux.sync redux.sync.f32 elect.sync
+      lop3 dp4a add.f16 fma.f16x2 max.f16x2 max.nan.f16x2
+      fma.bf16 max.bf16x2 add.bf16 add.f32x2 tanh.approx tanh.bf16x2
+      cvt.bf16x2 cvt.bf16.f32 cvt.satfinite.bf16x2 cvt.tf32 cvt.rn.tf32 cvt.e4m3x2
+      cvt.e4m3x2.bf16x2 cvt.e4m3x2.f16x2 cvt.f16x2.e4m3x2 cvt.bf16x2.e4m3x2 cvt.e5m2x2 cvt.e5m2x2.f16x2
+      cvt.e5m2x2.bf16x2 cvt.f16x2.e5m2x2 cvt.bf16x2.e5m2x2 cvt.e2m3x2 cvt.e2m3x2.f16x2 cvt.e2m3x2.bf16x2
+      cvt.f16x2.e2m3x2 cvt.bf16x2.e2m3x2 cvt.e3m2x2 cvt.e3m2x2.f16x2 cvt.e3m2x2.bf16x2 cvt.f16x2.e3m2x2
+      cvt.bf16x2.e3m2x2 cvt.e2m1x2 cvt.e2m1x2.bf16x2 cvt.e2m1x2.f16x2 cvt.f16x2.e2m1x2 cvt.bf16x2.e2m1x2
+      cvt.ue8m0x2 cvt.ue8m0x2.bf16x2 cvt.bf16x2.ue8m0x2 alloca stacksave ld.acquire
+      st.release ld.v8.b32 fence.acquire fence.sync_restrict atom.add.f64 atom.add.f16
+      atom.add.f16x2 atom.add.bf16 atom.add.v4.f32 atom.add.v4.f16 atom.cas.b16 atom.cas.b128
+      multimem multimem.acc.f32 multimem.e4m3 cp.async cp.async.cg cp.async.commit_group
+      cp.async.wait_group cp.async.wait_all cp.async.l2 cp.async.l2.256b cp.async.bulk cp.async.bulk.cta
+      cp.async.bulk.cp_mask cp.async.bulk.tensor cp.async.bulk.tensor.2d cp.async.bulk.tensor.multicast cp.async.bulk.tensor.cta cp.async.bulk.tensor.cta_group
+      cp.async.bulk.tensor.im2col_w cp.async.bulk.tensor.scatter4 mbarrier mbarrier.arrive.expect_tx mbarrier.cta mbarrier.cta.count
+      mbarrier.test_wait.parity mbarrier.try_wait mbarrier.try_wait.cta mbarrier.try_wait.acquire mbarrier.expect_tx mbarrier.relaxed
+      fence.proxy.async barrier.cluster barrier.cluster.release barrier.cluster.relaxed fence.cluster mapa
+      griddepcontrol setmaxnreg clusterlaunchcontrol clusterlaunchcontrol.multicast ldmatrix ldmatrix.x4
+      ldmatrix.x4.trans ldmatrix.cta ldmatrix.x4.trans.cta ldmatrix.b8 stmatrix stmatrix.b8
+      movmatrix wmma wmma.s8 wmma.bf16 mma.m8n8k4.f16 mma.m16n8k8.f16
+      mma.m16n8k16.f16 mma.m8n8k16.s8 mma.m16n8k32.s8 mma.m8n8k32.s4 mma.m16n8k64.s4 mma.b1.and
+      mma.b1.xor mma.bf16 mma.m16n8k16.bf16 mma.tf32 mma.f64 mma.m16n8k4.f64
+      mma.e4m3 mma.f16.e4m3 mma.f8f6f4 mma.block_scale mma.mxf8f6f4 mma.nvf4
+      mma.sp.block_scale wgmma wgmma.commit_group wgmma.wait_group wgmma.mma_async wgmma.sp
+      tcgen05 tcgen05.alloc tcgen05.ld tcgen05.shift tcgen05.ld.red tcgen05.mma
+      tcgen05.mma.i8 tcgen05.mma.scale_vec tcgen05.mma.block32 tcgen05.mma.sp.mxf4)
     list(APPEND names ${name})
   endforeach()
   set(${out} "${names}" PARENT_SCOPE)
@@ -725,6 +732,12 @@ function(_nvptx_rows_has out arch ptx instruction)
     "shfl.sync,30,99999,,6.0,99999"
     "shfl.sync,90,121,a,8.0,99999"
     "shfl.sync,100,121,f,8.8,99999"
+    "shfl.sync.bfly,30,99999,,6.0,99999"
+    "shfl.sync.bfly,90,121,a,8.0,99999"
+    "shfl.sync.bfly,100,121,f,8.8,99999"
+    "shfl.sync.down,30,99999,,6.0,99999"
+    "shfl.sync.down,90,121,a,8.0,99999"
+    "shfl.sync.down,100,121,f,8.8,99999"
     "vote.sync,30,99999,,6.0,99999"
     "vote.sync,90,121,a,8.0,99999"
     "vote.sync,100,121,f,8.8,99999"
@@ -789,6 +802,9 @@ function(_nvptx_rows_has out arch ptx instruction)
     "cvt.bf16x2,80,99999,,7.0,99999"
     "cvt.bf16x2,90,121,a,8.0,99999"
     "cvt.bf16x2,100,121,f,8.8,99999"
+    "cvt.bf16.f32,80,99999,,7.0,99999"
+    "cvt.bf16.f32,90,121,a,8.0,99999"
+    "cvt.bf16.f32,100,121,f,8.8,99999"
     "cvt.satfinite.bf16x2,80,99999,,8.1,99999"
     "cvt.satfinite.bf16x2,90,121,a,8.1,99999"
     "cvt.satfinite.bf16x2,100,121,f,8.8,99999"
@@ -806,22 +822,92 @@ function(_nvptx_rows_has out arch ptx instruction)
     "cvt.e4m3x2.bf16x2,103,121,a,9.1,99999"
     "cvt.e4m3x2.bf16x2,100,100,f,9.1,99999"
     "cvt.e4m3x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.e4m3x2.f16x2,89,89,,8.1,99999"
+    "cvt.e4m3x2.f16x2,90,99999,,7.8,99999"
+    "cvt.e4m3x2.f16x2,90,121,a,8.0,99999"
+    "cvt.e4m3x2.f16x2,100,121,f,8.8,99999"
+    "cvt.f16x2.e4m3x2,89,89,,8.1,99999"
+    "cvt.f16x2.e4m3x2,90,99999,,7.8,99999"
+    "cvt.f16x2.e4m3x2,90,121,a,8.0,99999"
+    "cvt.f16x2.e4m3x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.e4m3x2,100,100,a,9.2,99999"
+    "cvt.bf16x2.e4m3x2,103,121,a,9.2,99999"
+    "cvt.bf16x2.e4m3x2,100,100,f,9.2,99999"
+    "cvt.bf16x2.e4m3x2,103,121,f,9.2,99999"
     "cvt.e5m2x2,89,89,,8.1,99999"
     "cvt.e5m2x2,90,99999,,7.8,99999"
     "cvt.e5m2x2,90,121,a,8.0,99999"
     "cvt.e5m2x2,100,121,f,8.8,99999"
+    "cvt.e5m2x2.f16x2,89,89,,8.1,99999"
+    "cvt.e5m2x2.f16x2,90,99999,,7.8,99999"
+    "cvt.e5m2x2.f16x2,90,121,a,8.0,99999"
+    "cvt.e5m2x2.f16x2,100,121,f,8.8,99999"
+    "cvt.e5m2x2.bf16x2,100,100,a,9.1,99999"
+    "cvt.e5m2x2.bf16x2,103,121,a,9.1,99999"
+    "cvt.e5m2x2.bf16x2,100,100,f,9.1,99999"
+    "cvt.e5m2x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.f16x2.e5m2x2,89,89,,8.1,99999"
+    "cvt.f16x2.e5m2x2,90,99999,,7.8,99999"
+    "cvt.f16x2.e5m2x2,90,121,a,8.0,99999"
+    "cvt.f16x2.e5m2x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.e5m2x2,100,100,a,9.2,99999"
+    "cvt.bf16x2.e5m2x2,103,121,a,9.2,99999"
+    "cvt.bf16x2.e5m2x2,100,100,f,9.2,99999"
+    "cvt.bf16x2.e5m2x2,103,121,f,9.2,99999"
     "cvt.e2m3x2,100,121,a,8.6,99999"
     "cvt.e2m3x2,100,121,f,8.8,99999"
+    "cvt.e2m3x2.f16x2,100,100,a,9.1,99999"
+    "cvt.e2m3x2.f16x2,103,121,a,9.1,99999"
+    "cvt.e2m3x2.f16x2,100,100,f,9.1,99999"
+    "cvt.e2m3x2.f16x2,103,121,f,9.1,99999"
+    "cvt.e2m3x2.bf16x2,100,100,a,9.1,99999"
+    "cvt.e2m3x2.bf16x2,103,121,a,9.1,99999"
+    "cvt.e2m3x2.bf16x2,100,100,f,9.1,99999"
+    "cvt.e2m3x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.f16x2.e2m3x2,100,121,a,8.6,99999"
+    "cvt.f16x2.e2m3x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.e2m3x2,100,100,a,9.2,99999"
+    "cvt.bf16x2.e2m3x2,103,121,a,9.2,99999"
+    "cvt.bf16x2.e2m3x2,100,100,f,9.2,99999"
+    "cvt.bf16x2.e2m3x2,103,121,f,9.2,99999"
     "cvt.e3m2x2,100,121,a,8.6,99999"
     "cvt.e3m2x2,100,121,f,8.8,99999"
+    "cvt.e3m2x2.f16x2,100,100,a,9.1,99999"
+    "cvt.e3m2x2.f16x2,103,121,a,9.1,99999"
+    "cvt.e3m2x2.f16x2,100,100,f,9.1,99999"
+    "cvt.e3m2x2.f16x2,103,121,f,9.1,99999"
+    "cvt.e3m2x2.bf16x2,100,100,a,9.1,99999"
+    "cvt.e3m2x2.bf16x2,103,121,a,9.1,99999"
+    "cvt.e3m2x2.bf16x2,100,100,f,9.1,99999"
+    "cvt.e3m2x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.f16x2.e3m2x2,100,121,a,8.6,99999"
+    "cvt.f16x2.e3m2x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.e3m2x2,100,100,a,9.2,99999"
+    "cvt.bf16x2.e3m2x2,103,121,a,9.2,99999"
+    "cvt.bf16x2.e3m2x2,100,100,f,9.2,99999"
+    "cvt.bf16x2.e3m2x2,103,121,f,9.2,99999"
     "cvt.e2m1x2,100,121,a,8.6,99999"
     "cvt.e2m1x2,100,121,f,8.8,99999"
     "cvt.e2m1x2.bf16x2,100,100,a,9.1,99999"
     "cvt.e2m1x2.bf16x2,103,121,a,9.1,99999"
     "cvt.e2m1x2.bf16x2,100,100,f,9.1,99999"
     "cvt.e2m1x2.bf16x2,103,121,f,9.1,99999"
+    "cvt.e2m1x2.f16x2,100,100,a,9.1,99999"
+    "cvt.e2m1x2.f16x2,103,121,a,9.1,99999"
+    "cvt.e2m1x2.f16x2,100,100,f,9.1,99999"
+    "cvt.e2m1x2.f16x2,103,121,f,9.1,99999"
+    "cvt.f16x2.e2m1x2,100,121,a,8.6,99999"
+    "cvt.f16x2.e2m1x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.e2m1x2,100,100,a,9.2,99999"
+    "cvt.bf16x2.e2m1x2,103,121,a,9.2,99999"
+    "cvt.bf16x2.e2m1x2,100,100,f,9.2,99999"
+    "cvt.bf16x2.e2m1x2,103,121,f,9.2,99999"
     "cvt.ue8m0x2,100,121,a,8.6,99999"
     "cvt.ue8m0x2,100,121,f,8.8,99999"
+    "cvt.ue8m0x2.bf16x2,100,121,a,8.6,99999"
+    "cvt.ue8m0x2.bf16x2,100,121,f,8.8,99999"
+    "cvt.bf16x2.ue8m0x2,100,121,a,8.6,99999"
+    "cvt.bf16x2.ue8m0x2,100,121,f,8.8,99999"
     "alloca,52,99999,,7.3,99999"
     "alloca,90,121,a,8.0,99999"
     "alloca,100,121,f,8.8,99999"
@@ -878,9 +964,24 @@ function(_nvptx_rows_has out arch ptx instruction)
     "cp.async,80,99999,,7.0,99999"
     "cp.async,90,121,a,8.0,99999"
     "cp.async,100,121,f,8.8,99999"
+    "cp.async.cg,80,99999,,7.0,99999"
+    "cp.async.cg,90,121,a,8.0,99999"
+    "cp.async.cg,100,121,f,8.8,99999"
+    "cp.async.commit_group,80,99999,,7.0,99999"
+    "cp.async.commit_group,90,121,a,8.0,99999"
+    "cp.async.commit_group,100,121,f,8.8,99999"
+    "cp.async.wait_group,80,99999,,7.0,99999"
+    "cp.async.wait_group,90,121,a,8.0,99999"
+    "cp.async.wait_group,100,121,f,8.8,99999"
+    "cp.async.wait_all,80,99999,,7.0,99999"
+    "cp.async.wait_all,90,121,a,8.0,99999"
+    "cp.async.wait_all,100,121,f,8.8,99999"
     "cp.async.l2,80,99999,,7.4,99999"
     "cp.async.l2,90,121,a,8.0,99999"
     "cp.async.l2,100,121,f,8.8,99999"
+    "cp.async.l2.256b,80,99999,,7.4,99999"
+    "cp.async.l2.256b,90,121,a,8.0,99999"
+    "cp.async.l2.256b,100,121,f,8.8,99999"
     "cp.async.bulk,90,99999,,8.0,99999"
     "cp.async.bulk,90,121,a,8.0,99999"
     "cp.async.bulk,100,121,f,8.8,99999"
@@ -893,6 +994,9 @@ function(_nvptx_rows_has out arch ptx instruction)
     "cp.async.bulk.tensor,90,99999,,8.0,99999"
     "cp.async.bulk.tensor,90,121,a,8.0,99999"
     "cp.async.bulk.tensor,100,121,f,8.8,99999"
+    "cp.async.bulk.tensor.2d,90,99999,,8.0,99999"
+    "cp.async.bulk.tensor.2d,90,121,a,8.0,99999"
+    "cp.async.bulk.tensor.2d,100,121,f,8.8,99999"
     "cp.async.bulk.tensor.multicast,90,99999,,8.0,99999"
     "cp.async.bulk.tensor.multicast,90,121,a,8.0,99999"
     "cp.async.bulk.tensor.multicast,100,121,f,8.8,99999"
@@ -914,12 +1018,18 @@ function(_nvptx_rows_has out arch ptx instruction)
     "mbarrier.cta,80,99999,,7.8,99999"
     "mbarrier.cta,90,121,a,8.0,99999"
     "mbarrier.cta,100,121,f,8.8,99999"
+    "mbarrier.cta.count,90,99999,,7.8,99999"
+    "mbarrier.cta.count,90,121,a,8.0,99999"
+    "mbarrier.cta.count,100,121,f,8.8,99999"
     "mbarrier.test_wait.parity,80,99999,,7.1,99999"
     "mbarrier.test_wait.parity,90,121,a,8.0,99999"
     "mbarrier.test_wait.parity,100,121,f,8.8,99999"
     "mbarrier.try_wait,90,99999,,7.8,99999"
     "mbarrier.try_wait,90,121,a,8.0,99999"
     "mbarrier.try_wait,100,121,f,8.8,99999"
+    "mbarrier.try_wait.cta,90,99999,,7.8,99999"
+    "mbarrier.try_wait.cta,90,121,a,8.0,99999"
+    "mbarrier.try_wait.cta,100,121,f,8.8,99999"
     "mbarrier.try_wait.acquire,90,99999,,8.0,99999"
     "mbarrier.try_wait.acquire,90,121,a,8.0,99999"
     "mbarrier.try_wait.acquire,100,121,f,8.8,99999"
@@ -960,9 +1070,18 @@ function(_nvptx_rows_has out arch ptx instruction)
     "ldmatrix,75,99999,,6.5,99999"
     "ldmatrix,90,121,a,8.0,99999"
     "ldmatrix,100,121,f,8.8,99999"
+    "ldmatrix.x4,75,99999,,6.5,99999"
+    "ldmatrix.x4,90,121,a,8.0,99999"
+    "ldmatrix.x4,100,121,f,8.8,99999"
+    "ldmatrix.x4.trans,75,99999,,6.5,99999"
+    "ldmatrix.x4.trans,90,121,a,8.0,99999"
+    "ldmatrix.x4.trans,100,121,f,8.8,99999"
     "ldmatrix.cta,75,99999,,7.8,99999"
     "ldmatrix.cta,90,121,a,8.0,99999"
     "ldmatrix.cta,100,121,f,8.8,99999"
+    "ldmatrix.x4.trans.cta,75,99999,,7.8,99999"
+    "ldmatrix.x4.trans.cta,90,121,a,8.0,99999"
+    "ldmatrix.x4.trans.cta,100,121,f,8.8,99999"
     "ldmatrix.b8,100,121,a,8.6,99999"
     "ldmatrix.b8,100,121,f,8.8,99999"
     "stmatrix,90,99999,,7.8,99999"
@@ -1012,6 +1131,9 @@ function(_nvptx_rows_has out arch ptx instruction)
     "mma.bf16,80,99999,,7.0,99999"
     "mma.bf16,90,121,a,8.0,99999"
     "mma.bf16,100,121,f,8.8,99999"
+    "mma.m16n8k16.bf16,80,99999,,7.0,99999"
+    "mma.m16n8k16.bf16,90,121,a,8.0,99999"
+    "mma.m16n8k16.bf16,100,121,f,8.8,99999"
     "mma.tf32,80,99999,,7.0,99999"
     "mma.tf32,90,121,a,8.0,99999"
     "mma.tf32,100,121,f,8.8,99999"
@@ -1037,14 +1159,23 @@ function(_nvptx_rows_has out arch ptx instruction)
     "mma.nvf4,120,121,f,8.8,99999"
     "mma.sp.block_scale,120,121,a,8.7,99999"
     "wgmma,90,90,a,8.0,99999"
+    "wgmma.commit_group,90,90,a,8.0,99999"
+    "wgmma.wait_group,90,90,a,8.0,99999"
+    "wgmma.mma_async,90,90,a,8.0,99999"
     "wgmma.sp,90,90,a,8.2,99999"
     "tcgen05,100,110,a,8.6,99999"
     "tcgen05,100,110,f,8.8,99999"
+    "tcgen05.alloc,100,110,a,8.6,99999"
+    "tcgen05.alloc,100,110,f,8.8,99999"
+    "tcgen05.ld,100,110,a,8.6,99999"
+    "tcgen05.ld,100,110,f,8.8,99999"
     "tcgen05.shift,100,110,a,8.6,99999"
     "tcgen05.ld.red,101,101,a,8.8,8.8"
     "tcgen05.ld.red,103,110,a,8.8,99999"
     "tcgen05.ld.red,101,101,f,8.8,8.8"
     "tcgen05.ld.red,103,110,f,8.8,99999"
+    "tcgen05.mma,100,110,a,8.6,99999"
+    "tcgen05.mma,100,110,f,8.8,99999"
     "tcgen05.mma.i8,100,101,a,8.6,99999"
     "tcgen05.mma.i8,110,110,a,9.0,99999"
     "tcgen05.mma.scale_vec,100,110,a,8.6,99999"
@@ -1101,6 +1232,7 @@ function(_nvptx_rows_min_ptx_for out arch instruction)
     "8.8"
     "9.0"
     "9.1"
+    "9.2"
     "9.4"
   )
   foreach(row IN LISTS rows)

@@ -4896,6 +4896,10 @@ impl Instruction {
     pub const SHFL: Instruction = Instruction { name: "shfl", ptxas: &[Span::new(Arch::SM_30, Arch::SM_62, 32), Span::new(Arch::SM_70, Arch::SM_75, 60).up_to(63)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_62, 32), Span::new(Arch::SM_70, Arch::SM_75, 60).up_to(63)]) };
     /// `shfl.sync.idx.b32 r0, r1, 0, 31, -1;`
     pub const SHFL_SYNC: Instruction = Instruction { name: "shfl.sync", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 60)]) };
+    /// `shfl.sync.bfly.b32 r0, r1, 1, 31, -1;`
+    pub const SHFL_SYNC_BFLY: Instruction = Instruction { name: "shfl.sync.bfly", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: None };
+    /// `shfl.sync.down.b32 r0, r1, 1, 31, -1;`
+    pub const SHFL_SYNC_DOWN: Instruction = Instruction { name: "shfl.sync.down", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: None };
     /// `vote.sync.ballot.b32 r0, p0, -1;`
     pub const VOTE_SYNC: Instruction = Instruction { name: "vote.sync", ptxas: &[Span::new(Arch::SM_30, Arch::SM_121F, 60)], llvm: Some(&[Span::new(Arch::SM_30, Arch::SM_121F, 60)]) };
     /// `bar.warp.sync -1;`
@@ -4938,6 +4942,8 @@ impl Instruction {
     pub const TANH_BF16X2: Instruction = Instruction { name: "tanh.bf16x2", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
     /// `cvt.rn.bf16x2.f32 r0, r1, r2;`
     pub const CVT_BF16X2: Instruction = Instruction { name: "cvt.bf16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `cvt.rn.bf16.f32 h0, r1;`
+    pub const CVT_BF16_F32: Instruction = Instruction { name: "cvt.bf16.f32", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
     /// `cvt.rn.satfinite.bf16x2.f32 r0, r1, r2;`
     pub const CVT_SATFINITE_BF16X2: Instruction = Instruction { name: "cvt.satfinite.bf16x2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 81)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 81)]) };
     /// `cvt.rna.tf32.f32 r0, r1;`
@@ -4948,18 +4954,58 @@ impl Instruction {
     pub const CVT_E4M3X2: Instruction = Instruction { name: "cvt.e4m3x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
     /// `cvt.rn.satfinite.e4m3x2.bf16x2 h0, r0;`
     pub const CVT_E4M3X2_BF16X2: Instruction = Instruction { name: "cvt.e4m3x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)]) };
+    /// `cvt.rn.satfinite.e4m3x2.f16x2 h0, r0;`
+    pub const CVT_E4M3X2_F16X2: Instruction = Instruction { name: "cvt.e4m3x2.f16x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `cvt.rn.f16x2.e4m3x2 r0, h0;`
+    pub const CVT_F16X2_E4M3X2: Instruction = Instruction { name: "cvt.f16x2.e4m3x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `cvt.rn.bf16x2.e4m3x2 r0, h0;`
+    pub const CVT_BF16X2_E4M3X2: Instruction = Instruction { name: "cvt.bf16x2.e4m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 92), Span::new(Arch::SM_103A, Arch::SM_103F, 92), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 92), Span::new(Arch::SM_120A, Arch::SM_120F, 92), Span::new(Arch::SM_121A, Arch::SM_121F, 92)], llvm: None };
     /// `cvt.rn.satfinite.e5m2x2.f32 h0, r1, r2;`
     pub const CVT_E5M2X2: Instruction = Instruction { name: "cvt.e5m2x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `cvt.rn.satfinite.e5m2x2.f16x2 h0, r0;`
+    pub const CVT_E5M2X2_F16X2: Instruction = Instruction { name: "cvt.e5m2x2.f16x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `cvt.rn.satfinite.e5m2x2.bf16x2 h0, r0;`
+    pub const CVT_E5M2X2_BF16X2: Instruction = Instruction { name: "cvt.e5m2x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.f16x2.e5m2x2 r0, h0;`
+    pub const CVT_F16X2_E5M2X2: Instruction = Instruction { name: "cvt.f16x2.e5m2x2", ptxas: &[Span::new(Arch::SM_89, Arch::SM_89, 81), Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
+    /// `cvt.rn.bf16x2.e5m2x2 r0, h0;`
+    pub const CVT_BF16X2_E5M2X2: Instruction = Instruction { name: "cvt.bf16x2.e5m2x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 92), Span::new(Arch::SM_103A, Arch::SM_103F, 92), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 92), Span::new(Arch::SM_120A, Arch::SM_120F, 92), Span::new(Arch::SM_121A, Arch::SM_121F, 92)], llvm: None };
     /// `cvt.rn.satfinite.e2m3x2.f32 h0, r1, r2;`
     pub const CVT_E2M3X2: Instruction = Instruction { name: "cvt.e2m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rn.satfinite.e2m3x2.f16x2 h0, r0;`
+    pub const CVT_E2M3X2_F16X2: Instruction = Instruction { name: "cvt.e2m3x2.f16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.satfinite.e2m3x2.bf16x2 h0, r0;`
+    pub const CVT_E2M3X2_BF16X2: Instruction = Instruction { name: "cvt.e2m3x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.f16x2.e2m3x2 r0, h0;`
+    pub const CVT_F16X2_E2M3X2: Instruction = Instruction { name: "cvt.f16x2.e2m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: None };
+    /// `cvt.rn.bf16x2.e2m3x2 r0, h0;`
+    pub const CVT_BF16X2_E2M3X2: Instruction = Instruction { name: "cvt.bf16x2.e2m3x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 92), Span::new(Arch::SM_103A, Arch::SM_103F, 92), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 92), Span::new(Arch::SM_120A, Arch::SM_120F, 92), Span::new(Arch::SM_121A, Arch::SM_121F, 92)], llvm: None };
     /// `cvt.rn.satfinite.e3m2x2.f32 h0, r1, r2;`
     pub const CVT_E3M2X2: Instruction = Instruction { name: "cvt.e3m2x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rn.satfinite.e3m2x2.f16x2 h0, r0;`
+    pub const CVT_E3M2X2_F16X2: Instruction = Instruction { name: "cvt.e3m2x2.f16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.satfinite.e3m2x2.bf16x2 h0, r0;`
+    pub const CVT_E3M2X2_BF16X2: Instruction = Instruction { name: "cvt.e3m2x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.f16x2.e3m2x2 r0, h0;`
+    pub const CVT_F16X2_E3M2X2: Instruction = Instruction { name: "cvt.f16x2.e3m2x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: None };
+    /// `cvt.rn.bf16x2.e3m2x2 r0, h0;`
+    pub const CVT_BF16X2_E3M2X2: Instruction = Instruction { name: "cvt.bf16x2.e3m2x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 92), Span::new(Arch::SM_103A, Arch::SM_103F, 92), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 92), Span::new(Arch::SM_120A, Arch::SM_120F, 92), Span::new(Arch::SM_121A, Arch::SM_121F, 92)], llvm: None };
     /// `cvt.rn.satfinite.e2m1x2.f32 b0, r1, r2;`
     pub const CVT_E2M1X2: Instruction = Instruction { name: "cvt.e2m1x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `cvt.rn.satfinite.e2m1x2.bf16x2 b0, r0;`
     pub const CVT_E2M1X2_BF16X2: Instruction = Instruction { name: "cvt.e2m1x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)]) };
+    /// `cvt.rn.satfinite.e2m1x2.f16x2 b0, r0;`
+    pub const CVT_E2M1X2_F16X2: Instruction = Instruction { name: "cvt.e2m1x2.f16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 91), Span::new(Arch::SM_103A, Arch::SM_103F, 91), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 91), Span::new(Arch::SM_120A, Arch::SM_120F, 91), Span::new(Arch::SM_121A, Arch::SM_121F, 91)], llvm: None };
+    /// `cvt.rn.f16x2.e2m1x2 r0, b0;`
+    pub const CVT_F16X2_E2M1X2: Instruction = Instruction { name: "cvt.f16x2.e2m1x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: None };
+    /// `cvt.rn.bf16x2.e2m1x2 r0, b0;`
+    pub const CVT_BF16X2_E2M1X2: Instruction = Instruction { name: "cvt.bf16x2.e2m1x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 92), Span::new(Arch::SM_103A, Arch::SM_103F, 92), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 92), Span::new(Arch::SM_120A, Arch::SM_120F, 92), Span::new(Arch::SM_121A, Arch::SM_121F, 92)], llvm: None };
     /// `cvt.rz.satfinite.ue8m0x2.f32 h0, r1, r2;`
     pub const CVT_UE8M0X2: Instruction = Instruction { name: "cvt.ue8m0x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
+    /// `cvt.rz.satfinite.ue8m0x2.bf16x2 h0, r0;`
+    pub const CVT_UE8M0X2_BF16X2: Instruction = Instruction { name: "cvt.ue8m0x2.bf16x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: None };
+    /// `cvt.rn.bf16x2.ue8m0x2 r0, h0;`
+    pub const CVT_BF16X2_UE8M0X2: Instruction = Instruction { name: "cvt.bf16x2.ue8m0x2", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: None };
     /// `alloca.u64 d0, 16;`
     pub const ALLOCA: Instruction = Instruction { name: "alloca", ptxas: &[Span::new(Arch::SM_52, Arch::SM_121F, 73)], llvm: None };
     /// `stacksave.u64 d0;`
@@ -4998,8 +5044,18 @@ impl Instruction {
     pub const MULTIMEM_E4M3: Instruction = Instruction { name: "multimem.e4m3", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120A, 87), Span::new(Arch::SM_121A, Arch::SM_121A, 88)], llvm: None };
     /// `cp.async.ca.shared.global [r0], [d1], 16;`
     pub const CP_ASYNC: Instruction = Instruction { name: "cp.async", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `cp.async.cg.shared.global [r0], [d1], 16;`
+    pub const CP_ASYNC_CG: Instruction = Instruction { name: "cp.async.cg", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
+    /// `cp.async.commit_group;`
+    pub const CP_ASYNC_COMMIT_GROUP: Instruction = Instruction { name: "cp.async.commit_group", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
+    /// `cp.async.wait_group 0;`
+    pub const CP_ASYNC_WAIT_GROUP: Instruction = Instruction { name: "cp.async.wait_group", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
+    /// `cp.async.wait_all;`
+    pub const CP_ASYNC_WAIT_ALL: Instruction = Instruction { name: "cp.async.wait_all", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
     /// `cp.async.cg.shared.global.L2::128B [r0], [d1], 16;`
     pub const CP_ASYNC_L2: Instruction = Instruction { name: "cp.async.l2", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 74)], llvm: None };
+    /// `cp.async.cg.shared.global.L2::256B [r0], [d1], 16;`
+    pub const CP_ASYNC_L2_256B: Instruction = Instruction { name: "cp.async.l2.256b", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 74)], llvm: None };
     /// `cp.async.bulk.global.shared::cta.bulk_group [d0], [r1], 16;`
     pub const CP_ASYNC_BULK: Instruction = Instruction { name: "cp.async.bulk", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [r0], [d1], 16, [r1];`
@@ -5008,6 +5064,8 @@ impl Instruction {
     pub const CP_ASYNC_BULK_CP_MASK: Instruction = Instruction { name: "cp.async.bulk.cp_mask", ptxas: &[Span::new(Arch::SM_100, Arch::SM_121F, 86)], llvm: Some(&[Span::new(Arch::SM_100, Arch::SM_121F, 86)]) };
     /// `cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [d0, {r0}], [r1];`
     pub const CP_ASYNC_BULK_TENSOR: Instruction = Instruction { name: "cp.async.bulk.tensor", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
+    /// `cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [d0, {r0,r1}], [r2];`
+    pub const CP_ASYNC_BULK_TENSOR_2D: Instruction = Instruction { name: "cp.async.bulk.tensor.2d", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: None };
     /// `cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [r0], [d0, {r1}], [r2], h0;`
     pub const CP_ASYNC_BULK_TENSOR_MULTICAST: Instruction = Instruction { name: "cp.async.bulk.tensor.multicast", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `cp.async.bulk.tensor.1d.shared::cta.global.mbarrier::complete_tx::bytes [r0], [d0, {r1}], [r2];`
@@ -5024,10 +5082,14 @@ impl Instruction {
     pub const MBARRIER_ARRIVE_EXPECT_TX: Instruction = Instruction { name: "mbarrier.arrive.expect_tx", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 80)]) };
     /// `mbarrier.arrive.shared::cta.b64 d0, [r0];`
     pub const MBARRIER_CTA: Instruction = Instruction { name: "mbarrier.cta", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 78)], llvm: None };
+    /// `mbarrier.arrive.shared::cta.b64 d0, [r0], r1;`
+    pub const MBARRIER_CTA_COUNT: Instruction = Instruction { name: "mbarrier.cta.count", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
     /// `mbarrier.test_wait.parity.shared.b64 p0, [r0], r1;`
     pub const MBARRIER_TEST_WAIT_PARITY: Instruction = Instruction { name: "mbarrier.test_wait.parity", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 71)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 71)]) };
     /// `mbarrier.try_wait.shared.b64 p0, [r0], d0;`
     pub const MBARRIER_TRY_WAIT: Instruction = Instruction { name: "mbarrier.try_wait", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: Some(&[Span::new(Arch::SM_90, Arch::SM_121F, 78)]) };
+    /// `mbarrier.try_wait.shared::cta.b64 p0, [r0], d0;`
+    pub const MBARRIER_TRY_WAIT_CTA: Instruction = Instruction { name: "mbarrier.try_wait.cta", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 78)], llvm: None };
     /// `mbarrier.try_wait.parity.acquire.cta.shared::cta.b64 p0, [r0], r1;`
     pub const MBARRIER_TRY_WAIT_ACQUIRE: Instruction = Instruction { name: "mbarrier.try_wait.acquire", ptxas: &[Span::new(Arch::SM_90, Arch::SM_121F, 80)], llvm: None };
     /// `mbarrier.expect_tx.shared.b64 [r0], r1;`
@@ -5056,8 +5118,14 @@ impl Instruction {
     pub const CLUSTERLAUNCHCONTROL_MULTICAST: Instruction = Instruction { name: "clusterlaunchcontrol.multicast", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [r1];`
     pub const LDMATRIX: Instruction = Instruction { name: "ldmatrix", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: Some(&[Span::new(Arch::SM_75, Arch::SM_121F, 65)]) };
+    /// `ldmatrix.sync.aligned.m8n8.x4.shared.b16 {r0,r1,r2,r3}, [r4];`
+    pub const LDMATRIX_X4: Instruction = Instruction { name: "ldmatrix.x4", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: None };
+    /// `ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {r0,r1,r2,r3}, [r4];`
+    pub const LDMATRIX_X4_TRANS: Instruction = Instruction { name: "ldmatrix.x4.trans", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 65)], llvm: None };
     /// `ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 {r0}, [r1];`
     pub const LDMATRIX_CTA: Instruction = Instruction { name: "ldmatrix.cta", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 78)], llvm: None };
+    /// `ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 {r0,r1,r2,r3}, [r4];`
+    pub const LDMATRIX_X4_TRANS_CTA: Instruction = Instruction { name: "ldmatrix.x4.trans.cta", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 78)], llvm: None };
     /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {r0,r1}, [r2];`
     pub const LDMATRIX_B8: Instruction = Instruction { name: "ldmatrix.b8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90), Span::new(Arch::SM_120A, Arch::SM_120F, 87), Span::new(Arch::SM_121A, Arch::SM_121F, 88)]) };
     /// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [r1], {r0};`
@@ -5092,6 +5160,8 @@ impl Instruction {
     pub const MMA_B1_XOR: Instruction = Instruction { name: "mma.b1.xor", ptxas: &[Span::new(Arch::SM_75, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {r0,r1,r2,r3}, {r4,r5}, {r6}, {r0,r1,r2,r3};`
     pub const MMA_BF16: Instruction = Instruction { name: "mma.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
+    /// `mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
+    pub const MMA_M16N8K16_BF16: Instruction = Instruction { name: "mma.m16n8k16.bf16", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: None };
     /// `mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {r0,r1,r2,r3}, {r4,r5,r6,r7}, {r8,r9}, {r0,r1,r2,r3};`
     pub const MMA_TF32: Instruction = Instruction { name: "mma.tf32", ptxas: &[Span::new(Arch::SM_80, Arch::SM_121F, 70)], llvm: Some(&[Span::new(Arch::SM_80, Arch::SM_121F, 70)]) };
     /// `mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {d0,d1}, {d2}, {d3}, {d0,d1};`
@@ -5114,14 +5184,26 @@ impl Instruction {
     pub const MMA_SP_BLOCK_SCALE: Instruction = Instruction { name: "mma.sp.block_scale", ptxas: &[Span::new(Arch::SM_120A, Arch::SM_120A, 87), Span::new(Arch::SM_121A, Arch::SM_121A, 88)], llvm: None };
     /// `wgmma.fence.sync.aligned;`
     pub const WGMMA: Instruction = Instruction { name: "wgmma", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80)], llvm: Some(&[Span::new(Arch::SM_90A, Arch::SM_90A, 80)]) };
+    /// `wgmma.commit_group.sync.aligned;`
+    pub const WGMMA_COMMIT_GROUP: Instruction = Instruction { name: "wgmma.commit_group", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80)], llvm: None };
+    /// `wgmma.wait_group.sync.aligned 0;`
+    pub const WGMMA_WAIT_GROUP: Instruction = Instruction { name: "wgmma.wait_group", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80)], llvm: None };
+    /// `wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {r0,r1,r2,r3}, d0, d1, p0, 1, 1, 0, 0;`
+    pub const WGMMA_MMA_ASYNC: Instruction = Instruction { name: "wgmma.mma_async", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 80)], llvm: None };
     /// `wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16 {r0, r1, r2, r3}, d0, d1, r5, 0, p0, 1, 1, 0, 0;`
     pub const WGMMA_SP: Instruction = Instruction { name: "wgmma.sp", ptxas: &[Span::new(Arch::SM_90A, Arch::SM_90A, 82)], llvm: None };
     /// `tcgen05.fence::before_thread_sync;`
     pub const TCGEN05: Instruction = Instruction { name: "tcgen05", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)]) };
+    /// `tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [r0], 32;`
+    pub const TCGEN05_ALLOC: Instruction = Instruction { name: "tcgen05.alloc", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: None };
+    /// `tcgen05.ld.sync.aligned.32x32b.x1.b32 {r0}, [r1];`
+    pub const TCGEN05_LD: Instruction = Instruction { name: "tcgen05.ld", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: None };
     /// `tcgen05.shift.cta_group::1.down [r0];`
     pub const TCGEN05_SHIFT: Instruction = Instruction { name: "tcgen05.shift", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_103A, Arch::SM_103A, 88), Span::new(Arch::SM_107A, Arch::SM_107A, 94), Span::new(Arch::SM_110A, Arch::SM_110A, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_103A, Arch::SM_103A, 88), Span::new(Arch::SM_107A, Arch::SM_107A, 94), Span::new(Arch::SM_110A, Arch::SM_110A, 90)]) };
     /// `tcgen05.ld.red.sync.aligned.32x32b.x2.f32.max {r0, r1}, r2, [r3];`
     pub const TCGEN05_LD_RED: Instruction = Instruction { name: "tcgen05.ld.red", ptxas: &[Span::new(Arch::SM_101A, Arch::SM_101F, 88), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: None };
+    /// `tcgen05.mma.cta_group::1.kind::f8f6f4 [r0], d1, d2, r3, p0;`
+    pub const TCGEN05_MMA: Instruction = Instruction { name: "tcgen05.mma", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100F, 86), Span::new(Arch::SM_101A, Arch::SM_101F, 86), Span::new(Arch::SM_103A, Arch::SM_103F, 88), Span::new(Arch::SM_107A, Arch::SM_107F, 94), Span::new(Arch::SM_110A, Arch::SM_110F, 90)], llvm: None };
     /// `tcgen05.mma.cta_group::1.kind::i8 [r0], d1, d2, r3, p0;`
     pub const TCGEN05_MMA_I8: Instruction = Instruction { name: "tcgen05.mma.i8", ptxas: &[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_110A, Arch::SM_110A, 90)], llvm: Some(&[Span::new(Arch::SM_100A, Arch::SM_100A, 86), Span::new(Arch::SM_101A, Arch::SM_101A, 86), Span::new(Arch::SM_110A, Arch::SM_110A, 90)]) };
     /// `tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X [r0], d1, d2, r3, [r4], [r5], p0;`
@@ -5136,6 +5218,8 @@ impl Instruction {
 const INSTRUCTIONS: &[Instruction] = &[
     Instruction::SHFL,
     Instruction::SHFL_SYNC,
+    Instruction::SHFL_SYNC_BFLY,
+    Instruction::SHFL_SYNC_DOWN,
     Instruction::VOTE_SYNC,
     Instruction::BAR_WARP_SYNC,
     Instruction::ACTIVEMASK,
@@ -5157,17 +5241,38 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::TANH_APPROX,
     Instruction::TANH_BF16X2,
     Instruction::CVT_BF16X2,
+    Instruction::CVT_BF16_F32,
     Instruction::CVT_SATFINITE_BF16X2,
     Instruction::CVT_TF32,
     Instruction::CVT_RN_TF32,
     Instruction::CVT_E4M3X2,
     Instruction::CVT_E4M3X2_BF16X2,
+    Instruction::CVT_E4M3X2_F16X2,
+    Instruction::CVT_F16X2_E4M3X2,
+    Instruction::CVT_BF16X2_E4M3X2,
     Instruction::CVT_E5M2X2,
+    Instruction::CVT_E5M2X2_F16X2,
+    Instruction::CVT_E5M2X2_BF16X2,
+    Instruction::CVT_F16X2_E5M2X2,
+    Instruction::CVT_BF16X2_E5M2X2,
     Instruction::CVT_E2M3X2,
+    Instruction::CVT_E2M3X2_F16X2,
+    Instruction::CVT_E2M3X2_BF16X2,
+    Instruction::CVT_F16X2_E2M3X2,
+    Instruction::CVT_BF16X2_E2M3X2,
     Instruction::CVT_E3M2X2,
+    Instruction::CVT_E3M2X2_F16X2,
+    Instruction::CVT_E3M2X2_BF16X2,
+    Instruction::CVT_F16X2_E3M2X2,
+    Instruction::CVT_BF16X2_E3M2X2,
     Instruction::CVT_E2M1X2,
     Instruction::CVT_E2M1X2_BF16X2,
+    Instruction::CVT_E2M1X2_F16X2,
+    Instruction::CVT_F16X2_E2M1X2,
+    Instruction::CVT_BF16X2_E2M1X2,
     Instruction::CVT_UE8M0X2,
+    Instruction::CVT_UE8M0X2_BF16X2,
+    Instruction::CVT_BF16X2_UE8M0X2,
     Instruction::ALLOCA,
     Instruction::STACKSAVE,
     Instruction::LD_ACQUIRE,
@@ -5187,11 +5292,17 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::MULTIMEM_ACC_F32,
     Instruction::MULTIMEM_E4M3,
     Instruction::CP_ASYNC,
+    Instruction::CP_ASYNC_CG,
+    Instruction::CP_ASYNC_COMMIT_GROUP,
+    Instruction::CP_ASYNC_WAIT_GROUP,
+    Instruction::CP_ASYNC_WAIT_ALL,
     Instruction::CP_ASYNC_L2,
+    Instruction::CP_ASYNC_L2_256B,
     Instruction::CP_ASYNC_BULK,
     Instruction::CP_ASYNC_BULK_CTA,
     Instruction::CP_ASYNC_BULK_CP_MASK,
     Instruction::CP_ASYNC_BULK_TENSOR,
+    Instruction::CP_ASYNC_BULK_TENSOR_2D,
     Instruction::CP_ASYNC_BULK_TENSOR_MULTICAST,
     Instruction::CP_ASYNC_BULK_TENSOR_CTA,
     Instruction::CP_ASYNC_BULK_TENSOR_CTA_GROUP,
@@ -5200,8 +5311,10 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::MBARRIER,
     Instruction::MBARRIER_ARRIVE_EXPECT_TX,
     Instruction::MBARRIER_CTA,
+    Instruction::MBARRIER_CTA_COUNT,
     Instruction::MBARRIER_TEST_WAIT_PARITY,
     Instruction::MBARRIER_TRY_WAIT,
+    Instruction::MBARRIER_TRY_WAIT_CTA,
     Instruction::MBARRIER_TRY_WAIT_ACQUIRE,
     Instruction::MBARRIER_EXPECT_TX,
     Instruction::MBARRIER_RELAXED,
@@ -5216,7 +5329,10 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::CLUSTERLAUNCHCONTROL,
     Instruction::CLUSTERLAUNCHCONTROL_MULTICAST,
     Instruction::LDMATRIX,
+    Instruction::LDMATRIX_X4,
+    Instruction::LDMATRIX_X4_TRANS,
     Instruction::LDMATRIX_CTA,
+    Instruction::LDMATRIX_X4_TRANS_CTA,
     Instruction::LDMATRIX_B8,
     Instruction::STMATRIX,
     Instruction::STMATRIX_B8,
@@ -5234,6 +5350,7 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::MMA_B1_AND,
     Instruction::MMA_B1_XOR,
     Instruction::MMA_BF16,
+    Instruction::MMA_M16N8K16_BF16,
     Instruction::MMA_TF32,
     Instruction::MMA_F64,
     Instruction::MMA_M16N8K4_F64,
@@ -5245,10 +5362,16 @@ const INSTRUCTIONS: &[Instruction] = &[
     Instruction::MMA_NVF4,
     Instruction::MMA_SP_BLOCK_SCALE,
     Instruction::WGMMA,
+    Instruction::WGMMA_COMMIT_GROUP,
+    Instruction::WGMMA_WAIT_GROUP,
+    Instruction::WGMMA_MMA_ASYNC,
     Instruction::WGMMA_SP,
     Instruction::TCGEN05,
+    Instruction::TCGEN05_ALLOC,
+    Instruction::TCGEN05_LD,
     Instruction::TCGEN05_SHIFT,
     Instruction::TCGEN05_LD_RED,
+    Instruction::TCGEN05_MMA,
     Instruction::TCGEN05_MMA_I8,
     Instruction::TCGEN05_MMA_SCALE_VEC,
     Instruction::TCGEN05_MMA_BLOCK32,

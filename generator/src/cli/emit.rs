@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::machine::must_exist;
 use super::{Verdict, instruction_names};
-use crate::advice::answer::Form;
 use crate::cli::project::Project;
 use crate::model::Model;
 use crate::outputs::lookups::{self, Contents, Language, Saved};
@@ -141,12 +140,10 @@ fn checked_needs(model: &Model, contents: &Contents) -> Result<Vec<Instruction>>
             "LLVM {asked} is newer than the tables, and counts as LLVM {newest}"
         )));
     }
-    let forms = instruction_names::forms(model, &instruction_names::items(&contents.needs)?)?;
-    if let Some(Form { instruction, unmeasured, .. }) =
-        forms.iter().find(|form| !form.unmeasured.is_empty())
-    {
-        let message = format!("`.{}` was not measured on {instruction}", unmeasured.join("`, `."));
-        return Err(Diagnostic::error(message).help("`has` knows only the measured forms"));
+    let items = instruction_names::items(&contents.needs)?;
+    let (forms, unmeasured) = instruction_names::forms(model, &items)?;
+    if let Some(problem) = unmeasured.first() {
+        return Err(Diagnostic::error(&problem.message).help("`has` knows only measured forms"));
     }
     Ok(forms.iter().map(|form| form.instruction).unique().collect())
 }

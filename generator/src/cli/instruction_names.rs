@@ -3,14 +3,31 @@
 
 use itertools::Itertools;
 
-use crate::advice::answer::{Form, Request, form_of, measured_forms};
+use crate::advice::answer::{Form, Remark, Request, forms_of, measured_forms, not_measured};
 use crate::cli::project::Project;
 use crate::measure::Intrinsic;
 use crate::measure::intrinsics::{Catalogue, PREFIX, intrinsic_name};
 use crate::model::Model;
-use crate::runtime::Table;
 use crate::support::diagnostic::{Diagnostic, Place, Result, list};
 use crate::support::input::with_plain_spaces;
+
+/// Words that people use for a group of instructions, each with the texts that mark that group in
+/// an opcode. A word that occurs in the opcodes itself, such as `bf16`, needs no row.
+const COMMON_WORDS: &[(&str, &[&str])] = &[
+    ("fp4", &["e2m1"]),
+    ("fp6", &["e2m3", "e3m2"]),
+    ("fp8", &["e4m3", "e5m2"]),
+    ("fp16", &[".f16"]),
+    ("half", &[".f16"]),
+    ("bfloat16", &["bf16"]),
+    ("fp64", &[".f64"]),
+    ("int4", &[".s4"]),
+    ("int8", &[".s8", "::i8", "dp4a"]),
+    ("tma", &["cp.async.bulk"]),
+    ("tmem", &["tcgen05"]),
+    ("atomicadd", &["atom.add"]),
+    ("atomiccas", &["atom.cas"]),
+];
 
 /// Splits the values of `--needs` into names. Commas, semicolons and spaces all separate names,
 /// except that a phrase from ptxas, such as `cvt with .e2m1x2`, stays whole.
@@ -33,14 +50,27 @@ pub fn items(values: &[String]) -> Result<Vec<String>> {
 }
 
 /// Looks up each of `items`, an instruction's name or an opcode, in the table of measured
-/// instructions.
-pub fn forms<'i>(model: &Model, items: impl IntoIterator<Item = &'i String>) -> Result<Vec<Form>> {
+/// instructions. Returns the forms that were found, and a problem for each opcode that was not
+/// measured. An unknown word without modifiers, such as `fp8`, is no opcode, and is an error.
+pub fn forms<'i>(
+    model: &Model,
+    items: impl IntoIterator<Item = &'i String>,
+) -> Result<(Vec<Form>, Vec<Remark>)> {
     let measured = measured_forms(model);
-    let form = |item: &String| match form_of(&measured, item) {
-        Some(form) if intrinsic_name(item).is_none() => Ok(form),
-        _ => Err(unknown_instruction(&model.table, item)),
-    };
-    items.into_iter().map(form).collect()
+    let mut forms = Vec::new();
+    let mut unmeasured = Vec::new();
+    for item in items {
+        let named = forms_of(&measured, item);
+        if named.is_empty() {
+            let is_opcode = item.contains(['.', ' ']) && intrinsic_name(item).is_none();
+            if !is_opcode {
+                return Err(unknown_instruction(&measured, item));
+            }
+            unmeasured.push(not_measured(&measured, item));
+        }
+        forms.extend(named);
+    }
+    Ok((forms, unmeasured))
 }
 
 /// Builds a request for code that uses the instructions `forms` and the intrinsics `names`, and
@@ -73,16 +103,38 @@ pub fn request(
     Ok(Request { needs, forms, intrinsics, ..Request::default() })
 }
 
-fn unknown_instruction(table: &Table, typed: &str) -> Diagnostic {
-    let names = table.instructions.iter().map(|instruction| instruction.name());
-    let nearest = list(nearest_names(&typed.to_lowercase(), names));
-    let others = "`needs FILE.ptx --ptxas PATH` measures any code";
-    let help = if nearest.is_empty() {
-        format!("generated/docs/instructions.md lists the names; {others}")
+/// The error for a word `typed` that is the name of none of the `measured` instructions. It lists
+/// the names that may be meant.
+fn unknown_instruction(measured: &[Form], typed: &str) -> Diagnostic {
+    let word = typed.to_lowercase();
+    let meant = list(names_in_group(measured, &word));
+    let nearest = list(nearest_names(&word, measured.iter().map(|form| form.instruction.name())));
+    let names = if !meant.is_empty() {
+        format!("it may mean: {meant}")
+    } else if !nearest.is_empty() {
+        format!("the nearest: {nearest}")
     } else {
-        format!("the nearest: {nearest}; {others}")
+        "generated/docs/instructions.md lists the names".to_owned()
     };
+    let help = format!("{names}; `needs FILE.ptx` measures any code");
     Diagnostic::error(format!("the tables have no instruction {typed:?}")).help(help)
+}
+
+/// The names of the `measured` instructions that the lower-case `word` describes, either as one of
+/// `COMMON_WORDS` or as the start of a modifier, as `bf16` describes `max.bf16x2`.
+fn names_in_group(measured: &[Form], word: &str) -> Vec<&'static str> {
+    let is_operation = |form: &Form| form.opcode.split('.').next() == Some(word);
+    let as_modifier = format!(".{word}");
+    let marks = match COMMON_WORDS.iter().find(|(common, _)| *common == word) {
+        Some((_, marks)) => marks.to_vec(),
+        None if measured.iter().any(is_operation) => Vec::new(),
+        None => vec![as_modifier.as_str()],
+    };
+    let is_in_group = |form: &&Form| {
+        let text = format!("{} {}", form.instruction, form.opcode);
+        marks.iter().any(|mark| text.contains(mark))
+    };
+    measured.iter().filter(is_in_group).map(|form| form.instruction.name()).collect()
 }
 
 fn unknown_intrinsic(catalogue: &Catalogue, typed: &str) -> Result<Diagnostic> {

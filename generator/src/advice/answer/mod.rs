@@ -24,7 +24,7 @@ mod survey;
 #[cfg(feature = "inspect")]
 pub use self::files::*;
 pub use self::flags::note_features_missing_in_rustc;
-pub use self::forms::{Form, form_of, measured_forms};
+pub use self::forms::{Form, form_of, forms_of, measured_forms, not_measured};
 use self::intrinsics::Calls;
 pub use self::intrinsics::describe_gap;
 pub use self::ir_file::forms_in;
@@ -37,6 +37,9 @@ use crate::runtime::Table;
 
 /// Answers `request` from the facts in `table`. A "no" is a report that has problems.
 pub fn ask(table: &Table, request: &Request) -> Report {
+    if !request.unmeasured.is_empty() {
+        return Report { problems: request.unmeasured.clone(), ..Report::default() };
+    }
     let calls = match Calls::of(table, request) {
         Ok(calls) => calls,
         Err(problems) => return Report { problems, ..Report::default() },

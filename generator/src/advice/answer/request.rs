@@ -1,6 +1,6 @@
 //! The input of `ask`: a question, and the constraints that its answer must meet.
 
-use super::Form;
+use super::{Form, Remark};
 use crate::measure::Intrinsic;
 use crate::runtime::{
     Arch, Code, CodeList, CudaVersion, Driver, FeatureFlag, Instruction, PtxVersion, Query, Support,
@@ -12,9 +12,11 @@ pub struct Request {
     pub machine: Machine,
     /// The instructions that the code uses.
     pub needs: Vec<Instruction>,
-    /// For each instruction in `needs`, the exact opcode that was measured, and the modifiers that
-    /// the user typed but that were not measured.
+    /// For each instruction in `needs`, the line of PTX that was measured.
     pub forms: Vec<Form>,
+    /// A problem for each opcode that the code uses and that was not measured. If there is one,
+    /// the answer is "not known".
+    pub unmeasured: Vec<Remark>,
     /// The NVVM intrinsics that the code calls.
     pub intrinsics: Vec<Intrinsic>,
     /// The archs and PTX versions at which all of `intrinsics` work. Callers leave this `None`;

@@ -75,7 +75,7 @@ impl Query {
         let items = instruction_names::items(&self.needs)?;
         let opcodes = items.iter().filter(|item| intrinsic_name(item).is_none());
         let names = items.iter().filter_map(|item| Some((intrinsic_name(item)?, None)));
-        let forms = instruction_names::forms(&model, opcodes)?;
+        let (forms, unmeasured) = instruction_names::forms(&model, opcodes)?;
         let needs = instruction_names::request(project, forms, &names.collect_vec())?;
         let mut warnings: Vec<Remark> = Vec::new();
         let machine = self.device.machine(Some(&self.toolkit), project, table, &mut warnings)?;
@@ -89,6 +89,7 @@ impl Query {
             features,
             llvm: self.llvm,
             is_zstd,
+            unmeasured,
             ..needs
         };
         let mut report = answer::ask(table, &request);

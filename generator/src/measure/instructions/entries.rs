@@ -26,6 +26,7 @@ const IR_PARAMETERS: &str = "i32 %r, i64 %d, bfloat %a, float %f, double %w, <2 
 struct Lines {
     ptx: String,
     ir: Option<String>,
+    ptxas_name: Option<String>,
 }
 
 /// One instruction of `instructions.toml`.
@@ -38,6 +39,8 @@ pub struct InstructionEntry {
     /// A call that LLVM compiles to the instruction, such as `call void @llvm.nvvm.nanosleep(i32
     /// %r)`.
     pub ir: Option<String>,
+    /// The words by which ptxas's errors name the line of PTX, such as `wgmma.fence`.
+    pub ptxas_name: Option<String>,
     pub place: Place,
 }
 
@@ -55,6 +58,7 @@ pub fn parse_entries(text: &Arc<Text>) -> Result<Vec<InstructionEntry>> {
             name: key.get_ref().trim().to_lowercase(),
             ptx: lines.ptx.trim().to_owned(),
             ir: lines.ir.map(|ir| ir.trim().to_owned()),
+            ptxas_name: lines.ptxas_name,
             place: text.place(key.span().start),
         };
         entry.check()?;
