@@ -37,18 +37,15 @@ impl Inspect {
     #[cfg(feature = "inspect")]
     pub fn run(self, project: &Project) -> Result<Verdict> {
         use crate::advice::{answer, inspect, print};
-        use crate::support::diagnostic::Context;
         use crate::support::terminal;
 
-        let mut only = Vec::new();
-        for glob in &self.only {
-            only.push(glob::Pattern::new(glob).context(format_args!("--only {glob:?}"))?);
-        }
+        let only = inspect::Selection::new(&self.only)?;
         let table = project.model_without_instructions(&[])?.table;
         let mut warnings = Vec::new();
         let machine = self.device.machine(None, project, &table, &mut warnings)?;
         let found = self.paths.iter().map(|path| inspect::find(path, &only)).collect();
-        let mut report = answer::check_files(&table, found, &machine);
+        let native = answer::Processor::native().filter(|_| self.device.is_this_machine());
+        let mut report = answer::check_files(&table, found, &machine, native);
         report.warnings.extend(warnings);
 
         if self.json {
@@ -59,10 +56,10 @@ impl Inspect {
             }
             terminal::print(print::files::text(&report))?;
         }
-        for message in &report.unreadable {
-            terminal::report(&Diagnostic::error(message));
+        for error in &report.errors {
+            terminal::report(&Diagnostic::error(&error.message));
         }
-        if !report.unreadable.is_empty() {
+        if !report.errors.is_empty() {
             return Ok(Verdict::Failed);
         }
         Ok(if report.is_ok() { Verdict::Fine } else { Verdict::No })

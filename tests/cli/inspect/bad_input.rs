@@ -16,6 +16,7 @@ fn samples() -> Vec<Vec<u8>> {
         archive(std::slice::from_ref(&object)),
         zip(&[("a", object.clone())]),
         gzip(&tar(&[("a", object.clone())])),
+        xz(&tar(&[("a", object.clone())])),
         new_cubin("100f"),
         dll,
         object,

@@ -197,3 +197,34 @@ pub fn gzip(content: &[u8]) -> Vec<u8> {
     gzip.write_all(content).unwrap();
     gzip.finish().unwrap()
 }
+
+/// An xz file with one chunk, in which `content` is stored without compression. `dictionary` is the
+/// format's code for the dictionary's size: 0 for 4 KiB, and 36 for 1 GiB.
+pub fn xz_with_dictionary(content: &[u8], dictionary: u8) -> Vec<u8> {
+    let checksum = |bytes: &[u8]| {
+        let mut crc = flate2::Crc::new();
+        crc.update(bytes);
+        crc.sum().to_le_bytes()
+    };
+    let padded = |mut bytes: Vec<u8>| {
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        bytes
+    };
+    let checked = |bytes: &[u8]| [bytes, &checksum(bytes)].concat();
+    let two_bytes = |number: usize| match number {
+        ..128 => vec![number as u8],
+        _ => vec![number as u8 | 0x80, u8::try_from(number >> 7).unwrap()],
+    };
+    let flags = [0, 1];
+    let chunk = [&[1], &(content.len() as u16 - 1).to_be_bytes()[..], content, &[0]].concat();
+    let block = [checked(&[2, 0, 0x21, 1, dictionary, 0, 0, 0]), chunk].concat();
+    let index = [vec![0, 1], two_bytes(block.len() + 4), two_bytes(content.len())].concat();
+    let index = checked(&padded(index));
+    let footer = [&(index.len() as u32 / 4 - 1).to_le_bytes()[..], &flags].concat();
+    let start = [&b"\xfd7zXZ\0"[..], &checked(&flags), &padded(block), &checksum(content)].concat();
+    [&start[..], &index, &checksum(&footer), &footer, b"YZ"].concat()
+}
+
+pub fn xz(content: &[u8]) -> Vec<u8> {
+    xz_with_dictionary(content, 0)
+}

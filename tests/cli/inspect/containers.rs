@@ -4,7 +4,7 @@ use std::io::{Cursor, Read, Write};
 
 use super::*;
 
-fn for_sm_70() -> Vec<u8> {
+pub fn for_sm_70() -> Vec<u8> {
     library(&[fatbin(&[real("70")])])
 }
 
@@ -66,7 +66,7 @@ fn a_folder_with_many_names_is_walked_once() {
         }
     }
     assert_eq!(paths(&scratch.run("inspect d0 --json").code(0).no_warning().json()).len(), 1);
-    scratch.run("inspect d0 --only *.so").code(0).says("no more than 8 names");
+    scratch.run("inspect d0 --only *.so").code(2).says("no more than 8 names");
 }
 
 #[test]

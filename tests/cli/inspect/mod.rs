@@ -4,8 +4,10 @@ mod bad_input;
 pub mod build;
 mod containers;
 mod formats;
+mod links;
 mod not_read;
 mod real;
+mod tarballs;
 mod verdicts;
 
 use serde_json::{Value, json};

@@ -1,26 +1,48 @@
-//! What was not read, or is not known, is said.
+//! A file that was not read, or code that is not known, never gives a yes.
 
 use super::*;
 
+fn good() -> Vec<u8> {
+    library(&[fatbin(&[real("90")])])
+}
+
 fn beside_a_good_library() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("in/good.so", library(&[fatbin(&[real("90")])]));
+    scratch.write("in/good.so", good());
     scratch
 }
 
 #[test]
-fn a_file_that_is_not_what_its_name_says_is_named() {
+fn a_file_that_is_not_what_its_name_says_is_an_error() {
     for (name, content, cause) in [
         ("a.whl", &b""[..], "it is empty"),
         ("liba.so.1.2", b"\n<!DOCTYPE html><title>404</title>", "HTML"),
         ("a.so", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS"),
         ("a.tar.gz", b"Not Found", "not what its name says"),
-        ("data", b"\xfd7zXZ\0\0", "xz"),
+        ("a.tar.xz", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+        ("a.lib", b"404: Not Found", "not what its name says"),
+        ("a.tar.lzma", b"\x5d\0\0\x80\0", "not what its name says"),
+        ("data", b"7z\xbc\xaf\x27\x1c\0", "7z"),
+        ("a.so.lz4", b"\x04\x22\x4d\x18\0", "LZ4"),
+        ("a.deb", b"!<arch>\ndebian-binary", "deb"),
     ] {
         let scratch = beside_a_good_library();
         scratch.write(format!("in/{name}"), content);
-        let run = scratch.run("inspect in --gpu 9.0").code(0).prints("every file that was read");
-        run.says(&format!("in/{name} was not read")).says(cause);
+        scratch.write("w.zip", zip(&[("good.so", good()), (name, content.to_vec())]));
+        for path in ["in", "w.zip"] {
+            let run = scratch.run(&format!("inspect {path} --gpu 9.0")).code(2);
+            assert!(!run.stdout.contains("yes"), "{}", run.stdout);
+            run.says(&format!("{path}/{name} was not read")).says(cause).says("--only");
+            let report = scratch.run(&format!("inspect {path} --json")).code(2).json();
+            assert_eq!(
+                json!([report["ok"], report["problems"][0]["kind"]]),
+                json!([false, "not-read"])
+            );
+            scratch
+                .run(&format!("inspect {path} --gpu 9.0 --only {path}/good*"))
+                .code(0)
+                .no_warning();
+        }
         scratch.run(&format!("inspect in/good.so in/{name} --gpu 9.0")).code(2).says(cause);
     }
 }
@@ -33,7 +55,7 @@ fn a_dangling_link_is_named_and_a_linker_script_is_no_fault() {
     scratch.write("in/__init__.py", "");
     scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("every file loads");
     std::os::unix::fs::symlink("gone", scratch.path("in/b.so")).unwrap();
-    scratch.run("inspect in --gpu 9.0").code(0).says("in/b.so was not read: it is a link");
+    scratch.run("inspect in --gpu 9.0").code(2).says("in/b.so was not read: it is a link");
     scratch.run("inspect in/b.so --gpu 9.0").code(2);
 }
 
@@ -43,7 +65,8 @@ fn ptx_is_read_whole_and_its_version_must_have_its_target() {
         inspect(ptx_text("90", 60), flags).code(1).prints("sm_90 needs PTX 7.8");
         inspect(fatbin(&[ptx("90", 60)]), flags).code(1);
     }
-    inspect(ptx_text("90", 199), "--gpu 9.0").code(0).says("PTX 19.9, which no known");
+    inspect(ptx_text("90", 199), "--gpu 9.0").code(1).prints("not known, as no known");
+    inspect(ptx_text("90", 199), "").code(1).prints("has PTX 19.9");
     let whole = ptx_text("90", 80);
     for end in ["ret", "k()"] {
         inspect(&whole[..whole.find(end).unwrap()], "--gpu 9.0").code(2).says("cut short");
@@ -53,4 +76,50 @@ fn ptx_is_read_whole_and_its_version_must_have_its_target() {
         inspect(format!("{comment}{whole}"), "--gpu 8.0").code(1).prints("PTX 8.0 for sm_90");
         inspect(format!("{comment}int x;"), "").code(1).prints("no fat binary");
     }
+}
+
+#[test]
+fn an_unread_archive_that_only_leaves_out_is_still_named() {
+    let scratch = beside_a_good_library();
+    scratch.write("in/more.7z", b"7z\xbc\xaf\x27\x1c\0");
+    let run = scratch.run("inspect in --gpu 9.0 --only *.so").code(0);
+    run.says("in/more.7z does not match `--only`").prints("every file that was read");
+}
+
+#[test]
+fn files_that_cannot_hold_gpu_code_block_nothing() {
+    let scratch = beside_a_good_library();
+    for (name, content) in [
+        ("model.pkl.xz", xz(b"\x80\x04 a pickle")),
+        ("table.xz", xz(b"1,2,3")),
+        ("model.pkl.lz4", b"\x04\x22\x4d\x18\0".to_vec()),
+        ("model.pkl.lzma", b"\x5d\0\0\x80\0".to_vec()),
+        ("broken.csv.gz", gzip(b"1,2,3")[..12].to_vec()),
+        ("empty.zip", zip(&[])),
+        ("empty.tar.gz", gzip(&tar(&[]))),
+        ("darwin.so", b"\xcf\xfa\xed\xfe\x07\0\0\x01".to_vec()),
+        ("parts.lib", b".model D1 D\n".repeat(100)),
+    ] {
+        scratch.write(format!("in/{name}"), content);
+    }
+    scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("every file loads");
+}
+
+#[test]
+fn what_only_an_unknown_entry_or_rule_would_load_is_not_known() {
+    for (entries, flags) in [
+        (vec![ptx("80", 80), ptx("90", 199)], "--gpu 9.0"),
+        (vec![real("80"), entry(64, "90", 0, b"tile")], "--gpu 9.0"),
+        (vec![real("80"), entry(8, "80", 0, b"lto")], "--gpu 9.0"),
+    ] {
+        let report = inspect(fatbin(&entries), &format!("{flags} --json")).code(1).json();
+        assert_eq!(report["files"][0]["gpus"][0]["loads"], "unknown");
+        assert_eq!(report["problems"][0]["kind"], "unknown");
+    }
+    // The driver takes the cubin, so the PTX beside it does not matter.
+    inspect(fatbin(&[real("90"), ptx("90", 199)]), "--gpu 9.0").code(0);
+
+    let future = fatbin(&[ptx("80", 80)]);
+    inspect(&future, "--gpu 15.0").code(0);
+    inspect(&future, "--gpu 15.0 --driver 570.26").code(1);
 }

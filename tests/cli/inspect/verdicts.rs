@@ -111,13 +111,36 @@ fn each_member_of_an_archive_counts() {
 }
 
 #[test]
-fn a_library_for_x86_on_an_arm_host_gets_a_warning() {
+fn a_library_for_x86_on_an_arm_host_is_a_no() {
     let for_x86 = library(&[fatbin(&[real("90"), real("121")])]);
     for gpu in ["GH200", "GB10"] {
-        inspect(&for_x86, &format!("--gpu {gpu}")).code(0).says(&format!("host of a {gpu} is Arm"));
+        inspect(&for_x86, &format!("--gpu {gpu}"))
+            .code(1)
+            .prints(&format!("host of a {gpu} is Arm"));
     }
     inspect(&for_x86, "--gpu H100").code(0).no_warning();
     let mut for_arm = for_x86;
     for_arm[18] = 183;
     inspect(for_arm, "--gpu GH200").code(0).no_warning();
+
+    // A cubin is for any host, but the wheel around it is not.
+    let scratch = Scratch::new();
+    for (platform, code) in [("manylinux_2_28_x86_64", 1), ("linux_aarch64", 0), ("any", 0)] {
+        let name = format!("k-1.0-py3-none-{platform}.whl");
+        scratch.write(&name, zip(&[("k.cubin", new_cubin("90"))]));
+        scratch.run(&format!("inspect {name} --gpu GH200")).code(code);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn native_refuses_a_library_for_another_processor() {
+    let scratch = Scratch::new();
+    let mut for_power = library(&[fatbin(&[real("80")])]);
+    for_power[18] = 21;
+    scratch.write("x", for_power);
+    scratch.script("nvidia-smi", "echo 8.0");
+    let mut command = scratch.command(PROGRAM);
+    command.args(["inspect", "x", "--native", "--driver", "570.26"]).env("PATH", scratch.path(""));
+    Run::of(&mut command).code(1).prints("it is for POWER, and this machine is");
 }

@@ -7,7 +7,7 @@ use object::read::archive::ArchiveFile;
 use object::{Architecture, Object, ObjectSection, ReadCache, SectionKind};
 
 use super::format::{CodeFormat, HEAD_BYTES, of_code};
-use crate::advice::answer::{FatBinary, FatBinaryEntry};
+use crate::advice::answer::{FatBinary, FatBinaryEntry, Processor};
 use crate::advice::fatbin::cubin::Cubin;
 use crate::advice::fatbin::{self, Span, damaged, ptx};
 use crate::runtime::{Code, Image};
@@ -67,8 +67,13 @@ fn host(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
             all.extend(fatbin::search(bytes)?);
         }
     }
-    let is_for_x86 = matches!(file.architecture(), Architecture::X86_64 | Architecture::I386);
-    all.iter_mut().for_each(|binary| binary.is_for_x86 = is_for_x86);
+    let processor = match file.architecture() {
+        Architecture::X86_64 | Architecture::I386 => Some(Processor::X86),
+        Architecture::Aarch64 | Architecture::Arm => Some(Processor::Arm),
+        Architecture::PowerPc64 => Some(Processor::Power),
+        _ => None,
+    };
+    all.iter_mut().for_each(|binary| binary.processor = processor);
     Ok(all)
 }
 

@@ -3,24 +3,18 @@
 
 use memchr::memmem;
 
+use super::names;
 use crate::advice::fatbin::cubin::is_cubin;
 use crate::advice::fatbin::{self, ptx};
 
 /// The number of bytes that are read from the start of a file to detect its format.
 pub const HEAD_BYTES: u64 = 32 << 10;
 
-/// The file name extensions of files that may contain GPU code. A version number may follow the
-/// extension, as in `libfoo.so.12`.
-const ENDINGS: [&str; 17] = [
-    "a", "conda", "cubin", "dll", "egg", "exe", "fatbin", "lib", "o", "ptx", "pyd", "so", "tar",
-    "tbz2", "tgz", "whl", "zip",
-];
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Zip,
     Tar,
-    /// A file compressed with gzip, bzip2 or zstd. The content is usually a tar, as in `.tar.gz`.
+    /// A file compressed with gzip, bzip2, xz or zstd. The content is usually a tar.
     Packed(Packing),
     Code(CodeFormat),
 }
@@ -29,6 +23,7 @@ pub enum Format {
 pub enum Packing {
     Gzip,
     Bzip2,
+    Xz,
     Zstd,
 }
 
@@ -52,14 +47,28 @@ pub fn of(head: &[u8]) -> Option<Format> {
     Some(match head {
         // Test for tar first. A tar begins with the file name of its first member, and that name
         // could match the magic number of another format.
-        _ if head.get(257..262) == Some(b"ustar") => Format::Tar,
+        _ if head.get(257..262) == Some(b"ustar") || is_old_tar(head) => Format::Tar,
         _ if head.starts_with(ZIP) => Format::Zip,
         [b'#', b'!', ..] if memmem::find(head, ZIP).is_some() => Format::Zip,
         [0x1f, 0x8b, 8, ..] => Format::Packed(Packing::Gzip),
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => Format::Packed(Packing::Bzip2),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Packed(Packing::Xz),
+        // A zstd file may start with a skippable frame, as those of pzstd do.
+        [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Format::Packed(Packing::Zstd),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Format::Packed(Packing::Zstd),
         _ => Format::Code(of_code(head)?),
     })
+}
+
+/// Whether `head` starts with a tar header in the v7 format. That format has no magic number, so it
+/// is recognised by the header's checksum.
+fn is_old_tar(head: &[u8]) -> bool {
+    let Some(block) = head.get(..512) else { return false };
+    let header = tar::Header::from_byte_slice(block);
+    let Ok(stated) = header.cksum() else { return false };
+    let mut summed = header.clone();
+    summed.set_cksum();
+    summed.cksum().is_ok_and(|sum| sum == stated) && header.entry_size().is_ok()
 }
 
 pub fn of_code(head: &[u8]) -> Option<CodeFormat> {
@@ -95,47 +104,77 @@ const DEBIAN: &[u8] = b"!<arch>\ndebian-binary";
 
 /// Archive and compression formats that `inspect` recognises but cannot unpack, as pairs of magic
 /// bytes and the format's name for the message to the user.
-const UNREAD: [(&[u8], &str); 6] = [
-    (b"\xfd7zXZ\0", "xz"),
+const UNREAD: [(&[u8], &str); 12] = [
     (b"\x04\x22\x4d\x18", "LZ4"),
+    (b"LZIP\x01", "lzip"),
+    (b"\x89LZO\0", "lzop"),
     (b"7z\xbc\xaf\x27\x1c", "7z"),
     (b"Rar!\x1a\x07", "RAR"),
+    (b"MSCF\0\0\0\0", "cab"),
+    (b"hsqs", "SquashFS"),
+    (b"070701", "cpio"),
+    (b"070702", "cpio"),
+    (b"070707", "cpio"),
     (b"\xed\xab\xee\xdb", "RPM"),
     (DEBIAN, "deb"),
 ];
 
-/// Returns whether the extension of `name` is that of a file type that can contain GPU code.
-/// Version numbers and compression suffixes are ignored, so `libfoo.so.12` and `foo.tar.gz` both
-/// qualify.
-pub fn is_named_as_code(name: &str) -> bool {
-    let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
-    let is_skipped =
-        |part: &&str| ["gz", "bz2", "zst"].contains(part) || part.parse::<u32>().is_ok();
-    let endings: Vec<&str> = file.split('.').skip(1).collect();
-    endings.into_iter().rfind(|part| !is_skipped(part)).is_some_and(|last| ENDINGS.contains(&last))
+/// The magic bytes of files that are named like libraries or archives, but hold no code that a CUDA
+/// driver for Linux or Windows could be given.
+const WITHOUT_GPU_CODE: [&[u8]; 5] = [
+    // A zip with no members.
+    b"PK\x05\x06",
+    // Mach-O, for macOS: 64-bit, 32-bit and universal.
+    b"\xcf\xfa\xed\xfe",
+    b"\xce\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe",
+    // WebAssembly.
+    b"\0asm",
+];
+
+/// Returns the name of the archive or compression format that starts with `head`, if it is one that
+/// `inspect` recognises but cannot unpack.
+pub fn unread_container(head: &[u8]) -> Option<&'static str> {
+    UNREAD.iter().find(|(start, _)| head.starts_with(start)).map(|(_, format)| *format)
 }
 
 /// For a file whose format `inspect` cannot read, returns the reason why skipping it might hide GPU
-/// code. For example, the file is an xz archive, or it is named `libfoo.so` but is empty. Returns
+/// code. For example, the file is a 7z archive, or it is named `libfoo.so` but is empty. Returns
 /// `None` for a file that is safe to skip silently, such as a README.
 pub fn why_suspect(name: &str, head: &[u8]) -> Option<String> {
-    if let Some((_, kind)) = UNREAD.iter().find(|(start, _)| head.starts_with(start)) {
-        return Some(format!("it is in the format {kind}; unpack it first"));
+    if let Some(format) = unread_container(head).filter(|_| !names::is_data(name)) {
+        return Some(format!("it is in the format {format}; unpack it first"));
     }
-    if !is_named_as_code(name) {
+    if !names::is_code(name) {
         return None;
     }
-    let has = |words: &&str| memmem::find(head, words.as_bytes()).is_some();
-    let cause = match head.trim_ascii_start() {
+    let cause = match head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start() {
         [] => "it is empty",
         [b'<', ..] => "it is an HTML or XML page, as a failed download leaves",
-        _ if head.starts_with(b"version https://git-lfs") => {
+        text if text.starts_with(b"version https://git-lfs") => {
             "it is a Git LFS pointer; run `git lfs pull`"
         }
-        // A `.so` or `.a` file may be a text linker script. Such a script only refers to other
-        // libraries and has no code, so it needs no warning.
-        _ if ["INPUT(", "INPUT (", "GROUP(", "GROUP ("].iter().any(has) => return None,
+        _ if is_harmless(name, head) => return None,
         _ => "its content is not what its name says",
     };
     Some(cause.to_owned())
+}
+
+/// Whether a file that is named like a library or an archive, and starts with `head`, is something
+/// else that goes by that name and cannot hold GPU code.
+fn is_harmless(name: &str, head: &[u8]) -> bool {
+    // A shorter text may be a server's error message, such as `404: Not Found`.
+    const MIN_TEXT_BYTES: usize = 512;
+    // A tar with no members is one record of zeros, which has at most this size by default.
+    const RECORD_BYTES: usize = 10240;
+
+    let has = |words: &&str| memmem::find(head, words.as_bytes()).is_some();
+    // A linker script only refers to other libraries.
+    let is_linker_script = ["INPUT(", "INPUT (", "GROUP(", "GROUP ("].iter().any(has);
+    let is_text = head.len() >= MIN_TEXT_BYTES && !head.contains(&0) && !head.starts_with(b"{");
+    let is_empty_tar = head.len() <= RECORD_BYTES && head.iter().all(|byte| *byte == 0);
+    is_linker_script
+        || (is_text && names::may_be_text(name))
+        || (is_empty_tar && names::is_tarball(name))
+        || WITHOUT_GPU_CODE.iter().any(|start| head.starts_with(start))
 }

@@ -2,7 +2,7 @@
 //! in it. This protects `inspect` from zip bombs.
 
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 
 use crate::advice::fatbin::damaged;
 
@@ -32,7 +32,7 @@ impl Room {
         } else {
             return Ok(());
         };
-        Err(io::Error::other(format!("its {len} bytes go past the limit of {limit}")))
+        Err(past_limit(format!("its {len} bytes go past the limit of {limit}")))
     }
 
     /// Wraps the reader `unpacked` so that every byte read is subtracted from this decompression
@@ -40,6 +40,11 @@ impl Room {
     pub fn counting<R: Read>(&self, unpacked: R) -> Counted<'_, R> {
         Counted { room: self, unpacked }
     }
+}
+
+/// Builds the error for input that may be valid, but is past one of `inspect`'s limits.
+pub fn past_limit(message: String) -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, message)
 }
 
 fn ratio() -> String {
@@ -53,8 +58,11 @@ pub struct Counted<'r, R> {
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.unpacked.read(buffer).map_err(damaged)?;
-        let past = || io::Error::other(format!("it unpacks past the limit of {}", ratio()));
+        let count = self.unpacked.read(buffer).map_err(|error| match error.kind() {
+            ErrorKind::FileTooLarge => error,
+            _ => damaged(error),
+        })?;
+        let past = || past_limit(format!("it unpacks past the limit of {}", ratio()));
         self.room.0.set(self.room.0.get().checked_sub(count as u64).ok_or_else(past)?);
         Ok(count)
     }

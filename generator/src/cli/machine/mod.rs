@@ -38,6 +38,12 @@ pub struct Toolkit {
 }
 
 impl Device {
+    /// Whether the GPUs in question are those of the machine that this program runs on.
+    #[cfg(feature = "inspect")]
+    pub fn is_this_machine(&self) -> bool {
+        self.native && self.gpu.is_empty()
+    }
+
     /// Resolves the command-line flags to the GPUs, driver and CUDA toolkit that they describe.
     /// Pass `None` for `toolkit` from a command that has no `--cuda` flag because its input is
     /// already compiled, such as `inspect`.

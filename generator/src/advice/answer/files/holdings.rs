@@ -2,6 +2,7 @@
 //! load.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use crate::runtime::{Arch, CudaVersion, Image};
 
@@ -15,6 +16,53 @@ pub struct Found {
     /// The files under `path` that were skipped although they might contain GPU code. Each item is
     /// a file's path, and the reason for skipping it.
     pub not_read: Vec<(String, String)>,
+    /// Like `not_read`, for the archives that `--only` does not select, but inside which one of its
+    /// patterns might have matched.
+    pub excluded: Vec<(String, String)>,
+}
+
+impl Found {
+    /// Returns the length of each list, with which [`Found::truncate`] can undo later additions.
+    pub fn lengths(&self) -> [usize; 4] {
+        [self.files.len(), self.unreadable.len(), self.not_read.len(), self.excluded.len()]
+    }
+
+    pub fn truncate(&mut self, [files, unreadable, not_read, excluded]: [usize; 4]) {
+        self.files.truncate(files);
+        self.unreadable.truncate(unreadable);
+        self.not_read.truncate(not_read);
+        self.excluded.truncate(excluded);
+    }
+}
+
+/// A family of host CPUs for which CUDA exists.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Processor {
+    X86,
+    Arm,
+    Power,
+}
+
+impl Processor {
+    /// The processor that this program is running on.
+    pub fn native() -> Option<Processor> {
+        match std::env::consts::ARCH {
+            "x86" | "x86_64" => Some(Processor::X86),
+            "arm" | "aarch64" => Some(Processor::Arm),
+            "powerpc64" => Some(Processor::Power),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Processor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Processor::X86 => "x86",
+            Processor::Arm => "Arm",
+            Processor::Power => "POWER",
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,8 +89,8 @@ pub struct FatBinary {
     /// Whether this is a copy of unlinked (`nvcc -dc`) code that a linked library has kept. The
     /// driver never loads such a copy, so `inspect` ignores it.
     pub is_leftover: bool,
-    /// Whether the library or program that contains the fat binary is built for an x86 host.
-    pub is_for_x86: bool,
+    /// The host CPU of the library or program that contains the fat binary.
+    pub processor: Option<Processor>,
     /// Whether the fat binary has no kernel and no variable.
     pub is_empty: bool,
 }
@@ -52,7 +100,8 @@ pub struct CodeFile {
     /// followed by the member's name.
     pub path: String,
     pub groups: Vec<Group>,
-    pub is_for_x86: bool,
+    /// The host CPU that the file is for. `None` for a file such as a cubin, which any host can use.
+    pub processor: Option<Processor>,
 }
 
 /// A set of fat binaries in one file that have the same entries. A library has one fat binary for
@@ -69,9 +118,14 @@ pub struct Group {
 
 impl CodeFile {
     /// Groups `binaries`, the fat binaries of the file at `path`, by their entries. Returns `None`
-    /// if none of them has a kernel or a variable.
-    pub fn new(path: &str, binaries: Vec<FatBinary>) -> Option<CodeFile> {
-        let is_for_x86 = binaries.iter().any(|binary| binary.is_for_x86);
+    /// if none of them has a kernel or a variable. `of_wheel` is the host CPU of the wheel that
+    /// contains the file, which counts if the file has no host code itself.
+    pub fn new(
+        path: &str,
+        binaries: Vec<FatBinary>,
+        of_wheel: Option<Processor>,
+    ) -> Option<CodeFile> {
+        let processor = binaries.iter().find_map(|binary| binary.processor).or(of_wheel);
         let mut groups: BTreeMap<(bool, bool, Vec<FatBinaryEntry>), Group> = BTreeMap::new();
         for FatBinary { entries, is_relocatable, is_leftover, is_empty, .. } in binaries {
             let group = groups.entry((is_relocatable, is_leftover, entries.clone()));
@@ -82,7 +136,7 @@ impl CodeFile {
         }
         let groups: Vec<Group> = groups.into_values().collect();
         let has_code = groups.iter().any(Group::has_code);
-        has_code.then(|| CodeFile { path: path.to_owned(), groups, is_for_x86 })
+        has_code.then(|| CodeFile { path: path.to_owned(), groups, processor })
     }
 
     /// The groups that decide whether the file loads. Empty fat binaries, and leftover copies of

@@ -1,6 +1,6 @@
 //! Decides whether the GPU code in one file loads on one GPU.
 
-use super::{CodeFile, Group};
+use super::{CodeFile, FatBinaryEntry, Group};
 use crate::advice::answer::image::min_driver;
 use crate::advice::answer::{CUDA_COMPAT, Remark};
 use crate::runtime::{
@@ -15,6 +15,8 @@ pub enum Loads {
     All(CodeKind),
     Some,
     None,
+    /// No fat binary is known to fail, but at least one is not known to load.
+    Unknown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +48,9 @@ pub fn on_gpu(
         let fitting = chosen(driver).or_else(|| chosen(None));
         drivers.extend(fitting.map(|image| min_driver(table, image, gpu)));
     }
+    let is_unknown = |failure: &Remark| failure.is(ReasonKind::Unknown);
     let loads = match kinds.into_iter().max() {
+        _ if !failures.is_empty() && failures.iter().all(is_unknown) => Loads::Unknown,
         None => Loads::None,
         Some(kind) if failures.is_empty() => Loads::All(kind),
         Some(_) => Loads::Some,
@@ -61,8 +65,17 @@ fn load(table: &Table, group: &Group, gpu: Arch, driver: Option<Driver>) -> Resu
         return Err(Reason(why).into());
     }
     let image = table.chosen_image(group.images(), gpu, driver);
-    let image = image.ok_or_else(|| nothing_fits(table, group, gpu))?;
-    let Some(why) = table.image_refusal(image, driver) else { return Ok(image) };
+    let unknown = |why: String| {
+        Remark::new(ReasonKind::Unknown, format_args!("whether it loads is not known, as {why}"))
+    };
+    let Some(image) = image else {
+        return Err(
+            undecided_entry(group, gpu).map_or_else(|| nothing_fits(table, group, gpu), unknown)
+        );
+    };
+    let Some(why) = table.image_refusal(image, driver) else {
+        return not_in_table(table, image, gpu, driver).map(unknown).map_or(Ok(image), Err);
+    };
     let mut failure = Remark::from(Reason(why));
     if failure.is(ReasonKind::DriverTooOld) {
         failure.message += &format!("; {CUDA_COMPAT}");
@@ -88,4 +101,34 @@ fn nothing_fits(table: &Table, group: &Group, gpu: Arch) -> Remark {
             &format!("; {gpu} takes CUDA {first} or newer, and CUDA {built_by} built this");
     }
     failure
+}
+
+/// Describes an entry of `group` that is no cubin or PTX, but might serve `gpu`: LTO code that a
+/// linker could compile for it, or an entry of a kind that we cannot decode. Code for a newer arch
+/// than the GPU's cannot serve it in any form.
+fn undecided_entry(group: &Group, gpu: Arch) -> Option<String> {
+    group.entries.iter().find_map(|entry| match entry {
+        FatBinaryEntry::Lto(arch) if arch.number <= gpu.number => {
+            Some(format!("its LTO code for {arch} may or may not be linked for {gpu}"))
+        }
+        FatBinaryEntry::Unknown { kind, arch } if *arch <= u32::from(gpu.number) => {
+            Some(format!("only an entry of the unknown kind {kind} might be for {gpu}"))
+        }
+        _ => None,
+    })
+}
+
+/// Says which fact the table lacks to be sure that `image` loads on `gpu`, although NVIDIA's general
+/// rules allow it. Returns `None` if it lacks none.
+fn not_in_table(table: &Table, image: Image, gpu: Arch, driver: Option<Driver>) -> Option<String> {
+    if let Some(ptx) = image.ptx.filter(|ptx| table.ptx(*ptx).is_none()) {
+        return Some(format!("no known LLVM or toolkit has PTX {ptx}"));
+    }
+    if table.arch(image.code.arch).is_none() {
+        return Some(format!("no known LLVM or toolkit has {}", image.code.arch));
+    }
+    // A future GPU compiles older PTX, but which cubins and drivers serve it is not known.
+    let is_sure =
+        table.arch(gpu).is_some() || (image.code.kind == CodeKind::Ptx && driver.is_none());
+    if is_sure { None } else { Some(format!("no known LLVM or toolkit has the GPU {gpu}")) }
 }

@@ -5,7 +5,7 @@ mod loading;
 
 use itertools::Itertools;
 
-pub use self::holdings::{CodeFile, FatBinary, FatBinaryEntry, Found, Group};
+pub use self::holdings::{CodeFile, FatBinary, FatBinaryEntry, Found, Group, Processor};
 pub use self::loading::{Loading, Loads};
 use super::binary::PUBLISHED;
 use super::{Kind, Machine, Remark};
@@ -19,7 +19,8 @@ pub struct FilesReport {
     pub gpus: Vec<Arch>,
     pub are_gpus_asked: bool,
     pub files: Vec<JudgedFile>,
-    pub unreadable: Vec<String>,
+    /// The files that could not be read. Any of them might not load, so there is no verdict.
+    pub errors: Vec<Remark>,
     pub notes: Vec<Remark>,
     pub problems: Vec<Remark>,
     pub warnings: Vec<Remark>,
@@ -37,14 +38,21 @@ impl FilesReport {
     }
 
     pub fn is_ok(&self) -> bool {
-        self.problems.is_empty() && self.unreadable.is_empty()
+        self.problems.is_empty() && self.errors.is_empty()
     }
 }
 
 /// Problems or warnings, each paired with the path of the file that it is about.
 type OfFiles = Vec<(Remark, String)>;
 
-pub fn check_files(table: &Table, paths: Vec<Found>, machine: &Machine) -> FilesReport {
+/// Judges the files that were found under each of the `paths` of the command line. `native` is the
+/// CPU of this machine, if the question is about this machine's GPUs.
+pub fn check_files(
+    table: &Table,
+    paths: Vec<Found>,
+    machine: &Machine,
+    native: Option<Processor>,
+) -> FilesReport {
     let mut report = FilesReport { are_gpus_asked: !machine.gpus.is_empty(), ..Default::default() };
     report.gpus = machine.gpus.clone();
     if !report.are_gpus_asked {
@@ -53,21 +61,25 @@ pub fn check_files(table: &Table, paths: Vec<Found>, machine: &Machine) -> Files
     let mut problems = OfFiles::new();
     let mut warnings = OfFiles::new();
     for found in paths {
-        if found.files.is_empty() && found.unreadable.is_empty() {
+        if found.files.is_empty() && found.unreadable.is_empty() && found.not_read.is_empty() {
             let message = "no fat binary, cubin or PTX file with a kernel was found";
             problems.push((Remark::new(Kind::NoCode, message), found.path));
         }
-        report.unreadable.extend(found.unreadable);
+        let unreadable = found.unreadable.iter();
+        report.errors.extend(unreadable.map(|message| Remark::new(Kind::Unreadable, message)));
         for (path, cause) in found.not_read {
-            report.warnings.push(Remark::new(
-                Kind::NotRead,
-                printable(&format!("{path} was not read: {cause}")),
-            ));
+            let message = format!("{path} was not read: {cause}. `--only` can leave it out");
+            report.errors.push(Remark::new(Kind::NotRead, printable(&message)));
+        }
+        for (path, cause) in found.excluded {
+            let message = format!("{path} does not match `--only`, and was not searched: {cause}");
+            report.warnings.push(Remark::new(Kind::NotRead, printable(&message)));
         }
         for file in found.files {
-            let (on_gpus, failures) = judge(table, &file, &report, machine);
+            let (on_gpus, mut failures) = judge(table, &file, &report, machine);
+            failures.extend(wrong_host(&file, machine, native));
             problems.extend(failures.into_iter().map(|remark| (remark, file.path.clone())));
-            let doubts = doubts(table, &file, &on_gpus, machine).into_iter();
+            let doubts = doubts(table, &file, &on_gpus).into_iter();
             warnings.extend(doubts.map(|remark| (remark, file.path.clone())));
             report.files.push(JudgedFile { file, on_gpus });
         }
@@ -105,9 +117,26 @@ fn judge(
     if report.are_gpus_asked {
         return (on_gpus, problems);
     }
-    let loads_nowhere = on_gpus.iter().all(|loading| loading.loads == Loads::None);
-    let problem = loads_nowhere.then(|| why_nowhere(table, file, machine.driver)).flatten();
+    let problem = if on_gpus.iter().all(|loading| loading.loads == Loads::None) {
+        why_nowhere(table, file, machine.driver)
+    } else if on_gpus.iter().all(|loading| matches!(loading.loads, Loads::None | Loads::Unknown)) {
+        problems.into_iter().find(|problem| problem.is(ReasonKind::Unknown))
+    } else {
+        None
+    };
     (on_gpus, Vec::from_iter(problem))
+}
+
+/// Returns a problem if `file` is for another CPU than the one that the GPU is attached to. That CPU
+/// is known for a product such as the GH200, and for this machine, whose CPU is `native`.
+fn wrong_host(file: &CodeFile, machine: &Machine, native: Option<Processor>) -> Option<Remark> {
+    let built_for = file.processor?;
+    let host = if built_for != Processor::Arm && !machine.on_arm.is_empty() {
+        format!("the host of a {} is Arm", list(&machine.on_arm))
+    } else {
+        format!("this machine is {}", native.filter(|native| *native != built_for)?)
+    };
+    Some(Remark::new(Kind::WrongHost, format_args!("it is for {built_for}, and {host}")))
 }
 
 /// Explains why `file` loads on no known GPU. If no `driver` is given, this returns a problem only
@@ -120,14 +149,10 @@ fn why_nowhere(table: &Table, file: &CodeFile, driver: Option<Driver>) -> Option
     refusal.map(|why| Reason(why).into()).or(nowhere)
 }
 
-/// Warnings about things that could make the answer for `file` misleading, such as unlinked code,
-/// LTO code, or entries that we cannot decode.
-fn doubts(table: &Table, file: &CodeFile, on_gpus: &[Loading], machine: &Machine) -> Vec<Remark> {
+/// Warnings that help to read the answer for `file`, such as that it has unlinked code, or entries
+/// that we cannot decode. None of them can turn a yes into a no.
+fn doubts(table: &Table, file: &CodeFile, on_gpus: &[Loading]) -> Vec<Remark> {
     let mut doubts = Vec::new();
-    if file.is_for_x86 && !machine.on_arm.is_empty() {
-        let message = format!("it is for x86, and the host of a {} is Arm", list(&machine.on_arm));
-        doubts.push(Remark::new(Kind::WrongHost, message));
-    }
     if file.counted().any(|group| group.is_relocatable) {
         let message =
             "it has relocatable code: an input for linking, which no driver loads as it is";

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::advice::answer::{
-    FatBinaryEntry, FilesReport, Group, JudgedFile, Kind, Loading, Loads, Remark,
+    FatBinaryEntry, FilesReport, Group, JudgedFile, Loading, Loads, Remark,
 };
 use crate::runtime::{Arch, CodeKind};
 
@@ -20,8 +20,7 @@ pub struct FilesJson<'r> {
 }
 
 pub fn json(report: &FilesReport) -> FilesJson<'_> {
-    let unreadable = report.unreadable.iter().map(|message| Remark::new(Kind::Unreadable, message));
-    let problems = unreadable.chain(report.problems.clone()).collect();
+    let problems = [&report.errors[..], &report.problems].concat();
     FilesJson { files: report, ok: report.is_ok(), problems, warnings: &report.warnings }
 }
 
@@ -65,6 +64,7 @@ fn on_gpu((gpu, loading): (&Arch, &Loading)) -> Value {
         Loads::All(kind) => ("all", Some(kind.to_string())),
         Loads::Some => ("some", None),
         Loads::None => ("none", None),
+        Loads::Unknown => ("unknown", None),
     };
     json!({ "gpu": gpu, "loads": loads, "by": by, "min_driver": loading.min_driver })
 }

@@ -143,6 +143,7 @@ fn cell(loading: &Loading) -> String {
         Loads::All(_) => "PTX",
         Loads::Some => "some",
         Loads::None => "none",
+        Loads::Unknown => return "unknown".to_owned(),
     };
     match (loading.loads, loading.min_driver) {
         (_, Some(driver)) => format!("{word} ({driver})"),
@@ -166,7 +167,10 @@ fn verdict(report: &FilesReport) -> String {
     if report.is_ok() && report.are_gpus_asked {
         let gpus = list(report.gpus.iter().copied().map(capability));
         let files = if report.has_left_out() { "every file that was read" } else { "every file" };
-        return format!("yes: {files} loads on GPU {gpus}\n");
+        let mut groups = report.files.iter().flat_map(|judged| judged.file.counted());
+        let is_unlinked = groups.any(|group| group.is_relocatable);
+        let condition = if is_unlinked { ", once its relocatable code is linked" } else { "" };
+        return format!("yes: {files} loads on GPU {gpus}{condition}\n");
     }
     report.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect()
 }
