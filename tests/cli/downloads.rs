@@ -1,6 +1,8 @@
 //! Downloads from servers on loopback: bad replies, proxies, passwords and `--offline`.
 #![cfg(feature = "fetch")]
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::server::{Fault, answer, serve, socks_proxy};
 use crate::support::*;
 
@@ -108,4 +110,52 @@ fn offline_every_command_says_what_to_run_and_downloads_nothing() {
     }
     assert!(!scratch.path("vendor-td/llvmorg-24.1.0").exists());
     scratch.run("query").code(0).says("downloading");
+}
+
+/// Runs `vendor` against a mirror on which `fault` answers the requests for `NVPTX.td`.
+fn vendor_with(fault: Fault) -> Run {
+    let mirror = serve(fixture("llvm-next"), Some(("/NVPTX.td", fault)));
+    Scratch::new().run(&format!("vendor 24.1.0 --timeout 600 --mirror {mirror}"))
+}
+
+#[test]
+fn a_busy_server_is_asked_again() {
+    static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+    vendor_with(|stream| {
+        let refusals = [
+            "502 Bad Gateway",
+            "429 Too Many Requests\r\nRetry-After: 0",
+            "503 Service Unavailable\r\nRetry-After: Sun, 06 Nov 1994 08:49:37 GMT",
+        ];
+        let file = read(fixture(&format!("llvm-next/{NVPTX}/NVPTX.td")));
+        match refusals.get(REQUESTS.fetch_add(1, Ordering::SeqCst)) {
+            Some(status) => answer(stream, status, 0, b""),
+            None => answer(stream, "200 OK", file.len(), file.as_bytes()),
+        }
+    })
+    .code(0);
+    assert_eq!(REQUESTS.load(Ordering::SeqCst), 4);
+}
+
+#[test]
+fn the_tries_end_after_four_or_at_the_time_out_and_a_refusal_gets_only_one() {
+    static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+    fn refuse(stream: &mut std::net::TcpStream, status: &str) {
+        REQUESTS.fetch_add(1, Ordering::SeqCst);
+        answer(stream, status, 0, b"");
+    }
+    let cases: [(Fault, &str, usize); 4] = [
+        (|stream| refuse(stream, "500 Oops\r\nRetry-After: 0"), "each of 4 tries", 4),
+        (|stream| refuse(stream, "429 Slow\r\nRetry-After: 3600"), "in 3600 s, would be past", 1),
+        (
+            |stream| refuse(stream, "429 Slow\r\nRetry-After: Fri, 31 Dec 9999 23:59:59 GMT"),
+            "past the time-out of 600 s",
+            1,
+        ),
+        (|stream| refuse(stream, "403 Forbidden\r\nRetry-After: 0"), "answered 403", 1),
+    ];
+    for (fault, cause, requests) in cases {
+        vendor_with(fault).code(2).says(cause);
+        assert_eq!(REQUESTS.swap(0, Ordering::SeqCst), requests, "{cause}");
+    }
 }

@@ -84,7 +84,7 @@ fn other_bytes_are_refused_with_both_hashes() {
 fn each_failed_download_names_its_cause_and_writes_nothing() {
     let faults: [(Fault, &str); 8] = [
         (|stream| answer(stream, "404 Not Found", 0, b""), "404"),
-        (|stream| answer(stream, "503 Service Unavailable", 0, b""), "503"),
+        (|stream| answer(stream, "503 Service Unavailable\r\nRetry-After: 0", 0, b""), "503"),
         (|stream| answer(stream, "200 OK", 1000, b"// half"), "connection was cut"),
         (|_| {}, "connection was cut"),
         (|stream| answer(stream, "200 OK", 16, b"\n<!DOCTYPE html>"), "HTML page"),

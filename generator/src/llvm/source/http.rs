@@ -2,15 +2,20 @@
 
 use std::error::Error;
 use std::io::{self, ErrorKind, Read};
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
+use reqwest::header::RETRY_AFTER;
 
 use crate::support::input::read_limited;
 use crate::support::terminal::Progress;
 
 const CA_ADVICE: &str = "check the CA store, SSL_CERT_FILE and SSL_CERT_DIR";
+
+/// How many times one file is requested from a server that is busy or failing.
+const MAX_TRIES: u32 = 4;
 
 /// Downloads `url`. `None` if the server has no such file. The error is the cause, in words.
 pub fn get(url: &str, timeout: Duration) -> Result<Option<Vec<u8>>, String> {
@@ -23,7 +28,7 @@ pub fn get(url: &str, timeout: Duration) -> Result<Option<Vec<u8>>, String> {
             root_cause(&error)
         )
     })?;
-    let response = client.get(url).send().map_err(|error| request_failure(&error, timeout))?;
+    let response = request(&client, url, timeout, &progress)?;
     match response.status() {
         StatusCode::OK => {}
         StatusCode::NOT_FOUND => return Ok(None),
@@ -32,6 +37,52 @@ pub fn get(url: &str, timeout: Duration) -> Result<Option<Vec<u8>>, String> {
     let deadline = Instant::now() + timeout * 10;
     let body = Body { response, progress, received: 0, deadline };
     read_limited(body).map(Some).map_err(|error| body_failure(&error, timeout))
+}
+
+/// Requests `url`, and tries again while the server answers 429 or 5xx. The waits are those of the
+/// server's `Retry-After` header, or else 1, 2 and 4 seconds. No wait ends later than `timeout` after
+/// the first request.
+fn request(
+    client: &Client,
+    url: &str,
+    timeout: Duration,
+    progress: &Progress,
+) -> Result<Response, String> {
+    let start = Instant::now();
+    let mut tries = 0;
+    loop {
+        let response = client.get(url).send().map_err(|error| request_failure(&error, timeout))?;
+        let status = response.status();
+        if status != StatusCode::TOO_MANY_REQUESTS && !status.is_server_error() {
+            return Ok(response);
+        }
+        tries += 1;
+        if tries == MAX_TRIES {
+            return Err(format!("the server answered {status} to each of {tries} tries"));
+        }
+        let wait = retry_after(&response).unwrap_or(Duration::from_secs(1 << (tries - 1)));
+        let seconds = wait.as_secs();
+        if wait > timeout.saturating_sub(start.elapsed()) {
+            return Err(format!(
+                "the server answered {status}, and the next try, in {seconds} s, would be past the \
+                 time-out of {} s (see `--timeout`)",
+                timeout.as_secs()
+            ));
+        }
+        progress.show(format_args!("{status}; trying again in {seconds} s"));
+        thread::sleep(wait);
+    }
+}
+
+/// Returns how long the `Retry-After` header of `response` says to wait. It holds either a number
+/// of seconds or a date.
+fn retry_after(response: &Response) -> Option<Duration> {
+    let value = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = httpdate::parse_http_date(value).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
 fn request_failure(error: &reqwest::Error, timeout: Duration) -> String {
