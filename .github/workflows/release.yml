@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -24,7 +24,11 @@ jobs:
         with:
           python-version: "3.12"
       - run: python -m pip install "maturin>=1.9,<2"
+      - run: python -m pip install ziglang==0.13.0
+        if: runner.os == 'Linux'
       - run: .ci/dist
+      - run: .ci/wheel-symbols dist/*.whl
+        if: runner.os == 'Linux'
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.os }}
