@@ -34,5 +34,6 @@ mod snapshots;
 mod stored_formats;
 mod support;
 mod upstream;
+mod users_files;
 mod vendor;
 mod verify;

@@ -220,3 +220,11 @@ pub fn newest_toolkit() -> [String; 2] {
     let newest = facts["cuda"].as_array().unwrap().last().unwrap();
     ["version", "max_ptx"].map(|key| newest[key].as_str().unwrap().to_owned())
 }
+
+/// Draws `count` values from a proptest `strategy`. The seed is fixed, so every run gets the same.
+pub fn samples<S: proptest::strategy::Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
+    use proptest::strategy::ValueTree;
+
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+}

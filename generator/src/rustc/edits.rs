@@ -23,8 +23,26 @@ impl<'s> Edits<'s> {
     }
 
     /// Replaces the bytes in `range` with `new`. The caller writes `new` with LF line endings; they
-    /// are converted to CRLF if the file uses CRLF at that place.
+    /// are converted to CRLF if the file uses CRLF at that place. Comments inside `range` are kept,
+    /// and stand before `new`.
     pub fn replace(&mut self, range: Range<usize>, new: &str) {
+        let line_start = self.old()[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = &self.old()[line_start..];
+        let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+        let mut text = String::new();
+        for comment in self.source.comments_in(range.clone()) {
+            let comment = comment.replace("\r\n", "\n");
+            if range.start == line_start {
+                text += &format!("{indentation}{comment}\n");
+            } else {
+                text += &format!("{comment}\n{indentation}");
+            }
+        }
+        self.replace_with_comments(range, &(text + new));
+    }
+
+    /// Like [`Edits::replace`], for a caller that has put the comments of `range` into `new` itself.
+    pub fn replace_with_comments(&mut self, range: Range<usize>, new: &str) {
         let old = self.old();
         let next_break = old[range.start..].find('\n').map(|at| range.start + at);
         let is_crlf = next_break.or(old.rfind('\n')).is_some_and(|at| old[..at].ends_with('\r'));

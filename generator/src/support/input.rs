@@ -47,15 +47,30 @@ pub fn read_text(path: &Path) -> Result<Option<Arc<Text>>> {
 /// Reads a text file that the caller will edit and write back. Invalid UTF-8 is an error, because
 /// writing the file back would destroy those bytes. Returns `None` if the file does not exist.
 pub fn read_text_to_rewrite(path: &Path) -> Result<Option<Arc<Text>>> {
+    read_bytes(path)?.map(|bytes| decode_whole(path, &bytes)).transpose()
+}
+
+/// Like [`read_text_to_rewrite`], but if the file has a byte order mark, the text starts with one.
+/// MSVC needs that mark to read a source file as UTF-8.
+pub fn read_text_keeping_bom(path: &Path) -> Result<Option<Arc<Text>>> {
     let Some(bytes) = read_bytes(path)? else { return Ok(None) };
-    let (content, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+    let text = decode_whole(path, &bytes)?;
+    if encoding_rs::Encoding::for_bom(&bytes).is_none() {
+        return Ok(Some(text));
+    }
+    Ok(Some(Text::new(&text.name, format!("\u{feff}{}", text.content))))
+}
+
+/// Decodes the contents of the file at `path` like [`decode`], but invalid bytes are an error.
+fn decode_whole(path: &Path, bytes: &[u8]) -> Result<Arc<Text>> {
+    let (content, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
     let text = Text::new(path.display().to_string(), content);
     match text.content.find(char::REPLACEMENT_CHARACTER) {
         Some(offset) if is_lossy => {
             let error = text.place(offset).error("this is not UTF-8, and a rewrite would lose it");
             Err(error.help("nothing was written; save the file as UTF-8"))
         }
-        _ => Ok(Some(text)),
+        _ => Ok(text),
     }
 }
 

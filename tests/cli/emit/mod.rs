@@ -1,8 +1,10 @@
 //! `emit`: its files and their care. The generator's own tests compare their answers with the runtime.
 
 mod arguments;
+mod hosts;
 mod limits;
 mod upkeep;
+mod users_text;
 
 use crate::support::*;
 
@@ -63,8 +65,8 @@ fn bad_requests_write_nothing() {
     scratch.copy(&repo("generated/src"), "crate");
     let before = files(&scratch.root);
     for (arguments, cause) in [
-        ("max_ptx --out mine.py", "does not start with the header"),
-        ("max_ptx --out crate/lib.rs", "does not start with the header"),
+        ("max_ptx --out mine.py", "does not have the header"),
+        ("max_ptx --out crate/lib.rs", "does not have the header"),
         ("--update --out none.py", "missing or empty"),
         ("--check --out none.py", "missing or empty"),
         ("max_ptx --out t.js", ".rs, .py, .h"),

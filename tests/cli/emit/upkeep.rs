@@ -17,7 +17,8 @@ fn a_notice_above_the_header_is_kept() {
         let whole = format!("{notice}{}", scratch.read(file));
         scratch.write(file, &whole);
         scratch.run(&format!("emit --check --out {file}")).code(0);
-        scratch.edit(file, "older one", "elder one");
+        let units = whole.lines().find(|line| line.contains("PTX 8.4") || line.contains("as 8.4"));
+        scratch.edit(file, &format!("{}\n", units.unwrap()), "");
         scratch.run(&format!("emit --check --out {file}")).code(1);
         scratch.run(&format!("emit --update --out {file}")).code(0).prints("no answer changed");
         assert_eq!(scratch.read(file), whole);
@@ -25,13 +26,12 @@ fn a_notice_above_the_header_is_kept() {
 }
 
 #[test]
-fn a_header_below_code_or_with_an_unknown_command_is_left_alone() {
+fn a_file_with_an_unknown_command_or_encoding_is_left_alone() {
     let scratch = Scratch::new();
     scratch.run("emit max_ptx --out t.py").code(0);
     let ours = scratch.read("t.py");
     for (text, cause) in [
-        (format!("x = 1\n{ours}").into_bytes(), "only comments"),
-        (ours.replace("emit max_ptx", "emit max_ptx --later").into_bytes(), "t.py:2"),
+        (ours.replace("emit max_ptx", "emit max_ptx --later").into_bytes(), "t.py:3"),
         ([b"# \xa9\n", ours.as_bytes()].concat(), "not UTF-8"),
     ] {
         scratch.write("t.py", &text);
@@ -106,4 +106,70 @@ fn what_an_emit_drops_is_told() {
         .run("emit max_ptx has --needs dp4a --out t.py")
         .says("no longer has min_ptx, wgmma, --llvm");
     scratch.run("emit max_ptx archs has --needs DP4A --out t.py").code(0).no_warning();
+}
+
+#[test]
+fn an_update_claims_only_what_it_compared() {
+    let scratch = Scratch::new();
+    for (file, row) in
+        [("t.rs", "(12040, "), ("t.py", "(12040, "), ("t.h", "{12040, "), ("t.cmake", "\"12.4,")]
+    {
+        scratch.run(&format!("emit max_ptx --out {file}")).code(0);
+        let whole = scratch.read(file);
+        let lines: Vec<&str> = whole.split_inclusive('\n').collect();
+        let update = |edited: Vec<&str>| {
+            scratch.write(file, edited.concat());
+            let run = scratch.run(&format!("emit --update --out {file}")).code(0);
+            assert_eq!(scratch.read(file), whole);
+            assert!(!run.stdout.contains("no answer changed"), "{}", run.stdout);
+            run
+        };
+
+        // The first row that matches wins, so with these two swapped, CUDA 12.4 gets PTX 8.3.
+        let index = lines.iter().position(|line| line.contains(row)).unwrap();
+        let mut swapped = lines.clone();
+        swapped.swap(index, index + 1);
+        update(swapped).prints("max_ptx:\n  - ").prints("\n  + ");
+
+        let mut without_return = lines.clone();
+        without_return.remove(lines.iter().position(|line| line.contains("return")).unwrap());
+        update(without_return).prints("no row changed, but the code");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn every_printed_command_works_when_pasted() {
+    let scratch = Scratch::new();
+    let paste = |command: &str| {
+        let script = command.replacen("nvptx-featgen", "\"$0\"", 1);
+        scratch.exec("sh", ["-c", &script, PROGRAM]).code(0);
+    };
+    let hint_in = |output: &str| output.rsplit('`').nth(1).unwrap().to_owned();
+    for path in ["t.py", "it's a/t.h", "-t.rs"] {
+        let out = format!("--out={path}");
+        let emit = |arguments: &str| {
+            scratch.exec(PROGRAM, ["emit", &out].into_iter().chain(arguments.split(' ')))
+        };
+        // The file is missing at first, and then has other functions than those that are checked.
+        for check in ["min_ptx --check", "max_ptx --min-cuda 12.0 --check"] {
+            paste(&hint_in(&emit(check).code(1).stdout));
+            emit(check).code(0);
+        }
+        scratch.edit(path, "12040, 84", "12040, 83");
+        paste(&hint_in(&emit("--check").code(1).stdout));
+        emit("--check").code(0);
+        paste(&hint_in(&emit("has").code(2).stderr));
+        std::fs::remove_file(scratch.path(path)).unwrap();
+        paste(&hint_in(&emit("--update").code(2).stderr));
+    }
+
+    // The command in the header works too, whether or not the arguments fit on its line.
+    for functions in ["max_ptx", "max_ptx driver_max_ptx min_ptx archs --min-cuda 11.0"] {
+        scratch.run(&format!("emit {functions} --out a/t.py")).code(0);
+        let whole = scratch.read("a/t.py");
+        scratch.edit("a/t.py", "12040, 84", "12040, 83");
+        paste(whole.lines().nth(2).unwrap().trim_start_matches('#'));
+        assert_eq!(scratch.read("a/t.py"), whole);
+    }
 }

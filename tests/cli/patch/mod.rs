@@ -1,6 +1,6 @@
 //! Tests of `patch`. Most run on a made-up file whose NVPTX table has the rows of rustc 1.97.
 
-mod arms;
+pub mod arms;
 mod cfg;
 mod min_ptx;
 mod real_rustc;

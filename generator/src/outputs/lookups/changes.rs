@@ -1,26 +1,52 @@
-//! Compares the rows of two emitted files, for the summary that `emit --update` prints.
+//! Compares the code of two emitted files, for the summary that `emit --update` prints.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use regex_lite::Regex;
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-/// Lists, under each function's name, the rows that only the text `old` has (marked `-`) and those
-/// that only `new` has (marked `+`). Returns an empty string if the rows are the same.
-pub fn changed_rows(old: &str, new: &str) -> String {
+/// Describes how the generated code `new` differs from `old`. It says that no answer changed only if
+/// the two have the same rows in the same order, and the same code around them.
+pub fn summary(old: &str, new: &str) -> String {
+    let rows = changed_rows(old, new);
+    if !rows.is_empty() {
+        return rows;
+    }
+    if code_lines(old) == code_lines(new) {
+        return "no answer changed\n".to_owned();
+    }
+    "no row changed, but the code that reads the rows did\n".to_owned()
+}
+
+/// The lines of `text`, except blank lines and comments. A C directive such as `#endif` is code.
+fn code_lines(text: &str) -> Vec<&str> {
+    let is_comment = |line: &str| line.starts_with("//") || line.starts_with("# ");
+    text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim())).collect()
+}
+
+/// Lists, under each function's name, the rows that were removed (marked `-`) and added (marked `+`).
+/// The first row that matches gives the answer, so a row that moved is listed as both.
+fn changed_rows(old: &str, new: &str) -> String {
     let old = rows(old);
     let new = rows(new);
     let mut text = String::new();
     for name in old.keys().chain(new.keys()).sorted().dedup() {
-        let [before, after] =
-            [&old, &new].map(|rows| rows.get(name).map_or(&[][..], Vec::as_slice));
-        let gone =
-            before.iter().filter(|row| !after.contains(row)).map(|row| format!("  - {row}\n"));
-        let added =
-            after.iter().filter(|row| !before.contains(row)).map(|row| format!("  + {row}\n"));
-        let lines: String = gone.chain(added).collect();
-        if !lines.is_empty() {
-            text += &format!("{name}:\n{lines}");
+        let before = old.get(name).map_or(&[][..], Vec::as_slice);
+        let after = new.get(name).map_or(&[][..], Vec::as_slice);
+        let mut removed = String::new();
+        let mut added = String::new();
+        for operation in capture_diff_slices(Algorithm::Myers, before, after) {
+            for change in operation.iter_changes(before, after) {
+                match change.tag() {
+                    ChangeTag::Delete => removed += &format!("  - {}\n", change.value()),
+                    ChangeTag::Insert => added += &format!("  + {}\n", change.value()),
+                    ChangeTag::Equal => {}
+                }
+            }
+        }
+        if before != after {
+            text += &format!("{name}:\n{removed}{added}");
         }
     }
     text

@@ -1,8 +1,9 @@
-//! Writes and reads the comment at the top of an emitted file. The comment holds the command that
-//! made the file, which `emit --update` runs again, and the newest CUDA version that it knew.
+//! Writes and reads the comment at the top of an emitted file's generated part. The comment holds
+//! the arguments that made the file, which `emit --update` uses again, and the newest CUDA version
+//! that the program knew.
 
+use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path};
-use std::sync::Arc;
 
 use clap::Parser;
 use itertools::Itertools;
@@ -11,13 +12,18 @@ use regex_lite::Regex;
 use super::Function;
 use crate::runtime::{Arch, CudaVersion, Table, llvm_major};
 use crate::support::diagnostic::{Diagnostic, Result, Text, or_unknown};
-use crate::support::header::{LICENCE, is_header, opening};
+use crate::support::header::opening;
 use crate::support::terminal::is_plain_word;
 
 const COMMAND: &str = "nvptx-featgen emit ";
+const UPDATE: &str = "--update";
 const OUT: &str = " --out ";
+const ARGUMENTS: &str = "Its arguments are:";
 const MADE_BY: &str = "Made by nvptx-featgen ";
 const KNOWS: &str = ", which knows CUDA up to ";
+
+/// The longest line of a header. Formatters and linters commonly allow 79 or 80 columns.
+const WIDTH: usize = 79;
 
 // The arguments of `emit` that determine a file's content. They are recorded in the file's header.
 // This is not a doc comment, because clap would show one as the command's help.
@@ -41,7 +47,8 @@ pub struct Contents {
 }
 
 impl Contents {
-    fn arguments(&self) -> String {
+    /// These contents as arguments of `emit`, such as `max_ptx has --needs wgmma --llvm 21`.
+    pub fn arguments(&self) -> String {
         let mut words =
             self.functions.iter().sorted().dedup().map(|function| function.name()).collect_vec();
         if !self.needs.is_empty() {
@@ -68,73 +75,127 @@ impl Contents {
 }
 
 /// The header for the file `path`. `mark` starts a line comment in the file's language.
+///
+/// The header's command always stands on one line, so that it can be pasted into a shell. If the
+/// arguments do not fit there, the command is `emit --update`, and they follow on their own lines.
 pub fn text(mark: &str, contents: &Contents, table: &Table, path: &Path) -> String {
-    let opening = opening(mark, &format!("{COMMAND}{}{OUT}{}", contents.arguments(), shown(path)));
+    let indent = format!("{mark}   ");
+    let room = WIDTH - indent.len();
+    let path = shown(path, room - COMMAND.len() - UPDATE.len() - OUT.len());
+    let arguments = contents.arguments();
+    let command = format!("{COMMAND}{arguments}{OUT}{path}");
+    let mut text = opening(mark, &command);
+    if command.len() > room {
+        text = opening(mark, &format!("{COMMAND}{UPDATE}{OUT}{path}"));
+        text += &format!("{mark} {ARGUMENTS}\n");
+        for line in wrapped(&arguments, room) {
+            text += &format!("{indent}{}\n", line.trim_end());
+        }
+    }
     let cuda = or_unknown(table.cuda.last().map(|toolkit| toolkit.version));
     let version = env!("CARGO_PKG_VERSION");
-    format!("{opening}{mark} {MADE_BY}{version}{KNOWS}{cuda}.\n{mark} {LICENCE}\n")
+    format!("{text}{mark} {MADE_BY}{version}{KNOWS}{cuda}.\n")
 }
 
-/// The value of `--out` to record in the header. An absolute path differs between machines, so only
-/// its file name is kept. A name with special characters becomes `FILE.py` or the like, because it
-/// could change the meaning of the comment: Python reads `coding=x` there, for example.
-fn shown(path: &Path) -> String {
+/// Breaks `arguments` after spaces and commas into lines of at most `width` characters.
+fn wrapped(arguments: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in arguments.split_inclusive([' ', ',']) {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() <= width => *line += word,
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// The value of `--out` to record in the header. Only the file name is kept of a path that is longer
+/// than `width`, or is absolute and so differs between machines. A name with special characters
+/// becomes `FILE.py` or the like, because it could change the meaning of the comment: Python reads
+/// `coding=x` there, for example.
+fn shown(path: &Path, width: usize) -> String {
     let whole = Some(path.as_os_str()).filter(|_| !path.has_root());
     let texts = whole.into_iter().chain(path.file_name());
-    let mut texts = texts.map(|text| text.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
-    let plain = texts.find(|text| text.is_ascii() && is_plain_word(text) && !text.contains(':'));
-    plain.unwrap_or_else(|| format!("FILE.{}", path.extension().unwrap_or_default().display()))
+    let mut texts = texts.map(|text| without_leading_dash(&text.to_string_lossy()));
+    let is_plain = |text: &str| text.is_ascii() && is_plain_word(text) && !text.contains(':');
+    match texts.find(|text| is_plain(text) && text.len() <= width) {
+        Some(text) => text.replace(MAIN_SEPARATOR, "/"),
+        None => format!("FILE.{}", path.extension().unwrap_or_default().display()),
+    }
 }
 
-/// An existing file that `emit` wrote earlier. Its line ends are normalised to `\n`.
-pub struct Saved {
-    /// The comments that the user added above our header, such as a licence notice.
-    pub notice: String,
-    /// The generated part of the file: our header, and everything below it.
-    pub text: String,
+/// Writes a path such as `-x.py` as `./-x.py`, so that a command does not read it as a flag.
+pub fn without_leading_dash(path: &str) -> String {
+    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
+}
+
+/// The header of an existing file that `emit` wrote, in this release or an earlier one.
+pub struct Header {
+    /// The indices of the header's lines in the file, up to and including the line "Made by".
+    pub(super) lines: Range<usize>,
     pub contents: Contents,
+    /// The value of `--out` in the header's command.
+    pub(super) out: String,
     /// The version of nvptx-featgen that made the file, as in `[0, 2, 0]`. Empty if not recorded.
     version: Vec<u32>,
     /// The newest CUDA version in the tables that the file was made from, if it is recorded.
-    cuda: Option<CudaVersion>,
+    pub(super) cuda: Option<CudaVersion>,
 }
 
-impl Saved {
-    pub fn read(file: &Arc<Text>) -> Result<Saved> {
-        let whole = file.content.replace("\r\n", "\n");
-        let lines = whole.split_inclusive('\n').collect_vec();
-        let is_ours =
-            |(first, second): (&&str, &&str)| is_header(first) && second.contains(COMMAND);
-        let start = lines.iter().tuple_windows().position(is_ours);
-        let Some(start) = start.filter(|start| is_only_comments(&lines[..*start].concat())) else {
-            let message = format!("{} does not start with the header of `emit`", file.name);
-            let help = "it is left alone, as only comments may stand above the header; name another file, or delete it";
+impl Header {
+    /// Finds and parses the first header in `file`. Every word of it must be one that `emit` wrote,
+    /// because an update replaces the header.
+    pub fn read(file: &Text) -> Result<Header> {
+        let comments = file.content.lines().map(comment_text).collect_vec();
+        let first_line = opening("#", "");
+        let first_line = first_line.lines().next().map_or("", comment_text);
+        let is_start =
+            |(first, second): (&&str, &&str)| *first == first_line && second.starts_with(COMMAND);
+        let Some(start) = comments.iter().tuple_windows().position(is_start) else {
+            let message = format!("{} does not have the header of `emit`", file.name);
+            let help = "it is left alone; name another file, or delete it";
             return Err(Diagnostic::error(message).help(help));
         };
-        let arguments = between(lines[start + 1], COMMAND, OUT).unwrap_or_default();
-        let contents =
-            Contents::try_parse_from(["emit"].into_iter().chain(arguments.split_whitespace()));
-        let Some(contents) = contents.ok().filter(|contents| !contents.functions.is_empty()) else {
-            let message = format!("{}:{}: this command is unknown here", file.name, start + 2);
-            return Err(
-                Diagnostic::error(message).help("it was edited, or a newer nvptx-featgen wrote it")
-            );
+        let unknown = |index: usize, what: &str| {
+            Diagnostic::error(format!("{}:{}: {what} is unknown here", file.name, index + 1))
+                .help("it was edited, or a newer nvptx-featgen wrote it; nothing was written")
         };
-        let made = lines.get(start + 2).copied().unwrap_or_default();
-        Ok(Saved {
-            notice: lines[..start].concat(),
-            text: lines[start..].concat(),
-            contents,
-            version: between(made, MADE_BY, KNOWS).map(numbers).unwrap_or_default(),
-            cuda: between(made, KNOWS, ".\n").and_then(|cuda| cuda.parse().ok()),
-        })
-    }
 
-    /// Whether the newly generated text `new` differs from this file. The output path and the version
-    /// of nvptx-featgen in the header are ignored.
-    pub fn differs_from(&self, new: &str) -> bool {
-        let loose = Regex::new(&format!("{OUT}.*|{MADE_BY}[^,]*")).expect("the pattern is valid");
-        loose.replacen(&self.text, 2, "") != loose.replacen(new, 2, "")
+        let command = &comments[start + 1][COMMAND.len()..];
+        let (mut arguments, out) = match command.split_once(OUT) {
+            Some((arguments, out)) if is_plain_word(out) => (arguments.to_owned(), out),
+            _ => return Err(unknown(start + 1, "this command")),
+        };
+        let mut last = start + 2;
+        if arguments == UPDATE && comments.get(last) == Some(&ARGUMENTS) {
+            let rest = comments[last + 1..].iter();
+            let lines = rest.take_while(|line| !line.starts_with(MADE_BY)).collect_vec();
+            last += 1 + lines.len();
+            arguments = lines.iter().join(" ").replace(", ", ",");
+            if lines.iter().any(|line| line.is_empty()) {
+                return Err(unknown(start + 2, "this list of arguments"));
+            }
+        }
+        let words = ["emit"].into_iter().chain(arguments.split_whitespace());
+        let contents = match Contents::try_parse_from(words) {
+            Ok(contents) if !contents.functions.is_empty() => contents,
+            _ => return Err(unknown(start + 1, "this command")),
+        };
+
+        // Version 0.1.0 listed its LLVM releases in place of the line "Made by".
+        let origin =
+            format!(r"^(?:{MADE_BY}(\d\S*){KNOWS}(\S+)|From LLVM (?:\d[\w.-]*(?:, )?)*)\.$");
+        let origin = Regex::new(&origin).expect("the pattern is valid");
+        let Some(found) = comments.get(last).and_then(|line| origin.captures(line)) else {
+            return Err(unknown(last, "this line of the header"));
+        };
+        Ok(Header {
+            lines: start..last + 1,
+            contents,
+            out: out.to_owned(),
+            version: found.get(1).map(|version| numbers(version.as_str())).unwrap_or_default(),
+            cuda: found.get(2).and_then(|cuda| cuda.as_str().parse().ok()),
+        })
     }
 
     /// If the file was made from newer data than `table`, so that regenerating it would lose facts,
@@ -151,24 +212,19 @@ impl Saved {
         is_newer.then(|| format!("nvptx-featgen {} made it", self.version.iter().join(".")))
     }
 
-    /// Whether the file's rows have the same columns as those that `emit` writes now. Version 0.1.0
-    /// had other columns, and is recognised by a header that names no CUDA version.
-    pub fn has_todays_layout(&self) -> bool {
-        self.cuda.is_some()
+    /// Whether version 0.1.0 wrote the file. Its rows have other columns than those of later versions.
+    pub fn is_of_first_release(&self) -> bool {
+        self.version.is_empty()
     }
 }
 
-fn between<'t>(line: &'t str, start: &str, end: &str) -> Option<&'t str> {
-    Some(line.split_once(start)?.1.split_once(end)?.0)
+/// The text of a line that is a `//` or `#` comment, without the mark and the white space around
+/// it. For any other line it is empty.
+pub(super) fn comment_text(line: &str) -> &str {
+    let line = line.trim_start_matches('\u{feff}').trim_start();
+    line.strip_prefix("//").or(line.strip_prefix('#')).unwrap_or_default().trim()
 }
 
 fn numbers(version: &str) -> Vec<u32> {
     version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
-}
-
-/// Whether `text` consists only of white space, and of comments or docstrings of Rust, Python, C or
-/// CMake.
-fn is_only_comments(text: &str) -> bool {
-    let comments = r#"\A(?:\s|#\[=*\[(?s:.*?)\]=*\]|#.*|//.*|/\*(?s:.*?)\*/|"""(?s:.*?)""")*\z"#;
-    Regex::new(comments).expect("the pattern is valid").is_match(text)
 }

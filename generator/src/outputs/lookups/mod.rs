@@ -4,13 +4,18 @@
 //! `rows` and `instruction_rows` call the runtime with every possible argument, and `ranges` merges
 //! neighbouring arguments that get the same answer. The result is a `Search`, which `rust`,
 //! `python`, `c` and `cmake` print. So those languages get the answers of a rule, and not the rule.
+//!
+//! `header` and `part` put comments around the code, by which an update finds it again among the
+//! user's text. `foreign` guards text that the user put inside, and `changes` reports an update.
 
 mod c;
 mod changes;
 pub(super) mod cmake;
+mod foreign;
 pub(super) mod functions;
 mod header;
 mod instruction_rows;
+mod part;
 mod python;
 pub(super) mod ranges;
 pub(super) mod rows;
@@ -20,12 +25,17 @@ pub(super) mod search;
 
 use std::path::Path;
 
-pub use self::changes::changed_rows;
+use itertools::Itertools;
+
+pub use self::changes::summary;
 pub use self::functions::Function;
-pub use self::header::{Contents, Saved};
+pub use self::header::{Contents, Header, without_leading_dash};
+pub use self::part::Saved;
 use self::scope::Scope;
+use crate::measure::instructions::constant_for;
 use crate::runtime::{Instruction, Table};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::header::LICENCE;
 
 #[derive(Clone, Copy)]
 pub enum Language {
@@ -54,18 +64,48 @@ impl Language {
         }
     }
 
+    /// The comments that turn the language's usual formatter off, and on again. rustfmt has none, so
+    /// each Rust item has the attribute `#[rustfmt::skip]`.
+    fn formatter_switches(self) -> Option<[&'static str; 2]> {
+        match self {
+            Language::Rust => None,
+            Language::Python => Some(["fmt: off", "fmt: on"]),
+            Language::C => Some(["clang-format off", "clang-format on"]),
+            Language::Cmake => Some(["cmake-format: off", "cmake-format: on"]),
+        }
+    }
+
+    /// Returns an error if the constant for the instruction `name` has the name of something else in
+    /// `code`, which then would not compile. In Python and CMake, an instruction is only a string.
+    fn refuse_clash(self, name: &str, code: &str) -> Result<()> {
+        let (keyword, constant) = match self {
+            Language::Rust => ("const", constant_for(name)),
+            Language::C => ("#define", format!("NVPTX_{}", constant_for(name))),
+            Language::Python | Language::Cmake => return Ok(()),
+        };
+        let words = code.split([' ', ':', '\n']).tuple_windows::<(&str, &str)>();
+        if words.filter(|pair| *pair == (keyword, &*constant)).count() > 1 {
+            let message = format!(
+                "the instruction `{name}` would be the constant {constant}, a name that the file already uses"
+            );
+            let help = "give the instruction another name in vendor-td/instructions.toml";
+            return Err(Diagnostic::error(message).help(help));
+        }
+        Ok(())
+    }
+
     /// The comment at the top of the file that says how to write versions, GPUs and archs.
     fn units(self) -> &'static str {
         match self {
             Language::Cmake => {
-                "CUDA is 12.4 or 12.4.131, PTX is 8.4, a GPU is 89 or 8.9, an arch sm_90a or 90a-real."
+                "Write CUDA as 12.4, PTX as 8.4, a GPU as 89 or 8.9, and an arch as sm_90a."
             }
             _ => "CUDA 12.4 is 12040, PTX 8.4 is 84, and the GPU 8.9 is 89.",
         }
     }
 }
 
-/// Returns the text of the file `path`, whose extension selects the language. `contents` says which
+/// Returns the generated part of the file `path`, whose extension selects the language. `contents` says which
 /// functions it has, and `needs` are the instructions that `contents.needs` names.
 pub fn file(
     table: &Table,
@@ -86,9 +126,15 @@ pub fn file(
         Language::C => c::code(&lookups),
         Language::Cmake => cmake::code(&lookups),
     };
+    for instruction in needs {
+        language.refuse_clash(instruction.name(), &code)?;
+    }
     let contents =
         Contents { needs: needs.iter().map(ToString::to_string).collect(), ..contents.clone() };
     let mark = language.comment_mark();
     let header = header::text(mark, &contents, table, path);
-    Ok(format!("{header}\n{mark} {}\n\n{code}", language.units()))
+    // PEP 8 asks for two blank lines after a function.
+    let gap = if matches!(language, Language::Python) { "\n\n" } else { "\n" };
+    let body = format!("{mark} {LICENCE}\n\n{mark} {}\n\n{code}{gap}", language.units());
+    Ok(part::framed(language, &header, &body))
 }

@@ -31,8 +31,13 @@ pub fn code(lookups: &Lookups) -> String {
     parts.join("\n")
 }
 
+/// Formats one item, and marks it so that rustfmt leaves it alone in a project with any style. The
+/// attribute for a whole file is unstable, and would not work with `include!`.
 fn printed(item: TokenStream) -> String {
-    prettyplease::unparse(&syn::parse2(item).expect("our own items are Rust"))
+    let text = prettyplease::unparse(&syn::parse2(item).expect("our own items are Rust"));
+    let doc_lines = text.split_inclusive('\n').take_while(|line| line.starts_with("///"));
+    let (doc, code) = text.split_at(doc_lines.map(str::len).sum());
+    format!("{doc}#[rustfmt::skip]\n{code}")
 }
 
 fn ident(name: &str) -> Ident {
@@ -82,7 +87,6 @@ fn function(search: &Search) -> TokenStream {
     let public = (!search.is_private).then(|| quote!(#[allow(dead_code)] pub));
     quote! {
         #(#[doc = #doc])*
-        #[rustfmt::skip]
         #public const fn #name(#(#parameters),*) -> #result {
             let mut i = 0;
             while i < #constant.len() {
@@ -129,7 +133,8 @@ fn same_text() -> TokenStream {
     quote! {
         #[doc = " `a == b`, for a `const fn`."]
         const fn same_text(a: &str, b: &str) -> bool {
-            let (a, b) = (a.as_bytes(), b.as_bytes());
+            let a = a.as_bytes();
+            let b = b.as_bytes();
             let mut i = 0;
             while i < a.len() && i < b.len() && a[i] == b[i] {
                 i += 1;
@@ -155,7 +160,7 @@ fn arch_number() -> TokenStream {
             }
             match (rest, suffix.as_bytes()) {
                 ([], []) => number,
-                ([own], [wanted]) if *own == *wanted => number,
+                ([letter], [wanted]) if *letter == *wanted => number,
                 _ => 0,
             }
         }

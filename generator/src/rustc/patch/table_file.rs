@@ -108,7 +108,7 @@ impl TableFile {
         let mut edits = Edits::new(&self.source);
         let consts = shared_consts::Consts::new(&self.source, &table, &stability_enum);
         if !changes.is_empty() {
-            edits.replace(self.brackets.clone(), &table.to_string());
+            edits.replace_with_comments(self.brackets.clone(), &table.to_string());
             consts.declare_missing(self.item_start, &mut edits, summary)?;
             consts.remove_unused(&self.table, &mut edits, summary);
         }

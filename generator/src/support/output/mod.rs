@@ -27,7 +27,8 @@ const MAX_LINKS: usize = 40;
 /// temporary files, which are then renamed into place in order. So if a write fails, no file has
 /// changed, and if the process is killed, each file is either wholly old or wholly new.
 ///
-/// If a path is a symbolic link, the file that it points to is replaced and the link is kept.
+/// A read-only file is an error. If a path is a symbolic link, the file that it points to is
+/// replaced and the link is kept.
 pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
     let mut staged: Vec<TempPath> = Vec::new();
@@ -80,13 +81,29 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
         .make_in(folder_of(path), |path| fs::File::create_new(path))?;
     match fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(old) => file.as_file().set_permissions(old.permissions())?,
+        Ok(old) => {
+            require_writable(path, &old)?;
+            file.as_file().set_permissions(old.permissions())?;
+        }
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         Err(error) => return Err(error),
     }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     Ok(file.into_temp_path())
+}
+
+/// Returns an error unless `path`, whose metadata is `old`, is a regular file that the user may
+/// write. A rename asks only for the right to write the directory, so it would replace any file.
+fn require_writable(path: &Path, old: &fs::Metadata) -> io::Result<()> {
+    if !old.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    // The superuser can open any file, so the permission bits are checked as well.
+    if old.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    fs::OpenOptions::new().write(true).open(path).map(drop)
 }
 
 /// Deletes the temporary files that an interrupted run of this program left in the directories of
