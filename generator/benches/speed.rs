@@ -4,6 +4,10 @@
 //!
 //! usage: cargo bench --bench speed -- LLVM_TBLGEN LLVM_PROJECT RUST_CHECKOUT [OLDER_LLVM_PROJECT]
 //!
+//! The llc of the same release must be beside LLVM_TBLGEN, as `llc-23` is beside `llvm-tblgen-23`.
+//! The target specs are those of `$RUSTC`, or else of `rustc`. For `audit` to do all its work,
+//! RUST_CHECKOUT must have stdarch, and must not edit data layouts for that release.
+//!
 //! To time `inspect` instead: cargo bench --bench speed -- CUOBJDUMP LIBRARY
 //!
 //! The two commands of a comparison run alternately, so that a change in the machine's load affects
@@ -44,11 +48,22 @@ fn against_tblgen(tblgen: &str, llvm: &str, rust: &str, older: &str) -> Result<(
         let theirs = on_target([tblgen, backend], llvm, target);
         compare(&format!("`dump` of {target}; `{backend}`"), &ours, &theirs)?;
     }
-    let audit = words(&[OURS, "audit", rust, "--llvm", llvm, "--rustc", "rustc"]);
+    let rustc = std::env::var("RUSTC").unwrap_or_else(|_| "rustc".to_owned());
+    let audit = words(&[OURS, "audit", rust, "--llvm", llvm, "--rustc", &rustc]);
     let parse_x86 = on_target([tblgen, "--null-backend"], llvm, "X86");
     compare("`audit` of all tables and specs; `--null-backend` of X86 alone", &audit, &parse_x86)?;
-    let diff = words(&[OURS, "diff", older, llvm, "--rust", rust, "--rustc", "rustc"]);
+    let with_llc = [audit, words(&["--llc", &llc_beside(tblgen)?])].concat();
+    let dump_nvptx = on_target([tblgen, "--dump-json"], llvm, "NVPTX");
+    compare("`audit` with an llc; `--dump-json` of NVPTX", &with_llc, &dump_nvptx)?;
+    let diff = words(&[OURS, "diff", older, llvm, "--rust", rust, "--rustc", &rustc]);
     compare("`diff --rust` of two LLVMs; `--null-backend` of X86 alone", &diff, &parse_x86)
+}
+
+/// Returns the path of the llc that belongs to the llvm-tblgen at `tblgen`.
+fn llc_beside(tblgen: &str) -> Result<String> {
+    let (folder, suffix) =
+        tblgen.rsplit_once("llvm-tblgen").ok_or("LLVM_TBLGEN must be named llvm-tblgen")?;
+    Ok(format!("{folder}llc{suffix}"))
 }
 
 /// Builds a command line that reads the TableGen files of one LLVM back end, such as X86:

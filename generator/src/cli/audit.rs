@@ -21,12 +21,12 @@ use crate::support::output::{self, replace};
 use crate::support::program::Program;
 use crate::support::terminal;
 
-/// Check the features and CPUs that rustc gives LLVM, and report as Markdown for a pull request
+/// Check the features, CPUs, data layouts and intrinsics that rustc gives LLVM, and report as Markdown for a pull request
 #[derive(Args)]
 #[command(group = ArgGroup::new("blessed").multiple(true))]
 #[command(
-    after_help = "It exits with 1 if rustc passes a name that LLVM lacks, if a default changed, or if
-something could not be checked. Only --fix and --bless change a file.
+    after_help = "It exits with 1 if LLVM lacks something that rustc relies on, if a default changed, or if
+something could not be read. Only --fix and --bless change a file.
 
 Examples:
   nvptx-featgen audit ~/rust --llvm ~/llvm-22 --llc llc-21 --fix
@@ -39,7 +39,7 @@ pub struct Audit {
     /// A checkout of llvm-project; repeat it for several [default: RUST_CHECKOUT/src/llvm-project]
     #[arg(long, value_name = "CHECKOUT")]
     llvm: Vec<PathBuf>,
-    /// An LLVM that is known by its llc alone, which tells names but no implications; repeatable
+    /// An llc, for data layouts and outdated intrinsics; it joins the checkout of its major version, or else is an LLVM of its own; repeatable
     #[arg(long, value_name = "PATH")]
     llc: Vec<PathBuf>,
     #[command(flatten)]

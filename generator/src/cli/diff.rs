@@ -11,14 +11,14 @@ use super::{Timeout, Verdict};
 use crate::cli::project::Project;
 use crate::llvm::extract::Release;
 use crate::llvm::extract::target::{Target, llvm_version};
-use crate::llvm::source::{Checkout, Source};
+use crate::llvm::source::{Backend, Checkout, Source};
 use crate::measure::intrinsics::IntrinsicChanges;
 use crate::model::diff::changes::Changes;
 use crate::model::diff::target_changes::{AllTargetChanges, TargetChanges};
 use crate::model::diff::{page, target_page};
 use crate::outputs::json;
 use crate::rustc::audit::bump::Bump;
-use crate::rustc::audit::{LlvmSource, Rustc};
+use crate::rustc::audit::{LlvmSource, Rustc, version_of};
 use crate::rustc::pages;
 use crate::rustc::{NVPTX, arch_named};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -30,7 +30,7 @@ use crate::support::threads::in_parallel;
 #[command(after_help = "Examples:
   nvptx-featgen diff 21 22
   nvptx-featgen diff ~/llvm-21 ~/llvm-22 --target X86
-  nvptx-featgen diff ~/llvm-21 ~/llvm-22 --rust ~/rust --rustc rustc")]
+  nvptx-featgen diff ~/llvm-21 ~/llvm-22 --rust ~/rust --rustc rustc --llc llc-22")]
 pub struct Diff {
     /// A tag, a .td file, or a checkout of llvm-project or rust
     old: Source,
@@ -42,6 +42,9 @@ pub struct Diff {
     /// Tell what changes for the users of this checkout of rust. OLD and NEW must then be checkouts
     #[arg(long, value_name = "RUST_CHECKOUT", conflicts_with = "target")]
     rust: Option<PathBuf>,
+    /// The llc of NEW, with which data layouts are compared and changed intrinsics are tried
+    #[arg(long, value_name = "PATH", requires = "rust")]
+    llc: Option<PathBuf>,
     #[command(flatten)]
     specs: SpecFlags,
     /// Print JSON instead of Markdown
@@ -90,10 +93,27 @@ impl Diff {
         let rustc = Rustc::read(rust, &specs)?;
         let has_nvptx = sides.iter().all(|side| side.target_named(NVPTX).is_some());
         let nvptx = if has_nvptx { Some(self.nvptx_changes(project)?.0) } else { None };
-        let sources = sides.into_iter().map(LlvmSource::Checkout).collect();
+        let llc = self.llc_of(&sides[1])?;
+        let sources = sides.into_iter().map(LlvmSource::Checkout).chain(llc).collect();
         let llvms = rustc.read_llvms(sources, || project.pinned_nvptx())?;
         let bump = Bump::of(&rustc, &llvms, nvptx);
         Ok(if self.json { json::pretty(&bump) } else { pages::bump::markdown(&bump) })
+    }
+
+    /// Returns the llc that `--llc` names, if any. It is an error if it does not have the major
+    /// version of the checkout `new`.
+    fn llc_of(&self, new: &Checkout) -> Result<Option<LlvmSource>> {
+        let Some(llc) = Backend::of_flags(self.llc.clone(), None, self.timeout.duration()) else {
+            return Ok(None);
+        };
+        let of_llc = llc.version()?.major;
+        let of_checkout = version_of(new)?.major;
+        if of_llc != of_checkout {
+            let error =
+                llc.program.error(format!("is LLVM {of_llc}, but NEW is LLVM {of_checkout}"));
+            return Err(error.help("`--llc` takes the llc of the newer LLVM"));
+        }
+        Ok(Some(LlvmSource::Llc(llc)))
     }
 
     fn of_target(&self, name: &str) -> Result<String> {

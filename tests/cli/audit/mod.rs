@@ -3,13 +3,19 @@
 mod accepted;
 mod bless;
 mod bump;
+mod dead_names;
 mod gate;
+mod intrinsics;
+mod layouts;
 mod names;
 mod nvptx;
 mod real_bump;
 mod real_gate;
+mod real_llc;
+mod real_newest;
 mod real_trees;
 mod target_diff;
+mod verdict;
 
 use serde_json::{Value, json};
 
@@ -104,6 +110,7 @@ fn another_number_is_another_feature_and_no_likely_name() {
     let scratch = checkouts();
     scratch.edit(X86, vec3, &vec3.replace('3', "4"));
     scratch.edit(X86, "[FeatureVec3,", "[FeatureVec4,");
+    scratch.edit(X86, "FeatureVec3]", "FeatureVec4]");
     let run = scratch.run(AUDIT).code(1).prints("LLVM has no `vec3`");
     assert!(!run.stdout.contains("vec4"), "{}", run.stdout);
 }

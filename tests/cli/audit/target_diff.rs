@@ -21,7 +21,10 @@ fn each_change_shows_once() {
         "implications_changed": [{"name": "vec1", "gained": ["left"], "lost": ["base"]}],
         "processors_added": ["tiny"],
         "processors_removed": ["small"],
-        "processors_changed": [{"name": "large", "gained": [], "lost": ["rnd"]}],
+        "processors_changed": [
+            {"name": "large", "gained": [], "lost": ["rnd"]},
+            {"name": "widest", "gained": ["wider"], "lost": ["wide"]},
+        ],
     });
     assert_eq!(scratch.run("diff llvm next/llvm --target X86 --json").code(0).json(), expected);
     scratch

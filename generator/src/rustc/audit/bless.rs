@@ -6,10 +6,10 @@ use std::mem::take;
 
 use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, Item, RawString, Table, Value};
 
+use super::Accepted;
 use super::accepted::KnownFinding;
 use super::coverage::Coverage;
 use super::identity::Identity;
-use super::{Accepted, Kind};
 use crate::support::diagnostic::{Context, Result};
 
 const HEADER: &str = "\
@@ -119,14 +119,14 @@ impl NewFile {
     }
 }
 
-/// Builds the `[[accepted]]` table for a new finding. Only a finding that LLVM lacks a name is
+/// Builds the `[[accepted]]` table for a new finding. Only a finding that LLVM lacks something is
 /// limited to the LLVM versions `majors`: accepting that LLVM 21 does not have a feature yet must
 /// not hide that LLVM 23 removed it.
 fn new_entry(identity: &Identity, majors: &BTreeSet<u16>) -> Result<Table> {
     let keys = toml::to_string(identity).context("cannot write an entry")?;
     let keys: DocumentMut = keys.parse().context("cannot write an entry")?;
     let mut table: Table = keys.iter().map(|(key, item)| (key, item.clone())).collect();
-    if identity.kind == Kind::Missing {
+    if identity.kind.is_lack_in_llvm() {
         table.insert("llvm", array_of(majors).into());
     }
     Ok(table)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::contradicted::{Contradiction, contradictions};
+use super::dead_names::{DeadName, dead_names};
 use super::implied::{Gap, gaps};
 use super::lists::Listed;
 use super::lookup::Lookup;
@@ -69,6 +70,7 @@ impl Check<'_> {
             findings.extend(
                 gaps(&self.table.rows, &passed, target).iter().map(|gap| self.implied(gap)),
             );
+            findings.extend(dead_names(&passed, target).iter().map(|dead| self.dead_name(dead)));
             // NVPTX is exempt. LLVM compares its architectures by number, so a processor such as
             // `sm_90` does not list the features of older ones, although it supports them.
             if self.table.target.name != NVPTX {
@@ -136,6 +138,21 @@ impl Check<'_> {
         let message = format!("in LLVM, {feature} turns on {other}");
         let finding = self.finding(Kind::Implied, &feature.row.name, message, &feature.row.line);
         Finding { in_llvm: self.lookup.record(feature.llvm_name), ..finding.and(&other.row.name) }
+    }
+
+    fn dead_name(&self, DeadName { row, passed, name, processor }: &DeadName<'_>) -> Finding {
+        let feature = &row.name;
+        let message = format!(
+            "rustc needs `{name}` for `{feature}`, but no CPU with that feature turns it on, \
+             so `-Ctarget-cpu={processor}` does not set its cfg"
+        );
+        let line = Line::of(&passed.arm.place, self.rust);
+        Finding {
+            in_llvm: self.lookup.record(name),
+            processor: Some(processor.to_string()),
+            group: Some(format!("LLVM's CPUs do not turn on `{name}`")),
+            ..self.finding(Kind::DeadName, feature, message, &line).passing(name)
+        }
     }
 
     fn contradicted(&self, Contradiction { row, other, processor }: &Contradiction<'_>) -> Finding {

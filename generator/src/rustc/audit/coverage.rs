@@ -62,11 +62,19 @@ impl<'a> Coverage<'a> {
         if known.kind == Kind::NotUnderstood {
             return true;
         }
+        if known.kind == Kind::DataLayout {
+            return spec.is_some_and(|spec| matches!(llvm.layouts.of(spec), Some(Ok(_))));
+        }
+        if known.kind == Kind::Intrinsic {
+            let name = known.llvm_name.as_deref().unwrap_or_default();
+            return self.rustc.stdarch.has_settled(name, llvm, self.llvms);
+        }
         let mut tables = self.rustc.tables.readable.iter();
         let table = tables.find(|table| known.table.as_ref() == Some(&table.name));
         let target = table.map(|table| table.target).or_else(|| Some(spec?.arch()?.1));
         let lacks_target = target.is_some_and(|target| llvm.lacked.contains(&target.name));
-        let needs_implications = matches!(known.kind, Kind::Implied | Kind::Contradicted);
+        let needs_implications =
+            matches!(known.kind, Kind::Implied | Kind::Contradicted | Kind::DeadName);
         if lacks_target || (needs_implications && !llvm.knows_implications()) {
             return false;
         }

@@ -31,13 +31,26 @@ pub enum Kind {
     /// The features that a Rust target enables by default differ from those recorded in the file of
     /// `--defaults`.
     DefaultChanged,
+    /// The data layout in a target specification is not the one that LLVM has for that target.
+    DataLayout,
+    /// stdarch declares an intrinsic that LLVM lacks or has with other types, and does not upgrade.
+    Intrinsic,
+    /// rustc requires a name for a feature that LLVM still lists, but that none of its CPUs with
+    /// that feature turns on.
+    DeadName,
 }
 
 impl Kind {
     /// Whether a finding of this kind always makes `audit` exit with 1. The other kinds may be
     /// intentional, so they do that only with `--deny`.
     pub fn fails_the_audit(self) -> bool {
-        matches!(self, Kind::Missing | Kind::NotUnderstood | Kind::DefaultChanged)
+        self.is_lack_in_llvm() || matches!(self, Kind::NotUnderstood | Kind::DefaultChanged)
+    }
+
+    /// Whether a finding of this kind says that one version of LLVM does not have something that
+    /// rustc relies on.
+    pub fn is_lack_in_llvm(self) -> bool {
+        matches!(self, Kind::Missing | Kind::DataLayout | Kind::Intrinsic | Kind::DeadName)
     }
 }
 
@@ -53,7 +66,7 @@ pub struct Finding {
     pub llvm: Option<u16>,
     /// The tag of the LLVM that was checked, such as `llvmorg-21.1.0`.
     pub release: Option<String>,
-    /// The feature or CPU name that rustc passes and LLVM does not have.
+    /// The name of the feature, CPU or intrinsic that rustc passes to LLVM.
     pub llvm_name: Option<String>,
     /// The name that LLVM probably uses in place of `llvm_name`, for example after a rename.
     pub likely_name: Option<String>,
@@ -62,11 +75,16 @@ pub struct Finding {
     pub in_llvm: Option<Line>,
     /// The name of the Rust target, if the finding is about a target specification.
     pub spec: Option<String>,
-    /// For a `Contradicted` finding, the LLVM CPU that has `feature` without `other`.
+    /// For a `Contradicted` finding, the LLVM CPU that has `feature` without `other`. For a
+    /// `DeadName`, one that has `feature` without `llvm_name`.
     pub processor: Option<String>,
     /// A match arm for rustc's `to_llvm_features` that would fix a `Missing` finding. `None` if the
     /// right arm is not certain.
     pub arm: Option<NewArm>,
+    /// A sentence that describes this finding and the others like it. Findings that share it are
+    /// shown as one row of the Markdown report.
+    #[serde(skip)]
+    pub group: Option<String>,
 }
 
 impl Finding {
@@ -86,6 +104,7 @@ impl Finding {
             spec: None,
             processor: None,
             arm: None,
+            group: None,
         }
     }
 

@@ -48,7 +48,9 @@ impl fmt::Display for Identity {
 
 impl Finding {
     pub fn identity(&self) -> Identity {
-        let has_name = self.feature.is_some() || self.llvm_name.is_some();
+        // A specification has only one data layout, so its name identifies a finding about that.
+        let has_name =
+            self.feature.is_some() || self.llvm_name.is_some() || self.kind == Kind::DataLayout;
         let identity = Identity {
             kind: self.kind,
             table: self.table.clone(),
@@ -56,7 +58,7 @@ impl Finding {
             feature: self.feature.clone(),
             other: self.other.clone(),
             llvm_name: self.llvm_name.clone().filter(|_| self.llvm_name != self.feature),
-            message: (!has_name).then(|| self.message.clone()),
+            message: if has_name { None } else { Some(self.message.clone()) },
         };
         identity.normalized()
     }

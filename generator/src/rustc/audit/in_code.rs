@@ -7,7 +7,9 @@ use itertools::Itertools;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
+use super::tables::Tables;
 use super::{Finding, Kind, Line, Llvm};
+use crate::llvm::extract::target::Target;
 use crate::rustc::LLVM_UTIL_FILE;
 use crate::rustc::source::RustSource;
 use crate::support::diagnostic::{Result, list};
@@ -68,18 +70,26 @@ fn feature_name(flag: &str) -> Option<&str> {
 
 impl NameInCode {
     /// Returns a finding if no back end of `llvm` has this feature. Any back end will do, because a
-    /// string literal in rustc's code does not show which one it is meant for.
-    pub fn finding(&self, llvm: &Llvm) -> Option<Finding> {
+    /// string literal in rustc's code does not show which one it is meant for. For the same reason,
+    /// the feature is known to be missing only if the back ends of all of `tables` were searched.
+    pub fn finding(&self, llvm: &Llvm, tables: &Tables) -> Option<Finding> {
         let name = &self.name;
-        if llvm.targets.values().any(|target| target.features.contains_key(name)) {
+        let has_it = |(back_end, target): (&&str, &Target)| {
+            let mut sides = llvm.in_llc.get(back_end).into_iter().chain([target]);
+            sides.all(|side| side.features.contains_key(name))
+        };
+        if llvm.targets.iter().any(has_it) {
             return None;
         }
-        let finding = if llvm.lacked.is_empty() {
+        let mut unsearched = llvm.lacked.clone();
+        if !tables.is_complete() {
+            unsearched.push("the target of each table that could not be read");
+        }
+        let finding = if unsearched.is_empty() {
             let message = format!("no target of LLVM has `{name}`, which rustc's code passes");
             Finding::new(Kind::Missing, message, self.line.clone()).passing(name)
         } else {
-            let lacked = list(&llvm.lacked);
-            let message = format!("no target here has `{name}`; not checked: {lacked}");
+            let message = format!("no target here has `{name}`; not checked: {}", list(unsearched));
             Finding::new(Kind::NotUnderstood, message, self.line.clone())
         };
         Some(finding.about(name).against(llvm.tag))

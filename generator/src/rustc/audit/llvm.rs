@@ -1,11 +1,16 @@
-//! Loads the LLVM releases that rustc is audited against, each from a source tree or by running its
-//! llc.
+//! Loads the LLVM releases that rustc is audited against, each from its source tree, by running
+//! its llc, or both.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, iproduct, izip};
 
-use super::{Finding, Kind, Line};
+use super::intrinsics::{Support, Verifier};
+use super::layouts::Layouts;
+use super::specs::Spec;
+use super::stdarch::Stdarch;
+use super::{Finding, Kind, Line, Rustc};
 use crate::llvm::extract::target::{Target, llvm_version};
 use crate::llvm::source::{Backend, Checkout, Tag};
 use crate::rustc::targets::{LlvmTarget, NVPTX};
@@ -24,14 +29,22 @@ pub enum LlvmSource {
     Llc(Backend),
 }
 
+/// One LLVM release. Its source tree, its llc or both are known.
 pub struct Llvm {
-    source: LlvmSource,
+    checkout: Option<Checkout>,
+    llc: Option<Backend>,
     pub tag: Tag,
     /// The features and CPUs of each back end that rustc uses and this LLVM has, by name, such as
-    /// `X86`.
+    /// `X86`. They come from the source tree if there is one.
     pub targets: BTreeMap<&'static str, Target>,
-    /// The names of the back ends that rustc uses but this LLVM does not have.
+    /// The names of the back ends that rustc uses and that are not in `targets`.
     pub lacked: Vec<&'static str>,
+    /// The features and CPUs that the llc lists for each back end. It is filled only if `targets`
+    /// comes from a source tree.
+    pub in_llc: BTreeMap<&'static str, Target>,
+    pub layouts: Layouts,
+    /// What this LLVM makes of each of stdarch's declarations, in their order.
+    pub intrinsics: Vec<Support>,
 }
 
 /// All the LLVM releases that one audit has loaded.
@@ -45,19 +58,34 @@ pub struct Llvms {
 }
 
 impl Llvms {
+    /// Loads from `sources` the back ends `wanted`, and the data layouts and intrinsics that `rustc`
+    /// relies on. A source tree and an llc of the same major version are one LLVM.
     pub fn read(
+        rustc: &Rustc<'_>,
         sources: Vec<LlvmSource>,
         wanted: &[&'static LlvmTarget],
         pinned_nvptx: Vec<(u16, Target)>,
     ) -> Result<Llvms> {
-        let mut audited: Vec<Llvm> = sources.into_iter().map(Llvm::open).try_collect()?;
+        let mut audited = open_all(sources)?;
         let jobs: Vec<(usize, &&LlvmTarget)> = iproduct!(0..audited.len(), wanted).collect();
         let targets = in_parallel(&jobs, |&(llvm, wanted)| audited[llvm].read(wanted))?;
-        for ((llvm, wanted), target) in jobs.into_iter().zip(targets) {
-            match target {
-                Some(target) => _ = audited[llvm].targets.insert(wanted.name, target),
-                None => audited[llvm].lacked.push(wanted.name),
-            }
+        for ((llvm, wanted), (in_source, in_llc)) in jobs.into_iter().zip(targets) {
+            audited[llvm].add(wanted.name, in_source, in_llc);
+        }
+        let Rustc { stdarch, specs, root, .. } = rustc;
+        // The intrinsics of one LLVM keep only one core busy, so the layouts are read meanwhile.
+        let (intrinsics, layouts) = rayon::join(
+            || in_parallel(&audited, |llvm| llvm.read_intrinsics(stdarch, wanted)),
+            || {
+                audited
+                    .iter()
+                    .map(|llvm| llvm.read_layouts(specs, root))
+                    .collect::<Result<Vec<_>>>()
+            },
+        );
+        for (llvm, intrinsics, layouts) in izip!(&mut audited, intrinsics?, layouts?) {
+            llvm.intrinsics = intrinsics;
+            llvm.layouts = layouts;
         }
         Ok(Llvms { audited, pinned_nvptx })
     }
@@ -78,27 +106,103 @@ impl Llvms {
     }
 }
 
-impl Llvm {
-    fn open(source: LlvmSource) -> Result<Llvm> {
-        let tag = match &source {
-            LlvmSource::Checkout(checkout) => version_of(checkout)?,
-            LlvmSource::Llc(llc) => llc.version()?,
-        };
-        Ok(Llvm { source, tag, targets: BTreeMap::new(), lacked: Vec::new() })
-    }
-
-    fn read(&self, wanted: &LlvmTarget) -> Result<Option<Target>> {
-        match &self.source {
+/// Makes an LLVM of each of `sources`, except that an llc joins the last source tree before it that
+/// has its major version and no llc yet.
+fn open_all(sources: Vec<LlvmSource>) -> Result<Vec<Llvm>> {
+    let mut all: Vec<Llvm> = Vec::new();
+    for source in sources {
+        match source {
             LlvmSource::Checkout(checkout) => {
-                let name = checkout.target_named(wanted.name);
-                name.map(|name| Target::read(checkout, name)).transpose()
+                let tag = version_of(&checkout)?;
+                all.push(Llvm { checkout: Some(checkout), ..Llvm::empty(tag) });
             }
-            LlvmSource::Llc(llc) => Ok(llc.help_for(wanted.march)?.map(Target::of_help)),
+            LlvmSource::Llc(llc) => {
+                let tag = llc.version()?;
+                match all.iter_mut().rfind(|llvm| llvm.tag.major == tag.major && llvm.llc.is_none())
+                {
+                    Some(same) => same.llc = Some(llc),
+                    None => all.push(Llvm { llc: Some(llc), ..Llvm::empty(tag) }),
+                }
+            }
+        }
+    }
+    Ok(all)
+}
+
+impl Llvm {
+    fn empty(tag: Tag) -> Llvm {
+        Llvm {
+            checkout: None,
+            llc: None,
+            tag,
+            targets: BTreeMap::new(),
+            lacked: Vec::new(),
+            in_llc: BTreeMap::new(),
+            layouts: Layouts::NotAsked,
+            intrinsics: Vec::new(),
         }
     }
 
+    /// Reads the back end `wanted` from the source tree, and then from the llc.
+    fn read(&self, wanted: &LlvmTarget) -> Result<(Option<Target>, Option<Target>)> {
+        let mut in_source = None;
+        if let Some(checkout) = &self.checkout
+            && let Some(name) = checkout.target_named(wanted.name)
+        {
+            in_source = Some(Target::read(checkout, name)?);
+        }
+        let help = self.llc.as_ref().map(|llc| llc.help_for(wanted.march)).transpose()?;
+        Ok((in_source, help.flatten().map(Target::of_help)))
+    }
+
+    fn add(&mut self, name: &'static str, in_source: Option<Target>, in_llc: Option<Target>) {
+        let target = if self.checkout.is_some() {
+            self.in_llc.extend(in_llc.map(|target| (name, target)));
+            in_source
+        } else {
+            in_llc
+        };
+        match target {
+            Some(target) => _ = self.targets.insert(name, target),
+            None => self.lacked.push(name),
+        }
+    }
+
+    /// Whether the llc of this LLVM was given, and was built with the back end `name`.
+    fn llc_has(&self, name: &str) -> bool {
+        let listed = if self.checkout.is_some() { &self.in_llc } else { &self.targets };
+        listed.contains_key(name)
+    }
+
+    /// The back ends that rustc uses and that the source tree or the llc does not have.
+    pub fn lacked_by_either(&self) -> impl Iterator<Item = &'static str> {
+        let not_built =
+            self.targets.keys().filter(|name| self.llc.is_some() && !self.llc_has(name));
+        self.lacked.iter().chain(not_built).copied()
+    }
+
+    fn read_intrinsics(&self, stdarch: &Stdarch, wanted: &[&LlvmTarget]) -> Result<Vec<Support>> {
+        let declarations = &stdarch.declarations;
+        if declarations.is_empty() {
+            return Ok(Vec::new());
+        }
+        let built = wanted.iter().filter(|target| self.llc_has(target.name));
+        let marches = built.map(|target| target.march).collect_vec();
+        let llc = self.llc.as_ref().map(|llc| Verifier::new(&llc.program, &marches)).transpose()?;
+        Support::of_each(declarations, self.checkout.as_ref(), llc.as_ref())
+    }
+
+    fn read_layouts(&self, specs: &[Spec], rust: &Path) -> Result<Layouts> {
+        let Some(llc) = self.llc.as_ref().filter(|_| !specs.is_empty()) else {
+            return Ok(Layouts::NotAsked);
+        };
+        let is_built = |spec: &&Spec| spec.arch().is_some_and(|(_, it)| self.llc_has(it.name));
+        let specs = specs.iter().filter(is_built).collect_vec();
+        Layouts::ask(&llc.program, self.tag.major, &specs, rust)
+    }
+
     pub fn knows_implications(&self) -> bool {
-        matches!(self.source, LlvmSource::Checkout(_))
+        self.checkout.is_some()
     }
 
     /// Returns the file and line of the TableGen record that defines the feature `name` in the back
@@ -115,8 +219,7 @@ impl Llvm {
     }
 
     fn line(&self, place: &Place) -> Option<Line> {
-        let LlvmSource::Checkout(checkout) = &self.source else { return None };
-        Some(Line::of(place, &checkout.root))
+        Some(Line::of(place, &self.checkout.as_ref()?.root))
     }
 
     pub fn lacks(&self, target: &str, in_rustc: &Line) -> Finding {
@@ -125,7 +228,8 @@ impl Llvm {
     }
 }
 
-fn version_of(checkout: &Checkout) -> Result<Tag> {
+/// Reads the version of LLVM from its source tree. It is an error if the tree does not state it.
+pub fn version_of(checkout: &Checkout) -> Result<Tag> {
     llvm_version(&checkout.root)?.ok_or_else(|| {
         let message = format!(
             "cannot tell the LLVM version of {}, which `to_llvm_features` depends on",

@@ -16,6 +16,8 @@ const MOST_HINTS: usize = 3;
 pub struct Lookup<'l> {
     pub llvm: &'l Llvm,
     pub target: &'l Target,
+    /// What the llc lists for this back end, if both the source and the llc of `llvm` were given.
+    in_llc: Option<&'l Target>,
     history: Vec<(u16, &'l Target)>,
 }
 
@@ -23,11 +25,19 @@ impl<'l> Lookup<'l> {
     /// Prepares to look up features in the back end `name` of `llvm`. The other releases in `all`
     /// help to recognize renamed features. Returns `None` if `llvm` does not have the back end.
     pub fn new(name: &str, llvm: &'l Llvm, all: &'l Llvms) -> Option<Lookup<'l>> {
-        Some(Lookup { llvm, target: llvm.targets.get(name)?, history: all.history(name) })
+        let target = llvm.targets.get(name)?;
+        Some(Lookup { llvm, target, in_llc: llvm.in_llc.get(name), history: all.history(name) })
     }
 
+    /// Whether LLVM has the feature `name`. Its source and its llc may differ, for example by a
+    /// distribution's patches, so both must have it.
     pub fn has(&self, name: &str) -> bool {
-        self.target.features.contains_key(name)
+        self.in_llc.into_iter().chain([self.target]).all(|side| side.features.contains_key(name))
+    }
+
+    /// Whether LLVM has the CPU `name`, in both its source and its llc.
+    pub fn has_cpu(&self, name: &str) -> bool {
+        self.in_llc.into_iter().chain([self.target]).all(|side| side.processors.contains_key(name))
     }
 
     pub fn record(&self, name: &str) -> Option<Line> {
@@ -52,6 +62,11 @@ impl<'l> Lookup<'l> {
             finding.message = format!("LLVM has no `{name}`{}", about.message);
             if name != feature {
                 finding.message += &format!(", which rustc passes for `{feature}`");
+            }
+            if self.target.features.contains_key(name) {
+                finding.message += "; its source has it, but its llc does not";
+                findings.push(finding);
+                continue;
             }
             self.add_hint(&mut finding, name, in_use);
             // An arm is proposed only for the feature's main name. If an extra name that rustc

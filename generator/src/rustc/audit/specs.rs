@@ -27,13 +27,16 @@ const NO_FEATURE: [&str; 2] = ["+crt-static", "-crt-static"];
 /// target's default features. For a target with only `+relaxed-simd`, `--print cfg` shows the
 /// implied `simd128` in 1.91 but not in 1.90.
 const FOLLOWS_OWN_TABLE_FROM: [u32; 2] = [1, 91];
+/// The first rustc version (1.93) for which `--print cfg` shows `exception-handling` on
+/// wasm32-unknown-emscripten, the only built-in WebAssembly target that unwinds.
+const WASM_EXCEPTIONS_FROM: [u32; 2] = [1, 93];
 
 pub struct Spec {
     pub name: String,
     pub line: Line,
-    /// Whether the rustc that this specification comes from also enables the features that the
-    /// target's default features imply in rustc's feature table. It does from version 1.91 on.
-    pub follows_own_table: bool,
+    /// The version of the rustc that printed this specification, such as `1.96.0`. `None` if it was
+    /// read from a file.
+    pub rustc_version: Option<String>,
     fields: Fields,
 }
 
@@ -47,6 +50,11 @@ struct Fields {
     features: String,
     #[serde(default)]
     need_explicit_cpu: bool,
+    data_layout: Option<String>,
+    llvm_abiname: Option<String>,
+    #[serde(default)]
+    is_like_wasm: bool,
+    panic_strategy: Option<String>,
 }
 
 /// Runs `rustc --version` and returns the version number, such as `1.96.0`. Returns `unknown` if
@@ -64,9 +72,7 @@ pub fn of_rustc(rustc: &Program, built: &str) -> Result<Vec<Spec>> {
     // rustup may print messages before the JSON.
     let start = json.find('{').unwrap_or(0);
     let mut specs = parse(&Text::new("all-target-specs-json", &json[start..]))?;
-    let numbers: Vec<u32> = built.split('.').map_while(|number| number.parse().ok()).collect();
-    let is_older = !numbers.is_empty() && numbers[..] < FOLLOWS_OWN_TABLE_FROM[..];
-    specs.iter_mut().for_each(|spec| spec.follows_own_table = !is_older);
+    specs.iter_mut().for_each(|spec| spec.rustc_version = Some(built.to_owned()));
     Ok(specs)
 }
 
@@ -117,7 +123,7 @@ pub fn parse(text: &Arc<Text>) -> Result<Vec<Spec>> {
         let start = json.as_ptr().addr() - text.content.as_ptr().addr();
         let place = text.place(text.content[..start].rfind('"').unwrap_or(0));
         let line = Line::of(&place, path.parent().unwrap_or(path));
-        Ok(Spec { name, line, follows_own_table: true, fields })
+        Ok(Spec { name, line, rustc_version: None, fields })
     };
     if by_name.values().all(|json| json.get().starts_with('{')) {
         return by_name.into_iter().map(|(name, json)| spec(name, json.get())).collect();
@@ -145,6 +151,36 @@ impl Spec {
         self.fields.llvm_target.as_deref()
     }
 
+    pub fn data_layout(&self) -> Option<&str> {
+        self.fields.data_layout.as_deref()
+    }
+
+    /// The ABI that rustc passes to LLVM for this target, such as `elfv2`, if it passes one.
+    pub fn abi(&self) -> Option<&str> {
+        self.fields.llvm_abiname.as_deref().filter(|abi| !abi.is_empty())
+    }
+
+    /// Whether the rustc that this specification comes from also enables the features that the
+    /// target's default features imply in rustc's feature table.
+    pub fn follows_own_table(&self) -> bool {
+        self.is_of_rustc_from(FOLLOWS_OWN_TABLE_FROM)
+    }
+
+    /// Whether rustc's `llvm_features_by_flags` adds `+exception-handling` for this target. It does
+    /// so on WebAssembly if panics unwind, which is the default.
+    pub fn uses_wasm_exceptions(&self) -> bool {
+        let unwinds = self.fields.panic_strategy.as_deref().is_none_or(|how| how == "unwind");
+        self.fields.is_like_wasm && unwinds && self.is_of_rustc_from(WASM_EXCEPTIONS_FROM)
+    }
+
+    /// Whether this specification comes from the rustc version `first` or a newer one. If its version
+    /// is unknown, it is taken to be new.
+    fn is_of_rustc_from(&self, first: [u32; 2]) -> bool {
+        let parts = self.rustc_version.iter().flat_map(|version| version.split('.'));
+        let numbers: Vec<u32> = parts.map_while(|number| number.parse().ok()).collect();
+        numbers.is_empty() || numbers[..] >= first[..]
+    }
+
     /// The feature flags of the specification that are meant for LLVM, such as `+sse2`, in their
     /// original order.
     pub fn flags(&self) -> impl Iterator<Item = &str> {
@@ -152,7 +188,7 @@ impl Spec {
         flags.filter(|flag| !flag.is_empty() && !NO_FEATURE.contains(flag))
     }
 
-    fn finding(&self, kind: Kind, message: String) -> Finding {
+    pub fn finding(&self, kind: Kind, message: String) -> Finding {
         Finding::new(kind, message, self.line.clone()).in_spec(&self.name)
     }
 
@@ -164,7 +200,7 @@ impl Spec {
     pub fn findings(&self, mapping: &Mapping, lookup: &Lookup<'_>) -> Vec<Finding> {
         let mut findings = Vec::new();
         let cpu = self.fields.cpu.as_deref().unwrap_or_default();
-        if !NO_CPU.contains(&cpu) && !lookup.target.processors.contains_key(cpu) {
+        if !NO_CPU.contains(&cpu) && !lookup.has_cpu(cpu) {
             let finding = self.finding(Kind::Missing, format!("LLVM has no CPU `{cpu}`"));
             findings.push(finding.passing(cpu));
         }

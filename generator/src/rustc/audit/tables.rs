@@ -100,9 +100,18 @@ pub struct Tables {
     /// A finding for each table, row or match arm in rustc's source that could not be parsed, and
     /// so is not checked.
     pub findings: Vec<Finding>,
+    /// Whether an arm of `rust_target_features`, which assigns tables to architectures, could not be
+    /// parsed.
+    has_unread_arch: bool,
 }
 
 impl Tables {
+    /// Whether every feature table was read and its LLVM back end is known. If not, rustc may use a
+    /// back end that the audit does not load.
+    pub fn is_complete(&self) -> bool {
+        !self.has_unread_arch && self.readable.len() == self.summaries.len()
+    }
+
     pub fn read(rust: &Path, source: &RustSource, llvm_util: &RustSource) -> Result<Tables> {
         let mut reader = Reader { rust, source, tables: Tables::default() };
         let all = declarations(source);
@@ -206,6 +215,7 @@ impl Reader<'_> {
                                    `Arch::Arm => ARM_FEATURES`, with a table of this file";
                     let finding = self.finding(self.source.error(arm, message), self.source);
                     self.tables.findings.push(finding);
+                    self.tables.has_unread_arch = true;
                 }
             }
         }

@@ -6,7 +6,9 @@ use itertools::Itertools;
 
 use super::audit;
 use crate::model::diff::page;
-use crate::rustc::audit::bump::{Bump, Cause, DefaultsChange, Direction, Implication};
+use crate::rustc::audit::bump::{
+    Bump, Cause, DefaultsChange, Direction, Effect, Implication, LayoutChange,
+};
 use crate::support::diagnostic::list;
 use crate::support::markdown::{bullets, code, prose, section, table};
 
@@ -19,6 +21,7 @@ pub fn markdown(bump: &Bump) -> String {
     let nvptx = bump.nvptx.as_ref().map(page::details).unwrap_or_default();
     [
         format!("## What changes for Rust's users from {old} to {new}\n{verdict}{breaking}"),
+        section("Intrinsics that change without breaking stdarch", &intrinsics(bump, false)),
         section("Implications that LLVM dropped", &dropped(&bump.implications_dropped)),
         section("Implications that LLVM added", &added(&bump.implications_added)),
         // NVPTX's own sections become subsections here.
@@ -33,13 +36,48 @@ pub fn markdown(bump: &Bump) -> String {
 /// are none.
 fn breaking_changes(bump: &Bump) -> String {
     let names_removed = audit::findings(&bump.names_removed.iter().collect_vec(), &[]);
+    let dead_names = audit::findings(&bump.dead_names.iter().collect_vec(), &[]);
     let in_nvptx = bullets(bump.nvptx.iter().flat_map(|nvptx| &nvptx.breaking));
     [
         section("Default features", &changed_defaults(bump)),
         section("Names that rustc passes and LLVM no longer has", &names_removed),
+        section("Names that LLVM's CPUs no longer turn on", &dead_names),
+        section("Data layouts", &layouts(&bump.layouts_changed)),
+        section("Intrinsics that stdarch uses", &intrinsics(bump, true)),
         section("Breaks users of NVPTX", &in_nvptx),
     ]
     .concat()
+}
+
+/// Lists the targets whose data layout changes. Targets that change in the same way share an item.
+fn layouts(changes: &[LayoutChange]) -> String {
+    let groups = changes.iter().into_group_map_by(|change| change.difference());
+    let in_order = groups.into_iter().sorted_by_key(|(_, group)| &group[0].target);
+    bullets(in_order.map(|(difference, group)| {
+        format!("{}: {}.", prose(&difference), list(group.iter().map(|it| code(&it.target))))
+    }))
+}
+
+/// Lists the changed intrinsics that may break stdarch if `may_break` is true, and else the others.
+/// Intrinsics that change in the same way share an item.
+fn intrinsics(bump: &Bump, may_break: bool) -> String {
+    let changes = bump.intrinsics_changed.iter().filter(|change| change.may_break() == may_break);
+    let groups = changes.into_group_map_by(|change| (change.effect, change.removed));
+    let in_order = groups.into_iter().sorted_by_key(|(key, _)| *key);
+    bullets(in_order.map(|((effect, removed), group)| {
+        let change = if removed { "Removed" } else { "With new types" };
+        let effect = match effect {
+            Effect::Refused => "and llc does not accept stdarch's declaration",
+            Effect::Unknown => "and only `--llc` can tell whether LLVM upgrades the old form",
+            Effect::Upgraded if removed => "but llc upgrades the old name",
+            Effect::Upgraded => "to which llc upgrades, though a rustc that checks them does not",
+            Effect::AlreadyDeclared => {
+                "which stdarch already declares, so that it needs the new LLVM"
+            }
+        };
+        let names = list(group.iter().map(|change| code(&change.name)));
+        format!("{change}, {effect} ({}): {names}.", group.len())
+    }))
 }
 
 fn not_compared(bump: &Bump) -> String {

@@ -91,6 +91,21 @@ impl<'e, 'a> Record<'e, 'a> {
         Ok(list)
     }
 
+    /// Reads the integer field `field`. Returns `None` if it is unset or is not an integer.
+    pub fn integer(&mut self, field: &'static str) -> Result<Option<i64>> {
+        Ok(self.value(field)?.as_int())
+    }
+
+    /// Reads `field`, which must be a list of integers.
+    pub fn integers(&mut self, field: &'static str) -> Result<Vec<i64>> {
+        if let Value::List(items) = self.value(field)?
+            && let Some(integers) = items.iter().map(|item| item.as_int()).collect()
+        {
+            return Ok(integers);
+        }
+        self.refuse(format!("`{field}` must be a list of integers"))
+    }
+
     fn value(&mut self, field: &'static str) -> Result<Value<'a>> {
         let field = self.evaluator.stream.symbols.intern(field);
         self.evaluator.field(self.id, field, self.asked_pos)

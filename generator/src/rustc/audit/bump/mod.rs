@@ -3,6 +3,7 @@
 
 mod cause;
 mod implications;
+mod intrinsics;
 
 use std::collections::BTreeSet;
 
@@ -11,16 +12,15 @@ use serde::Serialize;
 
 pub use self::cause::{Cause, Direction};
 pub use self::implications::Implication;
+pub use self::intrinsics::{Effect, IntrinsicChange};
+use super::layouts;
 use super::specs::Spec;
 use super::{Finding, Kind, Llvm, Llvms, Rustc};
 use crate::model::diff::changes::Changes;
 use crate::support::diagnostic::list;
 
-const NEVER_COMPARED: [&str; 3] = [
-    "Data layouts.",
-    "The intrinsics of targets other than NVPTX.",
-    "What LLVM's C++ decides from the triple, beyond the CPU and the features that it adds in LLVM 18 to 21.",
-];
+const NEVER_COMPARED: &str = "What LLVM's C++ decides from the triple, beyond the CPU and the \
+                              features that it adds in LLVM 18 to 21.";
 
 /// What upgrading rustc from one LLVM release to another changes for Rust's targets and features.
 /// The field names are the keys in the output of `diff --rust --json`.
@@ -35,6 +35,11 @@ pub struct Bump {
     /// A finding for each feature or CPU name that rustc passes and that is missing from the new
     /// LLVM only.
     pub names_removed: Vec<Finding>,
+    /// A finding for each name that rustc needs for a feature, and that only the new LLVM's CPUs do
+    /// not turn on.
+    pub dead_names: Vec<Finding>,
+    pub layouts_changed: Vec<LayoutChange>,
+    pub intrinsics_changed: Vec<IntrinsicChange>,
     pub implications_dropped: Vec<Implication>,
     pub implications_added: Vec<Implication>,
     /// The changes to the NVPTX back end's architectures and PTX versions. `None` if either LLVM
@@ -50,6 +55,23 @@ pub struct DefaultsChange {
     pub lost: Vec<String>,
     /// An explanation for each feature in `gained`, followed by one for each feature in `lost`.
     pub causes: Vec<Cause>,
+}
+
+/// A Rust target whose data layout is not the one that the new LLVM has for it.
+#[derive(Serialize)]
+pub struct LayoutChange {
+    pub target: String,
+    /// The layout in the target's specification.
+    pub old: String,
+    /// The layout that the new LLVM's llc has.
+    pub new: String,
+}
+
+impl LayoutChange {
+    /// Describes the change, naming only the parts of the layout that differ.
+    pub fn difference(&self) -> String {
+        layouts::difference(&self.old, &self.new)
+    }
 }
 
 impl Bump {
@@ -79,10 +101,33 @@ impl Bump {
             bump.implications_dropped.extend(dropped);
             bump.implications_added.extend(added);
         }
-        bump.not_compared.extend(NEVER_COMPARED.map(str::to_owned));
+        bump.compare_layouts(rustc.specs, new);
+        bump.compare_intrinsics(rustc, llvms, old, new);
+        bump.not_compared.push(NEVER_COMPARED.to_owned());
         bump
     }
 
+    fn compare_layouts(&mut self, specs: &[Spec], new: &Llvm) {
+        for spec in specs {
+            if let Some(in_spec) = spec.data_layout()
+                && let Some(Ok(in_llvm)) = new.layouts.of(spec)
+                && in_spec != in_llvm
+            {
+                let target = spec.name.clone();
+                let change = LayoutChange { target, old: in_spec.to_owned(), new: in_llvm.clone() };
+                self.layouts_changed.push(change);
+            }
+        }
+        self.not_compared.extend(layouts::not_compared(specs, new));
+    }
+
+    fn compare_intrinsics(&mut self, rustc: &Rustc<'_>, llvms: &Llvms, old: &Llvm, new: &Llvm) {
+        self.intrinsics_changed = intrinsics::changes(&rustc.stdarch, old, new, llvms);
+        self.not_compared.extend(rustc.stdarch.unreadable());
+        self.not_compared.extend(intrinsics::not_compared(&rustc.stdarch, old, new, llvms));
+    }
+
+    /// Fills `names_removed` and `dead_names` with the findings that only the new LLVM has.
     fn compare_names(&mut self, rustc: &Rustc<'_>, llvms: &Llvms, old: &Llvm, new: &Llvm) {
         let before = rustc.findings_against(old, llvms);
         let after = rustc.findings_against(new, llvms);
@@ -96,16 +141,19 @@ impl Bump {
         self.not_compared.extend(unread.unique());
 
         let known: BTreeSet<_> = before.iter().map(Finding::identity).collect();
-        let missing = after.into_iter().filter(|finding| finding.kind == Kind::Missing).unique();
-        let (in_both, removed): (Vec<Finding>, Vec<Finding>) =
-            missing.partition(|finding| known.contains(&finding.identity()));
+        let mut only_in_new = |kind: Kind, what: &str| {
+            let of_kind = after.iter().filter(|finding| finding.kind == kind).unique().cloned();
+            let (in_both, in_new): (Vec<Finding>, Vec<Finding>) =
+                of_kind.partition(|finding| known.contains(&finding.identity()));
+            if !in_both.is_empty() {
+                self.not_compared.push(format!("{what}: {}. `audit` lists them.", in_both.len()));
+            }
+            in_new
+        };
+        let removed = only_in_new(Kind::Missing, "Names that rustc passes and both LLVMs lack");
+        let dead = only_in_new(Kind::DeadName, "Names that the CPUs of neither LLVM turn on");
         self.names_removed = removed;
-        if !in_both.is_empty() {
-            self.not_compared.push(format!(
-                "Names that rustc passes and both LLVMs lack: {}. `audit` lists them.",
-                in_both.len()
-            ));
-        }
+        self.dead_names = dead;
     }
 }
 

@@ -62,12 +62,15 @@ impl Rustc<'_> {
             features: BTreeMap::new(),
             mapping,
             major,
-            follows_own_table: spec.follows_own_table,
+            follows_own_table: spec.follows_own_table(),
         };
         let first = in_cpp::before_flags(arch, cpu, spec.triple(), target)?;
         defaults.subtarget.turn_on(first, Source::Triple);
         for flag in spec.flags() {
             defaults.pass(flag)?;
+        }
+        if spec.uses_wasm_exceptions() {
+            defaults.subtarget.turn_on(["exception-handling"], Source::Spec);
         }
         let on: Vec<&str> = defaults.subtarget.on.keys().copied().collect();
         let last = in_cpp::after_flags(arch, cpu, &on);
