@@ -50,6 +50,18 @@ fn an_llc_that_agrees_passes_with_counts_and_one_wrong_fact_fails() {
 }
 
 #[test]
+fn an_llc_that_fails_without_refusing_its_input_gives_no_verdict() {
+    let scratch = Scratch::new();
+    fake_llc(&scratch);
+    for failure in ["kill -KILL $$", "echo 'LLVM ERROR: out of memory'; exit 134", "exit 139"] {
+        // llc is expected to refuse this PTX version, so a failure here could pass for a refusal.
+        let body = format!("case \"$*\" in *sm_*ptx32*) {failure} ;; esac\nexec ./llc \"$@\"");
+        scratch.script("bad-llc", &body);
+        scratch.run("verify --llc ./bad-llc").code(2).prints("NOT VERIFIED");
+    }
+}
+
+#[test]
 fn measuring_an_llc_gives_the_committed_extract() {
     let scratch = Scratch::new();
     fake_llc(&scratch);

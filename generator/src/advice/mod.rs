@@ -6,5 +6,5 @@ pub mod explain;
 pub mod fatbin;
 #[cfg(feature = "inspect")]
 pub mod inspect;
-pub mod ir_text;
+pub mod needs;
 pub mod print;

@@ -34,6 +34,9 @@ pub struct BatchCheck<'b> {
     /// Whether `.target` gets the option `texmode_independent`, which kernels that read a texture
     /// through a sampler need.
     pub has_samplers: bool,
+    /// Whether a kernel on which ptxas always crashes counts as refused, as it must for PTX that
+    /// LLVM emitted and that may be malformed. If this is false, a crash is an error.
+    pub expects_crashes: bool,
 }
 
 /// The result of running ptxas once on a module of several kernels.
@@ -42,8 +45,9 @@ enum Verdict {
     /// ptxas reported errors in the kernels with these indices. It may have stopped early, so the
     /// other kernels are not known to be valid.
     Blamed(Vec<usize>),
-    /// ptxas crashed, or reported only errors that point into no kernel.
+    /// ptxas reported only errors that point into no kernel.
     Unexplained,
+    Crashed,
 }
 
 impl BatchCheck<'_> {
@@ -66,14 +70,24 @@ impl BatchCheck<'_> {
                         waiting.push(batch);
                     }
                 }
-                Verdict::Unexplained if batch.len() > 1 => {
+                Verdict::Unexplained | Verdict::Crashed if batch.len() > 1 => {
                     let second_half = batch.split_off(batch.len() / 2);
                     waiting.extend([batch, second_half]);
                 }
                 Verdict::Unexplained => {}
+                Verdict::Crashed => self.blame_crash_on(kernels, &batch)?,
             }
         }
         Ok(accepted)
+    }
+
+    /// Returns an error unless the crash of ptxas on the one kernel in `batch` counts as a refusal.
+    /// It does if crashes are expected, the crash happens again, and an empty kernel assembles.
+    fn blame_crash_on(&self, kernels: &[&str], batch: &[usize]) -> Result<()> {
+        if self.expects_crashes && matches!(self.run(kernels, batch)?, Verdict::Crashed) {
+            return self.ptxas.must_work(self.trial, self.version);
+        }
+        Err(self.ptxas.crash(self.trial))
     }
 
     /// Runs ptxas once, on a module of those `kernels` whose indices are in `batch`.
@@ -93,7 +107,7 @@ impl BatchCheck<'_> {
             source += INVALID_KERNEL;
         }
         let Some(mut errors) = self.ptxas.errors_or_crash(source.as_bytes(), self.trial)? else {
-            return Ok(Verdict::Unexplained);
+            return Ok(Verdict::Crashed);
         };
         if self.depth == Depth::FrontEnd {
             errors.retain(|error| error.line.is_none_or(|line| line <= line_count));

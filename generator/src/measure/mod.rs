@@ -5,6 +5,8 @@ pub mod batch;
 mod gates;
 pub mod instructions;
 pub mod intrinsics;
+pub mod ir;
+mod module;
 mod outcome;
 pub mod ptx_text;
 pub mod ptxas;
@@ -12,5 +14,6 @@ mod search;
 mod spans;
 
 pub use self::gates::{ByArch, Gates, InLlvm, Intrinsic, Measured};
+pub use self::module::{Module, faults};
 pub use self::outcome::{Complaint, Outcome};
 pub use self::spans::{archs_in_words, spans, spans_among};

@@ -7,8 +7,9 @@ use regex_lite::Regex;
 
 use crate::measure::Complaint;
 use crate::runtime::{Arch, ArchInfo, CudaVersion, PtxVersion, Suffix, Table};
-use crate::support::diagnostic::{Context, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::program::Program;
+use crate::support::temporary::Folder;
 use crate::support::threads::in_parallel;
 
 /// PTX 2.3, the oldest version that we try. It introduced `.address_size`, which our empty test
@@ -76,7 +77,27 @@ impl<'p> Ptxas<'p> {
     /// Assembles the PTX module `source`, which must not refer to external symbols, and returns
     /// ptxas's errors. The result is `None` if ptxas crashes without reporting an error.
     pub fn errors_or_crash(&self, source: &[u8], trial: &Trial) -> Result<Option<Vec<Complaint>>> {
-        Ok(attempt(self.program, source, trial.gpu, &[])?.ok())
+        attempt(self.program, source, trial.gpu, &[])
+    }
+
+    /// Returns an error unless this ptxas assembles an empty kernel for `trial` at `version`. If it
+    /// does not, then its crash on some other code says nothing about that code.
+    pub fn must_work(&self, trial: &Trial, version: PtxVersion) -> Result<()> {
+        if self.accepts(version, trial.arch, trial.gpu)? {
+            return Ok(());
+        }
+        Err(self.program.error(format!("refuses an empty kernel for {}", trial.arch)))
+    }
+
+    /// The error for a run on the arch of `trial` in which this ptxas crashed.
+    pub fn crash(&self, trial: &Trial) -> Diagnostic {
+        no_verdict(self.program, trial.gpu, "it crashed")
+    }
+
+    /// A copy of `trial` whose PTX is assembled for `gpu`, which is one of this ptxas's GPUs.
+    pub fn on_gpu(&self, trial: &Trial, gpu: Arch) -> Trial {
+        let Trial { arch, versions, .. } = trial;
+        Trial { arch: *arch, gpu: self.gpu_name(*arch, gpu), versions: versions.clone() }
     }
 
     /// Whether the toolkit of this ptxas is at least as new as the arch `info`. We cannot ask ptxas
@@ -168,33 +189,50 @@ fn accepts_empty(program: &Program, version: PtxVersion, target: Arch, gpu: Arch
 /// Runs the ptxas `program` on `source`, and returns its errors, or an empty list if `source`
 /// assembles. It is an `Err` if ptxas fails without reporting an error.
 fn errors(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Vec<Complaint>> {
-    attempt(program, source, gpu, flags)?.map_err(|said| {
-        program.error(format!("neither assembled nor refused PTX for {gpu}: {said}"))
-    })
+    attempt(program, source, gpu, flags)?.ok_or_else(|| no_verdict(program, gpu, "it crashed"))
 }
 
-/// The result of one run of ptxas. `Ok` holds its errors, and is empty if the code assembled. `Err`
-/// means that it failed without reporting an error, and holds a line of its output.
-type Attempt = std::result::Result<Vec<Complaint>, String>;
+fn no_verdict(program: &Program, gpu: Arch, cause: &str) -> Diagnostic {
+    program.error(format!("neither assembled nor refused PTX for {gpu}: {cause}"))
+}
 
-fn attempt(program: &Program, source: &[u8], gpu: Arch, flags: &[&str]) -> Result<Attempt> {
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let input = folder.path().join("k.ptx");
+/// Runs the ptxas `program` once, and returns its errors, or an empty list if `source` assembles.
+/// The result is `None` if ptxas crashes or reports only an internal error. It is an `Err` if ptxas
+/// fails in any other way without reporting an error.
+fn attempt(
+    program: &Program,
+    source: &[u8],
+    gpu: Arch,
+    flags: &[&str],
+) -> Result<Option<Vec<Complaint>>> {
+    let folder = Folder::new()?;
+    let input = folder.write("k.ptx", source)?;
     let cubin = folder.path().join("k.cubin");
-    std::fs::write(&input, source).context("cannot write a temporary file")?;
-    let gpu = gpu.to_string();
+    let gpu_name = gpu.to_string();
     let input = input.to_string_lossy();
     let output = cubin.to_string_lossy();
-    let mut arguments = vec!["--gpu-name", &gpu, &input, "-o", &output];
+    let mut arguments = vec!["--gpu-name", &gpu_name, &input, "-o", &output];
     arguments.extend(flags);
     let answer = program.run(&arguments, "")?;
     if answer.success && cubin.exists() {
-        return Ok(Ok(Vec::new()));
+        return Ok(Some(Vec::new()));
     }
     // Some releases crash after they have reported an error, which still counts as rejecting the
     // code. A failure without any error does not.
-    let errors: Vec<Complaint> = answer.text.lines().filter_map(complaint).collect();
-    Ok(if errors.is_empty() { Err(answer.complaint().to_owned()) } else { Ok(errors) })
+    let is_internal = |error: &Complaint| {
+        ["Internal error", "Internal compiler error"]
+            .iter()
+            .any(|words| error.message.contains(words))
+    };
+    let (internal, errors): (Vec<Complaint>, Vec<Complaint>) =
+        answer.text.lines().filter_map(complaint).partition(is_internal);
+    if !errors.is_empty() {
+        return Ok(Some(errors));
+    }
+    if answer.has_crashed() || !internal.is_empty() {
+        return Ok(None);
+    }
+    Err(no_verdict(program, gpu, answer.complaint()))
 }
 
 /// Parses one line of ptxas's output, of the form `ptxas FILE, line 6; error   : MESSAGE` or `ptxas

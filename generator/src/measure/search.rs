@@ -1,8 +1,8 @@
 //! Finds the range of PTX versions at which a tool accepts some code, without trying every version.
 //!
 //! An instruction is added in one PTX version and may be removed in a later one, so the versions
-//! that work form one range. For the same reason, an error that occurs at both the oldest and the
-//! newest version occurs at every version.
+//! that work form one range. For the same reason, an error that occurs at two versions occurs at
+//! every version between them.
 
 use crate::measure::{Complaint, Outcome};
 use crate::runtime::PtxVersion;
@@ -25,15 +25,16 @@ pub fn search(
     if !lasting.is_empty() {
         return Ok(Outcome::Fails(lasting));
     }
-    let oldest = if at_first.is_empty() {
+    let working = if at_first.is_empty() {
         Some(0)
     } else if at_last.is_empty() {
-        Some(bisect(last, 0, works)?)
+        Some(last)
     } else {
-        first_that_works(1..last, &works)?
+        any_between((0, &at_first), (last, &at_last), &|index| errors_at(versions[index]))?
     };
-    let Some(oldest) = oldest else { return Ok(Outcome::Fails(at_last)) };
-    let newest = if at_last.is_empty() { last } else { bisect(oldest, last, works)? };
+    let Some(working) = working else { return Ok(Outcome::Fails(at_last)) };
+    let oldest = if at_first.is_empty() { 0 } else { bisect(working, 0, works)? };
+    let newest = if at_last.is_empty() { last } else { bisect(working, last, works)? };
     Ok(Outcome::Works { oldest: versions[oldest], newest: versions[newest] })
 }
 
@@ -55,16 +56,26 @@ pub fn bisect(
     Ok(good)
 }
 
-fn first_that_works(
-    indices: impl Iterator<Item = usize>,
-    works: &impl Fn(usize) -> Result<bool>,
+/// Finds an index that works between `low` and `high`, which are two indices that fail, each with
+/// its errors.
+fn any_between(
+    low: (usize, &[Complaint]),
+    high: (usize, &[Complaint]),
+    errors_at: &impl Fn(usize) -> Result<Vec<Complaint>>,
 ) -> Result<Option<usize>> {
-    for index in indices {
-        if works(index)? {
-            return Ok(Some(index));
-        }
+    let shares_an_error = low.1.iter().any(|error| high.1.contains(error));
+    if shares_an_error || high.0 - low.0 <= 1 {
+        return Ok(None);
     }
-    Ok(None)
+    let middle = low.0.midpoint(high.0);
+    let errors = errors_at(middle)?;
+    if errors.is_empty() {
+        return Ok(Some(middle));
+    }
+    match any_between(low, (middle, &errors), errors_at)? {
+        Some(found) => Ok(Some(found)),
+        None => any_between((middle, &errors), high, errors_at),
+    }
 }
 
 #[cfg(test)]

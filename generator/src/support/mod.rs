@@ -8,6 +8,7 @@ pub mod input;
 pub mod markdown;
 pub mod output;
 pub mod program;
+pub mod temporary;
 pub mod terminal;
 pub mod threads;
 pub mod toml_file;

@@ -1,17 +1,20 @@
 //! Runs external tools such as llc, ptxas and rustc with a timeout, and reports a missing or
 //! hanging tool as an error.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
 use crate::runtime::CudaVersion;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::input::{decode, read_limited};
+use crate::support::temporary::{self, DeferredSignals};
+
+/// How often we check whether the user has interrupted us, while we wait for a tool.
+const SIGNAL_CHECK: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct Program {
@@ -32,13 +35,57 @@ impl Answer {
     /// contains `error` or `fatal`, or else the first that is not blank.
     pub fn complaint(&self) -> &str {
         let mut lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let is_marked = |line: &&str| {
-            let line = line.to_lowercase();
-            line.contains("error") || line.contains("fatal")
-        };
-        let marked = lines.clone().find(is_marked);
-        marked.or(lines.next()).unwrap_or("it printed nothing")
+        self.error_lines().next().or(lines.next()).unwrap_or("it printed nothing")
     }
+
+    /// The lines of the tool's output that contain `error` or `fatal`, in any case.
+    fn error_lines(&self) -> impl Iterator<Item = &str> {
+        self.text.lines().map(str::trim).filter(|line| mentions(line, &["error", "fatal"]))
+    }
+
+    /// Whether the tool printed a diagnostic such as `error: ...` or `LLVM ERROR: ...`.
+    pub fn has_diagnostic(&self) -> bool {
+        mentions(&self.text, &["error:"])
+    }
+
+    /// Whether the tool crashed, for example with a segmentation fault, without a diagnostic.
+    pub fn has_crashed(&self) -> bool {
+        is_crash(self.status) && !self.has_diagnostic()
+    }
+
+    /// The error line in which a tool that failed blames the machine and not its input, if any.
+    fn trouble(&self) -> Option<&str> {
+        // These are parts of the messages of ptxas, nvcc, LLVM and the C library.
+        const TROUBLES: [&str; 13] = [
+            "could not open",
+            "could not be opened",
+            "could not read",
+            "cannot open",
+            "failed to open",
+            "failed to write",
+            "unable to open",
+            "io failure",
+            "input/output error",
+            "too many open files",
+            "resource temporarily unavailable",
+            "cannot allocate memory",
+            "died due to signal",
+        ];
+        self.error_lines().find(|line| !self.success && mentions(line, &TROUBLES))
+    }
+}
+
+/// Whether `text` contains any of the lower-case `phrases`, in any case.
+fn mentions(text: &str, phrases: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
+}
+
+/// Whether a program that ended with `status` crashed. A crash gives a signal, or 128 plus a signal
+/// from a wrapper script, or a negative exception code on Windows. ptxas exits with 255 when it
+/// refuses its input.
+pub fn is_crash(status: ExitStatus) -> bool {
+    status.code().is_none_or(|code| code < 0 || (129..255).contains(&code))
 }
 
 /// Returns `was killed` or `ran out of memory` if that is why a program failed, judging by its exit
@@ -72,25 +119,23 @@ impl Program {
         Diagnostic::error(format!("{} {what}", self.path.display()))
     }
 
-    /// Runs the tool with `input` on its stdin. A nonzero exit code is not an error here, but a
-    /// tool that cannot be started, times out, is killed or runs out of memory is.
-    pub fn run(&self, arguments: &[&str], input: &str) -> Result<Answer> {
-        match self.try_run(arguments, input) {
-            Ok(Some(answer)) => match interruption(answer.status, &answer.text) {
-                Some(cause) => Err(self.error(cause)),
-                None => Ok(answer),
-            },
-            Ok(None) => {
-                let seconds = self.timeout.as_secs();
-                let arguments = arguments.join(" ");
-                let what = format!("hangs: it timed out after {seconds} s on `{arguments}`");
-                Err(self.error(what).help("if it is only slow, raise `--timeout`"))
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                Err(self.error("is missing: the program was not found"))
-            }
-            Err(error) => Err(error).context(format_args!("cannot run {}", self.path.display())),
+    /// Runs the tool with `input` on its stdin. A nonzero exit code is not an error here, because
+    /// the tool may have refused its input. It is an error if the run says nothing about the input:
+    /// the tool cannot be started, times out, is killed, or lacks memory, disk space or a file.
+    pub fn run(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Result<Answer> {
+        let answer = self.run_unchecked(arguments, input.as_ref())?;
+        temporary::check_room()?;
+        if let Some(cause) = interruption(answer.status, &answer.text) {
+            return Err(self.error(cause));
         }
+        let is_out_of_room = |line: &&str| mentions(line, &["no space left", "quota exceeded"]);
+        if let Some(line) = answer.error_lines().find(is_out_of_room) {
+            return Err(temporary::unusable(line));
+        }
+        if let Some(line) = answer.trouble() {
+            return Err(self.error(format!("failed: {line}")));
+        }
+        Ok(answer)
     }
 
     /// Runs the tool and returns its output. Any exit code other than 0 is an error.
@@ -118,33 +163,53 @@ impl Program {
         number.parse().map_err(|_| unknown())
     }
 
-    /// Runs the tool, and returns `None` if it had to be killed because it timed out.
+    /// Runs the tool until it ends, however it ends. A tool that times out is killed.
     ///
     /// Its stdin and output are temporary files. A pipe could block us, either by filling up or by
     /// being held open by a child process of the tool.
-    fn try_run(&self, arguments: &[&str], input: &str) -> io::Result<Option<Answer>> {
-        let mut stdin: File = tempfile::tempfile()?;
-        stdin.write_all(input.as_bytes())?;
-        stdin.rewind()?;
-        let mut output: File = tempfile::tempfile()?;
-        let mut child = Command::new(&self.path)
+    fn run_unchecked(&self, arguments: &[&str], input: &[u8]) -> Result<Answer> {
+        let failed = format!("cannot run {}", self.path.display());
+        let mut output = temporary::file(b"")?;
+        let deferral = DeferredSignals::new();
+        let spawned = Command::new(&self.path)
             .args(arguments)
-            .stdin(stdin)
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
+            .stdin(temporary::file(input)?)
+            .stdout(output.try_clone().context(&failed)?)
+            .stderr(output.try_clone().context(&failed)?)
             // Without this, a stable rustc rejects `-Z` flags and hides unstable target features.
             .env("RUSTC_BOOTSTRAP", "1")
             // Without this, llc looks for llvm-symbolizer to print a stack trace whenever it
             // aborts.
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-            .spawn()?;
-        let Some(status) = child.wait_timeout(self.timeout)? else {
-            child.kill()?;
-            child.wait()?;
-            return Ok(None);
+            .spawn();
+        let mut child = match spawned {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(self.error("is missing: the program was not found"));
+            }
+            spawned => spawned.context(&failed)?,
         };
-        output.rewind()?;
-        let text = decode("", &read_limited(output)?).content.clone();
-        Ok(Some(Answer { success: status.success(), status, text }))
+        let Some(status) = self.wait(&mut child, &deferral).context(&failed)? else {
+            let seconds = self.timeout.as_secs();
+            let arguments = arguments.join(" ");
+            let what = format!("hangs: it timed out after {seconds} s on `{arguments}`");
+            return Err(self.error(what).help("if it is only slow, raise `--timeout`"));
+        };
+        let bytes = output.rewind().and_then(|()| read_limited(output)).context(&failed)?;
+        let text = decode("", &bytes).content.clone();
+        Ok(Answer { success: status.success(), status, text })
+    }
+
+    /// Waits for `child` to end. If it times out, or if a signal is waiting to end this program,
+    /// this kills `child` and returns `None`.
+    fn wait(&self, child: &mut Child, signals: &DeferredSignals) -> io::Result<Option<ExitStatus>> {
+        let start = Instant::now();
+        while start.elapsed() < self.timeout && !signals.has_signal() {
+            if let Some(status) = child.wait_timeout(SIGNAL_CHECK)? {
+                return Ok(Some(status));
+            }
+        }
+        child.kill()?;
+        child.wait()?;
+        Ok(None)
     }
 }

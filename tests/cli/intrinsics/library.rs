@@ -37,7 +37,9 @@ fn answers(file: &str) -> BTreeMap<&str, &str> {
 #[ignore = "needs gcc, libLLVM and ptxas"]
 fn measuring_keeps_to_the_rules_of_the_c_api_and_gives_the_committed_answers() {
     let scratch = Scratch::new();
-    Run::of(&mut measure(&scratch)).code(0);
+    // A crash that does not happen again must not change any answer.
+    Run::of(measure(&scratch).env("FAILURE", "crashes-once")).code(0);
+    assert!(scratch.path("crashed").exists());
     let committed = read(repo(OF_19));
     let committed = answers(&committed);
     let measured = scratch.read(OF_19);

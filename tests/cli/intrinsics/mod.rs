@@ -1,7 +1,6 @@
 //! Tests `query --needs` for `llvm.nvvm` intrinsics. The expected values came from llc and ptxas,
 //! and the module `real` checks a sample against those tools again.
 
-mod ir;
 mod library;
 mod real;
 mod stored;

@@ -10,8 +10,10 @@ use crate::runtime::ReasonKind;
 #[cfg_attr(not(feature = "inspect"), allow(dead_code))]
 pub enum Kind {
     AsSaved,
+    ForGpu,
     FromLog,
     InlinePtx,
+    Limit,
     Listing,
     Lto,
     MeasuredForm,
@@ -32,10 +34,12 @@ pub enum Kind {
     SeveralGpus,
     Spelling,
     TooMany,
+    Tools,
     UnknownEntry,
     UnmeasuredModifier,
     Unreadable,
     UseCode,
+    Verdict,
     WrongHost,
     /// A category that the resolver defines, such as `ptx-too-old`.
     #[serde(untagged)]

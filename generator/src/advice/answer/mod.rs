@@ -1,4 +1,4 @@
-//! Answers the questions of `query`, `needs` and `inspect`. [`ask`] takes a `Request` and the table
+//! Answers the questions of `query` and `inspect`. [`ask`] takes a `Request` and the table
 //! of facts, and returns a `Report`. The code in `cli` only turns flags into the request, and
 //! `advice::print` only formats the report.
 
@@ -12,14 +12,12 @@ mod forms;
 mod image;
 mod inline_ptx;
 mod intrinsics;
-mod ir_file;
 mod kind;
 mod lists;
 mod old_driver;
 mod report;
 mod request;
 mod search;
-mod survey;
 
 #[cfg(feature = "inspect")]
 pub use self::files::*;
@@ -27,12 +25,10 @@ pub use self::flags::note_features_missing_in_rustc;
 pub use self::forms::{Form, form_of, forms_of, measured_forms, not_measured};
 use self::intrinsics::Calls;
 pub use self::intrinsics::describe_gap;
-pub use self::ir_file::forms_in;
 pub use self::kind::Kind;
 pub use self::old_driver::CUDA_COMPAT;
 pub use self::report::*;
 pub use self::request::*;
-pub use self::survey::{Survey, quote};
 use crate::runtime::Table;
 
 /// Answers `request` from the facts in `table`. A "no" is a report that has problems.

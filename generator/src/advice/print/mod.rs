@@ -5,3 +5,4 @@ pub mod answer;
 pub mod explained;
 #[cfg(feature = "inspect")]
 pub mod files;
+pub mod needs;

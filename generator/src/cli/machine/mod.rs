@@ -7,7 +7,7 @@ mod toolkit;
 
 use clap::Args;
 
-pub use self::gpu::must_exist;
+pub use self::gpu::{gpus, must_exist};
 use self::toolkit::ToolkitName;
 use crate::advice::answer::{Kind, Machine, Remark};
 use crate::cli::project::Project;

@@ -127,7 +127,7 @@ impl Query {
     }
 }
 
-/// How `query` and `needs` print their report.
+/// How `query` prints its report.
 #[derive(Args)]
 pub struct ReportFormat {
     /// Print JSON instead of text

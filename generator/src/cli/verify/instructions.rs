@@ -87,6 +87,13 @@ fn accepted(ptxas: &Ptxas<'_>, batch: &Batch<'_>) -> Result<Vec<bool>> {
     let numbered = batch.instructions.iter().enumerate();
     let kernels = numbered.map(|(index, (_, entry))| entry.ptx_kernel(&format!("k{index}")));
     let kernels = kernels.collect_vec();
-    let check = BatchCheck { ptxas, trial, version, depth: Depth::Assemble, has_samplers: false };
+    let check = BatchCheck {
+        ptxas,
+        trial,
+        version,
+        depth: Depth::Assemble,
+        has_samplers: false,
+        expects_crashes: false,
+    };
     check.accepted(&kernels.iter().map(String::as_str).collect_vec())
 }

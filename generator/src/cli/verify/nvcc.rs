@@ -10,6 +10,7 @@ use crate::model::Model;
 use crate::runtime::{Arch, Code, CodeKind, CudaVersion, Query, Spelling, Suffix, Table, Tool};
 use crate::support::diagnostic::{Context, Result};
 use crate::support::program::Program;
+use crate::support::temporary;
 use crate::support::threads::in_parallel;
 
 /// The number of a toolkit's newest architectures for which the different forms of nvcc's `-arch`
@@ -44,9 +45,8 @@ pub fn nvcc(program: &Program, model: &Model) -> Result<Findings> {
         return Ok(findings);
     }
 
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let nvcc = Nvcc { program, source: folder.path().join("empty.cu") };
-    std::fs::write(&nvcc.source, "").context("cannot write a temporary file")?;
+    let folder = temporary::Folder::new()?;
+    let nvcc = Nvcc { program, source: folder.write("empty.cu", b"")? };
     // First check that nvcc works at all. Without a host C++ compiler every nvcc command fails,
     // which would look as if nvcc rejected every architecture.
     program.ask(&["--dryrun", "-fatbin", &nvcc.source.to_string_lossy()])?;

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use super::ClangRows;
 use crate::runtime::{CudaVersion, PtxVersion};
-use crate::support::diagnostic::{Context, Result};
+use crate::support::diagnostic::Result;
 use crate::support::program::Program;
+use crate::support::temporary;
 use crate::support::threads::in_parallel;
 
 /// A made-up CUDA version that is older than every real toolkit.
@@ -41,8 +42,8 @@ pub fn rows(clang: &Program, toolkits: &[CudaVersion]) -> Result<ClangRows> {
 }
 
 pub fn choice(clang: &Program, cuda: CudaVersion) -> Result<PtxVersion> {
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    lay_out_toolkit(folder.path(), cuda).context("cannot write a temporary file")?;
+    let folder = temporary::Folder::new()?;
+    lay_out_toolkit(folder.path(), cuda).map_err(temporary::unusable)?;
     let cuda_path = format!("--cuda-path={}", folder.path().display());
     let arguments = [
         "-###",

@@ -1,18 +1,18 @@
 //! Runs an llc or clang executable to query LLVM's NVPTX back end: its version, its CPUs and
 //! features, and the PTX that it emits for a module.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::Tag;
-use crate::runtime::{FeatureFlag, PtxVersion};
+use crate::runtime::{Arch, Feature, FeatureFlag, PtxVersion};
 use crate::support::diagnostic::Result;
 use crate::support::program::Answer;
 use crate::support::program::Program;
 
-const TRIPLE: &str = "nvptx64-nvidia-cuda";
+pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 /// The kind of executable through which LLVM's NVPTX back end is run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +33,16 @@ impl Compiler {
 pub struct Backend {
     pub compiler: Compiler,
     pub program: Program,
+}
+
+/// A module to compile to a file of PTX, and the target to compile it for.
+pub struct Job<'j> {
+    /// LLVM IR, as text or bitcode.
+    pub ir: &'j [u8],
+    pub triple: &'j str,
+    pub arch: Arch,
+    pub version: PtxVersion,
+    pub output: &'j Path,
 }
 
 /// The CPUs and target features that an LLVM back end prints for `-mcpu=help` or `-mattr=help`.
@@ -107,8 +117,8 @@ impl Backend {
         // clang rejects the CPU name `help` before the back end sees it, but passes feature names
         // on unchecked. So with clang, we request the help text through the feature `+help`.
         let arguments = match self.compiler {
-            Compiler::Llc => self.arguments(Some("help"), &[]),
-            Compiler::Clang => self.arguments(None, &["+help".to_owned()]),
+            Compiler::Llc => self.arguments(TRIPLE, Some("help"), &[]),
+            Compiler::Clang => self.arguments(TRIPLE, None, &["+help".to_owned()]),
         };
         let text = self.program.ask(&arguments.iter().map(String::as_str).collect_vec())?;
         let cpus = help_section(&text, "Available CPUs");
@@ -132,22 +142,53 @@ impl Backend {
     /// printed and whether it succeeded.
     pub fn run(&self, cpu: &str, flags: &[FeatureFlag], ir: &str) -> Result<Answer> {
         let features: Vec<String> = flags.iter().map(ToString::to_string).collect();
-        let arguments = self.arguments(Some(cpu), &features);
-        self.program.run(&arguments.iter().map(String::as_str).collect_vec(), ir)
+        self.judge(&self.arguments(TRIPLE, Some(cpu), &features), ir.as_bytes())
+    }
+
+    /// Compiles the module of `job` as llc does by default, and returns the tool's messages and
+    /// whether it succeeded. The PTX goes to a file, so that no warning is mixed into it.
+    pub fn compile_to_file(&self, job: &Job<'_>) -> Result<Answer> {
+        let features = [format!("+{}", Feature::Ptx(job.version))];
+        let mut arguments = self.arguments(job.triple, Some(&job.arch.to_string()), &features);
+        if self.compiler == Compiler::Clang {
+            // Like llc, clang then optimizes while it generates code, but does not optimize the IR.
+            arguments.extend(["-O2", "-disable-llvm-passes"].map(String::from));
+        }
+        arguments.extend(["-o".to_owned(), job.output.to_string_lossy().into_owned()]);
+        self.judge(&arguments, job.ir)
+    }
+
+    /// Runs the tool on the module `ir`. An answer that is not a success is LLVM's refusal of the
+    /// module: a diagnostic, or a crash that the module causes. Any other failure is an `Err`.
+    fn judge(&self, arguments: &[String], ir: &[u8]) -> Result<Answer> {
+        let arguments = arguments.iter().map(String::as_str).collect_vec();
+        let run = |ir: &[u8]| self.program.run(&arguments, ir);
+        let mut answer = run(ir)?;
+        if answer.has_crashed() {
+            answer = run(ir)?;
+        }
+        // The module causes a crash if that happens again, but does not with an empty module.
+        let crashes_on_module = answer.has_crashed() && run(b"")?.success;
+        if answer.success || answer.has_diagnostic() || crashes_on_module {
+            return Ok(answer);
+        }
+        let arguments = arguments.join(" ");
+        let said = answer.complaint();
+        Err(self.program.error(format!("neither compiled nor refused on `{arguments}`: {said}")))
     }
 
     /// Builds the command-line arguments that make llc or clang read LLVM IR from stdin and write
-    /// PTX to stdout, for the given CPU and target features.
-    fn arguments(&self, cpu: Option<&str>, features: &[String]) -> Vec<String> {
+    /// PTX to stdout, for the given triple, CPU and target features.
+    fn arguments(&self, triple: &str, cpu: Option<&str>, features: &[String]) -> Vec<String> {
         let mut arguments: Vec<String> = Vec::new();
         match self.compiler {
             Compiler::Llc => {
-                arguments.push(format!("-mtriple={TRIPLE}"));
+                arguments.push(format!("-mtriple={triple}"));
                 arguments.extend(cpu.map(|cpu| format!("-mcpu={cpu}")));
                 arguments.extend(features.iter().map(|feature| format!("-mattr={feature}")));
             }
             Compiler::Clang => {
-                let start = ["-cc1", "-triple", TRIPLE, "-w", "-S", "-x", "ir", "-o", "-", "-"];
+                let start = ["-cc1", "-triple", triple, "-w", "-S", "-x", "ir", "-o", "-", "-"];
                 arguments.extend(start.map(String::from));
                 if let Some(cpu) = cpu {
                     arguments.extend(["-target-cpu", cpu].map(String::from));

@@ -15,7 +15,7 @@ mod upstream;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow};
+pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow, Job, TRIPLE};
 pub use self::checkout::{Checkout, commit_of, include_folders_around};
 pub use self::download::{DEFAULT_MIRROR, Mirror};
 pub use self::store::{EXTRACT_FILE, MEASURED_FILE, SUMS_FILE, Store, intrinsics_file};

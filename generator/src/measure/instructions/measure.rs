@@ -9,14 +9,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::InstructionEntry;
-use super::kernel::{Kernel, faults};
 use super::record::{MeasuredInstruction, Record, Tools};
 use crate::llvm::extract::Release;
 use crate::llvm::source::Backend;
 use crate::measure::intrinsics::{Catalogue, intrinsic_name};
+use crate::measure::ptx_text::PtxText;
 use crate::measure::ptxas::{Ptxas, Trial};
 use crate::measure::search::search;
-use crate::measure::{ByArch, Complaint, Measured, Outcome};
+use crate::measure::{ByArch, Complaint, Measured, Module, Outcome, faults};
 use crate::runtime::{Arch, Feature, FeatureFlag, PtxVersion, Support, Table};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::threads::in_parallel;
@@ -95,8 +95,8 @@ impl<'b> Bench<'b> {
     /// The archs and PTX versions at which ptxas assembles the line of PTX of `entry`. It is an
     /// error if there are none, because the line is then most likely mistyped.
     fn with_ptxas(&self, entry: &InstructionEntry) -> Result<ByArch> {
-        let kernel = Kernel::of_entry(entry);
-        let outcomes = kernel.survey(self.ptxas, &self.trials, |_| {})?;
+        let kernel = PtxText::new(&format!(".address_size 64 {}", entry.ptx_kernel("k")));
+        let outcomes = kernel.survey(self.ptxas, &self.trials, &|_| {})?;
         let mut found = ByArch::new();
         for (trial, outcome) in self.trials.iter().zip(&outcomes) {
             if let Some(support) = support(outcome, &trial.versions, None) {

@@ -1,15 +1,12 @@
 //! Finds out from ptxas and LLVM which archs and PTX versions have an instruction.
 //!
 //! `entries` parses the list of instructions, `measure` measures them, and `record` stores the
-//! results. `kernel` tries one PTX module on every arch, for both `measure` and the command
-//! `needs`.
+//! results.
 
 mod entries;
-mod kernel;
 mod measure;
 mod record;
 
 pub use self::entries::{InstructionEntry, constant_for, parse_entries};
-pub use self::kernel::{Kernel, faults};
 pub use self::measure::Bench;
 pub use self::record::{Record, Tools, parse_support, spell_support};

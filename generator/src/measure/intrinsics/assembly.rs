@@ -146,7 +146,8 @@ impl Assembler<'_> {
         depth: Depth,
     ) -> Result<BTreeSet<usize>> {
         let Assembler { ptxas, trial, has_samplers } = *self;
-        let check = BatchCheck { ptxas, trial, version, depth, has_samplers };
+        let check =
+            BatchCheck { ptxas, trial, version, depth, has_samplers, expects_crashes: true };
         let texts = kernels.iter().map(|kernel| kernel.text.as_str()).collect_vec();
         let verdicts = kernels.iter().zip(check.accepted(&texts)?);
         let accepted = verdicts.filter(|(_, is_accepted)| *is_accepted);

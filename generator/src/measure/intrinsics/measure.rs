@@ -82,8 +82,8 @@ impl<'b> IntrinsicBench<'b> {
     ) -> Result<IntrinsicBench<'b>> {
         let refusal = |what: String| Diagnostic::error(format!("{} {what}", library.display()));
         let version = Worker::new(library, timeout).version()?;
-        let llvm: Tag =
-            version.parse().map_err(|_| refusal(format!("is of the unknown version {version}")))?;
+        let llvm = Tag::of_reported_version(&version)
+            .ok_or_else(|| refusal(format!("is of the unknown version {version}")))?;
         if release.tag.is_none_or(|pinned| pinned.major != llvm.major) {
             return Err(refusal(format!(
                 "is {llvm}, and not of the major version of {}",

@@ -15,7 +15,8 @@ use super::server::{Request, WORKER_FLAG, json_line};
 use crate::runtime::{Arch, Feature, PtxVersion};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::input::read_limited;
-use crate::support::program::interruption;
+use crate::support::program::{interruption, is_crash};
+use crate::support::temporary;
 
 /// Finds the libLLVM that was installed together with `program`, which is an llc or a clang of the
 /// major version `major`. For `/usr/lib/llvm-21/bin/llc`, it looks in `/usr/lib/llvm-21/lib`.
@@ -83,10 +84,19 @@ impl Worker {
         Ok(reply)
     }
 
-    /// Sends `request` and waits for the reply. If LLVM rejects the input or crashes on it, the
-    /// result is `Ok(Err(message))`. It is `Err` if we learnt nothing about the input, because the
-    /// process could not be started, timed out, was killed or ran out of memory.
+    /// Sends `request` and waits for the reply. If LLVM rejects the input, or crashes on it twice,
+    /// the result is `Ok(Err(message))`. It is `Err` if we learnt nothing about the input, because
+    /// the process could not be started, timed out, was killed or ran out of memory.
     pub fn ask(&mut self, request: &Request) -> Result<Reply> {
+        if let Some(reply) = self.ask_once(request)? {
+            return Ok(reply);
+        }
+        // A crash that the input causes happens again in a new process. Any other crash does not.
+        Ok(self.ask_once(request)?.unwrap_or_else(|| Err("LLVM crashed".to_owned())))
+    }
+
+    /// Sends `request` and returns the reply, or `None` if LLVM crashed.
+    fn ask_once(&mut self, request: &Request) -> Result<Option<Reply>> {
         let mut process = match self.process.take() {
             Some(process) => process,
             None => self.start()?,
@@ -96,14 +106,12 @@ impl Worker {
             // Writing fails only if the process has died, which `receive` notices.
             let _ = stdin.write_all(line.as_bytes());
         }
-        let Some(reply) = self.receive(&mut process, &line)? else {
-            return Ok(Err("LLVM crashed".to_owned()));
-        };
+        let Some(reply) = self.receive(&mut process, &line)? else { return Ok(None) };
         // An error may have been a fatal one, which ends a process that cannot restart itself.
         if CAN_RESTART || reply.is_ok() {
             self.process = Some(process);
         }
-        Ok(reply)
+        Ok(Some(reply))
     }
 
     /// Waits for the next reply of `process`, and returns `None` if LLVM crashed instead. `task` is
@@ -128,8 +136,8 @@ impl Worker {
         if let Some(cause) = interruption(status, &stderr) {
             return Err(self.error(cause));
         }
-        // A crash gives a signal, or 128 plus a signal, or on Windows a negative exception code.
-        if status.code().is_some_and(|code| (0..=128).contains(&code)) {
+        temporary::check_room()?;
+        if !is_crash(status) {
             let cause = stderr.trim().trim_start_matches("error: ");
             return Err(self.error(format!("cannot be used as libLLVM: {cause}")));
         }
@@ -138,7 +146,8 @@ impl Worker {
 
     /// Starts a worker process, and waits until it has loaded the library.
     fn start(&self) -> Result<Process> {
-        let mut process = self.spawn().context("cannot start a process for libLLVM")?;
+        let mut process =
+            self.spawn(temporary::file(b"")?).context("cannot start a process for libLLVM")?;
         let greeting = self.receive(&mut process, "loading")?;
         let greeting = greeting.unwrap_or_else(|| Err("it crashed".to_owned()));
         process.version =
@@ -146,8 +155,7 @@ impl Worker {
         Ok(process)
     }
 
-    fn spawn(&self) -> io::Result<Process> {
-        let stderr = tempfile::tempfile()?;
+    fn spawn(&self, stderr: File) -> io::Result<Process> {
         // The process's time limit is longer than ours, so that we report a hang as a hang.
         let seconds = 2 * self.timeout.as_secs() + 1;
         let mut child = Command::new(env::current_exe()?)

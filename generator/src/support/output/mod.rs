@@ -12,6 +12,7 @@ use tempfile::{Builder, TempPath};
 use walkdir::WalkDir;
 
 use crate::support::diagnostic::{Context, Result};
+use crate::support::temporary::DeferredSignals;
 
 /// The prefix of the name of every temporary file that is created next to an output.
 const TEMPORARY: &str = ".nvptx-featgen-tmp-";
@@ -31,6 +32,7 @@ const MAX_LINKS: usize = 40;
 /// replaced and the link is kept.
 pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
+    let _deferral = DeferredSignals::new();
     let mut staged: Vec<TempPath> = Vec::new();
     for (path, bytes) in files {
         staged.push(stage(&behind_links(path), bytes).context(failed(path))?);
