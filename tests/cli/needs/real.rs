@@ -177,13 +177,15 @@ fn judge_statements(sample_size: usize, most_groups: usize) -> usize {
     count
 }
 
-/// Judges `needs` on the first `count` kernels of `kernels.cu`. Those with an odd number are built
-/// with an old ptxas.
+/// Judges `needs` on the first `count` kernels of `kernels.cu`. Those with an odd number are not
+/// optimized, and are built with an old ptxas.
 fn judge_kernels(count: usize) {
     let scratch = Scratch::new();
     for number in 0..count {
-        to_ir(&scratch, &fixture("cuda/kernels.cu"), &format!("-DKERNEL={number}"));
-        let toolkit = if number % 2 == 0 { NEW } else { OLD };
+        let is_odd = number % 2 == 1;
+        let passes = if is_odd { "-disable-llvm-passes" } else { "" };
+        to_ir(&scratch, &fixture("cuda/kernels.cu"), &format!("-DKERNEL={number} {passes}"));
+        let toolkit = if is_odd { OLD } else { NEW };
         toolkit.judge(&scratch, &format!("kernel {number}"));
     }
 }
