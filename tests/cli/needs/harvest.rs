@@ -56,8 +56,10 @@ fn statement(text: &str) -> Option<String> {
         let list = if mode.is_empty() { &mut inputs } else { &mut outputs };
         list.push(format!("\"{mode}{letter}\"(*({name} *)p[{index}])"));
     }
+    let count = outputs.len() + inputs.len();
+    let has_macro_as_constraint = template.contains(&format!("%{count}"));
     // Statements with dozens of operands take much time, and are like those with few.
-    if outputs.len() + inputs.len() > 10 {
+    if has_macro_as_constraint || count > 10 {
         return None;
     }
     Some(format!("asm volatile({template} : {} : {});", outputs.join(", "), inputs.join(", ")))
