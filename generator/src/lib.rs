@@ -42,6 +42,9 @@ pub fn run(
     if let Err(error) = measure::intrinsics::serve_if_worker(&arguments) {
         return fail(&error);
     }
+    if let Some(first_word) = arguments.first() {
+        terminal::set_invocation(first_word);
+    }
     let work = || {
         let cli = match Cli::try_parse_from(arguments) {
             Ok(cli) => cli,

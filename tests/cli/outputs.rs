@@ -55,7 +55,7 @@ fn the_command_that_check_advises_makes_check_pass() {
     let scratch = Scratch::project();
     let check = ["regen", "--llvm", "next", "--llvm", "21", "--out", "it's mine", "--check"];
     let run = scratch.exec(PROGRAM, check).code(1);
-    let (_, advice) = run.stderr.split_once("run `cargo xtask ").unwrap();
+    let (_, advice) = run.stderr.split_once("run `nvptx-featgen ").unwrap();
     let (arguments, _) = advice.split_once('`').unwrap();
     scratch.exec("sh", ["-c", &format!("exec \"$0\" {arguments}"), PROGRAM]).code(0);
     scratch.exec(PROGRAM, check).code(0);

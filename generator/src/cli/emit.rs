@@ -14,7 +14,7 @@ use crate::runtime::Instruction;
 use crate::support::diagnostic::{Diagnostic, Result, Text, list};
 use crate::support::input::read_text_keeping_bom;
 use crate::support::output::{replace, unified_diff};
-use crate::support::terminal::{print, report, shell_word};
+use crate::support::terminal::{our_command, print, report, shell_word};
 
 /// Write a small file with only the tables that you name, in Rust, Python, C or CMake
 #[derive(Args)]
@@ -118,7 +118,7 @@ impl Emit {
     /// The shell command that runs `emit` with `arguments` on this file.
     fn command(&self, arguments: &str) -> String {
         let path = shell_word(&without_leading_dash(&self.out.to_string_lossy()));
-        format!("nvptx-featgen emit {arguments} --out {path}")
+        our_command(format!("emit {arguments} --out {path}"))
     }
 
     /// The last line of a failed `--check`, which says how to turn the file `saved` into `new`.

@@ -19,7 +19,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::input::read_text;
 use crate::support::output;
 use crate::support::program::Program;
-use crate::support::terminal::{Progress, print, report};
+use crate::support::terminal::{Progress, our_command, print, report};
 
 /// Measure the intrinsics of one pinned LLVM and, with the newest, the lines of vendor-td/instructions.toml
 #[derive(Args)]
@@ -94,7 +94,7 @@ impl Measure {
         if is_newest {
             tools.measure_instructions(&entries, release, tag)?;
         }
-        print("now run `cargo xtask regen`\n")?;
+        print(format_args!("now run `{}`\n", our_command("regen")))?;
         Ok(Verdict::Fine)
     }
 }

@@ -17,7 +17,7 @@ use crate::rustc;
 use crate::support::diagnostic::{Diagnostic, Result, list};
 use crate::support::input::read_bytes;
 use crate::support::output::tree::Tree;
-use crate::support::terminal::{print, report, shell_word};
+use crate::support::terminal::{our_command, print, report, shell_word};
 
 /// Generate rustc's table, the crate, the JSON, the CMake module and the docs
 #[derive(Args)]
@@ -70,7 +70,7 @@ impl Regen {
     /// they appear in the files' headers, which omit local paths, so the paths given to `--llvm`
     /// and `--out` are added back.
     fn command(&self, flags: &str) -> String {
-        let mut command = format!("cargo xtask regen{}", flags.replace(" --llvm PATH", ""));
+        let mut command = our_command(format!("regen{}", flags.replace(" --llvm PATH", "")));
         for source in &self.table.llvm {
             if let Source::Path(path) = source {
                 command += &format!(" --llvm {}", shell_word(&path.to_string_lossy()));
@@ -129,6 +129,6 @@ fn check_constants(model: &Model) -> Verdict {
     let names = list(unmeasured.iter().map(|entry| format!("Instruction::{}", entry.constant())));
     let error =
         first.place.error(format!("the crate lacks {names}, which breaks code that uses it"));
-    report(&error.help("run `cargo xtask measure --ptxas PATH --clang PATH`"));
+    report(&error.help(format!("run `{}`", our_command("measure --ptxas PATH --clang PATH"))));
     Verdict::No
 }

@@ -5,6 +5,7 @@ use crate::measure::instructions::{InstructionEntry, Record, Tools};
 use crate::measure::{self, ByArch};
 use crate::runtime::{Arch, ArchInfo, Instruction, Measurement, Span};
 use crate::support::diagnostic::{Diagnostic, list};
+use crate::support::terminal::our_command;
 
 /// The facts about instructions that generated files and pages show, and that `Table` does not
 /// hold.
@@ -62,7 +63,7 @@ fn left_out(entries: &[InstructionEntry]) -> Option<Diagnostic> {
     let place = &entries.first()?.place;
     let names = list(entries.iter().map(|entry| &entry.name));
     let message = format!("left out, as new or changed since they were measured: {names}");
-    let help = "run `cargo xtask measure --ptxas PATH --clang PATH`";
+    let help = format!("run `{}`", our_command("measure --ptxas PATH --clang PATH"));
     Some(Diagnostic::warning(message).at(place).help(help))
 }
 

@@ -1,8 +1,10 @@
 //! Prints results to stdout, and notes, errors and progress to stderr.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::MAIN_SEPARATOR;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use annotate_snippets::renderer::AnsiColor;
@@ -11,6 +13,22 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tabwriter::TabWriter;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+
+/// How the user started this program, if not by its own name.
+static INVOCATION: OnceLock<&str> = OnceLock::new();
+
+/// Records the first word of the command line, which [`our_command`] needs.
+pub fn set_invocation(first_word: &OsStr) {
+    if first_word == "cargo xtask" {
+        INVOCATION.get_or_init(|| "cargo xtask");
+    }
+}
+
+/// The command that runs this program with `arguments`, for a hint that the user can paste. It starts
+/// with `cargo xtask` only if this run did, because that alias exists only in our own repository.
+pub fn our_command(arguments: impl Display) -> String {
+    format!("{} {arguments}", INVOCATION.get().unwrap_or(&"nvptx-featgen"))
+}
 
 pub fn print(text: impl Display) -> Result<()> {
     to_stdout(|stdout| write!(stdout, "{text}"))

@@ -50,7 +50,7 @@ fn project_with_a_nap() -> Scratch {
 fn a_new_line_is_left_out_until_it_is_measured() {
     let scratch = project_with_a_nap();
     let query = "query --arch sm_70 --needs nap";
-    scratch.run(query).code(2).says("instructions.toml:1").says("cargo xtask measure");
+    scratch.run(query).code(2).says("instructions.toml:1").says("nvptx-featgen measure");
     scratch.run(MEASURE).code(0).no_warning().prints("measured 1 of 1");
     let stored = scratch.read(MEASURED);
     assert!(stored.contains("ptxas = \"11.8\"\nllvm = \"llvmorg-22.1.0\""), "{stored}");

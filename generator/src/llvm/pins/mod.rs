@@ -14,16 +14,18 @@ pub use self::new::NewPin;
 pub use self::stored::read;
 use crate::llvm::source::Tag;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::terminal::our_command;
 
 const LOCAL_SOURCES: &str = "`--from CHECKOUT`, `--llc PATH` or `--clang PATH`";
 
 /// Returns the hint for an error about the stored data of the LLVM release `tag` being missing or
 /// damaged. The hint names the `vendor` command that recreates the data.
 pub fn vendor_advice(tag: Tag) -> String {
+    let command = our_command(format!("vendor {tag}"));
     if tag.is_snapshot() {
-        return format!("run `cargo xtask vendor {tag}` with {LOCAL_SOURCES}");
+        return format!("run `{command}` with {LOCAL_SOURCES}");
     }
-    format!("run `cargo xtask vendor {tag}`")
+    format!("run `{command}`")
 }
 
 /// Returns the hint for the error that the LLVM release `tag` would have to be downloaded, but the

@@ -16,6 +16,7 @@ use crate::measure::{ByArch, Gates, spans_among};
 use crate::runtime::{Arch, Span, Spelling};
 use crate::support::diagnostic::{Place, Result, Text};
 use crate::support::header::MARKER;
+use crate::support::terminal::our_command;
 
 const NOWHERE: &str = "nowhere";
 const BUT_PTXAS: &str = "; ptxas takes ";
@@ -80,7 +81,8 @@ impl Measurement {
             }
         }
         let error = file.place(file.content.len()).error(format!("the last line is not `{END}`"));
-        Err(error.help("restore the file, or remake it with `cargo xtask measure`"))
+        let command = our_command("measure --ptxas PATH --clang PATH");
+        Err(error.help(format!("restore the file, or remake it with `{command}`")))
     }
 }
 
