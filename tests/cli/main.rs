@@ -10,6 +10,7 @@ mod dump;
 mod emit;
 mod explain;
 mod generated_crate;
+mod input_limits;
 mod inspect;
 mod install;
 mod instructions;

@@ -29,6 +29,9 @@ const COMMON_WORDS: &[(&str, &[&str])] = &[
     ("atomiccas", &["atom.cas"]),
 ];
 
+/// The most names that `--needs` takes. LLVM 23 has about 2,600 NVVM intrinsics.
+const MAX_NAMES: usize = 4096;
+
 /// Splits the values of `--needs` into names. Commas, semicolons and spaces all separate names,
 /// except that a phrase from ptxas, such as `cvt with .e2m1x2`, stays whole.
 pub fn items(values: &[String]) -> Result<Vec<String>> {
@@ -45,6 +48,10 @@ pub fn items(values: &[String]) -> Result<Vec<String>> {
         if items.len() == before {
             return Err(Diagnostic::error("--needs expects names such as wgmma or cp.async"));
         }
+    }
+    if items.len() > MAX_NAMES {
+        let message = format!("--needs has more than the limit of {MAX_NAMES} names");
+        return Err(Diagnostic::error(message));
     }
     Ok(items)
 }

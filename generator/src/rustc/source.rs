@@ -13,6 +13,10 @@ use syn::spanned::Spanned;
 use crate::support::diagnostic::{Context, Diagnostic, Place, Result, Text};
 use crate::support::input::read_bytes;
 
+/// The size of the largest Rust file that we parse, because a syntax tree takes many times the memory
+/// of its text.
+const MAX_BYTES: usize = 4 << 20;
+
 /// The deepest nesting of brackets that we accept. syn parses recursively and has no limit, so much
 /// deeper input would overflow the stack. rustc's files nest about 10 levels deep.
 const MAX_NESTING: usize = 200;
@@ -37,6 +41,11 @@ impl RustSource {
     pub fn read(path: &Path) -> Result<Option<RustSource>> {
         let Some(bytes) = read_bytes(path)? else { return Ok(None) };
         let name = path.display().to_string();
+        if bytes.len() > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            let message = format!("{name} is larger than the size limit of {limit} MiB for Rust");
+            return Err(Diagnostic::error(message));
+        }
         let content = String::from_utf8(bytes)
             .context(format_args!("{name} is not UTF-8, as Rust must be"))?;
         RustSource::parse(Text::new(name, content)).map(Some)

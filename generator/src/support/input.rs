@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::diagnostic::{Context, Diagnostic, Result, Text};
 
-/// The size limit for one input file or download. A larger input is an error.
-const MAX_FILE_BYTES: u64 = 32 << 20;
+/// The size limit for one input file, download or tool's output. A larger input is an error.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
 pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
     // This capacity fits the largest file that is read from LLVM, so the buffer normally does not

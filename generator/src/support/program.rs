@@ -1,6 +1,7 @@
 //! Runs external tools such as llc, ptxas and rustc with a timeout, and reports a missing or
 //! hanging tool as an error.
 
+use std::fs::File;
 use std::io::{self, Seek};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
@@ -10,7 +11,7 @@ use wait_timeout::ChildExt;
 
 use crate::runtime::CudaVersion;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::input::{decode, read_limited};
+use crate::support::input::{MAX_FILE_BYTES, decode, read_limited};
 use crate::support::temporary::{self, DeferredSignals};
 
 /// How often we check whether the user has interrupted us, while we wait for a tool.
@@ -188,7 +189,12 @@ impl Program {
             }
             spawned => spawned.context(&failed)?,
         };
-        let Some(status) = self.wait(&mut child, &deferral).context(&failed)? else {
+        let status = self.wait(&mut child, &output, &deferral).context(&failed)?;
+        if is_too_long(&output).context(&failed)? {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(self.error(format!("printed more than the limit of {limit} MiB")));
+        }
+        let Some(status) = status else {
             let seconds = self.timeout.as_secs();
             let arguments = arguments.join(" ");
             let what = format!("hangs: it timed out after {seconds} s on `{arguments}`");
@@ -199,11 +205,16 @@ impl Program {
         Ok(Answer { success: status.success(), status, text })
     }
 
-    /// Waits for `child` to end. If it times out, or if a signal is waiting to end this program,
-    /// this kills `child` and returns `None`.
-    fn wait(&self, child: &mut Child, signals: &DeferredSignals) -> io::Result<Option<ExitStatus>> {
+    /// Waits for `child` to end. If it times out, if its `output` passes the size limit, or if a
+    /// signal is waiting to end this program, this kills `child` and returns `None`.
+    fn wait(
+        &self,
+        child: &mut Child,
+        output: &File,
+        signals: &DeferredSignals,
+    ) -> io::Result<Option<ExitStatus>> {
         let start = Instant::now();
-        while start.elapsed() < self.timeout && !signals.has_signal() {
+        while start.elapsed() < self.timeout && !signals.has_signal() && !is_too_long(output)? {
             if let Some(status) = child.wait_timeout(SIGNAL_CHECK)? {
                 return Ok(Some(status));
             }
@@ -212,4 +223,9 @@ impl Program {
         child.wait()?;
         Ok(None)
     }
+}
+
+/// Whether the file that collects a tool's `output` has grown past the size limit.
+fn is_too_long(output: &File) -> io::Result<bool> {
+    Ok(output.metadata()?.len() > MAX_FILE_BYTES)
 }

@@ -46,6 +46,14 @@ fn a_tarball_past_a_limit_is_refused() {
     inspect(nested(3), "").code(0);
     inspect(nested(4), "").code(2).says("tarballs are nested deeper than the limit of 3");
 
+    let mut long_name = tar::Header::new_gnu();
+    long_name.set_entry_type(tar::EntryType::GNULongName);
+    long_name.set_size(3 << 30);
+    long_name.set_cksum();
+    let endless_name = [long_name.as_bytes(), &vec![b'a'; 65 << 20][..]].concat();
+    inspect(endless_name, "").code(2).says("headers go past the limit of 32 MiB");
+    inspect(tar(&[("large", vec![1; 33 << 20]), ("b.so", for_sm_70())]), "").code(0);
+
     // Even a member that is not read must be unpacked, to get to the next.
     let start = &tar(&[("zeros", vec![0; 1024])])[..512];
     let zeros = zstd::bulk::compress(&[0; 1 << 20], 1).unwrap();

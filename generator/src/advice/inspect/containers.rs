@@ -12,7 +12,7 @@ use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive};
 
 use super::format::{self, Format, HEAD_BYTES, Packing};
 use super::links::{Links, Listing, MAX_PATH_BYTES, too_many_names};
-use super::room::{MAX_MEMBER_BYTES, Room};
+use super::room::{HeaderAllowance, MAX_MEMBER_BYTES, Room};
 use super::sparse::Sparse;
 use super::streams::Unpacked;
 use super::{Selection, code, names};
@@ -245,10 +245,12 @@ impl<'o> Reader<'o> {
     }
 
     fn tar(&mut self, item: Item<'_>, stream: &mut dyn Read) -> io::Result<()> {
-        let mut tar = tar::Archive::new(NoEnd(stream));
+        let allowance = HeaderAllowance::new();
+        let mut tar = tar::Archive::new(allowance.guarding(NoEnd(&mut *stream)));
         let mut listing = Listing::default();
         for member in tar.entries()? {
             let mut member = member?;
+            allowance.renew_after(&member)?;
             let kind = member.header().entry_type();
             let inside = text(&member.path_bytes());
             let target = text(&member.link_name_bytes().unwrap_or_default());
@@ -272,7 +274,7 @@ impl<'o> Reader<'o> {
         }
         // Read the stream to its end, so that the decompressor verifies the checksum that follows
         // the tar's last member.
-        io::copy(tar.into_inner().0, &mut io::sink())?;
+        io::copy(stream, &mut io::sink())?;
         self.follow_links(item, &listing)
     }
 

@@ -67,3 +67,50 @@ impl<R: Read> Read for Counted<'_, R> {
         Ok(count)
     }
 }
+
+/// The most bytes of headers that one member of a tar may have, with its long name and PAX records.
+const MAX_HEADER_BYTES: u64 = 32 << 20;
+
+/// Limits the headers of each member of a tar, which the `tar` crate reads into memory whatever size
+/// they claim. It holds the offset in the tar beyond which nothing may be read yet.
+pub struct HeaderAllowance(Cell<u64>);
+
+impl HeaderAllowance {
+    pub fn new() -> HeaderAllowance {
+        HeaderAllowance(Cell::new(MAX_HEADER_BYTES))
+    }
+
+    /// Allows the data of `member` to be read, and the headers of the member that follows it.
+    pub fn renew_after(&self, member: &tar::Entry<'_, impl Read>) -> io::Result<()> {
+        let header = member.header();
+        // The size of a sparse member includes its holes, which are not stored.
+        let stored =
+            if header.entry_type().is_gnu_sparse() { header.entry_size()? } else { member.size() };
+        let end = member.raw_file_position().saturating_add(stored);
+        self.0.set(end.saturating_add(MAX_HEADER_BYTES));
+        Ok(())
+    }
+
+    /// Wraps the reader of the whole `tar`, so that reading past the allowance is an error.
+    pub fn guarding<R: Read>(&self, tar: R) -> Guarded<'_, R> {
+        Guarded { allowance: self, offset: 0, tar }
+    }
+}
+
+pub struct Guarded<'a, R> {
+    allowance: &'a HeaderAllowance,
+    offset: u64,
+    tar: R,
+}
+
+impl<R: Read> Read for Guarded<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.offset > self.allowance.0.get() {
+            let limit = MAX_HEADER_BYTES >> 20;
+            return Err(past_limit(format!("a member's headers go past the limit of {limit} MiB")));
+        }
+        let count = self.tar.read(buffer)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}

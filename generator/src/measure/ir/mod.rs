@@ -14,6 +14,7 @@ use crate::measure::ptxas::{Ptxas, Trial};
 use crate::measure::{Complaint, Module};
 use crate::runtime::{Feature, PtxVersion};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::input::read_limited;
 use crate::support::temporary::Folder;
 
 /// A module of LLVM IR, as text or bitcode, together with the llc or clang that compiles it.
@@ -80,7 +81,8 @@ impl<'m> IrModule<'m> {
         let answer = self.backend.compile_to_file(&job)?;
         if answer.success {
             let name = self.backend.program.path.display();
-            let ptx = std::fs::read(&output).context(format_args!("{name} wrote no PTX"))?;
+            let ptx = std::fs::File::open(&output).and_then(read_limited);
+            let ptx = ptx.context(format_args!("cannot read the PTX that {name} was to write"))?;
             return Ok(Ok(String::from_utf8_lossy(&ptx).into_owned()));
         }
         if let Some(cause) = messages::why_unreadable(&answer.text, self.name) {

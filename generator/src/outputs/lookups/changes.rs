@@ -1,10 +1,11 @@
 //! Compares the code of two emitted files, for the summary that `emit --update` prints.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use regex_lite::Regex;
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 
 /// Describes how the generated code `new` differs from `old`. It says that no answer changed only if
 /// the two have the same rows in the same order, and the same code around them.
@@ -30,13 +31,15 @@ fn code_lines(text: &str) -> Vec<&str> {
 fn changed_rows(old: &str, new: &str) -> String {
     let old = rows(old);
     let new = rows(new);
+    // After the deadline, the comparison of a huge table stops looking for the shortest list.
+    let deadline = Some(Instant::now() + Duration::from_secs(2));
     let mut text = String::new();
     for name in old.keys().chain(new.keys()).sorted().dedup() {
         let before = old.get(name).map_or(&[][..], Vec::as_slice);
         let after = new.get(name).map_or(&[][..], Vec::as_slice);
         let mut removed = String::new();
         let mut added = String::new();
-        for operation in capture_diff_slices(Algorithm::Myers, before, after) {
+        for operation in capture_diff_slices_deadline(Algorithm::Myers, before, after, deadline) {
             for change in operation.iter_changes(before, after) {
                 match change.tag() {
                     ChangeTag::Delete => removed += &format!("  - {}\n", change.value()),
