@@ -43,3 +43,14 @@ fn the_rows_in_the_readme_are_generated_ones() {
     let (rows, _) = rest.split_once("```").unwrap();
     assert!(read(repo(TABLE)).contains(rows));
 }
+
+#[test]
+fn the_first_program_of_the_page_on_the_crate_prints_what_it_shows() {
+    let page = read(repo("docs/crate.md"));
+    let block = |fence: &str| page.split_once(fence).unwrap().1.split_once("```").unwrap().0;
+    let scratch = Scratch::new();
+    scratch.write("main.rs", block("```rust\n"));
+    scratch.write("nvptx.rs", read(repo("generated/src/lib.rs")));
+    scratch.exec("rustc", ["--edition=2021", "main.rs"]).code(0);
+    assert_eq!(scratch.exec(scratch.path("main"), [""; 0]).code(0).stdout, block("```text\n"));
+}
