@@ -36,7 +36,7 @@ fn accepts(scratch: &Scratch, llc: &str, name: &str, result: &str, parameters: &
     );
     scratch.write("one.ll", module);
     let run =
-        scratch.exec(tool(llc), ["one.ll", "-stop-before=pre-isel-intrinsic-lowering", "-o-"]);
+        scratch.exec(tool(llc), ["one.ll", "-stop-before=pre-isel-intrinsic-lowering", "-o", "-"]);
     run.status == Some(0) && !run.stdout.contains("; Unknown intrinsic")
 }
 
@@ -120,7 +120,10 @@ fn slow_dead_names_are_found_and_rustc_confirms_them() {
     let defaults = scratch.read("d.txt");
     let ours = defaults.lines().find_map(|line| line.strip_prefix("wasm32-unknown-emscripten: "));
     let ours = BTreeSet::from_iter(ours.unwrap().split(' ').map(str::to_owned));
-    assert_eq!(ours, cfg(["--target", "wasm32-unknown-emscripten"]));
+    let mut theirs = cfg(["--target", "wasm32-unknown-emscripten"]);
+    // This is a setting of the linker, which is in no feature table.
+    theirs.remove("crt-static");
+    assert_eq!(ours, theirs);
 
     for file in [TABLES, ARMS] {
         scratch.write(file, read(tool(RUST).join(file.strip_prefix("rust/").unwrap())));

@@ -67,7 +67,7 @@ fn intrinsics(bump: &Bump, may_break: bool) -> String {
     bullets(in_order.map(|((effect, removed), group)| {
         let change = if removed { "Removed" } else { "With new types" };
         let effect = match effect {
-            Effect::Refused => "and llc does not accept stdarch's declaration",
+            Effect::Refused => "so that stdarch's declaration no longer compiles",
             Effect::Unknown => "and only `--llc` can tell whether LLVM upgrades the old form",
             Effect::Upgraded if removed => "but llc upgrades the old name",
             Effect::Upgraded => "to which llc upgrades, though a rustc that checks them does not",

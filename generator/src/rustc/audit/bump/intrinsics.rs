@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::rustc::audit::intrinsics::{Checked, Fit, Verdict};
 use crate::rustc::audit::stdarch::Stdarch;
-use crate::rustc::audit::{Line, Llvm, Llvms, quoted};
+use crate::rustc::audit::{Line, Llvm, Llvms};
 
 /// An intrinsic that stdarch declares, and that the new LLVM does not define as the old one does. The
 /// fields are the keys of `intrinsics_changed` in `diff --rust --json`.
@@ -34,7 +34,7 @@ impl IntrinsicChange {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
-    /// The new LLVM's llc does not accept the declaration.
+    /// The new LLVM cannot compile the declaration.
     Refused,
     /// The new LLVM may upgrade the declaration, but its llc was not given.
     Unknown,
@@ -55,7 +55,7 @@ pub fn changes(stdarch: &Stdarch, old: &Llvm, new: &Llvm, both: &Llvms) -> Vec<I
     worst_first.dedup_by(|a, b| a.name == b.name).collect()
 }
 
-/// Returns a sentence that names the intrinsics whose change cannot be told from the `.td` files: those
+/// Returns a sentence that counts the intrinsics whose change cannot be told from the `.td` files: those
 /// that neither LLVM defines as declared and that the new llc did not accept, and those with a type
 /// that this program does not know.
 pub fn not_compared(stdarch: &Stdarch, old: &Llvm, new: &Llvm, both: &Llvms) -> Option<String> {
@@ -64,15 +64,13 @@ pub fn not_compared(stdarch: &Stdarch, old: &Llvm, new: &Llvm, both: &Llvms) -> 
         let is_usable = matches!(after.verdict, Verdict::AsDeclared | Verdict::Upgraded);
         !is_usable && after.declared.signature.is_ok() && change(before, after).is_none()
     });
-    let names = open.map(|(_, after)| &after.declared.name).dedup().collect_vec();
-    if names.is_empty() {
+    let count = open.map(|(_, after)| &after.declared.name).dedup().count();
+    if count == 0 {
         return None;
     }
     Some(format!(
-        "Intrinsics that neither LLVM is known to define as stdarch declares them ({}): {}. \
-         `audit` with `--llc` settles them.",
-        names.len(),
-        quoted(&names)
+        "Intrinsics that neither LLVM is known to define as stdarch declares them: {count}. \
+         `audit` lists them."
     ))
 }
 
