@@ -8,7 +8,7 @@ use regex_lite::Regex;
 
 use super::runtime::TABLE;
 use crate::advice::answer::{ArchList, Machine, Question, Request, ask};
-use crate::advice::explain::{Explainer, Log};
+use crate::advice::explain::{Build, Explainer, Log};
 use crate::cli::project::Project;
 use crate::measure::Intrinsic;
 use crate::runtime::{Arch, Code, PtxVersion};
@@ -119,10 +119,20 @@ fn query_accepts_each_llvm_and_arch_that_explain_advises() {
     let intrinsics = distinct_intrinsics();
     let builds = builds();
     let reader = Reader::new();
+    let project = Project::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let products = project.products().unwrap();
+    let knowing_nothing = Explainer {
+        table: &TABLE,
+        forms: &[],
+        machine: &Machine::default(),
+        build: &Build::default(),
+        intrinsics: &BTreeMap::new(),
+    };
     let mut followed = 0;
     for (index, intrinsic) in intrinsics.iter().enumerate() {
         let name = intrinsic.name.as_str();
-        let log = Log::read(format!("Cannot select: intrinsic %{name}\n").as_bytes()).unwrap();
+        let text = format!("Cannot select: intrinsic %{name}\n");
+        let log = Log::read(text.as_bytes(), &knowing_nothing, &products).unwrap();
         let by_name = BTreeMap::from([(name, intrinsic.clone())]);
         for &before in builds.iter().skip(index % STRIDE).step_by(STRIDE) {
             let mut build = log.stated.build(before.llvm);
@@ -135,7 +145,7 @@ fn query_accepts_each_llvm_and_arch_that_explain_advises() {
                 build: &build,
                 intrinsics: &by_name,
             };
-            let explanation = explainer.explain(&log).pop().unwrap().explanation;
+            let explanation = explainer.explain(&log).errors.pop().unwrap().explanation;
             assert!(!explanation.fixes.is_empty(), "{name} in {before:?}: {}", explanation.cause);
             for fix in &explanation.fixes {
                 for after in reader.follow(fix, before) {

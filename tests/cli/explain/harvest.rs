@@ -1,4 +1,5 @@
 //! Each message that `mistakes` draws from the real tools is explained, or listed with why it is not.
+//! Each fix that names an arch or a version is then applied, and the message must be gone.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +7,7 @@ use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::mistakes::Mistakes;
+use super::retry::{Change, Message};
 use super::*;
 
 /// Why `explain` leaves some messages alone, and a part of each.
@@ -38,13 +40,8 @@ const NOT_OURS: &[(&str, &[&str])] = &[
         ],
     ),
     (
-        "C++ has the same words for any mistake, and the function is named after no instruction",
-        &["\"__reduce_add_sync\" is undefined", "no instance of overloaded function"],
-    ),
-    (
         "LLVM has the same words on every target",
         &[
-            "Cannot select: 0x",
             "unsupported cmpxchg",
             "Bad address space",
             "unknown intrinsic",
@@ -83,7 +80,7 @@ const NOT_OURS: &[(&str, &[&str])] = &[
     ),
 ];
 
-type Make = fn(&Mistakes) -> Vec<String>;
+type Make = fn(&Mistakes) -> Vec<Message>;
 
 fn harvest(step: usize) {
     let mistakes = Mistakes { scratch: Scratch::new(), step };
@@ -101,30 +98,68 @@ fn harvest(step: usize) {
     let is_message =
         Regex::new(r"(?i)\b(error|fatal|warning|advisory)\b|not a recognized").unwrap();
     let values = Regex::new(r"'[^']*'|`[^`]*`|%[\w.]+|feature \S+$|\w*\d[\w.]*").unwrap();
-    let mut unexplained = Vec::new();
+    let parts = NOT_OURS.iter().flat_map(|(_, parts)| *parts);
+    let is_listed = |message: &Message| parts.clone().any(|part| message.text.contains(part));
+    let mut faults: Vec<String> = Vec::new();
     for (tool, make) in tools {
-        let lines = make(&mistakes).into_iter().unique().filter(|line| is_message.is_match(line));
-        let mut kinds: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for line in lines {
-            kinds.entry(values.replace_all(&line, "_").into_owned()).or_default().push(line);
+        let distinct = make(&mistakes).into_iter().unique_by(|message| message.text.clone());
+        let mut kinds: BTreeMap<String, Vec<Message>> = BTreeMap::new();
+        for message in distinct.filter(|message| is_message.is_match(&message.text)) {
+            kinds
+                .entry(values.replace_all(&message.text, "_").into_owned())
+                .or_default()
+                .push(message);
         }
         assert!(!kinds.is_empty(), "{tool} printed no message");
         let all = kinds.len();
         let distinct = kinds.values().map(Vec::len).sum::<usize>();
-        let parts = NOT_OURS.iter().flat_map(|(_, parts)| *parts);
-        let is_listed = |line: &String| parts.clone().any(|part| line.contains(part));
-        kinds.retain(|_, lines| !lines.iter().all(is_listed));
-        for lines in kinds.values() {
-            let ours = lines.iter().filter(|line| !is_listed(line)).step_by(step * step);
-            unexplained
-                .extend(ours.filter(|line| explain(line, "").status != Some(0)).take(2).cloned());
+        kinds.retain(|_, messages| !messages.iter().all(is_listed));
+        let mut tally = Tally::default();
+        for messages in kinds.values() {
+            let ours = messages.iter().filter(|message| !is_listed(message)).step_by(step * step);
+            let of_kind = ours.flat_map(|message| check(message, &mistakes.scratch, &mut tally));
+            faults.extend(of_kind.take(2));
         }
+        let Tally { applied, lacking_tool } = tally;
         println!(
-            "{tool}: {distinct} messages of {all} kinds, of which {} are explained",
+            "{tool}: {distinct} messages of {all} kinds, of which {} are explained; \
+             {applied} fixes were applied, and {lacking_tool} need a tool that is not installed",
             kinds.len()
         );
     }
-    assert!(unexplained.is_empty(), "neither explained nor listed:\n{}", unexplained.join("\n"));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Counts the fixes that name an arch or a version.
+#[derive(Default)]
+struct Tally {
+    applied: usize,
+    lacking_tool: usize,
+}
+
+/// Explains `message`, and applies each of its fixes that names an arch or a version. Returns what
+/// went wrong, in words.
+fn check(message: &Message, scratch: &Scratch, tally: &mut Tally) -> Vec<String> {
+    let text = &message.text;
+    let flags = message.attempt.as_ref().map(|attempt| attempt.flags()).unwrap_or_default();
+    let run = explain(text, &format!("--json {flags}"));
+    if run.status != Some(0) {
+        return vec![format!("neither explained nor listed: {text}")];
+    }
+    let Some(attempt) = &message.attempt else { return Vec::new() };
+    let mut faults = Vec::new();
+    for fix in run.json()["messages"][0]["fixes"].as_array().unwrap() {
+        let Some(change) = Change::asked_by(fix.as_str().unwrap()) else { continue };
+        let Some(changed) = attempt.with(&change) else {
+            tally.lacking_tool += 1;
+            continue;
+        };
+        tally.applied += 1;
+        if changed.messages(scratch).iter().any(|again| change.leaves(text, &again.text)) {
+            faults.push(format!("still there: {text}\n  fix: {fix}\n  ran: {}", changed.command()));
+        }
+    }
+    faults
 }
 
 #[test]

@@ -120,3 +120,44 @@ fn an_unknown_log_shows_the_lines_that_name_an_arch() {
     assert!(!run.stdout.contains("wasm") && !run.stderr.contains("2>&1"));
     explain("\n", "").code(1).says("2>&1");
 }
+
+#[test]
+fn harmless_lines_of_the_same_shape_hide_no_message() {
+    for (harmless, real) in [
+        (
+            "error: identifier \"__mine_#\" is undefined",
+            "error: identifier \"__dp4a\" is undefined",
+        ),
+        ("error: unknown target CPU 'cpu#'", "error: unknown target CPU 'sm_8.6'"),
+        ("Unknown modifier '.odd#'", "Unknown modifier '.e2m1x2'"),
+        ("error #: sm_80 is not supported", "error: requires sm_80, but got sm_75"),
+        (
+            "application ptx input, line #; fatal: Unsupported .version 8.4; current version is '8.2'",
+            "application ptx input, line 1; fatal: Unsupported .version 8.5; current version is '8.2'",
+        ),
+    ] {
+        let noise: String =
+            (0..300).map(|n| harmless.replace('#', &n.to_string()) + "\n").collect();
+        let json = explain(noise + real, "--json").code(0).json();
+        assert_eq!(json["messages"].as_array().unwrap().last().unwrap()["line"], 301, "{real}");
+        assert_eq!(json["warnings"], Value::Array(Vec::new()));
+    }
+}
+
+#[test]
+fn a_repeated_first_line_hides_no_message() {
+    let first = "Found GPU0 X which is of compute capability (CC) 6.1.\n";
+    let rest = "PyTorch was built for:\n- 7.5 which supports hardware CC >=7.5\n";
+    assert_eq!(causes(first.repeat(3000) + rest), causes(format!("{first}{rest}")));
+}
+
+#[test]
+fn a_long_line_is_not_cut_inside_a_word() {
+    for shift in 0..8 {
+        let words = "complete ".repeat(20);
+        let log = format!("{words}{} sm_86 {words}", "x".repeat(shift));
+        let json = explain(log, "--json").code(1).json();
+        let text = json["lines"][0]["text"].as_str().unwrap();
+        assert!(text.starts_with("complete ") && text.ends_with(" complete"), "{text}");
+    }
+}

@@ -1,11 +1,13 @@
 //! Every mistake about an arch, a PTX version, an instruction or a toolkit that the real tools can
-//! be made to complain of. Each function gives the lines that one tool printed.
+//! be made to complain of. Each function gives the lines that one tool printed,
+//! with the command that drew them.
 
-use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use regex_lite::Regex;
 
+use super::retry::{Attempt, Message};
 use super::*;
 
 const PTXAS: [(&str, &str); 3] = [("11.8", "7.8"), ("12.9", "8.8"), ("13.5", "9.5")];
@@ -39,9 +41,8 @@ fn names() -> Vec<String> {
 }
 
 impl Mistakes {
-    fn run(&self, program: impl AsRef<OsStr>, arguments: &str) -> Vec<String> {
-        let run = self.scratch.exec(program, arguments.split(' '));
-        (run.stdout + &run.stderr).lines().map(String::from).collect()
+    fn run(&self, program: impl Into<PathBuf>, arguments: &str) -> Vec<Message> {
+        Attempt::new(&self.scratch, program.into(), arguments).messages(&self.scratch)
     }
 
     fn write_ptx(&self, version: &str, target: &str, code: &str) {
@@ -53,7 +54,7 @@ impl Mistakes {
         self.scratch.write("k.ptx", format!("{head}\n{kernel}"));
     }
 
-    pub fn ptxas(&self) -> Vec<String> {
+    pub fn ptxas(&self) -> Vec<Message> {
         let instructions: toml::Table = read(repo("vendor-td/instructions.toml")).parse().unwrap();
         let mut lines = Vec::new();
         for (cuda, newest) in PTXAS {
@@ -92,7 +93,7 @@ impl Mistakes {
         lines
     }
 
-    pub fn nvcc(&self) -> Vec<String> {
+    pub fn nvcc(&self) -> Vec<Message> {
         self.scratch.write("k.cu", "");
         let mut options = Vec::new();
         for name in names() {
@@ -130,11 +131,11 @@ impl Mistakes {
             lines.extend(self.run(tool(nvcc), &format!("--dryrun {phase}k.cu {option}")));
         }
         // A dry run prints each of its steps.
-        lines.retain(|line| !line.starts_with("#$"));
+        lines.retain(|line| !line.text.starts_with("#$"));
         lines
     }
 
-    pub fn nvlink(&self) -> Vec<String> {
+    pub fn nvlink(&self) -> Vec<Message> {
         let mut lines = Vec::new();
         for ((cuda, newest), target) in PTXAS.into_iter().cartesian_product(["sm_75", "sm_90"]) {
             self.write_ptx(newest, target, "");
@@ -155,7 +156,7 @@ impl Mistakes {
         lines
     }
 
-    pub fn nvrtc(&self) -> Vec<String> {
+    pub fn nvrtc(&self) -> Vec<Message> {
         let kernels = [
             "__global__ void k() {}",
             "__global__ void __cluster_dims__(2, 1, 1) k() {}",
@@ -171,16 +172,13 @@ impl Mistakes {
         let mut lines = Vec::new();
         for (kernel, name) in cases.chain(kernels.map(|kernel| (kernel, "sm_75".to_owned()))) {
             self.scratch.write("k.cu", kernel);
-            let mut python = self.scratch.command("python3");
-            python.arg("nvrtc.py").arg(tool("nvrtc-13.5")).arg("k.cu").arg(format!("-arch={name}"));
-            let run =
-                Run::of(python.args(kernel.contains("128").then_some("--device-float128"))).code(0);
-            lines.extend(run.stdout.lines().map(String::from));
+            let wide = if kernel.contains("128") { " --device-float128" } else { "" };
+            lines.extend(self.run("python3", &format!("nvrtc.py k.cu -arch={name}{wide}")));
         }
         lines
     }
 
-    pub fn clang(&self) -> Vec<String> {
+    pub fn clang(&self) -> Vec<Message> {
         let clang = tool("clang-23/bin/clang-23");
         self.scratch.write("k.c", "");
         self.scratch.write("k.cu", "__attribute__((global, launch_bounds(32, 1, 2))) void k() {}");
@@ -231,7 +229,7 @@ impl Mistakes {
             let options = "-cc1 -triple nvptx64 -fsyntax-only -fno-caret-diagnostics builtins.c";
             let pattern = Regex::new(&format!(r"^builtins.c:(\d+):\d+: error: {pattern}")).unwrap();
             let lines = self.run(tool("clang-23/bin/clang-23"), options);
-            let found = lines.iter().filter_map(|line| pattern.captures(line));
+            let found = lines.iter().filter_map(|line| pattern.captures(&line.text));
             found
                 .map(|found| (found[1].parse::<usize>().unwrap() - 1, found[2].to_owned()))
                 .collect_vec()
@@ -245,7 +243,7 @@ impl Mistakes {
         assert!(errors(&calls, "()").is_empty() && calls.len() > 500);
     }
 
-    pub fn llc(&self) -> Vec<String> {
+    pub fn llc(&self) -> Vec<Message> {
         let instructions: toml::Table = read(repo("vendor-td/instructions.toml")).parse().unwrap();
         let calls = instructions.values().filter_map(|entry| entry.get("ir")?.as_str());
         let of_ir_itself = [
@@ -269,10 +267,8 @@ impl Mistakes {
                     "k.ll",
                     format!("define void @k({parameters}) {{\n{body}\nret void }}\n{rest}"),
                 );
-                let mut llc = self.scratch.command(tool(&format!("llvm-{major}/bin/llc")));
-                llc.args(["-mtriple=nvptx64", "-O0", "k.ll"]).args(options.split(' '));
-                let run = Run::of(llc.env("LLVM_DISABLE_SYMBOLIZATION", "1"));
-                lines.extend(run.stderr.lines().map(String::from));
+                let llc = tool(&format!("llvm-{major}/bin/llc"));
+                lines.extend(self.run(llc, &format!("-mtriple=nvptx64 -O0 k.ll {options}")));
             };
             for name in names().iter().step_by(self.step) {
                 compile("", "", &format!("-mcpu={name} -mattr=+ptx60"));
@@ -286,22 +282,21 @@ impl Mistakes {
         lines
     }
 
-    pub fn rustc(&self) -> Vec<String> {
+    pub fn rustc(&self) -> Vec<Message> {
         let mut options =
             vec!["-Ctarget-feature=+ptx99,+ptx90,+ptx32,+sm_99,+sm_35,+sm_90".to_owned()];
         options
             .extend(names().iter().step_by(self.step).map(|name| format!("-Ctarget-cpu={name}")));
         let cases = ["1.86", "1.96"].into_iter().cartesian_product(&options);
         let lines = cases.flat_map(|(version, option)| {
-            let arguments = ["--print", "cfg", "--target", "nvptx64-nvidia-cuda", option];
-            let run = self.scratch.exec(tool(&format!("rust-{version}/bin/rustc")), arguments);
-            run.stderr.lines().map(String::from).collect_vec()
+            let rustc = tool(&format!("rust-{version}/bin/rustc"));
+            self.run(rustc, &format!("--print cfg --target nvptx64-nvidia-cuda {option}"))
         });
         lines.collect()
     }
 
     /// The runtime's errors about images, PTX and drivers, each by its name and by its sentence.
-    pub fn runtime(&self) -> Vec<String> {
+    pub fn runtime(&self) -> Vec<Message> {
         let wheels = std::fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
         let mut runtimes = wheels.filter(|path| path.to_str().unwrap().contains("cuda_runtime-13"));
         let mut python = self.scratch.command("python3");
@@ -315,21 +310,20 @@ impl Mistakes {
                 format!("error: {sentence} ({})", name.replace("cudaError", "")),
             ]
         };
-        errors.filter_map(|line| line.split_once(' ')).flat_map(both).collect()
+        errors
+            .filter_map(|line| line.split_once(' '))
+            .flat_map(both)
+            .map(Message::without_command)
+            .collect()
     }
 
-    /// CMake's messages have several lines, so each stands in one string.
-    pub fn cmake(&self) -> Vec<String> {
+    pub fn cmake(&self) -> Vec<Message> {
         let project = "cmake_minimum_required(VERSION 3.24)\nproject(k CUDA)\n";
         self.scratch.write("CMakeLists.txt", project);
         let mut messages = Vec::new();
         for (index, list) in ["", "8.6", "sm_86", "86+PTX", "Ampere", "86,90"].iter().enumerate() {
-            let mut cmake = self.scratch.command("cmake");
-            cmake.env("CUDACXX", tool("nvcc-12.9/bin/nvcc")).args(["-B", &format!("build{index}")]);
-            let run = Run::of(cmake.arg(format!("-DCMAKE_CUDA_ARCHITECTURES={list}")));
-            messages.extend(
-                run.stderr.split("CMake Error").skip(1).map(|rest| format!("CMake Error{rest}")),
-            );
+            let arguments = format!("-B build{index} -DCMAKE_CUDA_ARCHITECTURES={list}");
+            messages.extend(self.run("cmake", &arguments));
         }
         messages
     }

@@ -1,10 +1,14 @@
 //! `explain`
 
 mod compilers;
+mod functions;
 mod harvest;
 mod logs;
 mod mistakes;
+mod pipe;
+mod refusals;
 mod reports;
+mod retry;
 mod selection;
 
 use serde_json::Value;
@@ -75,7 +79,7 @@ fn a_log_as_it_is_saved_gives_the_same() {
 
 #[test]
 fn a_log_with_no_known_message_is_a_no() {
-    explain("", "").code(1).says("no message");
+    explain("", "").code(1).prints("No message of the log has a known cause.");
     explain("'znver9' is not a recognized processor for this target", "").code(1);
     explain("Unsupported .version 99999999999.4; current version is '7.8'", "").code(1);
     Scratch::new().run("explain missing.log").code(2).says("missing.log");
@@ -90,4 +94,85 @@ fn what_the_tables_lack_is_called_unknown() {
         .code(0)
         .prints("no toolkit in the tables");
     explain("Feature '.odd' not supported on .target 'sm_120'", "").code(0).prints("not measured");
+}
+
+#[test]
+fn the_verdict_comes_first_and_has_no_colour_in_a_pipe() {
+    let run = explain(TOO_NEW, "").code(0);
+    assert!(run.stdout.starts_with("Explained 1 message of the log.\n"), "{}", run.stdout);
+    assert!(!run.stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_tool_that_brings_its_own_ptxas_gets_its_own_setting() {
+    const REFUSAL: &str = "ptxas fatal   : Value 'sm_110a' is not defined for option 'gpu-name'";
+    for (tool, setting) in [
+        ("k.mojo:3:1: error:", "MODULAR_NVPTX_COMPILER_PATH to the ptxas of CUDA 13.0 or newer"),
+        ("File \"/env/triton/backends/nvidia/compiler.py\"\n", "TRITON_PTXAS_PATH"),
+        ("jaxlib.xla_extension.XlaRuntimeError:", "--xla_gpu_cuda_data_dir"),
+    ] {
+        let found = messages(format!("{tool} {REFUSAL}"));
+        assert!(found[0]["fixes"][0].as_str().unwrap().contains(setting), "{found:?}");
+    }
+    // nvcc always runs the ptxas of its own toolkit.
+    let of_nvcc = explain(format!("building triton/x.cu\n{TOO_NEW}"), "").code(0);
+    assert!(!of_nvcc.stdout.contains("TRITON"));
+}
+
+#[test]
+fn a_failed_search_for_the_gpu_is_not_mended_by_another() {
+    for log in [
+        "nvcc fatal   : Unsupported gpu architecture 'compute_No CUDA devices found.'",
+        "Cannot find valid GPU for '-arch=native', default arch is used",
+    ] {
+        let run = explain(log, "").code(0).prints("sees no GPU");
+        assert!(!run.stdout.contains("--native"), "{}", run.stdout);
+        explain(log, "--gpu 4090").prints("-DCMAKE_CUDA_ARCHITECTURES=89");
+    }
+}
+
+#[test]
+fn no_answer_asks_for_a_flag_that_was_given() {
+    for line in read(fixture("explain/messages.tsv")).lines().skip(1) {
+        let message = line.split('\t').next().unwrap();
+        let run = explain(message, "--gpu 8.6,9.0 --cuda 12.4 --llvm 21 --driver 550");
+        assert!(
+            !run.stdout.contains(" tell more") && !run.stdout.contains(" tells more"),
+            "{}",
+            run.stdout
+        );
+    }
+}
+
+#[test]
+fn several_errors_get_the_one_arch_that_mends_them_all() {
+    let log = "k.cu(1): error: identifier \"__dp4a\" is undefined\n\
+               k.cu(2): error: identifier \"__reduce_add_sync\" is undefined\n\
+               Feature 'f16 arithmetic' requires .target sm_53 or higher\n";
+    let run = explain(log, "").code(0).prints("compiling for sm_80 mends them all");
+    assert!(!run.stdout.contains("compile for sm_61") && !run.stdout.contains("compile for sm_53"));
+    assert_eq!(explain(log, "--gpu 4090 --json").json()["arch"], "sm_89");
+    assert_eq!(explain(log, "--gpu T4 --json").json()["arch"], Value::Null);
+    let wgmma = format!("{log}Instruction 'wgmma.fence' not supported on .target 'sm_90'");
+    assert_eq!(explain(wgmma, "--json").json()["arch"], "sm_90a");
+}
+
+#[test]
+fn the_manuals_examples_print_what_they_show() {
+    let page = read(repo("docs/explain.md"));
+    let examples: Vec<&str> = page.split("```console\n$ cat ").skip(1).collect();
+    assert_eq!(examples.len(), page.matches("```console").count());
+    for example in examples {
+        let (name, rest) = example.split_once('\n').unwrap();
+        let (log, rest) = rest.split_once("$ nvptx-featgen ").unwrap();
+        let (command, rest) = rest.split_once('\n').unwrap();
+        let (shown, _) = rest.split_once("```").unwrap();
+        let scratch = Scratch::new();
+        scratch.write(name, log);
+        let printed = scratch.run(command).stdout;
+        match shown.strip_suffix("...\n") {
+            Some(start) => assert!(printed.starts_with(start), "{printed}"),
+            None => assert_eq!(printed, shown),
+        }
+    }
 }

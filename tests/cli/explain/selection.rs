@@ -25,6 +25,9 @@ fn the_log_and_the_flags_settle_the_cause() {
         (shfl.clone(), "--gpu 12.1 --llvm 19", "LLVM 19 is too old for sm_121"),
         (format!("{wait}-mcpu=sm_103a"), "--llvm 21", "LLVM 21 is too old for llvm.nvvm.tcgen05"),
         (format!("{wait}-mcpu=sm_103a, LLVM version 22.1.2"), "", "by the tables"),
+        (cannot_select("read.ptx.sreg.tid.x"), "", "every arch has llvm.nvvm.read.ptx.sreg.tid.x"),
+        (format!("{shfl}Running pass 'X86 DAG->DAG'"), "", "only the NVPTX target has"),
+        (format!("{shfl}llc -mcpu sm_60"), "--llvm 21", "the PTX version is too low"),
         (cannot_select("newer.one"), "", "what llvm.nvvm.newer.one needs is unknown"),
     ] {
         let cause = cause(log, flags);
@@ -46,6 +49,62 @@ fn no_llvm_is_advised_whose_ptx_is_refused_by_ptxas() {
     let run = explain(cannot_select("atomic.add.gen.f.cta.f16"), "--gpu 9.0 --llvm 18").code(0);
     let run = run.prints("but ptxas refuses the result").prints("keep this code out");
     assert!(!run.stdout.contains("use LLVM"), "{}", run.stdout);
+}
+
+#[test]
+fn a_node_that_the_tables_cannot_settle_points_to_needs() {
+    let node = |text: &str| format!("LLVM ERROR: Cannot select: 0x55e6e70db190: {text}\n");
+    let other = node("f128 = fsqrt 0x55e6e70ab718");
+    explain(&other, "--llvm 21").code(0).prints("`fsqrt`").prints("needs FILE.ll --llvm 21");
+    explain(node("ch = AtomicFence t0"), "--llvm 21").prints("needs FILE.ll");
+    explain(
+        node("i32,ch = AtomicLoadAdd<(load store monotonic (s32) on %ir.c, addrspace 4)> t0"),
+        "",
+    )
+    .prints("constant memory");
+    let allowed = cannot_select("tcgen05.wait.st") + "-mcpu=sm_103a, LLVM version 22.1.2";
+    explain(allowed, "")
+        .prints("fix:   save the IR, and run `nvptx-featgen needs FILE.ll --llvm 22`");
+
+    explain(node("v4i32 = X86ISD::VSHLI t0"), "").code(1);
+    explain(other + "2. Running pass 'AMDGPU DAG->DAG Pattern Instruction Selection'", "").code(1);
+}
+
+/// Checks that LLVM 19 fails on a fence and on ordered accesses as `explain` says, and that the llc
+/// of the major version `newer` compiles them for the arch that it advises.
+fn orderings_are_mended_by(newer: u16) {
+    let scratch = Scratch::new();
+    let llc = |major: u16, arch: &str| {
+        let flags = format!("-mtriple=nvptx64 --disable-symbolication k.ll -mcpu={arch}");
+        scratch.exec(tool(&format!("llvm-{major}/bin/llc")), flags.split(' '))
+    };
+    let with_arch = "fix:   use LLVM 20 or newer, and compile for sm_70 or newer\n";
+    for (body, fix, arch) in [
+        ("fence seq_cst", "fix:   use LLVM 20 or newer\n", "sm_30"),
+        ("%x = load atomic i32, ptr %p acquire, align 4", with_arch, "sm_70"),
+        ("store atomic i32 0, ptr %p release, align 4", with_arch, "sm_70"),
+    ] {
+        scratch.write("k.ll", format!("define void @k(ptr %p) {{\n{body}\nret void\n}}"));
+        explain(llc(19, "sm_90").stderr, "").code(0).prints(fix);
+        llc(newer, arch).code(0);
+        assert_eq!(llc(newer, "sm_62").status == Some(0), arch == "sm_30");
+    }
+    let instead =
+        "%x = load atomic i32, ptr %p monotonic, align 4\ncall void @llvm.nvvm.membar.sys()";
+    scratch.write("k.ll", format!("define void @k(ptr %p) {{\n{instead}\nret void\n}}"));
+    llc(19, "sm_30").code(0);
+}
+
+#[test]
+#[ignore = "needs llc"]
+fn fences_and_ordered_accesses_are_mended_as_advised() {
+    orderings_are_mended_by(21);
+}
+
+#[test]
+#[ignore = "needs the llc of LLVM 20"]
+fn slow_llvm_20_is_the_first_with_fences_and_ordered_accesses() {
+    orderings_are_mended_by(20);
 }
 
 #[test]

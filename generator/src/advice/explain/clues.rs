@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::finder::{Hit, Row};
+use super::finder::{Hit, Row, Values};
 use super::{Explainer, about_arch, command};
 use crate::advice::answer::Request;
 use crate::runtime::Arch;
@@ -34,21 +34,23 @@ pub struct Clue {
 impl Explainer<'_> {
     /// Returns a clue for the first mention of each arch, GPU and PTX version among `hits`. Values
     /// that our tables do not know are skipped.
-    pub fn clues(&self, hits: &[Hit<Named>]) -> Vec<Clue> {
+    pub(super) fn clues(&self, hits: &[Hit<Named>]) -> Vec<Clue> {
         let clue = |hit: &Hit<Named>| {
-            let query = command::query(&self.request_about(hit)?);
+            let query = command::query(&self.request_about(*hit.meaning, &hit.values)?);
             Some(Clue { line: hit.line, text: hit.context.clone(), query })
         };
         hits.iter().filter_map(clue).unique_by(|clue| clue.query.clone()).collect()
     }
 
-    fn request_about(&self, hit: &Hit<Named>) -> Option<Request> {
-        let arch = hit.values.at(0).filter(|arch: &Arch| self.table.arch(*arch).is_some());
+    /// The request that checks the arch, GPU or PTX version in `values` against the user's machine.
+    /// Returns `None` if the tables do not have that value.
+    pub(super) fn request_about(&self, named: Named, values: &Values) -> Option<Request> {
+        let arch = values.at(0).filter(|arch: &Arch| self.table.arch(*arch).is_some());
         let mut request = self.about_machine();
-        match hit.meaning {
+        match named {
             Named::Arch => request.question = about_arch(arch?).question,
             Named::Gpu => request.machine.gpus = vec![arch?],
-            Named::Ptx => request.ptx = Some(self.table.ptx(hit.values.at(0)?)?.version),
+            Named::Ptx => request.ptx = Some(self.table.ptx(values.at(0)?)?.version),
         }
         Some(request)
     }

@@ -1,4 +1,4 @@
-//! The `query` and `inspect` command lines that an explanation points to.
+//! The `query`, `needs` and `inspect` command lines that an explanation points to.
 
 use itertools::Itertools;
 
@@ -33,6 +33,15 @@ pub fn inspect(machine: &Machine) -> String {
         words.push("--native".to_owned());
     }
     format!("nvptx-featgen inspect PATH {}", words.join(" "))
+}
+
+/// The `nvptx-featgen needs` command line that compiles a file of IR for the GPUs of `machine`, with
+/// the LLVM of the major version `llvm` if that is known.
+pub fn needs(machine: &Machine, llvm: Option<u16>) -> String {
+    let mut words = vec!["nvptx-featgen needs FILE.ll".to_owned()];
+    words.extend(llvm.map(|llvm| flag("llvm", llvm)));
+    words.extend(device_flags(&Machine { driver: None, ..machine.clone() }));
+    words.join(" ")
 }
 
 fn device_flags(machine: &Machine) -> Vec<String> {

@@ -20,12 +20,16 @@ pub struct Explanation {
     /// The number of fixes that work with the user's current toolkit. They come first in `fixes`.
     #[serde(skip)]
     fitting: usize,
+    /// The archs for which the code compiles without this error. It is `None` if the error is not
+    /// one that another arch mends.
+    #[serde(skip)]
+    pub(super) mended_by: Option<Vec<Arch>>,
 }
 
 impl Explanation {
     pub(super) fn new(cause: impl Into<String>, request: &Request) -> Explanation {
         let query = command::query(request);
-        Explanation { cause: cause.into(), fixes: Vec::new(), query, fitting: 0 }
+        Explanation { cause: cause.into(), fixes: Vec::new(), query, fitting: 0, mended_by: None }
     }
 
     pub(super) fn fix(self, fix: impl Into<String>) -> Explanation {
@@ -45,6 +49,19 @@ impl Explanation {
         self
     }
 
+    /// Adds a fix that is listed before all others.
+    pub(super) fn fix_first(mut self, fix: impl Into<String>) -> Explanation {
+        self.fixes.insert(0, fix.into());
+        self.fitting += 1;
+        self
+    }
+
+    /// Records that compiling for any one of `archs` mends the error, so that one arch can be chosen
+    /// for all the errors of a log.
+    pub(super) fn mended_by(self, archs: impl IntoIterator<Item = Arch>) -> Explanation {
+        Explanation { mended_by: Some(archs.into_iter().collect()), ..self }
+    }
+
     /// Replaces the command line that the user can run to confirm the explanation.
     pub(super) fn backed_by(self, query: String) -> Explanation {
         Explanation { query, ..self }
@@ -52,6 +69,18 @@ impl Explanation {
 }
 
 impl Explainer<'_> {
+    /// Every arch of the tables that has all the instructions of `floor`, oldest first.
+    pub(super) fn archs_from(&self, floor: Arch) -> impl Iterator<Item = Arch> {
+        let archs = self.table.archs.iter().map(|info| info.arch);
+        archs.filter(move |arch| self.table.includes(*arch, floor))
+    }
+
+    /// The clause "; --gpu tells more" for a cause that depends on the GPU. It is empty if the GPU is
+    /// already known.
+    pub(super) fn ask_for_gpu(&self) -> &'static str {
+        if self.machine.gpus.is_empty() { "; --gpu tells more" } else { "" }
+    }
+
     /// Whether the user's toolkit can build `arch`. True if the toolkit is unknown.
     pub(super) fn may_build(&self, arch: Arch) -> bool {
         self.machine.cuda.is_none_or(|cuda| self.table.toolkit_has(cuda, arch))

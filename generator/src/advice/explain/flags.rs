@@ -6,6 +6,7 @@ use super::explanation::gencode;
 use super::{Explainer, Explanation, about_arch};
 use crate::advice::answer::{ArchList, Question, Request};
 use crate::runtime::{Arch, Code, Spelling, Suffix};
+use crate::support::terminal::shell_word;
 
 const TAKE_THE_FLAGS: &str = "take the flags that the query prints for your tool";
 
@@ -50,12 +51,22 @@ impl Explainer<'_> {
         (exist && !archs.is_empty()).then_some(archs)
     }
 
+    /// Explains that a tool was given `name` for an arch, although it is no arch in any spelling.
     fn no_arch(&self, name: &str) -> Explanation {
+        if is_complaint_of_detection(name) {
+            return self.no_gpu_detected(&format!(
+                "the build looked for a GPU and found none, and took the complaint for the arch `{name}`"
+            ));
+        }
         let mut cause = format!("`{name}` is no arch");
         let fix = match self.arch_for_users_gpus() {
             Some(arch) => format!("write {}", arch.spelled(Spelling::Compute)),
             None => "give the build a number, such as 86 for compute_86".to_owned(),
         };
+        if name.ends_with('_') {
+            cause += ": the number is empty, as when a build looks for a GPU and finds none";
+            return Explanation::new(cause, &self.about_machine()).fix(fix);
+        }
         let Some(keyword) =
             ["native", "all", "all-major"].into_iter().find(|keyword| name.ends_with(keyword))
         else {
@@ -71,6 +82,26 @@ impl Explainer<'_> {
             ("the build put it where a number goes", fix)
         };
         self.about_own_gpu(cause + fault).fix(fix).fix(other)
+    }
+
+    /// Explains that the build tried to detect the GPU on a machine that shows none. `what` says how
+    /// the log reveals that. Neither the fixes nor the command rely on detecting the GPU.
+    pub(super) fn no_gpu_detected(&self, what: &str) -> Explanation {
+        let cause = format!("{what}; a build in a container or on a login node often sees no GPU");
+        let name_it = match self.machine.gpus[..] {
+            [] => "name the arch in place of `native`, as in `-DCMAKE_CUDA_ARCHITECTURES=86` or \
+                   `-arch=sm_86`; `nvidia-smi --query-gpu=compute_cap --format=csv` prints the \
+                   number on the machine that has the GPU"
+                .to_owned(),
+            ref gpus => format!(
+                "name the arch in place of `native`: `-DCMAKE_CUDA_ARCHITECTURES={}`, or {}",
+                shell_word(&gpus.iter().map(|gpu| gpu.spelled(Spelling::Cmake)).join(";")),
+                gpus.iter().map(|gpu| gencode(*gpu)).join(" ")
+            ),
+        };
+        Explanation::new(cause, &self.about_machine())
+            .fix(name_it)
+            .fix("build where the GPU is visible, as in `docker run --gpus all`")
     }
 
     /// The arch that `query` recommends for the user's GPUs. `None` if no GPU is known, or no
@@ -96,6 +127,9 @@ impl Explainer<'_> {
     }
 
     pub(super) fn cmake_refuses(&self, list: &str) -> Explanation {
+        if is_complaint_of_detection(list) {
+            return self.no_arch(list);
+        }
         let Some(archs) = self.archs_in(list) else {
             return self.wrong_flags(&format!("`{list}` is no list of archs to this CMake"));
         };
@@ -114,7 +148,8 @@ impl Explainer<'_> {
             self.arch_for_users_gpus().map(|arch| arch.spelled(Spelling::Cmake).to_string());
         let fix =
             format!("pass `-DCMAKE_CUDA_ARCHITECTURES={}`", number.as_deref().unwrap_or("NUMBER"));
-        self.about_own_gpu("CMake was given no arch, and found none by itself").fix(fix)
+        let cause = "CMake was given no arch, and found none by itself";
+        Explanation::new(cause, &self.about_machine()).fix(fix)
     }
 
     /// Explains that PTX for the virtual arch `source` cannot be assembled for the real arch
@@ -154,6 +189,13 @@ impl Explainer<'_> {
         Explanation::new(cause, &request)
             .fix(format!("keep the cubin of {family}, and of {plain} only PTX: `code={ptx}`"))
     }
+}
+
+/// Whether the supposed arch `name` is what a program that detects GPUs prints when it finds none,
+/// as in `compute_No CUDA devices found.`
+fn is_complaint_of_detection(name: &str) -> bool {
+    let name = name.to_lowercase().replace(' ', "");
+    ["nocuda", "nodevice", "nogpu", "notfound", "failed"].iter().any(|words| name.contains(words))
 }
 
 /// Says why nvcc and clang reject `name`, which is a valid arch in the spelling of another tool,

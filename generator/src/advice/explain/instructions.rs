@@ -17,7 +17,11 @@ impl Explainer<'_> {
         let Some(cause) = self.why_not(&request) else { return self.not_measured(words, arch) };
 
         let for_gpu = self.ask(&Request { needs, ..about_gpu(arch) });
-        let mut all = Explanation::new(cause, &request);
+        let has_it = |other: &Arch| {
+            self.why_not(&Request { needs: request.needs.clone(), ..about_arch(*other) }).is_none()
+        };
+        let mending = self.table.archs.iter().map(|info| info.arch).filter(has_it);
+        let mut all = Explanation::new(cause, &request).mended_by(mending);
         for target in for_gpu.gpu_archs.iter().flatten().filter(|target| target.is_ok()) {
             let fix = format!(
                 "compile for {}: {}, and no PTX for {arch}",
@@ -66,6 +70,7 @@ impl Explainer<'_> {
             }
         };
         all.fix(format!("keep this code from older archs: `#if __CUDA_ARCH__ >= {}0`", arch.number))
+            .mended_by(self.archs_from(arch))
     }
 
     pub(super) fn instruction_needs_ptx(&self, words: &str, ptx: PtxVersion) -> Explanation {
@@ -100,7 +105,7 @@ impl Explainer<'_> {
             Feature::Ptx(ptx)
         );
         match self.why_not(&request) {
-            None => Explanation::new(cause, &request).fix(fix),
+            None => Explanation::new(cause, &request).fix(fix).mended_by(self.archs_from(arch)),
             Some(obstacle) => Explanation::new(format!("{cause}; and {obstacle}"), &request)
                 .fix("keep this code out of the build"),
         }

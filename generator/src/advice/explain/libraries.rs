@@ -73,7 +73,8 @@ impl Explainer<'_> {
         }
         let cause = format!(
             "this PyTorch has cubins from {oldest} to {newest}, and the GPU is outside them; \
-             that is harmless if the cubin of {newest} loads on it, and --gpu or --native tells"
+             that is harmless if the cubin of {newest} loads on it{}",
+            self.ask_for_gpu()
         );
         self.about_own_gpu(cause).fix("install a PyTorch that was built for your GPU")
     }
@@ -136,7 +137,10 @@ impl Explainer<'_> {
     /// `least`.
     pub(super) fn library_needs_gpu(&self, least: Arch) -> Explanation {
         let capability = least.spelled(Spelling::Capability);
-        let cause = format!("this part of the library is for GPU {capability} and newer only");
+        let mut cause = format!("this part of the library is for GPU {capability} and newer only");
+        if let Some(gpu) = self.machine.gpus.iter().find(|gpu| **gpu < least.plain()) {
+            cause += &format!(", and the GPU is {}", gpu.spelled(Spelling::Capability));
+        }
         Explanation::new(cause, &Request { machine: self.machine.clone(), ..about_arch(least) })
             .fix("turn that part off, or choose another data type or back end")
             .fix(format!("use a GPU of compute capability {capability} or newer"))

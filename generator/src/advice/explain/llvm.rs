@@ -142,7 +142,11 @@ impl Explainer<'_> {
         }
         needs.first()?;
         let cause = format!("__nvvm_{builtin} needs {}", needs.join(", and "));
-        Some(Explanation::new(cause, &request).fix(steps.join(", and ")))
+        let explanation = Explanation::new(cause, &request).fix(steps.join(", and "));
+        if archs.is_empty() {
+            return Some(explanation);
+        }
+        Some(explanation.mended_by(archs))
     }
 
     pub(super) fn clang_lacks_libdevice(&self, arch: Arch) -> Explanation {

@@ -21,9 +21,13 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["Unsupported .version"], "{version}; current version is '{version}'",
         |e, v| Some(e.ptxas_too_old(v.at(0)?, v.at(1)?))),
     Row(&["Value '"], "{quoted}' is not defined for option '{quoted}'",
-        |e, v| ["gpu-name", "gpu-architecture", "gpu-code", "arch"].contains(&&*v.name(1)).then(|| e.toolkit_refuses(v.words(0)))),
+        |e, v| match &*v.name(1) {
+            "gpu-name" => Some(e.ptxas_refuses(v.words(0))),
+            "gpu-architecture" | "gpu-code" | "arch" => Some(e.toolkit_refuses(v.words(0))),
+            _ => None,
+        }),
     Row(&["Unsupported .target '", "Unknown arch name '", "Arch '"], "{quoted}'[ not supported]",
-        |e, v| v.words(0).starts_with("sm").then(|| e.toolkit_refuses(v.words(0)))),
+        |e, v| v.words(0).starts_with("sm").then(|| e.ptxas_refuses(v.words(0)))),
     Row(&["PTX version", "PTX .version"], "{version} does not support [.]target [']{arch}[']",
         |e, v| Some(e.ptx_lacks_arch(v.at(0)?, v.at(1)?))),
     Row(&["PTX with .target '"], "{arch}' cannot be compiled for architecture '{arch}'",
@@ -67,7 +71,7 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["is not allowed when compiling for multiple GPU architectures"], "",
         |e, _| Some(e.wrong_flags("this output holds one arch, so nvcc must run once for each"))),
     Row(&["Cannot find valid GPU for '-arch=native'", "is set to \"native\", but no"], "",
-        |e, _| Some(e.wrong_flags("`native` found no GPU, as in a container's build, so the arch must be named"))),
+        |e, _| Some(e.no_gpu_detected("`native` found no GPU"))),
     Row(&["Support for offline compilation for architectures prior to", "architectures are deprecated, and may be removed", "architecture is deprecated, and may be removed"], "",
         |e, _| Some(e.deprecated_archs())),
 
@@ -76,8 +80,24 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, _| Some(e.toolkit_lacks_gpu())),
     Row(&["invalid or no value specified with --nv_arch flag"], "",
         |e, _| Some(e.wrong_flags("NVRTC was given a suffix that the arch does not have, as in sm_80a or sm_90f"))),
-    Row(&["identifier \"__"], "{word}\" is undefined",
-        |e, v| e.function_is_undefined(&v.name(0))),
+    Row(&["identifier \""], "{name}\" is undefined",
+        |e, v| e.name_is_undeclared(&v.name(0))),
+    Row(&["use of undeclared identifier '"], "{name}'",
+        |e, v| e.name_is_undeclared(&v.name(0))),
+    Row(&["namespace \""], "{name}\" has no member \"{name}\"",
+        |e, v| e.name_is_undeclared(&format!("{}::{}", v.name(0), v.name(1)))),
+    Row(&["name must be a namespace name", "must be a class or namespace name"], "{source}<nvcuda|wmma::>",
+        |e, _| e.name_is_undeclared("nvcuda")),
+    Row(&["no instance of overloaded function \"", "no instance of function template \""], "{name}\" matches the argument list[{source}argument types are: ({types})]",
+        |e, v| e.overload_is_missing(&v.name(0), v.words(1))),
+    Row(&["no matching function for call to '"], "{name}'",
+        |e, v| e.overload_is_missing(&v.name(0), "")),
+    Row(&["no operator \""], "{quoted}\" matches these operands{source}operand types are: [const] {half}",
+        |e, v| e.overload_is_missing(&format!("operator{}", v.name(0)), v.words(1))),
+    Row(&["more than one conversion function from \""], "[const] {half}\" to a built-in type",
+        |e, v| e.conversion_is_ambiguous(&v.name(0))),
+    Row(&["user-defined conversion from \""], "[const] {half}\" to \"[const] __half",
+        |e, v| e.only_half_overload(&v.name(0))),
     Row(&["only supported for sm_", "supported on architecture sm_", "on architectures earlier than sm_", "maxclusterrank requires sm_"], "{arch}",
         |e, v| Some(e.needs_arch("this code", v.at(0)?))),
     Row(&["not supported on pre-Hopper", "__cluster_dims__ is not supported for this GPU architecture", "cannot specify max blocks per cluster for this GPU architecture"], "",
@@ -106,6 +126,8 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, v| Some(e.llvm_lacks(format!("ptx{}", v.name(0)).parse().ok()?))),
     Row(&["Cannot select: intrinsic %", "Cannot yet select: intrinsic %"], "{dotted}",
         |e, v| e.cannot_select(v.words(0))),
+    Row(&["Cannot select:", "Cannot yet select:"], "{node}[{access}]",
+        |e, v| e.cannot_select_node(v.words(0), v.words(1))),
     Row(&["requires PTX version >=", "requires PTX ISA version >=", "introduced in PTX ISA version"], "{version} and [requires] [target] [>=] {arch}",
         |e, v| Some(e.needs_both(v.at(0)?, v.at(1)?))),
     Row(&["Requires SM >="], "{arch} and PTX >= {arch}",
@@ -145,16 +167,16 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["CMAKE_CUDA_ARCHITECTURES must be non-empty", "CUDA_ARCHITECTURES is empty for target", "Failed to detect a default CUDA architecture"], "",
         |e, _| Some(e.cmake_has_no_arch())),
 
-    // CUDA's runtime and driver, and CuPy, which passes their errors on
-    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU"], "",
+    // CUDA's runtime and driver, and the bindings for Python and Rust that pass their errors on
+    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu"], "",
         |e, _| Some(e.no_kernel_image())),
     Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound"], "",
         |e, _| Some(e.perhaps_no_kernel_image())),
     Row(&["device kernel image is invalid", "cudaErrorInvalidKernelImage", "cudaErrorInvalidSource", "CUDA_ERROR_INVALID_IMAGE", "CUDA_ERROR_INVALID_SOURCE", "device kernel source is invalid"], "",
         |e, _| Some(e.invalid_image())),
-    Row(&["a PTX JIT compilation failed", "cudaErrorInvalidPtx", "CUDA_ERROR_INVALID_PTX"], "",
+    Row(&["a PTX JIT compilation failed", "cudaErrorInvalidPtx", "CUDA_ERROR_INVALID_PTX", "(InvalidPtx)"], "",
         |e, _| Some(e.invalid_ptx())),
-    Row(&["PTX was compiled with an unsupported toolchain", "cudaErrorUnsupportedPtxVersion", "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"], "",
+    Row(&["PTX was compiled with an unsupported toolchain", "cudaErrorUnsupportedPtxVersion", "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "(UnsupportedPtxVersion)"], "",
         |e, _| Some(e.unsupported_toolchain())),
     Row(&["PTX JIT compiler library not found", "cudaErrorJitCompilerNotFound", "CUDA_ERROR_JIT_COMPILER_NOT_FOUND", "PTX JIT compilation was disabled", "cudaErrorJitCompilationDisabled", "CUDA_ERROR_JIT_COMPILATION_DISABLED"], "",
         |e, _| Some(e.no_jit())),
@@ -170,7 +192,7 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, v| e.torch_lacks_among(v.at(0)?, &v.name(1))),
     Row(&["CUDA capability"], "{arch} is not compatible with the current PyTorch",
         |e, v| Some(e.torch_lacks_gpu(v.at(0)?))),
-    Row(&["compute capability (CC)"], "{version}{..} PyTorch was built for{lines}[hardware CC][{..}+cu{number}]",
+    Row(&["compute capability (CC)"], "{version}{..} PyTorch was built for{lines}[hardware CC]{..?}+cu{number}",
         |e, v| e.torch_lacks_in_lines(v.at(0)?, &v.name(1), format!("cu{}", v.name(2)).parse().ok())),
     Row(&["which is of cuda capability"], "{version}.{..} Minimum and Maximum cuda capability supported by this version of PyTorch is{..}({version}) - ({version})",
         |e, v| Some(e.torch_ends_at(v.at(0)?, v.at(2)?))),
@@ -189,35 +211,21 @@ pub static KNOWN: &[Row<Explain>] = &[
 
     // JAX, XLA and TensorFlow
     Row(&["ptxas does not support CC"], "{version}",
-        |e, v| Some(e.toolkit_lacks(v.at(0)?))),
+        |e, v| Some(e.ptxas_lacks_arch(v.at(0)?))),
     Row(&["ptxas too old. Falling back to the driver", "PTX assembler is too old for"], "",
-        |e, _| Some(e.toolkit_lacks_gpu())),
+        |e, _| Some(e.ptxas_lacks_gpu())),
     Row(&["Unknown compute capability"], "[(]{number}[, {number})]",
         |e, v| Some(e.library_lacks_gpu(capability(v)?))),
-    Row(&["not built with CUDA kernel binaries compatible with compute capability"], "{version}",
-        |e, v| Some(e.library_lacks_gpu(v.at(0)?))),
-    Row(&["with Cuda compute capability"], "{version}. The minimum required Cuda capability is {version}",
-        |e, v| Some(e.library_lacks_gpu(v.at(0)?))),
     Row(&["NVIDIA driver's CUDA version is"], "{version} which is older than the <ptxas CUDA|PTX compiler> version [(]{version}",
         |e, v| Some(e.runtime_newer_than_driver(v.at(1), v.at(0)))),
     Row(&["Found CUDA version"], "{number}, but JAX was built against version {number},",
         |e, v| Some(e.other_toolkit_than_library(v.at(0)?, v.at(1)?))),
 
-    // Triton, Numba, and other libraries
+    // Triton. Most other libraries name the GPU and their limit, which `refusals` reads.
     Row(&["Triton only support CUDA 10.0 or higher, but got CUDA version:"], "{version}",
         |e, v| Some(e.library_lacks_toolkit(v.at::<CudaVersion>(0)?))),
     Row(&["fp8e4nv not supported in this architecture", "fp8e4nv data type is not supported on CUDA arch"], "",
         |e, _| Some(e.library_needs_gpu(sm(89)))),
-    Row(&["only supports Ampere GPUs or newer"], "",
-        |e, _| Some(e.library_needs_gpu(sm(80)))),
-    Row(&["only supports devices of CUDA Capability >=", "with compute capability of at least"], "{version}",
-        |e, v| Some(e.library_needs_gpu(v.at(0)?))),
-    Row(&["requires NVIDIA SM", "requires compute capability", "Minimum capability:"], "{arch}[+][ or newer][. Current capability: {number}]",
-        |e, v| Some(e.library_needs_gpu(v.at(0)?))),
-    Row(&["Device compute capability"], "{version} is <not|less than the minimum> supported by NVRTC [{version}]",
-        |e, v| { let gpu = v.at(0)?; Some(e.with_toolkit(v.at(1), |e| e.toolkit_lacks(gpu))) }),
-    Row(&["GPU compute capability"], "{version} is not supported (requires >= {version}",
-        |e, v| Some(e.library_needs_gpu(v.at(1)?))),
 ];
 
 const fn sm(number: u16) -> Arch {
@@ -242,14 +250,21 @@ fn capability(values: &Values) -> Option<Arch> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::advice::explain::Log;
+    use crate::advice::explain::finder::{Finder, Worth};
+    use crate::advice::explain::window;
 
     #[test]
     fn each_row_has_a_sample() {
         let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/explain/messages.tsv");
         let samples = std::fs::read_to_string(samples).unwrap();
-        let logs = samples.lines().map(|line| Log::read(line.as_bytes()).unwrap());
-        let hits: Vec<_> = logs.flat_map(|log| log.messages).collect();
+        let mut finder = Finder::new(KNOWN);
+        for line in samples.lines() {
+            let read = window::slide(line.as_bytes(), |window, new| {
+                finder.search(window, new, |_, _| Worth::Keep);
+            });
+            read.unwrap();
+        }
+        let hits = finder.hits;
         for Row(starts, rest, meaning) in KNOWN {
             let is_hit = hits.iter().any(|hit| std::ptr::eq(hit.meaning, meaning));
             assert!(is_hit, "messages.tsv has no sample of {starts:?} {rest}");

@@ -3,25 +3,36 @@
 //!
 //! `messages` lists the patterns, each with the function that explains it. Those functions get
 //! their facts about archs and versions from the table, mostly by asking `answer` the question that
-//! `query` would ask. What they know themselves is how each tool behaves.
+//! `query` would ask. What they know themselves is how each tool behaves. An error that no pattern
+//! matches is left to one general rule: `mentions` reads the archs and toolkits that it names, and
+//! `refusals` checks them against the table.
 
+mod bundled;
 mod clues;
 mod command;
 mod cure;
 mod explanation;
 mod finder;
 mod flags;
+mod functions;
+mod headers;
 mod instructions;
 mod libraries;
 mod llvm;
 mod loading;
+mod mentions;
 mod messages;
+mod nodes;
+mod one_arch;
+mod passages;
+mod refusals;
 mod selection;
 mod stated;
+mod template;
 mod toolkits;
 mod window;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Read};
 
 use itertools::Itertools;
@@ -31,46 +42,66 @@ pub use self::clues::Clue;
 use self::clues::{CLUES, Named};
 use self::explanation::Explanation;
 pub use self::finder::MOST_HITS;
-use self::finder::{Finder, Hit};
+use self::finder::{Finder, Hit, Values, Worth};
 use self::messages::{Explain, KNOWN};
-use self::stated::{Build, STATED, Stated};
+pub use self::one_arch::OneArch;
+use self::passages::{Passage, Passages};
+pub use self::stated::Build;
+use self::stated::{STATED, Stated};
 use crate::advice::answer::{self, ArchList, Form, Machine, Question, Report, Request};
 use crate::measure::Intrinsic;
+use crate::model::gpus::Products;
 use crate::runtime::{Arch, Code, CudaVersion, Table};
 
 /// The result of scanning a log. The log itself is read as a stream, and is not kept.
 pub struct Log {
     /// The known error messages, in the order in which they appear.
     messages: Vec<Hit<Explain>>,
+    /// The errors that are no known message, but that name an arch or a toolkit.
+    passages: Vec<Passage>,
     /// What the log says about the GPU, the driver, the toolkit and the compiler flags.
     pub stated: Stated,
     /// The places that mention an arch or a PTX version. They are shown if no message is known.
-    pub named: Vec<Hit<Named>>,
+    named: Vec<Hit<Named>>,
     pub is_empty: bool,
-    /// Whether some matches were dropped, because one pattern matched more than `MOST_HITS`
-    /// different texts.
+    /// Whether some matches were dropped, because one pattern had more than `MOST_HITS`
+    /// different explanations.
     pub is_cut: bool,
 }
 
 impl Log {
-    pub fn read(log: impl Read) -> io::Result<Log> {
+    /// Reads `log` to its end. `explainer` need not know the facts that the log states: it only
+    /// decides which matches get an explanation, so that harmless ones cannot crowd out the others.
+    pub fn read(log: impl Read, explainer: &Explainer<'_>, products: &Products) -> io::Result<Log> {
         let mut messages = Finder::new(KNOWN);
+        let mut passages = Passages::new(explainer.table, products);
         let mut stated = Finder::new(STATED);
         let mut named = Finder::new(CLUES);
+        let mut explanations: HashSet<(String, String)> = HashSet::new();
+        let mut judge_message = |explain: &Explain, values: &Values| {
+            let Some(explanation) = explain(explainer, values) else { return Worth::Harmless };
+            let is_new = explanations.insert((explanation.cause, explanation.query));
+            if is_new { Worth::Keep } else { Worth::Repeat }
+        };
+        let judge_clue = |named: &Named, values: &Values| {
+            explainer.request_about(*named, values).map_or(Worth::Harmless, |_| Worth::Keep)
+        };
         let mut is_empty = true;
         window::slide(log, |window, new| {
             is_empty &= window.text.is_empty();
-            messages.search(window, new.clone());
-            stated.search(window, new.clone());
-            named.search(window, new);
+            let known = messages.search(window, new.clone(), &mut judge_message);
+            passages.search(window, new.clone(), &known);
+            stated.search(window, new.clone(), |_, _| Worth::Keep);
+            named.search(window, new, judge_clue);
         })?;
         messages.hits.dedup_by(|later, earlier| is_modifier_of(later, earlier));
         Ok(Log {
             messages: messages.hits,
+            is_cut: messages.is_cut || passages.is_cut,
+            passages: passages.found,
             stated: Stated(stated.hits),
             named: named.hits,
             is_empty,
-            is_cut: messages.is_cut,
         })
     }
 
@@ -99,6 +130,16 @@ pub struct Explained {
     pub explanation: Explanation,
 }
 
+/// The answer of `explain`.
+pub struct Findings {
+    /// The errors that have an explanation, in the log's order.
+    pub errors: Vec<Explained>,
+    /// If several errors ask for another arch, the one arch that mends all of those.
+    pub one_arch: Option<OneArch>,
+    /// If no error has an explanation, the lines that mention an arch or a PTX version.
+    pub clues: Vec<Clue>,
+}
+
 /// Everything that is needed to explain a message: our tables, and what is known of the user's
 /// build.
 pub struct Explainer<'a> {
@@ -113,16 +154,21 @@ pub struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    pub fn explain(&self, log: &Log) -> Vec<Explained> {
+    pub fn explain(&self, log: &Log) -> Findings {
         let explained = |hit: &Hit<Explain>| {
             let explanation = (hit.meaning)(self, &hit.values)?;
             Some(Explained { line: hit.line, message: hit.text.clone(), explanation })
         };
-        let all = log.messages.iter().filter_map(explained);
+        let known = log.messages.iter().filter_map(explained);
+        let all = known.chain(self.refusals(&log.passages)).sorted_by_key(|error| error.line);
         // ptxas often reports several opcodes of one instruction. They have the same explanation,
         // so only the first is kept.
-        all.unique_by(|one| (one.explanation.cause.clone(), one.explanation.query.clone()))
-            .collect()
+        let mut errors = all
+            .unique_by(|one| (one.explanation.cause.clone(), one.explanation.query.clone()))
+            .collect_vec();
+        let one_arch = self.agree_on_one_arch(&mut errors);
+        let clues = if errors.is_empty() { self.clues(&log.named) } else { Vec::new() };
+        Findings { errors, one_arch, clues }
     }
 
     fn ask(&self, request: &Request) -> Report {

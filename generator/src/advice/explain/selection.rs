@@ -60,12 +60,15 @@ impl Explainer<'_> {
     /// belongs to another back end than NVPTX.
     pub(super) fn cannot_select(&self, name: &str) -> Option<Explanation> {
         name.strip_prefix(NVVM)?;
+        if self.build.is_for_other_target {
+            return Some(self.not_compiled_for_nvptx(format!("only the NVPTX target has {name}")));
+        }
         let is_measured = |intrinsic: &&Intrinsic| !intrinsic.llvms_where(|_| true).is_empty();
         let Some(intrinsic) = self.intrinsics.get(name).filter(is_measured) else {
             let cause =
                 format!("what {name} needs is unknown: no pinned LLVM was measured with it");
             let fix = "give LLVM your GPU's own arch, and the newest PTX version that it has";
-            return Some(Explanation::new(cause, &self.about_machine()).fix(fix));
+            return Some(self.point_to_needs(cause).fix(fix));
         };
         let case = Case {
             explainer: self,
@@ -75,6 +78,15 @@ impl Explainer<'_> {
             llvm: self.build.llvm.map(|llvm| self.table.known_llvm(llvm).unwrap_or(llvm)),
         };
         Some(case.explanation())
+    }
+
+    /// Explains that device code was compiled for another target. `reason` says how we know.
+    fn not_compiled_for_nvptx(&self, reason: String) -> Explanation {
+        let cause =
+            format!("{reason}, so this code was compiled for another target, such as the host");
+        self.point_to_needs(cause).fix_first(
+            "compile the device code for the target nvptx64-nvidia-cuda, and only for that",
+        )
     }
 }
 
@@ -86,16 +98,27 @@ impl Case<'_> {
         let suspects = failures.iter().map(|failure| failure.cause).sorted().dedup();
         let suspects = suspects.filter_map(first_failure).collect_vec();
 
+        let llvms = self.possible_llvms();
+        let knows_the_build = self.arch.is_some() || self.gpu.is_some();
+        if suspects.is_empty()
+            && !knows_the_build
+            && llvms.iter().all(|llvm| self.works_by_default(*llvm))
+        {
+            let reason = format!("every arch has {}", self.intrinsic.name);
+            return self.explainer.not_compiled_for_nvptx(reason);
+        }
+
         let certain = self.certain_cause();
-        let is_explained = certain.is_some() || !suspects.is_empty();
+        let is_certain = certain.is_some();
+        let is_explained = is_certain || !suspects.is_empty();
         let mut cause = match certain {
             Some(cause) => cause,
             None if is_explained => {
                 let causes = suspects.iter().map(|first| self.describe(first, &failures));
                 let causes = causes.unique().join("; or ");
-                format!("the log does not tell for sure, and --gpu and --llvm tell more: {causes}")
+                format!("the log does not tell for sure{}: {causes}", self.ask_for_flags())
             }
-            None => "by the tables this build selects it, so LLVM was given another arch or PTX \
+            None => "by the tables this build selects it, so LLVM was given another target, arch or PTX \
                      version, or the call has other constants than those that were measured"
                 .to_owned(),
         };
@@ -112,9 +135,37 @@ impl Case<'_> {
         request.llvm = build.llvm;
         let explanation = Explanation::new(cause, &request);
         if !is_explained {
+            let explanation = self.explainer.point_to_needs(explanation.cause);
             return explanation.fix("look at the function's `target-cpu` and `target-features`");
         }
-        self.with_fixes(explanation, &suspects)
+        let explanation = self.with_fixes(explanation, &suspects).mended_by(self.mending_archs());
+        if is_certain {
+            return explanation;
+        }
+        explanation.fix_that(false, self.explainer.run_needs())
+    }
+
+    /// The clause ", and --gpu and --llvm tell more", with only the flags whose facts are unknown.
+    fn ask_for_flags(&self) -> &'static str {
+        let lacks_gpu = self.arch.is_none() && self.explainer.machine.gpus.is_empty();
+        match (lacks_gpu, self.llvm.is_none()) {
+            (true, true) => ", and --gpu and --llvm tell more",
+            (true, false) => ", and --gpu tells more",
+            (false, true) => ", and --llvm tells more",
+            (false, false) => "",
+        }
+    }
+
+    /// The archs for which the intrinsic works with no other change to the build, whichever of the
+    /// possible LLVM releases it uses.
+    fn mending_archs(&self) -> Vec<Arch> {
+        let Explainer { table, build, .. } = self.explainer;
+        let llvms = self.possible_llvms();
+        let mending = table.archs.iter().filter(|info| {
+            let ptx = build.ptx.or(info.min_ptx);
+            llvms.iter().all(|llvm| diagnose(table, self.intrinsic, *llvm, info.arch, ptx).is_ok())
+        });
+        mending.map(|info| info.arch).collect()
     }
 
     /// Adds the fixes to `explanation`. `suspects` has one failing build for each possible cause.
@@ -194,6 +245,14 @@ impl Case<'_> {
         }
     }
 
+    /// Whether `llvm` selects the intrinsic even for the oldest arch at its oldest PTX version, which
+    /// is the least that LLVM falls back to if it does not know the build's arch.
+    fn works_by_default(&self, llvm: u16) -> bool {
+        let table = self.explainer.table;
+        let ptx = table.arch(OLDEST_IN_USE).and_then(|info| info.min_ptx);
+        diagnose(table, self.intrinsic, llvm, OLDEST_IN_USE, ptx).is_ok()
+    }
+
     fn has_ptx(&self, llvm: u16, ptx: PtxVersion) -> bool {
         self.explainer.table.llvm_lacks(llvm, Feature::Ptx(ptx)).is_none()
     }
@@ -214,13 +273,14 @@ impl Case<'_> {
     }
 
     /// Every possible build that fails. If the GPU is known, an LLVM is suspected of lacking only
-    /// that GPU's archs, and not some older arch that also runs on it.
+    /// that GPU's archs, and not some older arch that also runs on it. An LLVM that lacks the arch
+    /// fails only if its default arch lacks the intrinsic.
     fn failures(&self) -> Vec<Failure> {
         let named = self.named_archs();
         let is_plausible = |failure: &Failure| {
+            let is_suspected = named.is_empty() || named.contains(&failure.arch);
             failure.cause != Cause::LlvmLacksArch
-                || named.is_empty()
-                || named.contains(&failure.arch)
+                || (is_suspected && !self.works_by_default(failure.llvm))
         };
         self.outcomes(&self.possible_archs()).into_iter().flatten().filter(is_plausible).collect()
     }

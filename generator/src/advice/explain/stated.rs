@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use super::bundled::Tool;
 use super::finder::{Hit, Row, Values};
 use crate::advice::answer::{Kind, Machine, Remark};
 use crate::model::gpus::Products;
@@ -19,6 +20,10 @@ pub enum Fact {
     Ptx,
     Llvm,
     UnknownCpu,
+    /// The back end of LLVM that was selecting instructions when it crashed, such as `X86`.
+    BackEnd,
+    /// The log comes from a tool that brings its own CUDA compiler.
+    Tool(Tool),
 }
 
 /// How a GPU's line in the table of nvidia-smi starts, once white space is removed.
@@ -32,13 +37,21 @@ pub const STATED: &[Row<Fact>] = &[
     Row(&["with CUDA capability"], "{arch} is not compatible", Fact::Capability),
     Row(ROWS_OF_NVIDIA_SMI, "{listed}", Fact::GpuName),
     Row(&["GPU 0:", "GPU 1:", "GPU 2:", "GPU 3:", "GPU 4:", "GPU 5:", "GPU 6:", "GPU 7:"], "{quoted} (UUID", Fact::GpuName),
-    Row(&["-mcpu=", "target-cpu", "offload-arch=", "gpu-arch="], "[=][\"=\"]{arch}", Fact::Arch),
+    Row(&["-mcpu", "target-cpu", "offload-arch=", "gpu-arch="], "[=][\"=\"]{arch}", Fact::Arch),
     Row(&["+ptx"], "{number}", Fact::Ptx),
     Row(&["LLVM version", "clang version"], "[:] {version}", Fact::Llvm),
     Row(&["'sm_"], "{quoted}' is not a recognized processor", Fact::UnknownCpu),
+    Row(&["Running pass '"], "{quoted} DAG->DAG", Fact::BackEnd),
+    Row(&["triton/", "triton.runtime", "triton.compiler", "PTXASError", "Triton PTX codegen"], "", Fact::Tool(Tool::Triton)),
+    Row(&["mojo:", "MODULAR_NVPTX"], "", Fact::Tool(Tool::Mojo)),
+    Row(&["jaxlib", "XlaRuntimeError", "JaxRuntimeError", "xla/", "tensorflow/", "ptxas does not support CC"], "", Fact::Tool(Tool::Xla)),
+    Row(&["CUDA.jl", ".julia/", "┌ Error:", "┌ Warning:"], "", Fact::Tool(Tool::Julia)),
+    Row(&["clang: error: ptxas", "clang++: error: ptxas"], "", Fact::Tool(Tool::Clang)),
+    Row(&["gpu=cc", "NVC++-", "NVFORTRAN-"], "", Fact::Tool(Tool::Nvhpc)),
 ];
 
-/// The settings with which LLVM or clang was run. Each is `None` if it is unknown.
+/// The tools that the build ran, and their settings. Each is `None` if it is unknown.
+#[derive(Default)]
 pub struct Build {
     pub arch: Option<Arch>,
     pub ptx: Option<PtxVersion>,
@@ -46,6 +59,10 @@ pub struct Build {
     /// The arch in LLVM's warning "'sm_121' is not a recognized processor", if the log has that
     /// warning.
     pub unknown_cpu: Option<Arch>,
+    /// Whether the log shows that LLVM was compiling for another target than NVPTX.
+    pub is_for_other_target: bool,
+    /// The tools in the log that bring their own CUDA compiler.
+    pub tools: Vec<Tool>,
 }
 
 /// Every place in a log that states a fact about the machine or the build.
@@ -56,7 +73,15 @@ impl Stated {
     /// overrides any version in the log.
     pub fn build(&self, llvm: Option<u16>) -> Build {
         let major = |values: &Values| values.words(0).split('.').next()?.parse().ok();
+        let back_ends = self.all(Fact::BackEnd, |values| Some(values.name(0)));
+        let tools = self.0.iter().filter_map(|hit| match hit.meaning {
+            Fact::Tool(tool) => Some(*tool),
+            _ => None,
+        });
         Build {
+            is_for_other_target: !back_ends.is_empty()
+                && back_ends.iter().all(|(name, _)| name != "NVPTX"),
+            tools: tools.collect(),
             arch: only(self.all(Fact::Arch, |values| values.at(0))).map(|(arch, _)| arch),
             ptx: only(self.all(Fact::Ptx, |values| values.at(0))).map(|(ptx, _)| ptx),
             llvm: llvm.or(only(self.all(Fact::Llvm, major)).map(|(major, _)| major)),

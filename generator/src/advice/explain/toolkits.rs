@@ -35,13 +35,36 @@ impl Explainer<'_> {
             "make PTX {have}: compile with {installed}, or give LLVM `+{}`",
             Feature::Ptx(have)
         );
-        Explanation::new(cause, &request).fix_that(self.may_take(wanted), newer).fix(older)
+        let all = Explanation::new(cause, &request).fix_that(self.may_take(wanted), newer);
+        self.add_ptxas_settings(all.fix(older), &needed)
     }
 
     /// Explains that nvcc, ptxas or NVRTC rejected the arch `name`. Either the name is misspelt, or
     /// the toolkit does not support that arch.
     pub(super) fn toolkit_refuses(&self, name: &str) -> Explanation {
         self.well_spelled(name).map_or_else(|fault| fault, |arch| self.toolkit_lacks(arch))
+    }
+
+    /// Explains that ptxas rejected the arch `name`. It differs from `toolkit_refuses` in that the
+    /// ptxas may be one that a tool such as Triton brings.
+    pub(super) fn ptxas_refuses(&self, name: &str) -> Explanation {
+        self.well_spelled(name).map_or_else(|fault| fault, |arch| self.ptxas_lacks_arch(arch))
+    }
+
+    pub(super) fn ptxas_lacks_arch(&self, arch: Arch) -> Explanation {
+        let all = self.toolkit_lacks(arch);
+        match self.toolkits_with(arch) {
+            Some(toolkits) => self.add_ptxas_settings(all, &toolkits),
+            None => all,
+        }
+    }
+
+    /// Explains that ptxas is too old for an arch that the message does not name.
+    pub(super) fn ptxas_lacks_gpu(&self) -> Explanation {
+        match self.machine.gpus[..] {
+            [gpu] => self.ptxas_lacks_arch(gpu),
+            _ => self.add_ptxas_settings(self.toolkit_lacks_gpu(), "a CUDA that has your GPU"),
+        }
     }
 
     /// Explains nvcc's "Unsupported gpu architecture". Besides the causes of `toolkit_refuses`,
@@ -79,9 +102,7 @@ impl Explainer<'_> {
                     Some(_) => "a newer one, which dropped it, or an older one",
                     None => "older",
                 };
-                format!(
-                    "{arch} is in {toolkits}, so this toolkit is {side}; --cuda or --native tells more"
-                )
+                format!("{arch} is in {toolkits}, so this toolkit is {side}; --cuda tells more")
             }
         };
         self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits)
@@ -153,8 +174,10 @@ impl Explainer<'_> {
         if let [gpu] = self.machine.gpus[..] {
             return self.toolkit_lacks(gpu);
         }
-        let cause = "this compiler's toolkit lacks the arch that it was given, which is mostly the \
-                     GPU's own; --gpu or --native tells more";
+        let cause = format!(
+            "this compiler's toolkit lacks the arch that it was given, which is mostly the GPU's own{}",
+            self.ask_for_gpu()
+        );
         let fix = "install a build of the library for a CUDA that has your GPU; the query names it";
         self.about_own_gpu(cause).fix(fix)
     }

@@ -15,6 +15,9 @@ pub const REACH: usize = 4096;
 const BATCH: usize = 64 << 10;
 /// When a long line is quoted, this many bytes are shown on each side of the match.
 const CONTEXT: usize = 60;
+/// This many bytes that were already searched stay in the window, so that the start of a line can
+/// still be quoted.
+const HISTORY: usize = 512;
 
 /// A stretch of the log, without white space and terminal escapes.
 #[derive(Default)]
@@ -66,8 +69,14 @@ impl Window {
     /// Appends `piece`, which is all or part of line number `line`. `is_in_word` says whether the
     /// previous piece ended in the middle of a word, and the result says the same of this piece.
     fn push(&mut self, piece: &str, line: usize, mut is_in_word: bool) -> bool {
-        // Python and JSON escape a tool's output with backslashes when they quote it. Undo that.
-        for character in piece.replace("\\n", " ").chars().filter(|character| *character != '\\') {
+        // Python and JSON escape a tool's output with backslashes when they quote it. Undo that, but
+        // keep the backslashes of a Windows path.
+        let piece = piece.replace("\\n", " ");
+        for (offset, character) in piece.char_indices() {
+            let is_escaped = |next: char| matches!(next, '\\' | '\'' | '"') || next.is_whitespace();
+            if character == '\\' && piece[offset + 1..].starts_with(is_escaped) {
+                continue;
+            }
             // Pretty-printers draw a box of `│` around a traceback. Treat it as white space.
             if character.is_whitespace() || character == '│' {
                 is_in_word = false;
@@ -82,10 +91,10 @@ impl Window {
         is_in_word
     }
 
-    /// Discards the text before `offset`, except for the last `CONTEXT` bytes of it. Returns the
+    /// Discards the text before `offset`, except for the last `HISTORY` bytes of it. Returns the
     /// new offset of the byte that was at `offset`.
     fn forget_before(&mut self, offset: usize) -> usize {
-        let cut = self.boundary(offset - CONTEXT);
+        let cut = self.boundary(offset - HISTORY);
         self.text.drain(..cut);
         self.words.drain(..self.word_at(cut));
         for word in &mut self.words {
@@ -131,14 +140,45 @@ impl Window {
         words.join(" ")
     }
 
-    /// The text of the line that contains the byte at `offset`, cut to `CONTEXT` bytes on each side
-    /// of it.
-    pub fn line_around(&self, offset: usize) -> String {
+    /// The byte range of the line that contains the byte at `offset`, as far as the window has it.
+    pub fn line_range(&self, offset: usize) -> Range<usize> {
         let line = self.line_at(offset);
         let first = self.words.partition_point(|word| word.line < line);
         let next = self.words.partition_point(|word| word.line <= line);
-        let start = self.words[first].start.max(offset.saturating_sub(CONTEXT));
         let end = self.words.get(next).map_or(self.text.len(), |word| word.start);
-        self.spaced(self.boundary(start)..self.boundary(end.min(offset + CONTEXT)))
+        self.words[first].start..end
+    }
+
+    /// The byte range of the line that contains the byte at `offset`, cut to about `reach` bytes on
+    /// each side of that byte.
+    pub fn line_near(&self, offset: usize, reach: usize) -> Range<usize> {
+        let line = self.line_range(offset);
+        let start = self.boundary(line.start.max(offset.saturating_sub(reach)));
+        let end = self.boundary(line.end.min(offset + reach));
+        self.whole_words(start..end)
+    }
+
+    /// The text of the line that contains the byte at `offset`. Of a long line, only the words
+    /// around that byte are returned.
+    pub fn line_around(&self, offset: usize) -> String {
+        self.spaced(self.line_near(offset, CONTEXT))
+    }
+
+    /// Widens `range` so that it neither starts nor ends between two letters or digits of a word.
+    /// Each side moves by at most `CONTEXT` bytes, since a log may hold an endless word.
+    pub fn whole_words(&self, range: Range<usize>) -> Range<usize> {
+        let is_cut = |offset: &usize| !self.is_inside_word(*offset);
+        let start = (range.start.saturating_sub(CONTEXT)..=range.start).rfind(is_cut);
+        let end = (range.end..=range.end + CONTEXT).find(is_cut);
+        start.unwrap_or(range.start)..end.unwrap_or(range.end)
+    }
+
+    /// Whether `offset` lies inside a character, or between two characters of one name.
+    fn is_inside_word(&self, offset: usize) -> bool {
+        let Some((before, after)) = self.text.split_at_checked(offset) else { return true };
+        let is_in_name = |character: char| character.is_alphanumeric() || character == '_';
+        before.ends_with(is_in_name)
+            && after.starts_with(is_in_name)
+            && self.words[self.word_at(offset)].start != offset
     }
 }

@@ -5,28 +5,56 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::advice::answer::Remark;
-use crate::advice::explain::{Clue, Explained};
+use crate::advice::explain::{Clue, Explained, Findings, OneArch};
+use crate::support::terminal::{Tone, paint};
 
-pub fn text(all: &[Explained], clues: &[Clue]) -> String {
+/// The verdict, and then one paragraph for each error or clue.
+pub fn text(findings: &Findings) -> String {
     let clue =
         |Clue { line, text, query }: &Clue| format!("line {line}: {text}\n  see:   {query}\n");
-    all.iter().map(paragraph).chain(clues.iter().map(clue)).join("\n")
+    let errors = findings.errors.iter().map(paragraph);
+    let clues = findings.clues.iter().map(clue);
+    [verdict(findings)].into_iter().chain(errors).chain(clues).join("\n")
+}
+
+/// One sentence that says how many errors were explained, and which arch mends several of them.
+fn verdict(findings: &Findings) -> String {
+    let count = findings.errors.len();
+    if count == 0 {
+        let more = if findings.clues.is_empty() { "" } else { ", but these lines may help" };
+        return format!(
+            "{} of the log has a known cause{more}.\n",
+            paint(Tone::Unsure, "No message")
+        );
+    }
+    let errors = if count == 1 { "1 message".to_owned() } else { format!("{count} messages") };
+    let mending = match findings.one_arch {
+        None => String::new(),
+        Some(OneArch { arch, mends }) => {
+            let which =
+                if mends == count { "them all".to_owned() } else { format!("{mends} of them") };
+            format!(", and compiling for {} mends {which}", paint(Tone::Good, arch))
+        }
+    };
+    format!("Explained {} of the log{mending}.\n", paint(Tone::Good, errors))
 }
 
 fn paragraph(Explained { line, message, explanation }: &Explained) -> String {
-    let mut text = format!("line {line}: {message}\n  cause: {}\n", explanation.cause);
+    let mut text = format!("line {line}: {message}\n");
+    text += &format!("  {} {}\n", paint(Tone::Bad, "cause:"), explanation.cause);
     for (index, fix) in explanation.fixes.iter().enumerate() {
-        let lead = if index == 0 { "fix:" } else { "or:" };
-        text += &format!("  {lead:7}{fix}\n");
+        let lead = if index == 0 { "fix:  " } else { "or:   " };
+        text += &format!("  {} {fix}\n", paint(Tone::Good, lead));
     }
     text + &format!("  see:   {}\n", explanation.query)
 }
 
-pub fn json(all: &[Explained], clues: &[Clue], notes: &[Remark], warnings: &[Remark]) -> String {
+pub fn json(findings: &Findings, notes: &[Remark], warnings: &[Remark]) -> String {
     let report = json!({
-        "ok": !all.is_empty(),
-        "messages": all,
-        "lines": clues,
+        "ok": !findings.errors.is_empty(),
+        "arch": findings.one_arch.as_ref().map(|one| one.arch.to_string()),
+        "messages": findings.errors,
+        "lines": findings.clues,
         "notes": notes,
         "warnings": warnings,
     });

@@ -1,0 +1,217 @@
+//! The general rule for an error that no pattern knows. Each library says "not built for this GPU"
+//! in its own words, so the rule looks only at the archs and toolkits that the error names. It
+//! gives an explanation if the tables show a conflict among them, and otherwise none.
+
+use itertools::Itertools;
+
+use super::mentions::{Role, Thing};
+use super::passages::{Passage, Reading};
+use super::{Explained, Explainer, Explanation, about_arch};
+use crate::advice::answer::{Machine, Question, Request};
+use crate::runtime::{Arch, Code, CodeList, CudaVersion, Spelling};
+use crate::support::diagnostic::list;
+
+/// Programs that were built with this toolkit are still in use. If it lacks an arch because the arch
+/// is newer, then the age of a build can explain why it refuses that arch.
+const OLDEST_IN_USE: CudaVersion = CudaVersion::new(11, 7);
+
+impl Reading {
+    /// The archs that the passage names by number in one of the roles `roles`.
+    fn archs(&self, roles: &[Role]) -> Vec<Arch> {
+        let mentions = self.mentions.iter().filter(|mention| roles.contains(&mention.role));
+        let archs = mentions.filter_map(|mention| match mention.thing {
+            Thing::Arch(arch) => Some(arch),
+            _ => None,
+        });
+        archs.unique().collect()
+    }
+
+    /// The GPU or arch that the passage complains about, if it names exactly one. An arch that the
+    /// code was built for is not it: in "no code for arch 520, compiled for 520", the GPU is newer.
+    fn subject(&self) -> Option<Arch> {
+        let built = self.archs(&[Role::Built]);
+        let mut named = self.archs(&[Role::Named]);
+        named.retain(|arch| !built.contains(arch));
+        let products = self.mentions.iter().filter_map(|mention| match mention.thing {
+            Thing::Product(gpu)
+                if matches!(mention.role, Role::Named | Role::Present | Role::Missing) =>
+            {
+                Some(gpu)
+            }
+            _ => None,
+        });
+        let candidates =
+            [self.archs(&[Role::Present]), self.archs(&[Role::Missing]), named, products.collect()];
+        let likeliest = candidates.into_iter().find(|archs| !archs.is_empty())?;
+        likeliest.iter().map(|arch| arch.plain()).all_equal().then_some(likeliest[0])
+    }
+}
+
+impl Explainer<'_> {
+    /// Explains those of `passages` that the tables can explain.
+    pub(super) fn refusals(&self, passages: &[Passage]) -> Vec<Explained> {
+        let mut explained: Vec<Explained> = Vec::new();
+        let mut explained_until = 0;
+        for Passage { lines, text, reading } in passages {
+            // A later line of an error may look like an error of its own.
+            if *lines.start() <= explained_until {
+                continue;
+            }
+            let Some(explanation) = self.refusal(reading) else { continue };
+            explained_until = *lines.end();
+            if explained.iter().all(|earlier| earlier.explanation.cause != explanation.cause) {
+                explained.push(Explained {
+                    line: *lines.start(),
+                    message: text.clone(),
+                    explanation,
+                });
+            }
+        }
+        explained
+    }
+
+    /// Explains one passage. The GPU is the one that the passage names, or else each of the user's.
+    fn refusal(&self, reading: &Reading) -> Option<Explanation> {
+        let subject = reading.subject();
+        let archs = subject.map_or(self.machine.gpus.clone(), |arch| vec![arch]);
+        let Some(floor) = reading.archs(&[Role::Floor]).into_iter().min() else {
+            return archs.iter().find_map(|arch| self.conflict(reading, *arch, None));
+        };
+        if archs.is_empty() && reading.is_failure {
+            let fix = format!("if your GPU is one already, compile for {floor} and newer only");
+            return Some(self.library_needs_gpu(floor).fix(fix));
+        }
+        archs.iter().find_map(|arch| self.conflict(reading, *arch, Some(floor)))
+    }
+
+    /// Finds what keeps the program from running on the GPU of `arch`. `floor` is the oldest arch that
+    /// the passage asks for.
+    fn conflict(&self, reading: &Reading, arch: Arch, floor: Option<Arch>) -> Option<Explanation> {
+        let gpu = arch.plain();
+        let named_toolkit = self.toolkit_in(reading, arch);
+        let machine = Machine { gpus: vec![gpu], ..self.machine.clone() };
+        let on_gpu = Explainer { machine: &machine, ..*self };
+        let lacks_arch = |cuda: &CudaVersion| {
+            self.toolkits_with(arch).is_some() && !self.table.toolkit_has(*cuda, arch)
+        };
+
+        if let Some(cuda) = named_toolkit.filter(lacks_arch).filter(|_| reading.is_failure) {
+            return Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda));
+        }
+        if let Some(floor) = floor {
+            return (gpu < floor.plain()).then(|| on_gpu.library_needs_gpu(floor));
+        }
+        let built = reading.archs(&[Role::Built]);
+        if !built.is_empty() {
+            return self.built_for_others(&built, gpu).filter(|_| reading.is_failure);
+        }
+
+        // What is left rests on the passage alone, so it must name the arch itself.
+        reading.subject()?;
+        let is_missing = reading.says_not_built || reading.archs(&[Role::Missing]).contains(&arch);
+        if is_missing && named_toolkit.is_none() {
+            return Some(self.library_lacks_gpu(arch));
+        }
+        let asks_for_toolkit = reading.mentions.iter().any(|mention| {
+            mention.role == Role::Floor
+                && matches!(mention.thing, Thing::Toolkit(_) | Thing::MajorToolkit(_))
+        });
+        let is_refused = reading.is_failure && (asks_for_toolkit || !reading.is_about_a_feature);
+        if !is_refused {
+            return None;
+        }
+        match named_toolkit.or(self.machine.cuda) {
+            Some(cuda) if lacks_arch(&cuda) => Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda)),
+            _ if reading.says_unknown => self.program_is_older_than(arch),
+            Some(_) => None,
+            None if self.table.arch(arch)?.min_cuda? > OLDEST_IN_USE => {
+                self.program_is_older_than(arch)
+            }
+            None => None,
+        }
+    }
+
+    /// The toolkit that the passage says is in use, if it names exactly one. For a bare major version
+    /// such as "CUDA 12", it is a release that has `arch`, if there is one.
+    fn toolkit_in(&self, reading: &Reading, arch: Arch) -> Option<CudaVersion> {
+        let in_use = reading
+            .mentions
+            .iter()
+            .filter(|mention| !matches!(mention.role, Role::Floor | Role::Missing));
+        let toolkits = in_use.filter_map(|mention| match mention.thing {
+            Thing::Toolkit(cuda) => Some(cuda),
+            Thing::MajorToolkit(major) => {
+                let all = self.table.cuda.iter().map(|toolkit| toolkit.version);
+                let releases = all.filter(|cuda| cuda.major == major);
+                releases.min_by_key(|cuda| !self.table.toolkit_has(*cuda, arch))
+            }
+            Thing::Arch(_) | Thing::Product(_) => None,
+        });
+        toolkits.unique().exactly_one().ok()
+    }
+
+    /// Explains that a program cannot use the GPU of `arch`, because its toolkit `cuda` lacks `arch`.
+    fn toolkit_lacks_gpu_of(&self, arch: Arch, cuda: CudaVersion) -> Explanation {
+        let mut request = about_arch(arch);
+        request.machine.cuda = Some(cuda);
+        let cause = self.why_not(&request).unwrap_or(format!("CUDA {cuda} lacks {arch}"));
+        let all = Explanation::new(cause, &request)
+            .fix(format!("install or make a build for {}", self.with_toolkits(arch)));
+        let nearest = self
+            .table
+            .arch(arch)
+            .and_then(|info| info.max_cuda.filter(|last| *last < cuda).or(info.min_cuda));
+        nearest.into_iter().fold(all, |all, nearest| self.add_toolkit_setting(all, nearest))
+    }
+
+    /// Explains that the code was built only for the archs `built`, and not for `gpu`. Returns `None`
+    /// if that cannot be the cause, because one of them suits the GPU and they are not all older.
+    fn built_for_others(&self, built: &[Arch], gpu: Arch) -> Option<Explanation> {
+        let all_are_older = built.iter().all(|arch| arch.plain() < gpu);
+        let one_loads = built.iter().any(|arch| self.table.cubin_runs_on(*arch, gpu));
+        if one_loads && !all_are_older {
+            return None;
+        }
+        let mut cubins = CodeList::new();
+        if !built.iter().all(|arch| cubins.insert(Code::cubin(*arch))) {
+            return None;
+        }
+        let request = Request {
+            question: Question::Binary(Box::new(cubins)),
+            machine: Machine { gpus: vec![gpu], ..Machine::default() },
+            ..Request::default()
+        };
+        let capability = gpu.spelled(Spelling::Capability);
+        let cause = format!("the code is only for {}, and the GPU is {capability}", list(built));
+        if built.iter().all(|arch| arch.plain() > gpu) {
+            let fix = format!(
+                "build it for {}, if its source supports that GPU",
+                self.with_toolkits(gpu)
+            );
+            let newer = built.iter().min()?.spelled(Spelling::Capability);
+            return Some(
+                Explanation::new(cause, &request)
+                    .fix(fix)
+                    .fix(format!("use a GPU of compute capability {newer}")),
+            );
+        }
+        let fix = format!("build it for {}: {}", self.with_toolkits(gpu), self.flags_for(gpu));
+        let install = format!("install a release that was built for {gpu}");
+        Some(Explanation::new(cause, &request).fix(fix).fix(install))
+    }
+
+    /// Explains that a program refuses `arch` by the toolkit that the arch needs. Returns `None` if
+    /// the tables do not know that toolkit.
+    fn program_is_older_than(&self, arch: Arch) -> Option<Explanation> {
+        let first = self.table.arch(arch)?.min_cuda?;
+        let mut request = about_arch(arch);
+        let older =
+            self.table.cuda.iter().map(|toolkit| toolkit.version).rfind(|cuda| *cuda < first);
+        request.machine.cuda = older;
+        let cause = format!(
+            "the program refuses {arch}, which needs CUDA {first}; no build or release that is older has it"
+        );
+        let fix = format!("install or make a newer build, for {}", self.with_toolkits(arch));
+        Some(Explanation::new(cause, &request).fix(fix))
+    }
+}
