@@ -1,13 +1,13 @@
 //! Each message that `mistakes` draws from the real tools is explained, or listed with why it is not.
 //! Each fix that names an arch or a version is then applied, and the message must be gone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::mistakes::Mistakes;
-use super::retry::{Change, Message};
+use super::retry::{Attempt, Change, Message};
 use super::*;
 
 /// Why `explain` leaves some messages alone, and a part of each.
@@ -120,7 +120,7 @@ fn harvest(step: usize) {
             let of_kind = ours.flat_map(|message| check(message, &mistakes.scratch, &mut tally));
             faults.extend(of_kind.take(2));
         }
-        let Tally { applied, lacking_tool } = tally;
+        let Tally { applied, lacking_tool, .. } = tally;
         println!(
             "{tool}: {distinct} messages of {all} kinds, of which {} are explained; \
              {applied} fixes were applied, and {lacking_tool} need a tool that is not installed",
@@ -135,6 +135,8 @@ fn harvest(step: usize) {
 struct Tally {
     applied: usize,
     lacking_tool: usize,
+    /// What each run printed. Many fixes lead to the same run, which is then made only once.
+    printed: HashMap<Attempt, Vec<Message>>,
 }
 
 /// Explains `message`, and applies each of its fixes that names an arch or a version. Returns what
@@ -155,7 +157,9 @@ fn check(message: &Message, scratch: &Scratch, tally: &mut Tally) -> Vec<String>
             continue;
         };
         tally.applied += 1;
-        if changed.messages(scratch).iter().any(|again| change.leaves(text, &again.text)) {
+        let printed =
+            tally.printed.entry(changed.clone()).or_insert_with(|| changed.messages(scratch));
+        if printed.iter().any(|again| change.leaves(text, &again.text)) {
             faults.push(format!("still there: {text}\n  fix: {fix}\n  ran: {}", changed.command()));
         }
     }

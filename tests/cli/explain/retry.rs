@@ -55,7 +55,7 @@ impl Message {
 }
 
 /// One run of a tool, with everything that is needed to repeat it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Attempt {
     program: PathBuf,
     arguments: String,
@@ -168,7 +168,13 @@ impl Attempt {
                 .map(|rest| format!("CMake Error{rest}"))
                 .collect()
         } else {
-            (run.stdout + &run.stderr).lines().map(String::from).collect()
+            // The types of a call that fits no overload are part of its error.
+            let log = run.stdout + &run.stderr;
+            regex!(r"\n +(argument types)")
+                .replace_all(&log, " $1")
+                .lines()
+                .map(String::from)
+                .collect()
         };
         let attempt = Rc::new(self.clone());
         texts.into_iter().map(|text| Message { text, attempt: Some(attempt.clone()) }).collect()

@@ -27,7 +27,7 @@ fn the_log_and_the_flags_settle_the_cause() {
         (format!("{wait}-mcpu=sm_103a, LLVM version 22.1.2"), "", "by the tables"),
         (cannot_select("read.ptx.sreg.tid.x"), "", "every arch has llvm.nvvm.read.ptx.sreg.tid.x"),
         (format!("{shfl}Running pass 'X86 DAG->DAG'"), "", "only the NVPTX target has"),
-        (format!("{shfl}llc -mcpu sm_60"), "--llvm 21", "the PTX version is too low"),
+        (format!("{shfl}llc -mcpu sm_60"), "--llvm 21", "the log does not tell for sure: the PTX"),
         (cannot_select("newer.one"), "", "what llvm.nvvm.newer.one needs is unknown"),
     ] {
         let cause = cause(log, flags);
