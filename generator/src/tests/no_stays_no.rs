@@ -111,11 +111,11 @@ fn file(codes: &[Code], cuda: CudaVersion, is_zstd: bool) -> CodeFile {
         FatBinaryEntry::Image(Image { code: *code, toolkit, ptx, is_zstd })
     };
     let binary = FatBinary { entries: codes.iter().map(entry).collect(), ..FatBinary::default() };
-    CodeFile::new("f", vec![binary]).unwrap()
+    CodeFile::new("f", vec![binary], None).unwrap()
 }
 
 fn loads(files: Vec<CodeFile>, machine: &Machine) -> bool {
-    check_files(&TABLE, vec![Found { files, ..Found::default() }], machine).is_ok()
+    check_files(&TABLE, vec![Found { files, ..Found::default() }], machine, None).is_ok()
 }
 
 proptest! {
