@@ -1210,13 +1210,25 @@ impl Table {
         true
     }
 
-    /// Returns whether PTX that was compiled for `arch` runs on `gpu`. The GPU may be newer than
-    /// any in the table.
+    /// Returns whether PTX that was compiled for `arch` runs on `gpu`, given a driver that is new
+    /// enough for that PTX. The GPU may be newer than any in the table.
+    ///
+    /// A GPU that NVIDIA renamed runs the PTX of both its names: `sm_101a` runs on GPU 11.0, and
+    /// `sm_110a` runs on GPU 10.1.
     pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         match self.arch(arch) {
             Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
-            Some(_) => self.reaches(arch, gpu),
+            Some(_) => self.reaches(arch, gpu) || self.is_for_new_name(arch, gpu),
             None => false,
+        }
+    }
+
+    /// Returns whether `arch` is for `gpu` under the name that NVIDIA gave that GPU later, as
+    /// `sm_110a` is for GPU 10.1.
+    const fn is_for_new_name(&self, arch: Arch, gpu: Arch) -> bool {
+        match self.arch(gpu.plain()) {
+            Some(ArchInfo { renamed_to: Some(new), .. }) => new.number == arch.number,
+            _ => false,
         }
     }
 
@@ -1225,9 +1237,15 @@ impl Table {
     /// By NVIDIA's published rule, the GPU must have the same major version and the same or a
     /// higher minor version: an `sm_80` cubin runs on `sm_86`, but not on `sm_90`. An `a` or `f`
     /// suffix restricts this further. A Tegra GPU runs only its own cubins, and they run on no
-    /// other GPU.
+    /// other GPU. A GPU that NVIDIA renamed also runs the cubins of its new name.
     pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
-        if self.arch(arch).is_none() || arch.major() != gpu.major() {
+        if self.arch(arch).is_none() {
+            return false;
+        }
+        if self.is_for_new_name(arch, gpu) {
+            return true;
+        }
+        if arch.major() != gpu.major() {
             return false;
         }
         if self.is_tegra(arch) || self.is_tegra(gpu.plain()) {
@@ -1896,9 +1914,10 @@ impl Table {
         &'q self,
         query: &'q Query<'_>,
     ) -> impl Iterator<Item = Target> + 'q {
-        let is_asked_for = |info: &ArchInfo| {
+        let gpu = query.gpu.map(|gpu| query.cuda.map_or(gpu, |cuda| self.name_in(cuda, gpu)));
+        let is_asked_for = move |info: &ArchInfo| {
             let is_named = query.enabled().any(|feature| feature == Feature::Arch(info.arch));
-            is_named || query.gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
+            is_named || gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
         };
         let archs = self.archs.iter().filter(move |info| !info.tegra || is_asked_for(info));
         archs.map(|info| self.resolve(info.arch, query))
@@ -2267,8 +2286,9 @@ impl Table {
         Some(why)
     }
 
+    /// Returns the reason why the driver in `query` does not support the GPU in `query` at all.
     fn check_driver_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        self.driver_dropped(query.driver?, query.gpu?)
+        self.driver_lacks_gpu(query.gpu?, query)
     }
 }
 
@@ -2319,7 +2339,10 @@ impl Table {
         })
     }
 
+    /// Returns the reason why the CUDA toolkit `cuda` cannot generate machine code for `gpu`, or
+    /// `None` if it can. The toolkit may know the GPU under a newer name.
     fn toolkit_lacks_gpu(&self, cuda: CudaVersion, gpu: Arch) -> Option<Why> {
+        let gpu = self.name_in(cuda, gpu);
         let subject = Subject::Gpu(gpu);
         if let Some(info) = self.arch(gpu) {
             return self.toolkit_lacks(cuda, info, subject);
@@ -2674,7 +2697,6 @@ impl Table {
             self.unlisted_llvm(query),
             self.unmeasured_llvm(query),
             self.unlisted_gpu(query),
-            self.driver_before_gpu(query),
         ];
         warnings.into_iter().flatten().map(Reason)
     }
@@ -2711,15 +2733,6 @@ impl Table {
     fn unlisted_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = query.gpu?;
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
-    }
-
-    /// Returns a warning if the driver in `query` is too old to support the GPU in `query`. When an
-    /// architecture is being chosen, this is not an error, because no choice of architecture can
-    /// fix it.
-    fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        let gpu = self.arch(query.gpu?)?;
-        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
-        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
     }
 
     /// Returns a warning if the driver in `query` is too old for the PTX version that nvcc emits in
@@ -3551,7 +3564,8 @@ impl Table {
             _ => false,
         };
         let fitting = || {
-            let archs = self.plain_archs_for(gpu).filter(is_built);
+            let in_toolkit = query.cuda.map_or(gpu, |cuda| self.name_in(cuda, gpu));
+            let archs = self.plain_archs_for(in_toolkit).filter(is_built);
             let codes = archs.flat_map(|arch| [Code::cubin(arch), Code::ptx(arch)]);
             codes.filter(|code| self.code_runs_on(*code, gpu, query))
         };
@@ -3626,13 +3640,27 @@ impl Table {
         dropped.or(self.driver_before_gpu(&query.gpu(gpu)))
     }
 
+    /// Returns an error if the driver in `query` is older than the first one that supports the GPU
+    /// in `query`.
+    fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let gpu = self.arch(query.gpu?)?;
+        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
+        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
+    }
+
+    /// Returns whether `code` is known to fit `gpu`, if the CUDA toolkit in `query` built it and
+    /// the driver in `query` loads it. Whether that driver is new enough is a separate check.
     fn code_runs_on(&self, code: Code, gpu: Arch, query: &Query<'_>) -> bool {
         if let Some(Doubt::TegraBefore(first)) = self.doubt(code, gpu) {
             let driver = query.driver.map(|have| self.branch(have).map(|branch| branch.cuda));
             return query.cuda >= Some(first) && driver.is_none_or(|cuda| cuda >= Some(first));
         }
+        // A new driver knows a renamed GPU only under its new name, and it is not known to load the
+        // cubins of the old name.
+        let branch = query.driver.and_then(|have| self.branch(have));
+        let in_driver = branch.map_or(gpu, |branch| self.name_in(branch.cuda, gpu));
         match code.kind {
-            CodeKind::Cubin => self.cubin_runs_on(code.arch, gpu),
+            CodeKind::Cubin => self.cubin_runs_on(code.arch, in_driver),
             CodeKind::Ptx => self.runs_on(code.arch, gpu),
         }
     }
@@ -3642,8 +3670,9 @@ impl Table {
             return None;
         }
         let built_for = self.arch(code.arch)?;
-        if built_for.renamed_to.map(Arch::plain) == Some(gpu) {
-            return Some(Doubt::Renamed);
+        let new_name = built_for.renamed_to.map(Arch::plain);
+        if let Some(new) = new_name.filter(|new| gpu == *new || gpu == code.arch.plain()) {
+            return Some(Doubt::Renamed(new));
         }
         let first = self.tegra_shares_from?;
         let device = self.arch(gpu)?;
@@ -3903,8 +3932,9 @@ enum Doubt {
     /// version or later; reports about earlier versions conflict.
     TegraBefore(CudaVersion),
     /// The cubin was built for this same GPU under its old name, such as `sm_101` for `sm_110`.
-    /// Whether it still loads has not been tested.
-    Renamed,
+    /// Whether a driver that uses the new name, which this variant holds, still loads it has not
+    /// been tested.
+    Renamed(Arch),
 }
 
 /// The architecture, GPU or PTX version that an error message is about, such as `sm_90` in "sm_90
@@ -4381,8 +4411,8 @@ fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
             write!(f, "loads on this Tegra GPU with CUDA {cuda} or newer, ")?;
             write!(f, "and for an older or unknown toolkit reports differ")
         }
-        (Some(Doubt::Renamed), _) => {
-            write!(f, "is from before {} was renamed to {gpu}, ", arch.plain())?;
+        (Some(Doubt::Renamed(new)), _) => {
+            write!(f, "is from before {} was renamed to {new}, ", arch.plain())?;
             write!(f, "and whether it still loads is not measured")
         }
         (None, Suffix::A) => write!(f, "is only for GPU {code_gpu}"),

@@ -41,6 +41,31 @@ fn a_build_script_chooses_flags_with_it() {
 }
 
 #[test]
+fn the_manuals_build_script_reads_the_real_target_cpu() {
+    let script = read(fixture("target-cpu-crate/build.rs"));
+    assert!(read(repo("docs/crate.md")).contains(&script));
+
+    // The script is built as a program, because the host's rustc cannot be given these flags.
+    let scratch = Scratch::new();
+    scratch.write("src/main.rs", script);
+    scratch.copy(&repo("generated"), "vendored");
+    let manifest = "[package]\nname = 'kernel'\nedition = '2024'\n[workspace]
+        [dependencies]\nnvptx-features = { path = 'vendored' }";
+    scratch.write("Cargo.toml", manifest);
+    Run::of(&mut cargo(&scratch, "build --quiet")).code(0);
+    let run = |flags: &str| {
+        let mut script = scratch.command(scratch.path("target/debug/kernel"));
+        Run::of(script.env("CARGO_ENCODED_RUSTFLAGS", flags.replace(' ', "\x1f")))
+    };
+    run("-Ctarget-cpu=sm_75").code(0).prints("-Ctarget-cpu=sm_75 -Ctarget-feature=+ptx70");
+    let fp8 = "rustc-cfg=ptx_has=\"cvt.e4m3x2\"";
+    run("-C target-cpu=sm_89 -Ctarget-feature=+ptx81").code(0).prints(fp8);
+    assert!(!run("-Ctarget-cpu=sm_89").code(0).stdout.contains(fp8));
+    run("-Ctarget-cpu=sm_61").code(1).says("baseline");
+    run("").code(1).says("set -Ctarget-cpu");
+}
+
+#[test]
 #[ignore = "builds the crate several times"]
 fn the_one_file_is_a_module_of_another_crate() {
     for (edition, head) in [

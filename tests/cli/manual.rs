@@ -33,7 +33,7 @@ fn each_example_that_needs_no_checkout_or_tool_prints_what_it_shows() {
             checked += 1;
         }
     }
-    assert_eq!(checked, 5);
+    assert_eq!(checked, 9);
 }
 
 #[test]

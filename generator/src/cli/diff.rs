@@ -84,7 +84,7 @@ impl Diff {
     }
 
     fn for_rust(&self, rust: &Path, project: &Project) -> Result<String> {
-        let sides = [checkout(&self.old)?, checkout(&self.new)?];
+        let sides = [checkout(&self.old, "--rust")?, checkout(&self.new, "--rust")?];
         let specs = self.specs.read(rust, self.timeout.duration())?;
         if specs.is_empty() {
             let note = Diagnostic::note("the default features of targets were not compared");
@@ -117,8 +117,8 @@ impl Diff {
     }
 
     fn of_target(&self, name: &str) -> Result<String> {
-        let old = checkout(&self.old)?;
-        let new = checkout(&self.new)?;
+        let old = checkout(&self.old, "--target")?;
+        let new = checkout(&self.new, "--target")?;
         let [old_title, new_title] = [title(&old)?, title(&new)?];
         if name.trim().eq_ignore_ascii_case("all") {
             let all = all_changes(&old, &new)?;
@@ -166,12 +166,12 @@ fn all_changes(old: &Checkout, new: &Checkout) -> Result<AllTargetChanges> {
     })
 }
 
-fn checkout(source: &Source) -> Result<Checkout> {
+/// Opens `source` as a checkout of LLVM. `flag` is the flag that requires one, for the error.
+fn checkout(source: &Source, flag: &str) -> Result<Checkout> {
     let Source::Path(folder) = source else {
         let help = "a pinned tag has only NVPTX; write a folder called 21 as `./21`";
-        return Err(
-            Diagnostic::error("`--target` and `--rust` need two checkouts, not a tag").help(help)
-        );
+        let message = format!("`{flag}` needs two checkouts of LLVM, not a tag");
+        return Err(Diagnostic::error(message).help(help));
     };
     Checkout::open(folder)
 }

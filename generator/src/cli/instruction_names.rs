@@ -16,7 +16,7 @@ use crate::support::input::with_plain_spaces;
 const COMMON_WORDS: &[(&str, &[&str])] = &[
     ("fp4", &["e2m1"]),
     ("fp6", &["e2m3", "e3m2"]),
-    ("fp8", &["e4m3", "e5m2"]),
+    ("fp8", &[".e4m3", ".e5m2"]),
     ("fp16", &[".f16"]),
     ("half", &[".f16"]),
     ("bfloat16", &["bf16"]),

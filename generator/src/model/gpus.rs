@@ -189,6 +189,12 @@ impl Products {
 }
 
 impl Product {
+    /// Whether `typed` is this product's whole name, apart from words that do not identify the
+    /// chip. `RTX 4090` is the whole name of the GeForce RTX 4090, and `4090` is not.
+    pub fn is_named_in_full(&self, typed: &str) -> bool {
+        words(typed).concat() == words(&self.name).concat()
+    }
+
     /// Returns the accepted spellings of the product's name, in lower case and without spaces. They
     /// include the forms that omit the series or generation: "RTX 6000 Ada" gives `rtx6000ada`,
     /// `rtx6000`, `6000ada` and `6000`.

@@ -136,6 +136,39 @@ proptest! {
     }
 
     #[test]
+    fn the_minimum_driver_that_is_printed_gives_a_yes(
+        (mut request, gpus) in (request(), proptest::collection::btree_set(gpu(), 0..4)),
+    ) {
+        request.machine.driver = None;
+        request.machine.gpus = gpus.into_iter().collect();
+        let report = ask(&TABLE, &request);
+        let mut minimums: Vec<DriverVersion> =
+            report.targets.iter().filter_map(|target| target.min_driver).collect();
+        // The rows of a menu are alternatives. Otherwise, the code needs the highest minimum.
+        if !report.is_menu {
+            minimums.sort_by_key(|driver| (driver.branch, driver.minor, driver.patch));
+            minimums.reverse();
+            minimums.truncate(1);
+        }
+        for minimum in minimums.into_iter().filter(|_| report.is_ok()) {
+            request.machine.driver = Some(minimum.into());
+            prop_assert!(ask(&TABLE, &request).is_ok(), "{request:?}");
+        }
+    }
+
+    #[test]
+    fn the_list_to_ship_loads_on_every_gpu(
+        (mut request, gpus) in (request(), proptest::collection::btree_set(gpu(), 2..4)),
+    ) {
+        request.machine.gpus = gpus.into_iter().collect();
+        if let Some(to_ship) = ask(&TABLE, &request).to_ship {
+            let question = Question::Binary(Box::new(to_ship));
+            let check = Request { question, machine: request.machine, ..Request::default() };
+            prop_assert!(ask(&TABLE, &check).is_ok(), "{check:?}");
+        }
+    }
+
+    #[test]
     fn one_more_file_never_turns_a_no_into_a_yes(
         (first, second, cuda) in (codes(), codes(), toolkit()),
         (gpu, driver) in (gpu(), option::of(driver())),

@@ -127,7 +127,7 @@ fn a_removed_name_has_its_arm_and_defaults_need_specs() {
     assert_eq!(report["names_removed"][0]["arm"], "\"lanes\" if major >= 31 => None,");
     assert!(report["not_compared"][0].as_str().unwrap().starts_with("The default features"));
     scratch.run("diff llvm next --spec s.json").code(2).says("--rust");
-    scratch.run("diff 21 next --rust rust").code(2).says("two checkouts");
+    scratch.run("diff 21 next --rust rust").code(2).says("error: `--rust` needs two checkouts");
 }
 
 #[test]

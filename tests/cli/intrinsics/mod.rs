@@ -71,7 +71,7 @@ fn a_name_is_taken_as_ir_and_logs_spell_it() {
     }
     let load = "wmma.m16n16k16.load.a.row.f16";
     query(&format!("{load}.p0"), "--arch sm_70").code(0).no_warning();
-    query(&format!("{load}.p3"), "--arch sm_70").code(0).says("other pointers");
+    query(&format!("{load}.p3"), "--arch sm_70").code(1).prints("other pointers");
     query("fabs.f16", "--arch sm_50").code(1);
     no("fabs.v4f32", "--arch sm_90", "not-measured", "those types were not tried");
     query("shfl.sync.bfly.i64", "").code(2).says("the nearest: llvm.nvvm.shfl.sync.bfly.i32");

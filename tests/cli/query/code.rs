@@ -57,7 +57,7 @@ fn with_no_gpu_it_lists_those_that_are_covered() {
     let covered = |arguments: &str| column(&yes(arguments)["covers"], "gpu").join(" ");
     assert_eq!(covered("--code 80-real;100f-real"), "sm_80 sm_86 sm_88 sm_89 sm_100 sm_103 sm_107");
     assert_eq!(covered("--code 89 --driver 550"), "sm_89 sm_90");
-    ask("--code 120-virtual").code(0).prints("newer  sm_120 PTX");
+    ask("--code 120-virtual").code(0).prints("\nnewer ");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `--gpu` with a product's name. The capabilities are those that nvidia-smi prints.
 
+use itertools::Itertools;
+
 use super::*;
 
 #[test]
@@ -28,9 +30,15 @@ fn a_name_is_taken_as_people_and_nvidia_smi_write_it() {
         ("NVIDIA~A100-SXM4-40GB~MIG~1g.5gb", "A100 (8.0)", "sm_80"),
         ("NVIDIA~H100~80GB~HBM3~MIG~1c.3g.40gb+me", "H100 (9.0)", "sm_90"),
     ] {
-        let answer = query(&format!("--gpu {typed}")).code(0).says(taken_for).json();
-        assert_eq!(answer, yes(&format!("--gpu {arch}")), "{typed}");
+        let run = query(&format!("--gpu {typed}")).code(0);
+        assert!(run.stderr.is_empty() || run.stderr.contains(taken_for), "{}", run.stderr);
+        assert_eq!(run.json(), yes(&format!("--gpu {arch}")), "{typed}");
     }
+}
+
+#[test]
+fn a_shortened_name_gets_a_note_of_what_it_is_taken_for() {
+    query("--gpu 4090").code(0).says("is taken for the GeForce RTX 4090 (8.9)");
 }
 
 #[test]
@@ -87,11 +95,15 @@ fn every_name_that_nvidia_lists_gives_its_gpu() {
         let gpu = by_chip.unwrap_or(&row[1]).to_owned();
         expected.push((name, gpu));
     }
-    let names: Vec<&str> = expected.iter().map(|(name, _)| name.as_str()).collect();
-    let run = query(&format!("--code 5.0+PTX --gpu {}", names.join(",").replace(' ', "~"))).code(1);
-    for (name, gpu) in &expected {
-        let note = run.stderr.lines().find(|line| line.contains(&format!("{name:?}"))).unwrap();
-        assert!(note.ends_with(&format!("({gpu})")), "{note}");
+    assert_names_give_their_gpus(expected);
+}
+
+/// Checks pairs of a product's name and its compute capability, with one query for each capability.
+fn assert_names_give_their_gpus(rows: Vec<(String, String)>) {
+    for (gpu, names) in rows.into_iter().map(|(name, gpu)| (gpu, name)).into_group_map() {
+        let answer = query(&format!("--code 5.0+PTX --gpu {}", names.join(",").replace(' ', "~")));
+        let expected = format!("sm_{}", gpu.replace('.', ""));
+        assert_eq!(column(&answer.json()["gpus"], "gpu"), [expected], "{names:?}");
     }
 }
 
@@ -112,13 +124,8 @@ fn every_name_of_the_table_finds_itself() {
         rows.extend(names.map(|name| (name.as_str().unwrap(), gpu.as_str())));
     }
     let is_once = |name: &str| rows.iter().filter(|row| row.0 == name).count() == 1;
-    let once: Vec<_> = rows.iter().filter(|row| is_once(row.0)).collect();
-    let names: Vec<&str> = once.iter().map(|row| row.0).collect();
-    let run = query(&format!("--code 5.0+PTX --gpu {}", names.join(",").replace(' ', "~"))).code(1);
-    for (name, gpu) in once {
-        let note = run.stderr.lines().find(|line| line.contains(&format!("{name:?}"))).unwrap();
-        assert!(note.ends_with(&format!("({gpu})")), "{note}");
-    }
+    let once = rows.iter().filter(|row| is_once(row.0));
+    assert_names_give_their_gpus(once.map(|row| (row.0.to_owned(), row.1.to_owned())).collect());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `query`. The cases are mistakes that were reported against other tools, or against this one.
 
 mod archs;
+mod cccl;
 mod code;
 mod drivers;
 mod flags;
@@ -9,6 +10,7 @@ mod gpu_names;
 mod native;
 mod pasted;
 mod reports;
+mod verdicts;
 
 use serde_json::{Value, json};
 

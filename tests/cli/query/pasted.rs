@@ -39,6 +39,20 @@ fn a_paste_that_names_no_loadable_arch_says_why() {
 }
 
 #[test]
+fn a_listing_of_cuobjdump_gives_no_yes_that_it_cannot_show() {
+    let listing = |files: &[&str]| {
+        let lines: Vec<String> = files.iter().map(|file| format!("ELF~file~1:~x.{file}")).collect();
+        format!("--code {}", lines.join("~"))
+    };
+    let uneven = listing(&["sm_80.cubin", "sm_90.cubin", "sm_80.cubin"]);
+    yes(&format!("{uneven} --gpu 8.0"));
+    no(&format!("{uneven} --gpu 9.0"), "listing", "only some of the file's fat binaries");
+    let maybe_family = listing(&["sm_100.ptx"]);
+    yes(&format!("{maybe_family} --gpu 10.3"));
+    no(&format!("{maybe_family} --gpu 12.0"), "listing", "from sm_100f PTX");
+}
+
+#[test]
 fn cuda_takes_a_wheels_version_and_tells_a_ptx_version() {
     assert_eq!(yes("--arch sm_90 --cuda 2.11.0+cu128")["targets"][0]["max_ptx"], "8.7");
     ask("--cuda 7.8").code(2).says("7.8 is a PTX version").says("CUDA 11.8");

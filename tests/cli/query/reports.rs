@@ -126,19 +126,21 @@ fn a_mended_list_keeps_its_ptx() {
 }
 
 #[test]
-fn what_another_tool_or_board_makes_of_it_gets_a_warning() {
-    for (flags, words) in [
-        ("--code=-DCMAKE_CUDA_ARCHITECTURES=8.6", "CMake refuses \"8.6\"; it spells that `86`"),
-        ("--code=TORCH_CUDA_ARCH_LIST=86", "PyTorch refuses \"86\"; it spells that `8.6`"),
-        ("--code TORCH_CUDA_ARCH_LIST=Blackwell --cuda 12.8", "10.0;12.0+PTX in older ones"),
-        ("--gpu Jetson~Nano --cuda 12.6", "the last CUDA for the Jetson Nano is 10.2"),
+fn what_the_lists_own_tool_or_the_board_refuses_is_a_no() {
+    for (list, words) in [
+        ("-DCMAKE_CUDA_ARCHITECTURES=8.6", "it spells that `86`"),
+        ("-DCMAKE_CUDA_ARCHITECTURES=80,86", "CMake refuses a comma"),
+        ("-DCMAKE_CUDA_ARCHITECTURES=Ampere", "it takes numbers"),
+        ("TORCH_CUDA_ARCH_LIST=86", "it spells that `8.6`"),
     ] {
-        assert_eq!(
-            yes(flags)["warnings"][0]["message"].as_str().map(|message| message.contains(words)),
-            Some(true),
-            "{flags}"
-        );
+        no(&format!("--code={list}"), "spelling", words);
     }
+    for flags in ["Jetson~Nano --cuda 12.6", "5.3 --cuda 12.6 --code 53", "5.3 --needs alloca"] {
+        no(&format!("--gpu {flags}"), "wrong-host", "the last CUDA for the Jetson Nano is 10.2");
+    }
+    yes("--gpu Jetson~Nano --cuda 10.2");
+    yes("--gpu Maxwell --cuda 12.6");
+    ask("--code TORCH_CUDA_ARCH_LIST=Blackwell --cuda 12.8").code(0).says("12.0+PTX in older");
     for flags in ["--code=CUDAARCHS=86-real;90a", "--code=TORCH_CUDA_ARCH_LIST=8.6;9.0a+PTX"] {
         assert_eq!(yes(flags)["warnings"], serde_json::json!([]));
     }

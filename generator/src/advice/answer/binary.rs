@@ -3,7 +3,7 @@
 
 use super::image::min_driver;
 use super::{Binary, Coverage, Covered, FlagGroup, FlagsFor, Kind, Remark, Report, Request, lists};
-use crate::runtime::{Arch, Code, CodeKind, CodeList, Query, Reason, Suffix, Table};
+use crate::runtime::{Arch, Code, CodeKind, CodeList, Query, Reason, ReasonKind, Suffix, Table};
 
 pub const PUBLISHED: &str =
     "What loads follows NVIDIA's published rules. It was not measured on a GPU.";
@@ -56,6 +56,11 @@ pub fn check(table: &Table, holds: &CodeList, request: &Request) -> Report {
         report.add_warnings(refusals);
     } else if gpus.is_empty() {
         report.add_problems(refusals);
+    }
+    let loads_nowhere = binary.covers.as_ref().is_some_and(|covers| covers.gpus.is_empty());
+    if loads_nowhere && report.is_ok() {
+        let message = "this driver loads the binary on no known GPU";
+        report.problems.push(Remark::new(ReasonKind::WrongGpu, message));
     }
     report.flags.extend(advice(table, &binary, query));
     report.binary = Some(binary);

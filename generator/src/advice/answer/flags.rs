@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::{FlagGroup, FlagsFor, Kind, Remark, Report, Request, ToolFlags, lists};
+use super::{FlagGroup, FlagsFor, Kind, Remark, Report, Request, ToolFlags, lists, shipping};
 use crate::model::ReleasedRustc;
 use crate::runtime::{Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table, Target, Tool};
 
@@ -15,6 +15,9 @@ const MOST_CHOICES: usize = 4;
 const OLDEST_VERSION: &str =
     "The PTX version shown is the oldest; newer instructions may need more (see --needs).";
 
+const ABOUT_THE_LIST: &str = "The list has the best code for each GPU, and PTX for the newest. \
+    The table is for rustc, llc and clang.";
+
 pub fn add(report: &mut Report, table: &Table, request: &Request) {
     let query = &request.limits();
     let mut chosen = report.targets.clone();
@@ -24,7 +27,8 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
     // Several architectures that the user asked for are built into one binary, so they share one
     // set of nvcc flags. If the report instead lists all architectures that would work (`is_menu`),
     // they are alternatives, and each gets separate flags.
-    let is_list = chosen.len() > 1 && !report.is_menu;
+    report.to_ship = shipping::list(table, request);
+    let is_list = report.to_ship.is_some() || (chosen.len() > 1 && !report.is_menu);
 
     if chosen.len() <= MOST_CHOICES {
         for target in &chosen {
@@ -37,8 +41,14 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
     }
     let shows_a_version = !report.flags.is_empty();
     if is_list {
-        let tools = of_nvcc(&chosen, query, table);
+        let tools = match &report.to_ship {
+            Some(list) => lists::flags(list, query, table),
+            None => of_nvcc(&chosen, query, table),
+        };
         report.flags.push(FlagGroup { code: FlagsFor::Targets, tools });
+    }
+    if report.to_ship.is_some() {
+        report.notes.push(Remark::new(Kind::OneForEach, ABOUT_THE_LIST));
     }
     if shows_a_version && !report.has_needs && query.chosen_ptx().is_none() {
         report.notes.push(Remark::new(Kind::OldestPtx, OLDEST_VERSION));

@@ -59,7 +59,7 @@ fn first_llvms(form: &Form, targets: &[Target], table: &Table) -> Vec<String> {
         // instructions was measured with.
         let first = llvms_for(intrinsic, target, table).first().copied();
         let first = first.unwrap_or(table.measured.llvm);
-        (Some(first) > target.min_llvm).then_some((first, target.arch))
+        if first > target.min_llvm? { Some((first, target.arch)) } else { None }
     });
     let by_llvm = later.into_group_map().into_iter().sorted();
     let name = &intrinsic.name;

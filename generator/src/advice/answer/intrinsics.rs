@@ -102,9 +102,14 @@ impl<'r> Calls<'r> {
         for (intrinsic, measured) in &self.intrinsics {
             let name = &intrinsic.name;
             match &measured.call {
-                Some(call) if measured.is_other_overload => {
-                    let message = format!("{name} was measured with other pointers: `{call}`");
-                    report.warnings.push(Remark::new(Kind::UnmeasuredModifier, message));
+                Some(call) if measured.is_other_overload && names_other_pointers(name, call) => {
+                    let message = format!(
+                        "{name} was measured only with other pointers, as `{call}`; to settle it, \
+                         run `nvptx-featgen needs FILE.ll` on code that calls it"
+                    );
+                    report.problems.push(Remark::new(Kind::NotMeasured, message));
+                    report.targets.clear();
+                    report.flags.clear();
                 }
                 Some(call) => sentences.push(format!(
                     "{name} was measured as `{call}`; other types or constants may need more."
@@ -257,6 +262,14 @@ impl<'r> Calls<'r> {
         }
         Remark::new(ReasonKind::LlvmLacks, format!("{message}; it works with LLVM {others}"))
     }
+}
+
+/// Whether the intrinsic's `name` has a pointer type, such as `.p3`, that the measured `call` lacks.
+fn names_other_pointers(name: &str, call: &str) -> bool {
+    let is_pointer = |part: &str| {
+        part.strip_prefix('p').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    name.split('.').any(is_pointer) && !call.contains(&format!("@{name}("))
 }
 
 /// The problem to report when the LLVM with the major version `llvm` has no measurement of

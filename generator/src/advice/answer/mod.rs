@@ -4,6 +4,7 @@
 
 mod archs;
 mod binary;
+mod devices;
 pub mod diagnosis;
 #[cfg(feature = "inspect")]
 mod files;
@@ -18,6 +19,8 @@ mod old_driver;
 mod report;
 mod request;
 mod search;
+mod shipping;
+mod summary;
 
 #[cfg(feature = "inspect")]
 pub use self::files::*;
@@ -48,6 +51,9 @@ pub fn ask(table: &Table, request: &Request) -> Report {
     if let Some(calls) = &calls {
         calls.add_remarks(&mut report);
     }
+    if report.is_ok() {
+        report.summary = Some(summary::of(&report, table, request));
+    }
     report.drop_repeats();
     old_driver::add_other_cures(&mut report, table, limited);
     report
@@ -57,7 +63,11 @@ pub fn ask(table: &Table, request: &Request) -> Report {
 /// `calls` holds the request's intrinsics, if it has any.
 fn decide(table: &Table, request: &Request, calls: Option<&Calls<'_>>) -> Report {
     let mut report = match &request.question {
-        Question::Binary(holds) => return binary::check(table, holds, request),
+        Question::Binary(holds) => {
+            let mut report = binary::check(table, holds, request);
+            devices::check(&mut report, table, request);
+            return report;
+        }
         Question::Search => search::run(table, request),
         Question::Each(list) => archs::check_each(table, list, request),
         Question::Mix(archs) => archs::check_mix(table, archs, request),
@@ -68,6 +78,8 @@ fn decide(table: &Table, request: &Request, calls: Option<&Calls<'_>>) -> Report
         }
     }
     archs::add_remarks(&mut report, table, request);
+    devices::check(&mut report, table, request);
+    devices::raise_minimums(&mut report, table, request);
     if report.is_ok() {
         flags::add(&mut report, table, request);
     }

@@ -8,12 +8,17 @@ use serde::Serialize;
 
 use super::Kind;
 use crate::runtime::{
-    Arch, Code, CodeList, CudaVersion, DriverVersion, Feature, PtxVersion, Reason, Target, Why,
+    Arch, Code, CodeList, CudaVersion, DriverVersion, Feature, PtxVersion, Reason, ReasonKind,
+    Target, Why,
 };
 
 #[derive(Default)]
 pub struct Report {
+    /// For a "yes" of `ask`, the one sentence that opens the answer, such as `compile for sm_89`.
+    pub summary: Option<String>,
     pub targets: Vec<Target>,
+    /// If the user named several GPUs and no arch, the cubins and PTX that a binary should hold.
+    pub to_ship: Option<CodeList>,
     /// Whether `targets` lists alternatives to choose from. That is the case when the user named no
     /// arch and no GPU, so that every arch that meets the constraints is shown.
     pub is_menu: bool,
@@ -143,7 +148,7 @@ pub struct FlagGroup {
 
 pub enum FlagsFor {
     Arch(Arch),
-    /// The flags build all of the report's targets into one fat binary.
+    /// The flags build one fat binary, with the report's list to ship or else with all its targets.
     Targets,
     /// The flags build a corrected version of the user's `--code` list. `has_dropped` says whether
     /// entries were removed from it, and `added` lists the new entries.
@@ -186,6 +191,14 @@ pub struct Remark {
 impl Remark {
     pub fn new(kind: impl Into<Kind>, message: impl Display) -> Remark {
         Remark { kind: kind.into(), message: message.to_string(), why: None }
+    }
+
+    /// Whether this problem says that we do not know the answer, rather than that the answer is no.
+    pub fn is_lack_of_knowledge(&self) -> bool {
+        self.is(Kind::NotMeasured)
+            || self.is(Kind::Listing)
+            || self.is(ReasonKind::Unknown)
+            || self.is(ReasonKind::NoSuchPtx)
     }
 
     pub fn is(&self, kind: impl Into<Kind>) -> bool {

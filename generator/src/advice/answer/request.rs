@@ -58,6 +58,17 @@ pub struct Machine {
     /// GH200.
     #[cfg_attr(not(feature = "inspect"), allow(dead_code))]
     pub on_arm: Vec<String>,
+    /// Those of the user's GPUs whose boards NVIDIA stopped supporting before it dropped their arch.
+    pub retired_boards: Vec<RetiredBoard>,
+}
+
+/// A board that gets no CUDA after `last_cuda`, although later toolkits still compile for its GPU.
+/// For example, the Jetson Nano ends with CUDA 10.2, and its sm_53 ends with 12.9.
+#[derive(Clone)]
+pub struct RetiredBoard {
+    pub name: String,
+    pub gpu: Arch,
+    pub last_cuda: CudaVersion,
 }
 
 /// Archs to compile for, each as PTX or as a cubin.

@@ -77,7 +77,7 @@ fn one_for_each(table: &Table, queries: &[Query<'_>]) -> Report {
         report.add_problems(target.problems());
     }
     if report.targets.len() > 1 {
-        let message = "No one arch serves all the GPUs, so build for each of these.";
+        let message = "No one arch serves all the GPUs, so the table has several.";
         report.notes.push(Remark::new(Kind::OneForEach, message));
     }
     report

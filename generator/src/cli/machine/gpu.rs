@@ -59,6 +59,12 @@ pub fn gpus(
     Ok(gpus.into_iter().sorted().dedup().collect())
 }
 
+/// The GPUs that the values of the `--gpu` flags give by compute capability, rather than by name.
+pub fn capabilities(values: &[String], table: &Table) -> Vec<Arch> {
+    let all = values.iter().flat_map(|value| items(value, table));
+    all.filter_map(|item| capability(item, table)).map(Arch::plain).collect()
+}
+
 /// Splits one value of `--gpu` into one string for each GPU. Commas, semicolons and newlines always
 /// separate GPUs. Spaces do so only between compute capabilities (`8.0 9.0`), because a product
 /// name such as `RTX 4090` contains spaces.
@@ -110,7 +116,9 @@ fn product(typed: &str, products: &Products, table: &Table) -> Result<Product> {
     let as_macro = as_macro.or(as_major(typed)).map(|arch| arch.spelled(Spelling::Capability));
     let error = match (&named[..], as_macro) {
         ([first, ..], None) if named.iter().all(|other| other.gpu == first.gpu) => {
-            terminal::report(&Diagnostic::note(format!("{typed:?} is taken for the {first}")));
+            if !first.is_named_in_full(typed) {
+                terminal::report(&Diagnostic::note(format!("{typed:?} is taken for the {first}")));
+            }
             return Ok((*first).clone());
         }
         ([_, ..], None) => format!("{typed:?} fits more than one GPU: {}", list(named)),

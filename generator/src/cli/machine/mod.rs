@@ -9,7 +9,7 @@ use clap::Args;
 
 pub use self::gpu::{gpus, must_exist};
 use self::toolkit::ToolkitName;
-use crate::advice::answer::{Kind, Machine, Remark};
+use crate::advice::answer::{Machine, Remark, RetiredBoard};
 use crate::cli::project::Project;
 use crate::model::gpus::Product;
 use crate::runtime::{Driver, Table};
@@ -63,15 +63,32 @@ impl Device {
             .filter(|product| product.is_on_arm)
             .map(|product| product.name.clone())
             .collect();
-        let mut machine = Machine { gpus, driver: self.driver, cuda, on_arm };
+        let retired_boards = self.retired_boards(&named, project, table)?;
+        let mut machine = Machine { gpus, driver: self.driver, cuda, on_arm, retired_boards };
         if self.native {
             native::complete(&mut machine, toolkit, warnings)?;
         }
-        for Product { name, last_cuda, .. } in &named {
-            let Some(last) = last_cuda.filter(|last| machine.cuda > Some(*last)) else { continue };
-            let message = format!("the last CUDA for the {name} is {last}");
-            warnings.push(Remark::new(Kind::WrongHost, message));
-        }
         Ok(machine)
+    }
+
+    /// The boards that get no new CUDA, among the products that were `named` and the GPUs that were
+    /// given by compute capability. A generation, such as `Pascal`, is not taken to mean its Jetson.
+    fn retired_boards(
+        &self,
+        named: &[Product],
+        project: &Project,
+        table: &Table,
+    ) -> Result<Vec<RetiredBoard>> {
+        let mut boards = named.to_vec();
+        for gpu in gpu::capabilities(&self.gpu, table) {
+            if table.arch(gpu).is_some_and(|info| info.tegra) {
+                let products = project.products()?.all.into_iter();
+                boards.extend(products.filter(|board| board.gpu == gpu && board.is_best_known));
+            }
+        }
+        let retired = |board: Product| {
+            Some(RetiredBoard { last_cuda: board.last_cuda?, name: board.name, gpu: board.gpu })
+        };
+        Ok(boards.into_iter().filter_map(retired).collect())
     }
 }

@@ -94,6 +94,9 @@ impl Query {
         };
         let mut report = answer::ask(table, &request);
         report.add_warnings(warnings);
+        if let Some(binary) = &report.binary {
+            report.add_problems(pasted::problems(table, &self.code.join(" "), binary));
+        }
         self.format.print(report, project)
     }
 

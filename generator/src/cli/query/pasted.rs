@@ -5,8 +5,8 @@
 use itertools::Itertools;
 use regex_lite::Regex;
 
-use crate::advice::answer::{Kind, Remark};
-use crate::runtime::{Arch, CodeList, CudaVersion, Spelling, Table};
+use crate::advice::answer::{Binary, Kind, Remark};
+use crate::runtime::{Arch, Code, CodeList, CudaVersion, Spelling, Suffix, Table};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::input::with_plain_spaces;
 
@@ -43,7 +43,6 @@ pub fn code_list(
     if list.contains("lto_") {
         warnings.push(Remark::new(Kind::Lto, "LTO code is left out, as no driver loads it"));
     }
-    warnings.extend(misspelt(text));
     warnings.extend(meanings_of_blackwell(&list));
     table.parse_code(&list, cuda).context("cannot read --code")
 }
@@ -55,8 +54,19 @@ pub fn asks_for_zstd(text: &str) -> bool {
     modes.captures_iter(text).last().is_some_and(|mode| ["size", "balance"].contains(&&mode[1]))
 }
 
-/// Returns a warning for each arch that is spelled wrongly for the variable that `text` assigns it
-/// to, such as `8.6` in `CMAKE_CUDA_ARCHITECTURES`, or `86` in `TORCH_CUDA_ARCH_LIST`.
+/// The problems that come from how the pasted `text` is written, rather than from the archs in it.
+/// `binary` is the answer for those archs.
+pub fn problems(table: &Table, text: &str, binary: &Binary) -> Vec<Remark> {
+    let text = &with_plain_spaces(text);
+    let mut problems = misspelt(text);
+    for &(gpu, code) in &binary.gpus {
+        problems.extend(code.and_then(|code| doubt_of_listing(table, text, code, gpu)));
+    }
+    problems
+}
+
+/// Returns a problem for each spelling that is refused by the tool whose variable `text` assigns,
+/// such as `8.6` in `CMAKE_CUDA_ARCHITECTURES`, or `86` in `TORCH_CUDA_ARCH_LIST`.
 fn misspelt(text: &str) -> Vec<Remark> {
     let tools = [
         (
@@ -67,25 +77,43 @@ fn misspelt(text: &str) -> Vec<Remark> {
         ),
         ("PyTorch", "TORCH_CUDA_ARCH_LIST", r"^\d+\.\d[af]?(\+PTX)?$", Spelling::Capability),
     ];
-    let mut warnings = Vec::new();
+    let mut messages = Vec::new();
     for (tool, variable, valid_form, spelling) in tools {
+        let Some(value) = value_of(variable, text) else { continue };
+        if value.trim_end_matches(',').contains(',') {
+            messages.push(format!("{tool} refuses a comma in its list; it separates with `;`"));
+        }
         let valid_form = pattern(valid_form);
-        for item in value_of(variable, text).unwrap_or_default().split([';', ',', ' ']) {
+        for item in value.split([';', ',', ' ']).filter(|item| !valid_form.is_match(item)) {
             let (name, plus) = item.split_once('+').unwrap_or((item, ""));
-            let Some(arch) = name.parse::<Arch>().ok().filter(|_| !valid_form.is_match(item))
-            else {
-                continue;
-            };
-            let ptx =
-                if spelling == Spelling::Capability && !plus.is_empty() { "+PTX" } else { "" };
-            let message = format!(
-                "{tool} refuses {item:?}; it spells that `{}{ptx}`",
-                arch.spelled(spelling)
-            );
-            warnings.push(Remark::new(Kind::Spelling, message));
+            if let Ok(arch) = name.parse::<Arch>() {
+                let has_ptx = spelling == Spelling::Capability && !plus.is_empty();
+                let ptx = if has_ptx { "+PTX" } else { "" };
+                let right = arch.spelled(spelling);
+                messages.push(format!("{tool} refuses {item:?}; it spells that `{right}{ptx}`"));
+            } else if spelling == Spelling::Cmake && !["", "all", "all-major"].contains(&item) {
+                messages.push(format!("{tool} refuses {item:?}; it takes numbers such as `86`"));
+            }
         }
     }
-    warnings
+    messages.into_iter().map(|message| Remark::new(Kind::Spelling, message)).collect()
+}
+
+/// Returns a problem if `text` is cuobjdump's listing, and the listing does not settle that every
+/// kernel can use `code`, which is the entry that would load on `gpu`.
+fn doubt_of_listing(table: &Table, text: &str, code: Code, gpu: Arch) -> Option<Remark> {
+    let counts = cuobjdump_items(text).into_iter().counts();
+    let most = counts.values().max()?;
+    let family = Arch::new(code.arch.number, Suffix::F);
+    let may_be_of_family = code == Code::ptx(code.arch.plain()) && table.arch(family).is_some();
+    let doubt = if counts.get(&code.to_string())? < most {
+        format!("only some of the file's fat binaries hold the {}", code.in_words())
+    } else if may_be_of_family && !table.runs_on(family, gpu) {
+        format!("cuobjdump's list does not tell {} PTX from {family} PTX", code.arch)
+    } else {
+        return None;
+    };
+    Some(Remark::new(Kind::Listing, format!("{doubt}; `inspect FILE` reads the file itself")))
 }
 
 /// Returns a warning if `list` uses PyTorch's name `Blackwell`, which stands for different archs in
@@ -107,15 +135,20 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// Converts the output of cuobjdump's `--list-elf` and `--list-ptx` into a list such as `sm_80
-/// compute_90`. Its lines look like `ELF file 1: x.1.sm_80.cubin` and `PTX file 1: x.1.sm_90.ptx`.
-/// Returns `None` if `text` has no such line.
+/// compute_90`. Returns `None` if `text` is no such output.
 fn of_cuobjdump(text: &str) -> Option<String> {
+    Some(cuobjdump_items(text).iter().unique().join(" ")).filter(|list| !list.is_empty())
+}
+
+/// One item for each line of cuobjdump's listing in `text`. The line `ELF file 1: x.1.sm_80.cubin`
+/// gives `sm_80`, and `PTX file 1: x.1.sm_90.ptx` gives `compute_90`.
+fn cuobjdump_items(text: &str) -> Vec<String> {
     let line = pattern(r"(?:ELF|PTX) file\s+\d+: .*?\.sm_(\w+)\.(cubin|ptx)\b");
     let items = line.captures_iter(text).map(|parts| match &parts[2] {
         "cubin" => format!("sm_{}", &parts[1]),
         _ => format!("compute_{}", &parts[1]),
     });
-    Some(items.unique().join(" ")).filter(|list| !list.is_empty())
+    items.collect()
 }
 
 /// The value of the last assignment in `text` to a variable whose name matches the regular

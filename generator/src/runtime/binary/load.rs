@@ -121,7 +121,8 @@ impl Table {
             _ => false,
         };
         let fitting = || {
-            let archs = self.plain_archs_for(gpu).filter(is_built);
+            let in_toolkit = query.cuda.map_or(gpu, |cuda| self.name_in(cuda, gpu));
+            let archs = self.plain_archs_for(in_toolkit).filter(is_built);
             let codes = archs.flat_map(|arch| [Code::cubin(arch), Code::ptx(arch)]);
             codes.filter(|code| self.code_runs_on(*code, gpu, query))
         };
@@ -196,13 +197,27 @@ impl Table {
         dropped.or(self.driver_before_gpu(&query.gpu(gpu)))
     }
 
+    /// Returns an error if the driver in `query` is older than the first one that supports the GPU
+    /// in `query`.
+    pub(crate) fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
+        let gpu = self.arch(query.gpu?)?;
+        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
+        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
+    }
+
+    /// Returns whether `code` is known to fit `gpu`, if the CUDA toolkit in `query` built it and
+    /// the driver in `query` loads it. Whether that driver is new enough is a separate check.
     pub(crate) fn code_runs_on(&self, code: Code, gpu: Arch, query: &Query<'_>) -> bool {
         if let Some(Doubt::TegraBefore(first)) = self.doubt(code, gpu) {
             let driver = query.driver.map(|have| self.branch(have).map(|branch| branch.cuda));
             return query.cuda >= Some(first) && driver.is_none_or(|cuda| cuda >= Some(first));
         }
+        // A new driver knows a renamed GPU only under its new name, and it is not known to load the
+        // cubins of the old name.
+        let branch = query.driver.and_then(|have| self.branch(have));
+        let in_driver = branch.map_or(gpu, |branch| self.name_in(branch.cuda, gpu));
         match code.kind {
-            CodeKind::Cubin => self.cubin_runs_on(code.arch, gpu),
+            CodeKind::Cubin => self.cubin_runs_on(code.arch, in_driver),
             CodeKind::Ptx => self.runs_on(code.arch, gpu),
         }
     }
@@ -212,8 +227,9 @@ impl Table {
             return None;
         }
         let built_for = self.arch(code.arch)?;
-        if built_for.renamed_to.map(Arch::plain) == Some(gpu) {
-            return Some(Doubt::Renamed);
+        let new_name = built_for.renamed_to.map(Arch::plain);
+        if let Some(new) = new_name.filter(|new| gpu == *new || gpu == code.arch.plain()) {
+            return Some(Doubt::Renamed(new));
         }
         let first = self.tegra_shares_from?;
         let device = self.arch(gpu)?;

@@ -42,7 +42,7 @@ impl Table {
 
     /// Returns the name that the CUDA toolkit `cuda` uses for `arch`. This is `arch` itself unless
     /// NVIDIA had renamed it by then: `sm_101` is called `sm_110` from CUDA 13.0 on.
-    fn name_in(&self, cuda: CudaVersion, arch: Arch) -> Arch {
+    pub(crate) fn name_in(&self, cuda: CudaVersion, arch: Arch) -> Arch {
         match (self.cuda(cuda), self.arch(arch)) {
             (Some(toolkit), Some(info)) if info.max_cuda < Some(toolkit.version) => {
                 info.renamed_to.unwrap_or(arch)

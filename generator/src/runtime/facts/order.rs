@@ -45,13 +45,25 @@ impl Table {
         true
     }
 
-    /// Returns whether PTX that was compiled for `arch` runs on `gpu`. The GPU may be newer than
-    /// any in the table.
+    /// Returns whether PTX that was compiled for `arch` runs on `gpu`, given a driver that is new
+    /// enough for that PTX. The GPU may be newer than any in the table.
+    ///
+    /// A GPU that NVIDIA renamed runs the PTX of both its names: `sm_101a` runs on GPU 11.0, and
+    /// `sm_110a` runs on GPU 10.1.
     pub const fn runs_on(&self, arch: Arch, gpu: Arch) -> bool {
         match self.arch(arch) {
             Some(ArchInfo { renamed_to: Some(new), .. }) if self.reaches(*new, gpu) => true,
-            Some(_) => self.reaches(arch, gpu),
+            Some(_) => self.reaches(arch, gpu) || self.is_for_new_name(arch, gpu),
             None => false,
+        }
+    }
+
+    /// Returns whether `arch` is for `gpu` under the name that NVIDIA gave that GPU later, as
+    /// `sm_110a` is for GPU 10.1.
+    pub(crate) const fn is_for_new_name(&self, arch: Arch, gpu: Arch) -> bool {
+        match self.arch(gpu.plain()) {
+            Some(ArchInfo { renamed_to: Some(new), .. }) => new.number == arch.number,
+            _ => false,
         }
     }
 
@@ -60,9 +72,15 @@ impl Table {
     /// By NVIDIA's published rule, the GPU must have the same major version and the same or a
     /// higher minor version: an `sm_80` cubin runs on `sm_86`, but not on `sm_90`. An `a` or `f`
     /// suffix restricts this further. A Tegra GPU runs only its own cubins, and they run on no
-    /// other GPU.
+    /// other GPU. A GPU that NVIDIA renamed also runs the cubins of its new name.
     pub const fn cubin_runs_on(&self, arch: Arch, gpu: Arch) -> bool {
-        if self.arch(arch).is_none() || arch.major() != gpu.major() {
+        if self.arch(arch).is_none() {
+            return false;
+        }
+        if self.is_for_new_name(arch, gpu) {
+            return true;
+        }
+        if arch.major() != gpu.major() {
             return false;
         }
         if self.is_tegra(arch) || self.is_tegra(gpu.plain()) {

@@ -208,8 +208,9 @@ pub(crate) enum Doubt {
     /// version or later; reports about earlier versions conflict.
     TegraBefore(CudaVersion),
     /// The cubin was built for this same GPU under its old name, such as `sm_101` for `sm_110`.
-    /// Whether it still loads has not been tested.
-    Renamed,
+    /// Whether a driver that uses the new name, which this variant holds, still loads it has not
+    /// been tested.
+    Renamed(Arch),
 }
 
 /// The architecture, GPU or PTX version that an error message is about, such as `sm_90` in "sm_90

@@ -291,8 +291,8 @@ fn misfit(code: Code, gpu: Arch, doubt: Option<Doubt>) -> impl fmt::Display {
             write!(f, "loads on this Tegra GPU with CUDA {cuda} or newer, ")?;
             write!(f, "and for an older or unknown toolkit reports differ")
         }
-        (Some(Doubt::Renamed), _) => {
-            write!(f, "is from before {} was renamed to {gpu}, ", arch.plain())?;
+        (Some(Doubt::Renamed(new)), _) => {
+            write!(f, "is from before {} was renamed to {new}, ", arch.plain())?;
             write!(f, "and whether it still loads is not measured")
         }
         (None, Suffix::A) => write!(f, "is only for GPU {code_gpu}"),

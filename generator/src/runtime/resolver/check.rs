@@ -14,39 +14,51 @@ pub(crate) struct Problems {
     pub(crate) cuda: Option<Why>,
     pub(crate) cuda_for_gpu: Option<Why>,
     driver: Option<Why>,
-    driver_for_gpu: Option<Why>,
+    pub(crate) driver_for_gpu: Option<Why>,
     llvm: Option<Why>,
     pub(crate) gpu: Option<Why>,
 }
 
-/// Returns whether both problems say that a newer CUDA toolkit is needed, and `this` needs a later
-/// version than `that` does.
+/// Returns whether both problems say that a newer CUDA toolkit is needed, or both that a newer driver
+/// is, and `this` needs a later version than `that` does.
 fn asks_for_more(this: Option<Why>, that: Option<Why>) -> bool {
     let needs = |why: Option<Why>| Reason(why?).needs_at_least();
-    matches!((needs(this), needs(that)), (Some(Version::Cuda(a)), Some(Version::Cuda(b))) if a > b)
+    match (needs(this), needs(that)) {
+        (Some(Version::Cuda(a)), Some(Version::Cuda(b))) => a > b,
+        (Some(Version::Driver(a)), Some(Version::Driver(b))) => a.branch > b.branch,
+        _ => false,
+    }
 }
 
 impl Problems {
-    /// If both the architecture and the GPU need a newer CUDA toolkit, keeps only the problem that
-    /// names the later version. Advising the earlier version would mislead the user, because it
-    /// would not be enough.
-    fn without_weaker_toolkit(mut self) -> Problems {
+    /// If both the architecture and the GPU need a newer CUDA toolkit, or a newer driver, keeps only
+    /// the problem that names the later version. Advising the earlier version would mislead the
+    /// user, because it would not be enough.
+    fn without_weaker_advice(mut self) -> Problems {
         if asks_for_more(self.cuda, self.cuda_for_gpu) {
             self.cuda_for_gpu = None;
         } else if asks_for_more(self.cuda_for_gpu, self.cuda) {
             self.cuda = None;
         }
+        if asks_for_more(self.driver, self.driver_for_gpu) {
+            self.driver_for_gpu = None;
+        } else if asks_for_more(self.driver_for_gpu, self.driver) {
+            self.driver = None;
+        }
         self
     }
 
     /// Combines `self`, the problems that a query has for every architecture, with `of_arch`, the
-    /// problems of one architecture. Only the CUDA toolkit problem is taken from `of_arch`, and
-    /// only if it needs a later toolkit than `self` does.
+    /// problems of one architecture. Only the problems with the CUDA toolkit and the driver are
+    /// taken from `of_arch`, and only if they need a later version than `self` does.
     pub(crate) fn raised_to(mut self, of_arch: Problems) -> Problems {
         if asks_for_more(of_arch.cuda, self.cuda.or(self.cuda_for_gpu)) {
             self.cuda = of_arch.cuda;
         }
-        self.without_weaker_toolkit()
+        if asks_for_more(of_arch.driver, self.driver.or(self.driver_for_gpu)) {
+            self.driver = of_arch.driver;
+        }
+        self.without_weaker_advice()
     }
 
     /// The problems, in the order in which they are reported.
@@ -96,7 +108,7 @@ impl Check<'_> {
             llvm: self.llvm(),
             gpu: self.gpu(),
         }
-        .without_weaker_toolkit()
+        .without_weaker_advice()
     }
 
     /// Returns the target features that LLVM must support for this build: the architecture, the PTX
@@ -286,7 +298,8 @@ impl Table {
         Some(why)
     }
 
+    /// Returns the reason why the driver in `query` does not support the GPU in `query` at all.
     fn check_driver_for_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        self.driver_dropped(query.driver?, query.gpu?)
+        self.driver_lacks_gpu(query.gpu?, query)
     }
 }

@@ -50,7 +50,10 @@ impl Table {
         })
     }
 
+    /// Returns the reason why the CUDA toolkit `cuda` cannot generate machine code for `gpu`, or
+    /// `None` if it can. The toolkit may know the GPU under a newer name.
     pub(crate) fn toolkit_lacks_gpu(&self, cuda: CudaVersion, gpu: Arch) -> Option<Why> {
+        let gpu = self.name_in(cuda, gpu);
         let subject = Subject::Gpu(gpu);
         if let Some(info) = self.arch(gpu) {
             return self.toolkit_lacks(cuda, info, subject);

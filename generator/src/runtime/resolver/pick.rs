@@ -58,9 +58,10 @@ impl Table {
         &'q self,
         query: &'q Query<'_>,
     ) -> impl Iterator<Item = Target> + 'q {
-        let is_asked_for = |info: &ArchInfo| {
+        let gpu = query.gpu.map(|gpu| query.cuda.map_or(gpu, |cuda| self.name_in(cuda, gpu)));
+        let is_asked_for = move |info: &ArchInfo| {
             let is_named = query.enabled().any(|feature| feature == Feature::Arch(info.arch));
-            is_named || query.gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
+            is_named || gpu.is_some_and(|gpu| is_of_gpu(info, gpu))
         };
         let archs = self.archs.iter().filter(move |info| !info.tegra || is_asked_for(info));
         archs.map(|info| self.resolve(info.arch, query))
@@ -134,11 +135,12 @@ impl Miss {
             is_for_another_gpu: target.problems.gpu.is_some(),
             lacks_an_instruction,
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
-            // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
-            // is dropped for architectures that need an even newer toolkit, so counting it would
-            // favour those architectures.
+            // Do not count the problem that the CUDA toolkit or the driver does not support the GPU.
+            // That problem is dropped for architectures that need an even newer version, so
+            // counting it would favour those architectures.
             problems: target.problems().count()
-                - usize::from(target.problems.cuda_for_gpu.is_some()),
+                - usize::from(target.problems.cuda_for_gpu.is_some())
+                - usize::from(target.problems.driver_for_gpu.is_some()),
             newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),
             specificity: specificity(target.arch.suffix),
             distance: target.arch.number.abs_diff(aim),

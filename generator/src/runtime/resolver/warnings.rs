@@ -20,7 +20,6 @@ impl Table {
             self.unlisted_llvm(query),
             self.unmeasured_llvm(query),
             self.unlisted_gpu(query),
-            self.driver_before_gpu(query),
         ];
         warnings.into_iter().flatten().map(Reason)
     }
@@ -57,15 +56,6 @@ impl Table {
     fn unlisted_gpu(&self, query: &Query<'_>) -> Option<Why> {
         let gpu = query.gpu?;
         self.arch(gpu).is_none().then_some(Why::UnknownGpu(gpu))
-    }
-
-    /// Returns a warning if the driver in `query` is too old to support the GPU in `query`. When an
-    /// architecture is being chosen, this is not an error, because no choice of architecture can
-    /// fix it.
-    pub(crate) fn driver_before_gpu(&self, query: &Query<'_>) -> Option<Why> {
-        let gpu = self.arch(query.gpu?)?;
-        let why = self.driver_lacks(query.driver?, Subject::Gpu(gpu.arch), gpu.min_cuda)?;
-        matches!(why, Why::DriverTooOld { needs: Some(_), .. }).then_some(why)
     }
 
     /// Returns a warning if the driver in `query` is too old for the PTX version that nvcc emits in

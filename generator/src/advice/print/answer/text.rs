@@ -1,18 +1,23 @@
-//! Formats the report of the `query` command as text. It prints the architectures or code that were
-//! checked, then any problems, and then compiler flags that the user can copy.
+//! Formats the report of the `query` command as text. It prints the verdict, then the architectures
+//! or code that were checked, and then compiler flags that the user can copy.
 
 use itertools::Itertools;
 
-use crate::advice::answer::{Binary, Coverage, Covered, FlagGroup, FlagsFor, Report};
+use crate::advice::answer::{Binary, Coverage, Covered, FlagGroup, FlagsFor, Remark, Report};
 use crate::runtime::{Arch, Code, Spelling, Suffix, Target};
 use crate::support::diagnostic::{list, or_none, or_unknown};
-use crate::support::terminal::aligned;
+use crate::support::terminal::{Tone, aligned, paint};
+
+/// The maximum number of archs that each get a row of their own. In a longer table, archs that need
+/// the same versions share a row.
+const MOST_SINGLE_ROWS: usize = 4;
 
 pub fn text(report: &Report) -> String {
-    let mut paragraphs = match &report.binary {
-        Some(binary) => binary_paragraphs(report, binary),
-        None => arch_paragraphs(report),
-    };
+    let mut paragraphs = vec![verdict(report)];
+    match &report.binary {
+        Some(binary) => paragraphs.extend(binary_paragraphs(report, binary)),
+        None => paragraphs.push(target_table(&report.targets)),
+    }
     paragraphs.extend(report.flags.iter().map(flag_group));
     paragraphs.extend(report.notes.iter().map(|note| format!("{}\n", note.message)));
     if report.is_ok() {
@@ -21,34 +26,57 @@ pub fn text(report: &Report) -> String {
     paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).join("\n")
 }
 
-fn arch_paragraphs(report: &Report) -> Vec<String> {
-    let mut paragraphs = vec![target_table(&report.targets)];
-    if let Some(combined) = report.combined {
-        paragraphs.push(format!("combined: {}\n", or_none(combined)));
+/// The lines that open the answer: the summary of a "yes", or else each problem. A definite "no"
+/// comes before a "not known".
+fn verdict(report: &Report) -> String {
+    if report.is_ok() {
+        let line = |summary| format!("{} {summary}\n", paint(Tone::Good, "yes:"));
+        return report.summary.as_ref().map(line).unwrap_or_default();
     }
-    paragraphs.push(problems(report));
-    paragraphs
+    let line = |problem: &Remark| {
+        let lead = if problem.is_lack_of_knowledge() {
+            paint(Tone::Unsure, "not known:")
+        } else {
+            paint(Tone::Bad, "no:")
+        };
+        format!("{lead} {}\n", problem.message)
+    };
+    report
+        .problems
+        .iter()
+        .sorted_by_key(|problem| problem.is_lack_of_knowledge())
+        .map(line)
+        .collect()
 }
 
-fn problems(report: &Report) -> String {
-    report.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect()
-}
-
+/// The table of the versions that each of `targets` needs. A target whose minimum PTX version is
+/// above its maximum is left out, because no version works for it.
 fn target_table(targets: &[Target]) -> String {
-    if targets.is_empty() {
-        return String::new();
-    }
-    let titles = ["arch", "min PTX", "max PTX", "min CUDA", "min driver", "min LLVM"];
-    let mut rows = vec![titles.map(str::to_owned)];
-    for target in targets {
-        rows.push([
-            target.arch.to_string(),
+    let has_a_version =
+        |target: &&Target| target.max_ptx.is_none_or(|newest| target.min_ptx <= Some(newest));
+    let mut groups: Vec<(Vec<Arch>, [String; 5])> = Vec::new();
+    for target in targets.iter().filter(has_a_version) {
+        let versions = [
             or_unknown(target.min_ptx),
             or_unknown(target.max_ptx),
             or_unknown(target.min_cuda),
             or_unknown(target.min_driver),
             or_none(target.min_llvm),
-        ]);
+        ];
+        match groups.iter_mut().find(|(_, other)| *other == versions) {
+            Some((archs, _)) if targets.len() > MOST_SINGLE_ROWS => archs.push(target.arch),
+            _ => groups.push((vec![target.arch], versions)),
+        }
+    }
+    if groups.is_empty() {
+        return String::new();
+    }
+    let titles = ["arch", "min PTX", "max PTX", "min CUDA", "min driver", "min LLVM"];
+    let mut rows = vec![titles.map(str::to_owned).to_vec()];
+    for (archs, versions) in groups {
+        let names =
+            format!("sm_{}", archs.iter().map(|arch| arch.spelled(Spelling::Cmake)).join("/"));
+        rows.push([names].into_iter().chain(versions).collect());
     }
     aligned(&rows, "sm_100a".len())
 }
@@ -81,18 +109,18 @@ pub fn capability(arch: Arch) -> String {
 }
 
 fn binary_paragraphs(report: &Report, binary: &Binary) -> Vec<String> {
-    let mut paragraphs = vec![format!("The binary holds: {}\n", in_words(binary.holds.iter()))];
-    let mut verdict = problems(report);
+    let mut details = format!("The binary holds: {}\n", in_words(binary.holds.iter()));
     let refused = in_words(binary.refused());
     if !refused.is_empty() {
-        verdict += &format!("nvcc refuses: {refused}\n");
+        details += &format!("nvcc refuses: {refused}\n");
     }
     for (gpu, loads) in &binary.gpus {
-        let Some(code) = loads else { continue };
-        let lead = if report.is_ok() { "yes" } else { "Apart from that" };
-        verdict += &format!("{lead}: GPU {} loads the {}\n", capability(*gpu), code.in_words());
+        if let Some(code) = loads.filter(|_| !report.is_ok()) {
+            let gpu = capability(*gpu);
+            details += &format!("Apart from that: GPU {gpu} loads the {}\n", code.in_words());
+        }
     }
-    paragraphs.push(verdict);
+    let mut paragraphs = vec![details];
     paragraphs.extend(binary.covers.as_ref().map(coverage_table));
     paragraphs
 }
@@ -105,14 +133,16 @@ fn coverage_table(covers: &Coverage) -> String {
     if covers.gpus.is_empty() {
         return String::new();
     }
-    let mut text = "GPU    loads          min driver\n".to_owned();
-    for Covered { gpu, code, min_driver } in &covers.gpus {
-        let code = code.in_words().to_string();
-        text += &format!("{:7}{code:15}{}\n", capability(*gpu), or_unknown(*min_driver));
+    let mut rows = vec![["GPU", "loads", "min driver"].map(str::to_owned)];
+    let is_alike = |a: &Covered, b: &Covered| a.code == b.code && a.min_driver == b.min_driver;
+    for group in covers.gpus.chunk_by(is_alike) {
+        let gpus = list(group.iter().map(|covered| capability(covered.gpu)));
+        rows.push([gpus, group[0].code.in_words().to_string(), or_unknown(group[0].min_driver)]);
     }
     if let Some(code) = covers.future {
-        text += &format!("newer  {}\n", code.in_words());
+        rows.push(["newer".to_owned(), code.in_words().to_string(), "its own".to_owned()]);
     }
+    let mut text = aligned(&rows, 0);
     if !covers.uncovered.is_empty() {
         text +=
             &format!("Not covered: {}\n", list(covers.uncovered.iter().copied().map(capability)));
