@@ -1991,11 +1991,12 @@ impl Miss {
             is_for_another_gpu: target.problems.gpu.is_some(),
             lacks_an_instruction,
             was_dropped: matches!(target.problems.cuda, Some(Why::CudaTooNew { .. })),
-            // Do not count the problem that the CUDA toolkit does not support the GPU. That problem
-            // is dropped for architectures that need an even newer toolkit, so counting it would
-            // favour those architectures.
+            // Do not count the problem that the CUDA toolkit or the driver does not support the GPU.
+            // That problem is dropped for architectures that need an even newer version, so
+            // counting it would favour those architectures.
             problems: target.problems().count()
-                - usize::from(target.problems.cuda_for_gpu.is_some()),
+                - usize::from(target.problems.cuda_for_gpu.is_some())
+                - usize::from(target.problems.driver_for_gpu.is_some()),
             newer_toolkit: target.min_cuda.filter(|_| is_toolkit_too_old),
             specificity: specificity(target.arch.suffix),
             distance: target.arch.number.abs_diff(aim),
@@ -2019,34 +2020,46 @@ struct Problems {
     gpu: Option<Why>,
 }
 
-/// Returns whether both problems say that a newer CUDA toolkit is needed, and `this` needs a later
-/// version than `that` does.
+/// Returns whether both problems say that a newer CUDA toolkit is needed, or both that a newer driver
+/// is, and `this` needs a later version than `that` does.
 fn asks_for_more(this: Option<Why>, that: Option<Why>) -> bool {
     let needs = |why: Option<Why>| Reason(why?).needs_at_least();
-    matches!((needs(this), needs(that)), (Some(Version::Cuda(a)), Some(Version::Cuda(b))) if a > b)
+    match (needs(this), needs(that)) {
+        (Some(Version::Cuda(a)), Some(Version::Cuda(b))) => a > b,
+        (Some(Version::Driver(a)), Some(Version::Driver(b))) => a.branch > b.branch,
+        _ => false,
+    }
 }
 
 impl Problems {
-    /// If both the architecture and the GPU need a newer CUDA toolkit, keeps only the problem that
-    /// names the later version. Advising the earlier version would mislead the user, because it
-    /// would not be enough.
-    fn without_weaker_toolkit(mut self) -> Problems {
+    /// If both the architecture and the GPU need a newer CUDA toolkit, or a newer driver, keeps only
+    /// the problem that names the later version. Advising the earlier version would mislead the
+    /// user, because it would not be enough.
+    fn without_weaker_advice(mut self) -> Problems {
         if asks_for_more(self.cuda, self.cuda_for_gpu) {
             self.cuda_for_gpu = None;
         } else if asks_for_more(self.cuda_for_gpu, self.cuda) {
             self.cuda = None;
         }
+        if asks_for_more(self.driver, self.driver_for_gpu) {
+            self.driver_for_gpu = None;
+        } else if asks_for_more(self.driver_for_gpu, self.driver) {
+            self.driver = None;
+        }
         self
     }
 
     /// Combines `self`, the problems that a query has for every architecture, with `of_arch`, the
-    /// problems of one architecture. Only the CUDA toolkit problem is taken from `of_arch`, and
-    /// only if it needs a later toolkit than `self` does.
+    /// problems of one architecture. Only the problems with the CUDA toolkit and the driver are
+    /// taken from `of_arch`, and only if they need a later version than `self` does.
     fn raised_to(mut self, of_arch: Problems) -> Problems {
         if asks_for_more(of_arch.cuda, self.cuda.or(self.cuda_for_gpu)) {
             self.cuda = of_arch.cuda;
         }
-        self.without_weaker_toolkit()
+        if asks_for_more(of_arch.driver, self.driver.or(self.driver_for_gpu)) {
+            self.driver = of_arch.driver;
+        }
+        self.without_weaker_advice()
     }
 
     /// The problems, in the order in which they are reported.
@@ -2096,7 +2109,7 @@ impl Check<'_> {
             llvm: self.llvm(),
             gpu: self.gpu(),
         }
-        .without_weaker_toolkit()
+        .without_weaker_advice()
     }
 
     /// Returns the target features that LLVM must support for this build: the architecture, the PTX

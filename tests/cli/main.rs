@@ -38,3 +38,4 @@ mod upstream;
 mod users_files;
 mod vendor;
 mod verify;
+mod warnings;
