@@ -44,7 +44,9 @@ fn statement(text: &str) -> Option<String> {
 
     let parts = whole.captures(text)?;
     let template = &parts[1];
-    if lone_percent.is_match(template) {
+    // Some statements only open or close a block, and cannot stand alone.
+    let is_fragment = template.matches('{').count() != template.matches('}').count();
+    if is_fragment || lone_percent.is_match(template) {
         return None;
     }
     let mut outputs = Vec::new();

@@ -156,36 +156,40 @@ fn groups(scratch: &Scratch, count: usize) -> Vec<(BTreeSet<String>, Vec<String>
     groups.sorted_by_key(|(_, members)| std::cmp::Reverse(members.len())).collect()
 }
 
-/// Judges `needs` on the `most_groups` largest groups among about `sample_size` statements, and
-/// returns the number of statements in them.
+/// Judges `needs` on at least `wanted` statements, from the largest groups among about `sample_size`.
 ///
 /// One run of `needs` takes seconds, so the statements of a group share a module. Each of them must
 /// then build on every arch that is listed, and ptxas has refused each of them on every other arch.
-fn judge_statements(sample_size: usize, most_groups: usize) -> usize {
-    const LARGEST_GROUP: usize = 24;
+fn judge_statements(sample_size: usize, wanted: usize) {
+    const LARGEST_GROUP: usize = 30;
 
     let scratch = Scratch::new();
     let mut count = 0;
-    for (archs, members) in groups(&scratch, sample_size).into_iter().take(most_groups) {
+    for (archs, members) in groups(&scratch, sample_size) {
         let size = members.len().min(LARGEST_GROUP);
         let spread = (0..size).map(|index| members[index * members.len() / size].clone());
         statements_to_ir(&scratch, &spread.collect_vec());
         let listed = NEW.judge(&scratch, &format!("{size} statements"));
         assert_eq!(listed, archs, "{members:#?}");
         count += size;
+        if count >= wanted {
+            return;
+        }
     }
-    count
+    panic!("the sample has only {count} statements that some arch takes");
 }
 
 /// Judges `needs` on the first `count` kernels of `kernels.cu`. Those with an odd number are not
-/// optimized, and are built with an old ptxas.
+/// optimized.
 fn judge_kernels(count: usize) {
+    // The other kernels get the old ptxas, which has half as many archs and so takes half the time.
+    const WITH_NEW_PTXAS: [usize; 6] = [0, 7, 14, 16, 17, 18];
+
     let scratch = Scratch::new();
     for number in 0..count {
-        let is_odd = number % 2 == 1;
-        let passes = if is_odd { "-disable-llvm-passes" } else { "" };
+        let passes = if number % 2 == 1 { "-disable-llvm-passes" } else { "" };
         to_ir(&scratch, &fixture("cuda/kernels.cu"), &format!("-DKERNEL={number} {passes}"));
-        let toolkit = if is_odd { OLD } else { NEW };
+        let toolkit = if WITH_NEW_PTXAS.contains(&number) { NEW } else { OLD };
         toolkit.judge(&scratch, &format!("kernel {number}"));
     }
 }
@@ -193,15 +197,14 @@ fn judge_kernels(count: usize) {
 #[test]
 #[ignore = "needs clang, ptxas and CUDA's headers"]
 fn the_tools_agree_on_a_few_statements_and_kernels() {
-    assert!(judge_statements(40, 1) >= 5);
+    judge_statements(40, 5);
     judge_kernels(2);
 }
 
 #[test]
 #[ignore = "needs clang, ptxas and CUDA's headers"]
 fn slow_the_tools_agree_on_200_statements_of_nvidias_headers() {
-    let count = judge_statements(450, 13);
-    assert!(count >= 200, "only {count} statements");
+    judge_statements(450, 200);
 }
 
 #[test]

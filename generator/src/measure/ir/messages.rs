@@ -68,6 +68,8 @@ pub fn of_ptxas(errors: Vec<Complaint>, emitted: &str) -> Vec<Complaint> {
     let lines = emitted.lines().collect_vec();
     let reword = |error: Complaint| {
         let statement = error.line.and_then(|line| lines.get(line.checked_sub(1)?));
+        // An error about a whole function points at its closing brace.
+        let statement = statement.filter(|statement| statement.contains(char::is_alphabetic));
         let Some(statement) = statement else { return format!("ptxas: {}", error.message) };
         let statement = REGISTER.replace_all(statement, "_").split_whitespace().join(" ");
         let mut quoted: String = statement.chars().take(LONGEST_QUOTE).collect();

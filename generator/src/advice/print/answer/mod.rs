@@ -1,5 +1,5 @@
-//! Formats the report of the `query` and `needs` commands as text or as JSON. The report already
-//! holds the results, so this module only lays them out.
+//! Formats the report of `query` as text or as JSON, and that of `needs` as JSON. The report
+//! already holds the results, so this module only lays them out.
 
 mod json;
 mod text;
