@@ -99,8 +99,8 @@ impl Model {
     fn warn_if_alias_needs_more(&self, arch: Arch, used: PtxVersion, notes: &mut Vec<Diagnostic>) {
         for release in &self.releases {
             if let Some(real) = release.aliases.get(&arch)
-                // If the release specifies a separate minimum for the alias, `used` already
-                // satisfies it, so no warning is needed.
+                // If the release gives the alias a minimum PTX version of its own, no warning is
+                // needed: the version that we publish is the highest that any release states.
                 && !release.minimums.contains_key(&arch)
                 && let Some(needed) = release.minimums.get(real)
                 && *needed > used

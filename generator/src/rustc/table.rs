@@ -139,7 +139,8 @@ impl NvptxTable {
     fn add_gap(&mut self, gap: &str) {
         let lines = comment_lines(gap);
         for (index, line) in lines.iter().enumerate() {
-            // The first and last lines of the gap also hold a row or a bracket.
+            // The text between two rows starts on the line of the first row and ends on the line of
+            // the second. Those two pieces are not whole lines, so they are not blank lines to keep.
             let is_shared = index == 0 || index + 1 == lines.len();
             match self.lines.last_mut() {
                 _ if is_shared && line.trim().is_empty() => {}

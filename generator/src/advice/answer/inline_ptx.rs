@@ -55,8 +55,8 @@ fn first_llvms(form: &Form, targets: &[Target], table: &Table) -> Vec<String> {
         return Vec::from_iter(targets.iter().any(is_older).then_some(sentence));
     };
     let later = targets.iter().filter_map(|target| {
-        // If the intrinsic's own measurements give no LLVM, use the one that the table of
-        // instructions was measured with.
+        // Find the oldest LLVM that compiles the intrinsic for this arch. If none was measured to,
+        // name the LLVM with which the instruction's sample code is known to compile.
         let first = llvms_for(intrinsic, target, table).first().copied();
         let first = first.unwrap_or(table.measured.llvm);
         if first > target.min_llvm? { Some((first, target.arch)) } else { None }

@@ -39,7 +39,8 @@ pub struct Links {
     other_names: HashMap<String, Vec<String>>,
     /// The links that lead to nothing in the archive.
     pub dangling: Vec<String>,
-    /// The first name of each directory that is past `MAX_FOLDER_NAMES`.
+    /// Symbolic links can give one directory of an archive many paths, and we follow only a limited
+    /// number of them. For each directory with more, this holds the first path that was not followed.
     pub past_limit: Vec<String>,
 }
 

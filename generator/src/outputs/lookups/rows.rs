@@ -40,7 +40,8 @@ pub fn row(cells: &[&[Cell]], comment: Option<String>) -> Row {
     Row { cells: cells.concat(), comment }
 }
 
-/// A search that maps a CUDA version to `ptx_of` that version, lowered to what `--llvm` can write.
+/// Builds the rows of an emitted lookup function from a CUDA version to a PTX version. `ptx_of` gives
+/// each answer. With `emit --llvm N`, an answer is lowered to the newest PTX that LLVM N can write.
 pub fn newest_ptx(scope: &Scope<'_>, ptx_of: impl Fn(CudaVersion) -> Option<PtxVersion>) -> Search {
     let uncapped = |cuda: u32| ptx_of(CudaVersion::from_number(cuda)?);
     let toolkits = scope.toolkits();
