@@ -144,3 +144,16 @@ fn native_refuses_a_library_for_another_processor() {
     command.args(["inspect", "x", "--native", "--driver", "570.26"]).env("PATH", scratch.path(""));
     Run::of(&mut command).code(1).prints("it is for POWER, and this machine is");
 }
+
+#[test]
+fn code_of_a_toolkit_that_a_board_never_got_is_a_no() {
+    let scratch = Scratch::new();
+    let on_nano = |content: Vec<u8>| {
+        scratch.write("x", content);
+        scratch.exec(PROGRAM, ["inspect", "x", "--gpu", "Jetson Nano"])
+    };
+    on_nano(cubin(53, 102, ".text.k")).code(0);
+    on_nano(fatbin(&[ptx("53", 65)])).code(0);
+    on_nano(cubin(53, 126, ".text.k")).code(1).prints("is 10.2, and this needs 12.6");
+    on_nano(fatbin(&[ptx("53", 70)])).code(1).prints("is 10.2, and this needs 11.0");
+}

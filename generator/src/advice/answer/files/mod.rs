@@ -78,6 +78,7 @@ pub fn check_files(
         for file in found.files {
             let (on_gpus, mut failures) = judge(table, &file, &report, machine);
             failures.extend(wrong_host(&file, machine, native));
+            failures.extend(too_new_for_boards(table, &file, machine));
             problems.extend(failures.into_iter().map(|remark| (remark, file.path.clone())));
             let doubts = doubts(table, &file, &on_gpus).into_iter();
             warnings.extend(doubts.map(|remark| (remark, file.path.clone())));
@@ -137,6 +138,25 @@ fn wrong_host(file: &CodeFile, machine: &Machine, native: Option<Processor>) -> 
         format!("this machine is {}", native.filter(|native| *native != built_for)?)
     };
     Some(Remark::new(Kind::WrongHost, format_args!("it is for {built_for}, and {host}")))
+}
+
+/// Returns a problem for each board whose last CUDA release is older than the code that it would
+/// load from `file`. For example, the Jetson Nano ends with CUDA 10.2, although CUDA 12 still
+/// compiles for its GPU.
+fn too_new_for_boards(table: &Table, file: &CodeFile, machine: &Machine) -> Vec<Remark> {
+    let mut problems = Vec::new();
+    for board in &machine.retired_boards {
+        let chosen = |group: &Group| table.chosen_image(group.images(), board.gpu, machine.driver);
+        let cuda_of = |image: Image| image.toolkit.or_else(|| table.ptx(image.ptx?)?.min_cuda);
+        let needed = file.counted().filter_map(chosen).filter_map(cuda_of).max();
+        if let Some(cuda) = needed.filter(|cuda| *cuda > board.last_cuda) {
+            let name = &board.name;
+            let last = board.last_cuda;
+            let message = format!("the last CUDA for the {name} is {last}, and this needs {cuda}");
+            problems.push(Remark::new(Kind::WrongHost, message));
+        }
+    }
+    problems
 }
 
 /// Explains why `file` loads on no known GPU. If no `driver` is given, this returns a problem only
