@@ -4,11 +4,11 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::str::FromStr;
 
 use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
+pub use super::template::Values;
 use super::template::{Found, Tails, Template};
 use super::window::Window;
 
@@ -48,27 +48,6 @@ pub struct Hit<T: 'static> {
     /// match.
     pub context: String,
     pub values: Values,
-}
-
-/// The texts that a pattern's placeholders captured, in order.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Values(pub Vec<String>);
-
-impl Values {
-    /// The text that placeholder number `index` captured, with one space between its words.
-    pub fn words(&self, index: usize) -> &str {
-        &self.0[index]
-    }
-
-    /// The text that placeholder number `index` captured, with all spaces removed. This rejoins a
-    /// name that the terminal wrapped over two lines.
-    pub fn name(&self, index: usize) -> String {
-        self.0[index].replace(' ', "")
-    }
-
-    pub fn at<V: FromStr>(&self, index: usize) -> Option<V> {
-        self.name(index).parse().ok()
-    }
 }
 
 pub struct Finder<T: 'static> {

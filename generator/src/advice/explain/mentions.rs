@@ -103,6 +103,8 @@ fn role_of(word: &str, before: &[&str]) -> Option<Role> {
         "your" | "current" | "got" | "found" | "detected" | "running" | "but" | "actual" => {
             Some(Role::Present)
         }
+        "device" if before.last() == Some(&"on") => Some(Role::Present),
+        "installation" => Some(Role::Built),
         "unsupported" | "unknown" | "invalid" => Some(Role::Named),
         _ => None,
     }
@@ -124,7 +126,11 @@ fn is_filler(word: &str) -> bool {
 
 /// Whether the tokens `after` a mention make it a floor, as "or newer" and "+" do.
 fn is_open_ended(after: &[&str]) -> bool {
-    let after = after.strip_prefix(&["gpus"]).or(after.strip_prefix(&["gpu"])).unwrap_or(after);
+    // One word may stand between, as in "Ampere GPUs or newer" and "8.0 (Ampere) or higher".
+    let after = match after {
+        [word, "or" | "and", ..] if word.chars().all(char::is_alphabetic) => &after[1..],
+        _ => after,
+    };
     match after {
         ["+", "ptx", ..] => false,
         ["+", ..] | ["is", "required", ..] | ["required", ..] => true,
@@ -153,7 +159,7 @@ impl<'a> Reader<'a> {
         let mut mentions: Vec<(usize, Mention)> = Vec::new();
         let mut role = Role::Named;
         let mut unit: Option<Unit> = None;
-        // "compiled for: 520" has no unit of its own, and takes that of the last mention.
+        // "compiled for: 520" has no unit of its own, and takes the last one that was used.
         let mut last_unit: Option<Unit> = None;
         for (index, &token) in tokens.iter().enumerate() {
             let after = &tokens[index + 1..];
@@ -168,6 +174,7 @@ impl<'a> Reader<'a> {
                 unit = unit.or(last_unit);
             } else if let Some(new) = unit_of(token) {
                 unit = Some(new);
+                last_unit = last_unit.or(unit.filter(|unit| *unit == Unit::Arch));
             } else if let Some(thing) = self.thing(token, after, unit) {
                 let is_toolkit = matches!(thing, Thing::Toolkit(_) | Thing::MajorToolkit(_));
                 // "Not supported on CUDA 13+" is no demand for CUDA 13.
@@ -209,10 +216,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads `number` as an arch of the tables: `90a`, `9.0`, the `900` of `__CUDA_ARCH__`, or the
-    /// `9` of Python's `(9, 0)`.
+    /// Reads `number` as an arch of the tables: `90a`, `9.0`, the `900` of `__CUDA_ARCH__`, the `9`
+    /// of Python's `(9, 0)`, or TensorRT's `0x900`.
     fn arch(&self, number: &str, after: &[&str]) -> Option<Arch> {
         let known = |text: &str| text.parse().ok().filter(|arch| self.table.arch(*arch).is_some());
+        if let Some(digits) = number.strip_prefix("0x") {
+            let [major, minor] = u16::from_str_radix(digits, 16).ok()?.to_be_bytes();
+            return known(&format!("{major}.{minor}"));
+        }
         if let Some(minor) = after.first().filter(|minor| minor.len() == 1)
             && let Some(arch) = known(&format!("{number}.{minor}"))
         {

@@ -170,7 +170,7 @@ pub static KNOWN: &[Row<Explain>] = &[
     // CUDA's runtime and driver, and the bindings for Python and Rust that pass their errors on
     Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu"], "",
         |e, _| Some(e.no_kernel_image())),
-    Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound"], "",
+    Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound", "likely mismatch of architecture"], "",
         |e, _| Some(e.perhaps_no_kernel_image())),
     Row(&["device kernel image is invalid", "cudaErrorInvalidKernelImage", "cudaErrorInvalidSource", "CUDA_ERROR_INVALID_IMAGE", "CUDA_ERROR_INVALID_SOURCE", "device kernel source is invalid"], "",
         |e, _| Some(e.invalid_image())),

@@ -20,7 +20,7 @@ const LINE_REACH: usize = 400;
 const MOST_PASSAGES: usize = 10_000;
 
 /// A line that has none of these, once white space is removed, cannot start a passage.
-const TRIGGERS: [&str; 17] = [
+const TRIGGERS: [&str; 18] = [
     "error",
     "fatal",
     "exception",
@@ -38,6 +38,7 @@ const TRIGGERS: [&str; 17] = [
     "unknown",
     "unrecognized",
     "wrong",
+    "mismatched",
 ];
 
 /// An error and the lines that belong to it.
@@ -219,14 +220,19 @@ fn refuses(words: &[&str]) -> bool {
         let is_negated = before.iter().any(|word| is_negation(word));
         match *word {
             "unsupported" | "incompatible" | "rebuild" | "recompile" => true,
+            // An error that says "compiled for 3.5 on device with 5.0" complains of the difference.
+            "device" if before.last() == Some(&"on") => {
+                let earlier = &words[..index];
+                earlier.contains(&"compiled") && earlier.iter().any(|word| is_error_word(word))
+            }
             "support" | "supports" | "supported" | "compiled" | "built" => {
                 is_negated || before.contains(&"only")
             }
             "compatible" | "available" | "implemented" | "kernel" | "kernels" | "cubin"
             | "code" => is_negated,
-            _ if is_arch_noun(word) => {
-                before.iter().any(|word| is_unknown(word) || matches!(*word, "invalid" | "wrong"))
-            }
+            _ if is_arch_noun(word) => before.iter().any(|word| {
+                is_unknown(word) || matches!(*word, "invalid" | "wrong" | "mismatched")
+            }),
             "old" | "low" | "new" => before.last() == Some(&"too"),
             _ => false,
         }

@@ -98,12 +98,16 @@ impl Explainer<'_> {
         if let Some(cuda) = named_toolkit.filter(lacks_arch).filter(|_| reading.is_failure) {
             return Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda));
         }
-        if let Some(floor) = floor {
-            return (gpu < floor.plain()).then(|| on_gpu.library_needs_gpu(floor));
+        if let Some(floor) = floor.filter(|floor| gpu < floor.plain()) {
+            return Some(on_gpu.library_needs_gpu(floor));
         }
         let built = reading.archs(&[Role::Built]);
         if !built.is_empty() {
             return self.built_for_others(&built, gpu).filter(|_| reading.is_failure);
+        }
+
+        if floor.is_some() {
+            return None;
         }
 
         // What is left rests on the passage alone, so it must name the arch itself.

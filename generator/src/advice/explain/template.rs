@@ -1,10 +1,10 @@
 //! Matches the part of a message pattern that follows its literal prefix.
 
 use std::cell::OnceCell;
+use std::str::FromStr;
 
 use regex_lite::Regex;
 
-use super::finder::Values;
 use super::window::{REACH, Window};
 
 /// The placeholders that a template may contain, with their regular expressions. Each one captures
@@ -52,6 +52,27 @@ struct Tail {
     start: String,
     pattern: Regex,
     is_optional: bool,
+}
+
+/// The texts that a pattern's placeholders captured, in order.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Values(pub Vec<String>);
+
+impl Values {
+    /// The text that placeholder number `index` captured, with one space between its words.
+    pub fn words(&self, index: usize) -> &str {
+        &self.0[index]
+    }
+
+    /// The text that placeholder number `index` captured, with all spaces removed. This rejoins a
+    /// name that the terminal wrapped over two lines.
+    pub fn name(&self, index: usize) -> String {
+        self.0[index].replace(' ', "")
+    }
+
+    pub fn at<V: FromStr>(&self, index: usize) -> Option<V> {
+        self.name(index).parse().ok()
+    }
 }
 
 /// A match of a template, or of one of its parts.
