@@ -111,6 +111,14 @@ impl<'m> IrModule<'m> {
     }
 }
 
+/// Splits the PTX that LLVM `emitted` after the statement that follows its `.target` or its last
+/// `.extern`. Only the first part needs editing, and scanning the rest on every run would be slow.
+fn split_after_declarations(emitted: &str) -> (&str, &str) {
+    let last = emitted.rfind(".extern").max(emitted.find("\n.target")).unwrap_or(0);
+    let end = emitted[last..].find(';').map_or(emitted.len(), |offset| last + offset + 1);
+    emitted.split_at(end)
+}
+
 impl Module for IrModule<'_> {
     fn errors(
         &self,
@@ -122,7 +130,8 @@ impl Module for IrModule<'_> {
             Ok(emitted) => emitted,
             Err(refusal) => return Ok(vec![refusal]),
         };
-        let ptx = PtxText::new(&emitted);
+        let (declarations, code) = split_after_declarations(&emitted);
+        let ptx = PtxText::new(declarations);
         // Before LLVM 23, a call of an unknown intrinsic becomes a call of an external function.
         if let Some(intrinsic) = ptx.undefined.iter().find(|name| name.starts_with("llvm.")) {
             return Err(self.unknown_intrinsic(intrinsic));
@@ -135,7 +144,8 @@ impl Module for IrModule<'_> {
             let message = "LLVM writes another `.target` or `.version` than it is asked for";
             return Ok(vec![Complaint { line: None, message: message.to_owned() }]);
         }
-        let errors = ptxas.errors(ptx.source(trial.arch, version).as_bytes(), trial)?;
+        let source = ptx.source(trial.arch, version) + code;
+        let errors = ptxas.errors(source.as_bytes(), trial)?;
         self.undefined.lock().unwrap_or_else(PoisonError::into_inner).extend(ptx.undefined);
         Ok(messages::of_ptxas(errors, &emitted))
     }
