@@ -47,14 +47,17 @@ impl Inspect {
         let native = answer::Processor::native().filter(|_| self.device.is_this_machine());
         let mut report = answer::check_files(&table, found, &machine, native);
         report.warnings.extend(warnings);
+        report.is_selection = !self.only.is_empty();
 
         if self.json {
             terminal::print_json(&print::files::json(&report))?;
         } else {
+            let named = self.device.named_gpus(project, &table)?;
+            let packages = answer::packages(&table, &report, named, &machine, native);
+            terminal::print(print::files::text(&report, &packages))?;
             for warning in &report.warnings {
                 terminal::report(&Diagnostic::warning(&warning.message));
             }
-            terminal::print(print::files::text(&report))?;
         }
         for error in &report.errors {
             terminal::report(&Diagnostic::error(&error.message));

@@ -75,7 +75,7 @@ fn a_folder_gives_each_file_once_and_only_selects_by_path() {
     assert_eq!(paths(&all), ["env/lib/a.so", "env/w.whl/p/b.so", "env/w.whl/p/c.so"]);
     let some = scratch.run("inspect env --json --only *c.so --only env/lib64*").code(0).json();
     assert_eq!(paths(&some), ["env/lib64/a.so", "env/w.whl/p/c.so"]);
-    let text = scratch.run("inspect env").code(0).prints("[1]").stdout;
-    assert!(!text.contains("[2]"), "files that are alike share a row");
-    scratch.run("inspect env --only nothing").code(1).prints("no: env: no fat binary");
+    let text = scratch.run("inspect env").code(0).stdout;
+    assert_eq!(text.matches("for sm_80").count(), 2, "the wheel's files share a description");
+    scratch.run("inspect env --only nothing").code(1).prints("no: env has no fat binary");
 }

@@ -83,5 +83,7 @@ fn a_hard_link_in_a_nested_tar_is_followed() {
     let mut inner = tar::Builder::new(members[..members.len() - 1024].to_vec());
     inner.append_link(&mut link_header(tar::EntryType::Link), "lib/a.so", "./a.so.1").unwrap();
     let outer = zip(&[("t.tgz", gzip(&inner.into_inner().unwrap()))]);
-    inspect(outer, "--gpu 9.0 --only *.so").code(1).prints("no: x/t.tgz/lib/a.so: ");
+    inspect(outer, "--gpu 9.0 --only *.so")
+        .code(1)
+        .prints("  t.tgz/lib/a.so\n    cubins of CUDA 12.8 for sm_70\n    fails");
 }

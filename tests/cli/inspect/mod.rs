@@ -8,6 +8,7 @@ mod links;
 mod not_read;
 mod real;
 mod tarballs;
+mod text;
 mod verdicts;
 
 use serde_json::{Value, json};

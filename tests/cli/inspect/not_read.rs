@@ -53,7 +53,7 @@ fn a_dangling_link_is_named_and_a_linker_script_is_no_fault() {
     let scratch = beside_a_good_library();
     scratch.write("in/libc.so", "/* GNU ld script */\nGROUP ( libc.so.6 )");
     scratch.write("in/__init__.py", "");
-    scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("every file loads");
+    scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("yes: in loads on GPU 9.0\n");
     std::os::unix::fs::symlink("gone", scratch.path("in/b.so")).unwrap();
     scratch.run("inspect in --gpu 9.0").code(2).says("in/b.so was not read: it is a link");
     scratch.run("inspect in/b.so --gpu 9.0").code(2);
@@ -83,7 +83,7 @@ fn an_unread_archive_that_only_leaves_out_is_still_named() {
     let scratch = beside_a_good_library();
     scratch.write("in/more.7z", b"7z\xbc\xaf\x27\x1c\0");
     let run = scratch.run("inspect in --gpu 9.0 --only *.so").code(0);
-    run.says("in/more.7z does not match `--only`").prints("every file that was read");
+    run.says("in/more.7z does not match `--only`").prints("by the files that were read");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn files_that_cannot_hold_gpu_code_block_nothing() {
     ] {
         scratch.write(format!("in/{name}"), content);
     }
-    scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("every file loads");
+    scratch.run("inspect in --gpu 9.0").code(0).no_warning().prints("yes: in loads on GPU 9.0\n");
 }
 
 #[test]

@@ -81,8 +81,11 @@ fn real_wheels_load_where_their_archs_say() {
     for (file, path) in torchao["files"].as_array().unwrap().iter().zip(paths(&torchao)) {
         assert_eq!(file["gpus"][0]["loads"], if path.contains("90a") { "all" } else { "none" });
     }
+    let text =
+        scratch.run_on("inspect --gpu V100,A100,H100,GB10", &wheel("torchao")).code(1).stdout;
+    assert!(text.lines().all(|line| line.len() <= 100), "{text}");
     let nvjpeg = wheel("nvidia_nvjpeg_cu11");
-    scratch.run_on("inspect --gpu 12.0", &nvjpeg).code(0).prints("PTX (570.26)");
+    scratch.run_on("inspect --gpu 12.0", &nvjpeg).code(0).prints("all, with PTX  570.26");
 
     let dll = scratch.run_on("inspect --json", &wheel("nvidia_nvjpeg_cu12")).code(0).json();
     assert_eq!(listed_by_us(&dll["files"][0]).len(), 175);
@@ -119,5 +122,5 @@ fn slow_our_wheel_inspects_a_real_one() {
     Run::of(pip.args(install.split(' ')).arg(repo("dist"))).code(0);
     let mut program = scratch.command(scratch.path("env/bin/nvptx-featgen"));
     program.args(["inspect", "--gpu", "RTX 5090"]).arg(wheel("nvidia_nvjpeg_cu11"));
-    Run::of(&mut program).code(0).prints("yes: every file loads on GPU 12.0");
+    Run::of(&mut program).code(0).prints("yes: ").prints("RTX 5090  all, with PTX");
 }

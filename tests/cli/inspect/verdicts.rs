@@ -16,9 +16,9 @@ fn one_fat_binary_with_no_image_makes_it_some() {
     assert_eq!(loads(&library, "--gpu 7.5", 1)["loads"], "none");
     inspect(&library, "--gpu 9.0,12.0")
         .code(1)
-        .prints("some (570.26)")
+        .prints("12.0  some kernels      570.26")
         .prints("add the sm_120 cubin");
-    inspect(&library, "").code(0).prints("cubin (525.60.13)").prints("7.5, 8.7, 10.0");
+    inspect(&library, "").code(0).prints("all, from cubins  525.60.13").prints("7.5, 8.7, 10.0");
 }
 
 #[test]
@@ -49,7 +49,9 @@ fn the_versions_in_the_file_decide_the_driver() {
 #[test]
 fn a_no_names_the_toolkit_that_the_builder_needs() {
     let binary = fatbin(&[entry(2, "90", 0, &cubin(90, 126, ".text.k"))]);
-    inspect(binary, "--gpu 12.0").code(1).prints("CUDA 12.8 or newer, and CUDA 12.6 built this");
+    inspect(binary, "--json --gpu 12.0")
+        .code(1)
+        .prints("CUDA 12.8 or newer, and CUDA 12.6 built this");
 }
 
 #[test]
@@ -91,7 +93,7 @@ fn native_asks_for_the_gpu_and_the_driver_but_no_toolkit() {
     scratch.script("nvidia-smi", smi);
     let mut command = scratch.command(PROGRAM);
     command.args(["inspect", "x", "--native"]).env("PATH", scratch.path(""));
-    Run::of(&mut command).code(1).no_warning().prints("no entry loads on GPU 12.0");
+    Run::of(&mut command).code(1).no_warning().prints("no: x does not load on GPU 12.0");
 }
 
 #[test]

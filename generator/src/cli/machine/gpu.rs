@@ -68,7 +68,7 @@ pub fn capabilities(values: &[String], table: &Table) -> Vec<Arch> {
 /// Splits one value of `--gpu` into one string for each GPU. Commas, semicolons and newlines always
 /// separate GPUs. Spaces do so only between compute capabilities (`8.0 9.0`), because a product
 /// name such as `RTX 4090` contains spaces.
-fn items<'v>(value: &'v str, table: &Table) -> Vec<&'v str> {
+pub(super) fn items<'v>(value: &'v str, table: &Table) -> Vec<&'v str> {
     let mut items = Vec::new();
     for part in value.split([',', ';', '\n']) {
         if part.split_whitespace().all(|word| capability(word, table).is_some()) {
@@ -85,7 +85,7 @@ fn items<'v>(value: &'v str, table: &Table) -> Vec<&'v str> {
 /// Parses the user's text `typed` as a compute capability, such as `8.6` or `sm_86`. A GPU that is
 /// newer than `table` is accepted, but a number that is probably something else, such as `12` or
 /// `860`, gives `None`.
-fn capability(typed: &str, table: &Table) -> Option<Arch> {
+pub(super) fn capability(typed: &str, table: &Table) -> Option<Arch> {
     let arch: Arch = typed.parse().ok()?;
     if as_major(typed).is_some() {
         return None;

@@ -4,6 +4,8 @@
 mod gpu;
 mod native;
 mod toolkit;
+#[cfg(feature = "inspect")]
+mod typed;
 
 use clap::Args;
 

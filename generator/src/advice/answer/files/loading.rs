@@ -1,10 +1,12 @@
 //! Decides whether the GPU code in one file loads on one GPU.
 
+use super::fixes::Toolkits;
 use super::{CodeFile, FatBinaryEntry, Group};
 use crate::advice::answer::image::min_driver;
 use crate::advice::answer::{CUDA_COMPAT, Remark};
 use crate::runtime::{
-    Arch, CodeKind, CodeList, Driver, DriverVersion, Image, Query, Reason, ReasonKind, Table,
+    Arch, Code, CodeKind, CodeList, Driver, DriverVersion, Image, Query, Reason, ReasonKind, Table,
+    Why,
 };
 
 /// How many of a file's fat binaries load on a GPU.
@@ -84,23 +86,58 @@ fn load(table: &Table, group: &Group, gpu: Arch, driver: Option<Driver>) -> Resu
 }
 
 /// The problem to report when the fat binaries in `group` have no cubin or PTX for `gpu`. The text
-/// is that of `query --code`. If the code was built by a toolkit that is older than the GPU, it
-/// says that too.
+/// is that of `query --code`. It also says which toolkits can build the missing code, unless the
+/// toolkit that built `group` is known to be one of them.
 fn nothing_fits(table: &Table, group: &Group, gpu: Arch) -> Remark {
-    let mut list = CodeList::new();
-    let is_whole = group.images().all(|image| list.insert(image.code));
-    let mut failure = match table.loads(&list, gpu, &Query::default()) {
-        Err(reason) if is_whole => Remark::from(reason),
-        _ => Remark::new(ReasonKind::WrongGpu, format_args!("no entry loads on {gpu}")),
+    let mut failure = match why_nothing_fits(table, group, gpu) {
+        Some(reason) => Remark::from(reason),
+        None => Remark::new(ReasonKind::WrongGpu, format_args!("no entry loads on {gpu}")),
     };
-    if let Some(built_by) = group.toolkit()
-        && let Some(first) = table.arch(gpu).and_then(|info| info.min_cuda)
-        && built_by < first
-    {
-        failure.message +=
-            &format!("; {gpu} takes CUDA {first} or newer, and CUDA {built_by} built this");
+    let arch = code_to_add(table, group, gpu).map_or(gpu, |code| code.arch);
+    if let Some(able) = Toolkits::of(table, arch) {
+        match group.toolkit() {
+            Some(cuda) if able.contains(cuda) => {}
+            Some(cuda) => {
+                failure.message += &format!("; {arch} takes {able}, and CUDA {cuda} built this");
+            }
+            None => failure.message += &format!("; {arch} takes {able}"),
+        }
     }
     failure
+}
+
+/// Asks the resolver why the entries of `group` do not load on `gpu`. Returns `None` if they do, or
+/// if there are too many of them for a `CodeList`.
+fn why_nothing_fits(table: &Table, group: &Group, gpu: Arch) -> Option<Reason> {
+    let mut list = CodeList::new();
+    if !group.images().all(|image| list.insert(image.code)) {
+        return None;
+    }
+    table.loads(&list, gpu, &Query::default()).err()
+}
+
+/// Whether `group` has no entry that might serve `gpu`, whatever the driver is.
+pub fn lacks_code(table: &Table, group: &Group, gpu: Arch) -> bool {
+    table.chosen_image(group.images(), gpu, None).is_none() && undecided_entry(group, gpu).is_none()
+}
+
+/// The cubin or PTX that would make `group` load on `gpu`, if it has none that fits.
+pub fn code_to_add(table: &Table, group: &Group, gpu: Arch) -> Option<Code> {
+    match why_nothing_fits(table, group, gpu)?.0 {
+        Why::NothingLoads { add, .. } => add,
+        _ => None,
+    }
+}
+
+/// Shortens a `failure` of [`on_gpu`] to its cause, such as "the sm_86 cubin is only for GPUs 8.x".
+/// It drops the GPU and the advice, so that one line can give the cause for several GPUs.
+pub fn bare_cause(failure: &Remark) -> Remark {
+    let Some(&Why::NothingLoads { gpu, nearest, doubt, .. }) = failure.why.as_deref() else {
+        return failure.clone();
+    };
+    let sentence = Reason(Why::NothingLoads { gpu, nearest, doubt, add: None }).to_string();
+    let cause = sentence.split_once(": ").map_or(sentence.as_str(), |(_, cause)| cause);
+    Remark::new(failure.kind, cause)
 }
 
 /// Describes an entry of `group` that is no cubin or PTX, but might serve `gpu`: LTO code that a

@@ -1,12 +1,16 @@
 //! Answers `inspect`: decides on which GPUs and drivers the code that was found in files loads.
 
+mod fixes;
 mod holdings;
 mod loading;
+mod packages;
 
 use itertools::Itertools;
 
+pub use self::fixes::Addition;
 pub use self::holdings::{CodeFile, FatBinary, FatBinaryEntry, Found, Group, Processor};
 pub use self::loading::{Loading, Loads};
+pub use self::packages::{GpuRow, NamedGpu, Package, packages};
 use super::binary::PUBLISHED;
 use super::{Kind, Machine, Remark};
 use crate::runtime::{Arch, Driver, Image, Query, Reason, ReasonKind, Table};
@@ -18,7 +22,11 @@ pub struct FilesReport {
     /// The GPUs that the user named or, if there are none, all known GPUs.
     pub gpus: Vec<Arch>,
     pub are_gpus_asked: bool,
+    /// Whether `--only` was given, so that a package may have more files than were judged.
+    pub is_selection: bool,
     pub files: Vec<JudgedFile>,
+    /// The paths of the command line under which no GPU code was found.
+    pub paths_without_code: Vec<String>,
     /// The files that could not be read. Any of them might not load, so there is no verdict.
     pub errors: Vec<Remark>,
     pub notes: Vec<Remark>,
@@ -30,6 +38,10 @@ pub struct JudgedFile {
     pub file: CodeFile,
     /// One result for each GPU in `FilesReport::gpus`, in the same order.
     pub on_gpus: Vec<Loading>,
+    /// The path of the package that the file belongs to, such as its wheel.
+    pub package: String,
+    /// Those of the report's problems that are about this file, without its path.
+    pub problems: Vec<Remark>,
 }
 
 impl FilesReport {
@@ -63,7 +75,8 @@ pub fn check_files(
     for found in paths {
         if found.files.is_empty() && found.unreadable.is_empty() && found.not_read.is_empty() {
             let message = "no fat binary, cubin or PTX file with a kernel was found";
-            problems.push((Remark::new(Kind::NoCode, message), found.path));
+            problems.push((Remark::new(Kind::NoCode, message), found.path.clone()));
+            report.paths_without_code.push(found.path.clone());
         }
         let unreadable = found.unreadable.iter();
         report.errors.extend(unreadable.map(|message| Remark::new(Kind::Unreadable, message)));
@@ -79,10 +92,11 @@ pub fn check_files(
             let (on_gpus, mut failures) = judge(table, &file, &report, machine);
             failures.extend(wrong_host(&file, machine, native));
             failures.extend(too_new_for_boards(table, &file, machine));
-            problems.extend(failures.into_iter().map(|remark| (remark, file.path.clone())));
+            problems.extend(failures.iter().map(|remark| (remark.clone(), file.path.clone())));
             let doubts = doubts(table, &file, &on_gpus).into_iter();
             warnings.extend(doubts.map(|remark| (remark, file.path.clone())));
-            report.files.push(JudgedFile { file, on_gpus });
+            let package = packages::package_of(&file.path, &found.path).to_owned();
+            report.files.push(JudgedFile { file, on_gpus, package, problems: failures });
         }
     }
     report.problems = merged(problems);

@@ -1,39 +1,162 @@
-//! Formats the report of the `inspect` command as text. The report lists the GPU code in each file,
-//! then has a table of which files load on which GPUs, and then a yes or no verdict.
+//! Formats the report of the `inspect` command as text. The text opens with the verdict. Each package
+//! then has its own verdict, a row for each GPU, the code in its files, and the fixes.
 
 use std::hash::Hash;
-use std::iter::once;
+use std::path::{Path, is_separator};
 
 use itertools::Itertools;
 
-use crate::advice::answer::{
-    CodeFile, FatBinaryEntry, FilesReport, Group, JudgedFile, Loading, Loads,
-};
-use crate::advice::print::answer::capability;
+use super::verdict::{self, Lead};
+use super::{fixes, on_gpus, wrapped};
+use crate::advice::answer::{CodeFile, FatBinaryEntry, FilesReport, GpuRow, Group, Loads, Package};
 use crate::runtime::{Arch, CodeKind};
-use crate::support::diagnostic::list;
-use crate::support::terminal::{aligned, printable};
+use crate::support::diagnostic::{list, or_unknown};
+use crate::support::terminal::{Tone, aligned, paint, printable};
 
-/// The maximum width, in characters, of the table of files and GPUs. Columns that do not fit
-/// continue in another table below.
-const GRID_WIDTH: usize = 98;
+const ONLY_HINT: &str = "If a package picks among its libraries as it runs, `--only` can check just those that it uses.";
 
-/// One row of the table of files and GPUs. Files that contain code for the same architectures and
-/// versions share a row.
-type Row<'r> = Vec<&'r JudgedFile>;
-
-pub fn text(report: &FilesReport) -> String {
-    let rows: Vec<Row<'_>> = grouped(&report.files, |judged| holdings(&judged.file));
-    let mut paragraphs = vec![rows.iter().enumerate().map(files_of_row).collect()];
-    if !rows.is_empty() {
-        paragraphs.extend(grid(report, &rows));
-        paragraphs.push(uncovered(report));
+pub fn text(report: &FilesReport, packages: &[Package<'_>]) -> String {
+    let named: Vec<(String, &Package<'_>)> = names(packages)
+        .into_iter()
+        .zip(packages)
+        .sorted_by_key(|(_, package)| Lead::of(report, package))
+        .collect();
+    let opening = verdict::of_all(report, &named);
+    let mut paragraphs = vec![opening.clone()];
+    for (name, package) in &named {
+        let verdict = verdict::of_package(report, name, package);
+        if verdict != opening {
+            paragraphs.push(verdict);
+        }
+        if !package.files.is_empty() {
+            paragraphs.push(gpu_table(report, package));
+            paragraphs.push(files(report, name, package));
+            paragraphs.push(fixes::text(package));
+        }
     }
-    paragraphs.push(verdict(report));
-    if !rows.is_empty() {
-        paragraphs.extend(report.notes.iter().map(|note| format!("{}\n", note.message)));
+    let mut rows = packages.iter().flat_map(|package| &package.rows);
+    if rows.any(|row| row.fixes.lacks_code && whole_files(row) > 0) {
+        paragraphs.push(wrapped(0, ONLY_HINT));
     }
-    paragraphs.into_iter().filter(|paragraph: &String| !paragraph.is_empty()).join("\n")
+    if !report.files.is_empty() {
+        paragraphs.extend(report.notes.iter().map(|note| wrapped(0, &note.message)));
+    }
+    paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).join("\n")
+}
+
+/// The name to show for each of `packages`. It is the last part of the package's path, or the whole
+/// path if another package's path ends in the same way.
+fn names(packages: &[Package<'_>]) -> Vec<String> {
+    fn last_part(path: &str) -> &str {
+        Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+    }
+    let counts = packages.iter().map(|package| last_part(package.path)).counts();
+    let name = |package: &Package<'_>| {
+        let short = last_part(package.path);
+        printable(if counts[short] == 1 { short } else { package.path })
+    };
+    packages.iter().map(name).collect()
+}
+
+/// The table with one row for each GPU. If the user named no GPU, those for which `package` has no
+/// code are listed in one line below the table.
+fn gpu_table(report: &FilesReport, package: &Package<'_>) -> String {
+    let mut rows = vec![["GPU", "loads", "oldest Linux driver"].map(str::to_owned)];
+    let mut uncovered = Vec::new();
+    for row in &package.rows {
+        let has_no_code = row.loads() == Loads::None && row.min_driver().is_none();
+        if has_no_code && !report.are_gpus_asked {
+            uncovered.push(&row.name);
+            continue;
+        }
+        let driver = if has_no_code { "-".to_owned() } else { or_unknown(row.min_driver()) };
+        rows.push([row.name.clone(), what_loads(row), driver]);
+    }
+    let mut text = String::new();
+    if rows.len() > 1 {
+        text.extend(aligned(&rows, 0).lines().map(|line| format!("  {line}\n")));
+    }
+    if !uncovered.is_empty() {
+        text += &wrapped(2, &format!("Not covered: {}", list(uncovered)));
+    }
+    text
+}
+
+fn what_loads(row: &GpuRow) -> String {
+    let has_unknown_file = row.files.iter().any(|file| file.loading.loads == Loads::Unknown);
+    match (row.loads(), whole_files(row)) {
+        (Loads::All(CodeKind::Cubin), _) => "all, from cubins".to_owned(),
+        (Loads::All(_), _) => "all, with PTX".to_owned(),
+        (Loads::Some, 0) => "some kernels".to_owned(),
+        (Loads::Some, whole) => format!("{whole} of {} files", row.files.len()),
+        (Loads::None, _) if has_unknown_file => "not all".to_owned(),
+        (Loads::None, _) => "nothing".to_owned(),
+        (Loads::Unknown, _) => "unknown".to_owned(),
+    }
+}
+
+/// The number of files that load in full on the GPU of `row`.
+fn whole_files(row: &GpuRow) -> usize {
+    row.files.iter().filter(|file| matches!(file.loading.loads, Loads::All(_))).count()
+}
+
+/// Lists the files of `package`, which is called `name`, with the code that they hold and the causes
+/// of their failures. Files that are alike in both share one description.
+fn files(report: &FilesReport, name: &str, package: &Package<'_>) -> String {
+    let description = |index: usize| {
+        let holdings = holdings(&package.files[index].file);
+        let lines: String = holdings.iter().map(|line| wrapped(4, line)).collect();
+        lines + &causes(report, package, index)
+    };
+    let mut text = String::new();
+    for alike in grouped(0..package.files.len(), description) {
+        for index in &alike {
+            let file = &package.files[*index].file;
+            let inside = file.path.strip_prefix(package.path).unwrap_or(&file.path);
+            let inside = inside.trim_start_matches(is_separator);
+            let mut line = if inside.is_empty() { name.to_owned() } else { printable(inside) };
+            let count: usize = file.counted().map(Group::with_code).sum();
+            if count > 1 {
+                line += &format!(" ({count} fat binaries)");
+            }
+            text += &wrapped(2, &line);
+        }
+        text += &description(alike[0]);
+    }
+    text
+}
+
+/// Says why the file at `index` in `package` does not load, with one line for each cause. The line
+/// names all the GPUs that the cause applies to.
+fn causes(report: &FilesReport, package: &Package<'_>, index: usize) -> String {
+    let line = |tone: Tone, lead: &str, rest: String| {
+        wrapped(4, &format!("{lead}{rest}")).replacen(lead, &paint(tone, lead), 1)
+    };
+    let mut failures = Vec::new();
+    for row in &package.rows {
+        let file = &row.files[index];
+        let is_partial = file.loading.loads == Loads::Some;
+        failures.extend(file.causes.iter().map(|cause| (row.name.as_str(), is_partial, cause)));
+    }
+    if !report.are_gpus_asked {
+        failures.extend(package.files[index].problems.iter().map(|cause| ("", false, cause)));
+    }
+    let mut text = String::new();
+    for same in grouped(failures, |(_, is_partial, cause)| (is_partial, cause.message.clone())) {
+        let (_, is_partial, cause) = same[0];
+        let names = same.iter().map(|(name, ..)| *name).unique().collect_vec();
+        let place =
+            if report.are_gpus_asked { format!(" {}", on_gpus(&names)) } else { String::new() };
+        let rest = format!("{place}: {}", cause.message);
+        text += &if cause.is_lack_of_knowledge() {
+            line(Tone::Unsure, "may fail", rest)
+        } else if is_partial {
+            line(Tone::Bad, "some kernels fail", rest)
+        } else {
+            line(Tone::Bad, "fails", rest)
+        };
+    }
+    text
 }
 
 /// Groups the items that have the same key. The groups are ordered by the first occurrence of each
@@ -45,21 +168,6 @@ fn grouped<T: Copy, K: Eq + Hash + Clone>(
     let keyed: Vec<(K, T)> = items.into_iter().map(|item| (key(item), item)).collect();
     let mut groups = keyed.iter().cloned().into_group_map();
     keyed.iter().filter_map(|(key, _)| groups.remove(key)).collect()
-}
-
-fn label(index: usize) -> String {
-    format!("[{}]", index + 1)
-}
-
-fn files_of_row((index, row): (usize, &Row<'_>)) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for JudgedFile { file, .. } in row {
-        let count: usize = file.counted().map(Group::with_code).sum();
-        let count = if count > 1 { format!(" ({count} fat binaries)") } else { String::new() };
-        lines.push(printable(&file.path) + &count);
-    }
-    lines.extend(holdings(&row[0].file).iter().map(|line| format!("  {line}")));
-    format!("{:5}{}\n", label(index), lines.join("\n     "))
 }
 
 /// Describes the GPU code in `file`, with a line such as "cubins for sm_80 sm_90; PTX 8.4 for
@@ -93,84 +201,4 @@ fn entries_in_words(group: &Group) -> String {
     }
     let lead = if group.is_relocatable { "relocatable: " } else { "" };
     format!("{lead}{}", parts.join("; "))
-}
-
-/// Formats the table that shows which files (rows) load on which GPUs (columns). Returns several
-/// tables if one would be too wide.
-///
-/// GPUs with identical results share a column. A GPU on which no file loads is omitted, unless the
-/// user named the GPUs.
-fn grid(report: &FilesReport, rows: &[Row<'_>]) -> Vec<String> {
-    let answers =
-        |gpu: usize| -> Vec<Loading> { rows.iter().map(|row| row[0].on_gpus[gpu]).collect() };
-    let is_shown = |gpu: &usize| {
-        let is_dead =
-            |loading: &Loading| loading.loads == Loads::None && loading.min_driver.is_none();
-        report.are_gpus_asked || !answers(*gpu).iter().all(is_dead)
-    };
-    let labels = once("GPU".to_owned()).chain((0..rows.len()).map(label));
-    let only_labels: Vec<Vec<String>> = labels.map(|label| vec![label]).collect();
-
-    let mut blocks: Vec<Vec<Vec<String>>> = Vec::new();
-    for gpus in grouped((0..report.gpus.len()).filter(is_shown), answers) {
-        let title = gpus.iter().map(|gpu| capability(report.gpus[*gpu])).join(" ");
-        let column: Vec<String> = once(title).chain(answers(gpus[0]).iter().map(cell)).collect();
-        let fits = |block: &Vec<Vec<String>>| {
-            aligned(&with_column(block, &column), 0).lines().all(|line| line.len() <= GRID_WIDTH)
-        };
-        let block = blocks.pop_if(|block| fits(block)).unwrap_or_else(|| only_labels.clone());
-        blocks.push(with_column(&block, &column));
-    }
-    let mut paragraphs: Vec<String> = blocks.iter().map(|block| aligned(block, 0)).collect();
-    if let Some(last) = paragraphs.last_mut() {
-        *last += "In brackets is the oldest Linux driver.\n";
-    }
-    paragraphs
-}
-
-/// A copy of `table`, which is a list of rows, with `column` added on the right.
-fn with_column(table: &[Vec<String>], column: &[String]) -> Vec<Vec<String>> {
-    let mut wider = table.to_vec();
-    for (row, cell) in wider.iter_mut().zip(column) {
-        row.push(cell.clone());
-    }
-    wider
-}
-
-fn cell(loading: &Loading) -> String {
-    let word = match loading.loads {
-        Loads::All(CodeKind::Cubin) => "cubin",
-        Loads::All(_) => "PTX",
-        Loads::Some => "some",
-        Loads::None => "none",
-        Loads::Unknown => return "unknown".to_owned(),
-    };
-    match (loading.loads, loading.min_driver) {
-        (_, Some(driver)) => format!("{word} ({driver})"),
-        (Loads::None, None) => word.to_owned(),
-        (_, None) => format!("{word} (unknown)"),
-    }
-}
-
-fn uncovered(report: &FilesReport) -> String {
-    let runs_nothing =
-        |gpu: &usize| report.files.iter().all(|judged| judged.on_gpus[*gpu].loads == Loads::None);
-    let gpus = (0..report.gpus.len()).filter(runs_nothing);
-    let names = list(gpus.map(|gpu| capability(report.gpus[gpu])));
-    if report.are_gpus_asked || names.is_empty() {
-        return String::new();
-    }
-    format!("Not covered: {names}\n")
-}
-
-fn verdict(report: &FilesReport) -> String {
-    if report.is_ok() && report.are_gpus_asked {
-        let gpus = list(report.gpus.iter().copied().map(capability));
-        let files = if report.has_left_out() { "every file that was read" } else { "every file" };
-        let mut groups = report.files.iter().flat_map(|judged| judged.file.counted());
-        let is_unlinked = groups.any(|group| group.is_relocatable);
-        let condition = if is_unlinked { ", once its relocatable code is linked" } else { "" };
-        return format!("yes: {files} loads on GPU {gpus}{condition}\n");
-    }
-    report.problems.iter().map(|problem| format!("no: {}\n", problem.message)).collect()
 }

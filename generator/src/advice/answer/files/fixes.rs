@@ -1,0 +1,122 @@
+//! Decides what would make a package load on a GPU, both for the person who builds the package and
+//! for the person who only installed it.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::packages::GpuRow;
+use super::{CodeFile, loading, too_new_for_boards};
+use crate::advice::answer::Machine;
+use crate::runtime::{Arch, Code, CudaVersion, Driver, DriverVersion, Query, ReasonKind, Table};
+
+/// The CUDA toolkits that can build code for an arch. It prints as `CUDA 12.8 or newer`, or as
+/// `CUDA 9.0 to 12.9`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Toolkits {
+    first: CudaVersion,
+    last: Option<CudaVersion>,
+}
+
+impl Toolkits {
+    /// Returns `None` if no known toolkit has `arch`.
+    pub(super) fn of(table: &Table, arch: Arch) -> Option<Toolkits> {
+        let info = table.arch(arch)?;
+        Some(Toolkits { first: info.min_cuda?, last: info.max_cuda })
+    }
+
+    pub(super) fn contains(self, cuda: CudaVersion) -> bool {
+        self.first <= cuda && self.last.is_none_or(|last| cuda <= last)
+    }
+
+    /// Leaves out the toolkits that a board of `machine`, such as the Jetson Nano, never got.
+    fn for_boards(self, machine: &Machine) -> Toolkits {
+        let of_boards = machine.retired_boards.iter().map(|board| board.last_cuda);
+        Toolkits { last: of_boards.chain(self.last).min(), ..self }
+    }
+}
+
+impl fmt::Display for Toolkits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.last {
+            None => write!(f, "CUDA {} or newer", self.first),
+            Some(last) if last <= self.first => write!(f, "CUDA {last}"),
+            Some(last) => write!(f, "CUDA {} to {last}", self.first),
+        }
+    }
+}
+
+/// A cubin or PTX module that the builder should add to a package.
+pub struct Addition {
+    pub code: Code,
+    /// The toolkits that can build `code`. This is `None` if every file that lacks the code states
+    /// a toolkit that can, so that the builder need not change it.
+    pub needs: Option<Toolkits>,
+    /// The toolkits that built the files which lack `code`, and that are not among `needs`.
+    pub unable: Vec<CudaVersion>,
+}
+
+/// What would make one package load on one GPU. The default value means that there is no advice.
+#[derive(Default)]
+pub struct Fixes {
+    pub additions: Vec<Addition>,
+    /// Whether some fat binary has no code for the GPU, so that no driver can help.
+    pub lacks_code: bool,
+    /// Whether the code is from a newer CUDA than the user's board ever got.
+    pub is_too_new_for_board: bool,
+    /// Whether a file is for another CPU than the GPU's host.
+    pub needs_other_host: bool,
+    /// The toolkits that support the GPU, if they are known.
+    pub toolkits: Option<Toolkits>,
+    /// The driver to update to, if the user's driver is too old for code that fits the GPU.
+    pub newer_driver: Option<DriverVersion>,
+    /// The GPU and the user's driver, if that driver supports the GPU and is too old only for this
+    /// build. The builder can then make a build that it loads.
+    pub older_build_for: Option<(Arch, Driver)>,
+}
+
+impl Fixes {
+    /// Finds the fixes for `files`, whose results on `gpu` are in `row`.
+    pub(super) fn new(
+        table: &Table,
+        files: &[&CodeFile],
+        row: &GpuRow,
+        gpu: Arch,
+        machine: &Machine,
+    ) -> Fixes {
+        let mut fixes = Fixes {
+            toolkits: Toolkits::of(table, gpu).map(|toolkits| toolkits.for_boards(machine)),
+            ..Fixes::default()
+        };
+        let mut missing: Vec<(Code, Option<CudaVersion>)> = Vec::new();
+        for file in files {
+            fixes.is_too_new_for_board |= !too_new_for_boards(table, file, machine).is_empty();
+            for group in file.counted().filter(|group| loading::lacks_code(table, group, gpu)) {
+                fixes.lacks_code = true;
+                if let Some(code) = loading::code_to_add(table, group, gpu) {
+                    missing.push((code, group.toolkit()));
+                }
+            }
+        }
+        for code in missing.iter().map(|(code, _)| *code).unique() {
+            let Some(able) = Toolkits::of(table, code.arch) else { continue };
+            let able = able.for_boards(machine);
+            let lacking = missing.iter().filter(|(other, _)| *other == code);
+            let built_by = lacking.map(|(_, toolkit)| *toolkit).collect_vec();
+            let unable = built_by.iter().flatten().copied().filter(|cuda| !able.contains(*cuda));
+            let unable = unable.sorted().dedup().collect_vec();
+            let is_able = unable.is_empty() && !built_by.contains(&None);
+            let needs = if is_able { None } else { Some(able) };
+            fixes.additions.push(Addition { code, needs, unable });
+        }
+        let mut causes = row.files.iter().flat_map(|file| &file.causes);
+        if causes.any(|cause| cause.is(ReasonKind::DriverTooOld)) {
+            fixes.newer_driver = row.min_driver();
+            let with_driver = Query::default().installed_driver(machine.driver);
+            if table.driver_lacks_gpu(gpu, &with_driver).is_none() {
+                fixes.older_build_for = machine.driver.map(|driver| (gpu, driver));
+            }
+        }
+        fixes
+    }
+}
