@@ -62,7 +62,7 @@ fn rustc_gets_no_flags_below_its_baseline_or_floor() {
 #[test]
 fn the_flags_of_rustc_say_which_features_its_release_lacks() {
     let scratch = Scratch::new();
-    let lacks = "released rustc (1.99.1) has no feature";
+    let lacks = "released rustc 1.99.1 has no feature";
     scratch
         .run("query --arch sm_120f")
         .code(0)

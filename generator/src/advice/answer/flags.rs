@@ -70,7 +70,7 @@ pub fn note_features_missing_in_rustc(report: &mut Report, released: &ReleasedRu
         };
         let version = &released.version;
         let names = missing.iter().join(" or ");
-        let note = format!("released rustc ({version}) has no feature {names}, so it {effect}");
+        let note = format!("released rustc {version} has no feature {names}, so it {effect}");
         tool.note = Some(tool.note.take().into_iter().chain([note]).join("; "));
     }
 }
