@@ -7,7 +7,7 @@
 //   llvmorg-21.1.0 7773bddd41b436d7ca125785b776d07d3b1cb9071b47c268c34000613bb28bc1
 //   llvmorg-22.1.8 04da7904bdc408ed193278e6ecb0ce76ce683d18a4432e28cf13089f0689b907
 //   llvmorg-23.1.1 bb2b5827e615676fecfd292a1502d4866cd0f7d49d4e1cc4f79b92549fdadbcf
-// Made by nvptx-featgen 0.2.0.
+// Made by nvptx-featgen 0.3.0.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
 /// The CPUs that LLVM knows and that are below the baseline.
