@@ -153,6 +153,11 @@ fn several_errors_get_the_one_arch_that_mends_them_all() {
     assert!(!run.stdout.contains("compile for sm_61") && !run.stdout.contains("compile for sm_53"));
     assert_eq!(explain(log, "--gpu 4090 --json").json()["arch"], "sm_89");
     assert_eq!(explain(log, "--gpu T4 --json").json()["arch"], Value::Null);
+    // CUDA 12.4 lacks this GPU, so only PTX can reach it.
+    let flags = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_80,code=compute_80";
+    explain(log, "--gpu 5090 --cuda 12.4").code(0).prints(&format!("`{flags}`"));
+    let query = ["query", "--gpu", "5090", "--cuda", "12.4", &format!("--code={flags}")];
+    Scratch::new().exec(PROGRAM, query).code(0);
     let wgmma = format!("{log}Instruction 'wgmma.fence' not supported on .target 'sm_90'");
     assert_eq!(explain(wgmma, "--json").json()["arch"], "sm_90a");
 }

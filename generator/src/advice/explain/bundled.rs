@@ -1,7 +1,6 @@
 //! Names the settings with which tools such as Triton choose their CUDA compiler. These tools bring
 //! their own ptxas, so installing another toolkit, or changing `PATH`, does not help their users.
 
-use super::explanation::gencode;
 use super::{Explainer, Explanation};
 use crate::runtime::{Arch, CudaVersion, Spelling};
 
@@ -58,7 +57,7 @@ impl Explainer<'_> {
         if self.build.tools.contains(&Tool::Nvhpc) {
             return format!("`-gpu=cc{number}`");
         }
-        format!("{}, or `-DCMAKE_CUDA_ARCHITECTURES={number}`", gencode(arch))
+        format!("{}, or `-DCMAKE_CUDA_ARCHITECTURES={number}`", self.gencode_for_gpus(arch))
     }
 
     /// Adds, before the other fixes of `all`, the call that makes CUDA.jl use the toolkit `cuda`, if

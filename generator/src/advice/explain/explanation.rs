@@ -132,6 +132,18 @@ impl Explainer<'_> {
         let ptx = other.spelled(Spelling::Compute);
         format!("compile for {other}, which runs on that GPU only as PTX for {ptx}, not as a cubin")
     }
+
+    /// The nvcc flags that build `arch` for the user's GPUs, in backticks. If one of those GPUs runs
+    /// that arch only as PTX, as an RTX 5090 does sm_80, the flags ask for the PTX too.
+    pub(super) fn gencode_for_gpus(&self, arch: Arch) -> String {
+        let needs_ptx =
+            |gpu: &Arch| self.table.runs_on(arch, *gpu) && !self.table.cubin_runs_on(arch, *gpu);
+        if !self.machine.gpus.iter().any(needs_ptx) {
+            return gencode(arch);
+        }
+        let ptx = arch.spelled(Spelling::Compute);
+        format!("`-gencode arch={ptx},code={arch} -gencode arch={ptx},code={ptx}`")
+    }
 }
 
 /// The nvcc flag that builds a cubin for `arch`, in backticks: `-gencode

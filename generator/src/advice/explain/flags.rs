@@ -168,7 +168,7 @@ impl Explainer<'_> {
         if self.machine.gpus.is_empty()
             || self.machine.gpus.iter().any(|gpu| self.table.runs_on(source, *gpu))
         {
-            fixes.push(format!("compile it for {source}: {}", gencode(source)));
+            fixes.push(format!("compile it for {source}: {}", self.gencode_for_gpus(source)));
         }
         match real.or(gpus.first().copied()).filter(|other| self.table.arch(*other).is_some()) {
             Some(other) => fixes.push(format!("make the PTX for {other} too: {}", gencode(other))),

@@ -1,6 +1,5 @@
 //! Explains messages about an instruction that the target, the PTX version or ptxas lacks.
 
-use super::explanation::gencode;
 use super::{Explainer, Explanation, about_arch, about_gpu};
 use crate::advice::answer::{Form, Request, form_of};
 use crate::runtime::{Arch, Feature, PtxVersion, Spelling};
@@ -26,7 +25,7 @@ impl Explainer<'_> {
             let fix = format!(
                 "compile for {}: {}, and no PTX for {arch}",
                 self.with_toolkits(target.arch),
-                gencode(target.arch)
+                self.gencode_for_gpus(target.arch)
             );
             let fits =
                 self.may_build(target.arch) && target.ptx.is_none_or(|ptx| self.may_take(ptx));

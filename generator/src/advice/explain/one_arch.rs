@@ -3,7 +3,6 @@
 
 use itertools::Itertools;
 
-use super::explanation::gencode;
 use super::{Explained, Explainer};
 use crate::runtime::{Arch, Suffix};
 
@@ -43,7 +42,7 @@ impl Explainer<'_> {
         let fix = format!(
             "{NAMES_AN_ARCH}{}: {}, and for no older arch",
             self.with_toolkits(arch),
-            gencode(arch)
+            self.gencode_for_gpus(arch)
         );
         for error in &mut asking {
             error.fixes.retain(|fix| !fix.starts_with(NAMES_AN_ARCH) || fix.contains("ptx"));

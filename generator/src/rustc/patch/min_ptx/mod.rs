@@ -27,9 +27,9 @@ pub const MIN_PTX_FILE: &str = "compiler/rustc_codegen_ssa/src/target_features.r
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     AllItems,
-    /// Look for the map from CPUs to minimum PTX versions only in items whose name suggests one,
-    /// such as `fn nvptx_min_ptx`. This is for files such as the one with rustc's feature tables,
-    /// which name CPUs and PTX versions for other purposes too.
+    /// Look for the map from CPUs to minimum PTX versions only in items whose name contains `min`
+    /// and `ptx`, such as `fn nvptx_min_ptx`. This is for files such as the one with rustc's feature
+    /// tables, which name CPUs and PTX versions for other purposes too.
     ByName,
 }
 
