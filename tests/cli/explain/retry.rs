@@ -140,11 +140,12 @@ impl Attempt {
         format!("{} {}", self.program.display(), self.arguments)
     }
 
-    /// The flags of `explain` that tell it which LLVM ran, since LLVM's messages never do.
+    /// The flags of `explain` that tell it which LLVM or toolkit ran, since few messages do.
     pub fn flags(&self) -> String {
         match self.installed() {
             Some((_, Release::Llvm(major), _)) => format!("--llvm {major}"),
-            _ => String::new(),
+            Some((_, Release::Cuda(cuda), _)) => format!("--cuda {}.{}", cuda / 10, cuda % 10),
+            None => String::new(),
         }
     }
 

@@ -133,7 +133,16 @@ impl Explainer<'_> {
             let spans = form.instruction.ptxas.iter();
             Some((spans.map(|span| span.support.oldest).min()?, form.instruction.name()))
         };
-        let (ptx, name) = self.forms.iter().filter(has_it).filter_map(first_ptx).min()?;
+        // If the toolkit is known, only an instruction that is too new for it can be the one meant.
+        let is_taken = |ptx: PtxVersion| self.machine.cuda.is_some() && self.may_take(ptx);
+        let candidates = self.forms.iter().filter(has_it).filter_map(first_ptx);
+        let (ptx, name) = candidates.min_by_key(|(ptx, name)| (is_taken(*ptx), *ptx, *name))?;
+        if is_taken(ptx) {
+            let cause = format!(
+                "this toolkit has `{words}` in {name}, so the code has it in another place, or the build ran an older ptxas"
+            );
+            return Some(Explanation::new(cause, &self.about_machine()).fix(MEASURE_IT));
+        }
         let needs = Vec::from_iter(self.table.instruction(name));
         let toolkits = self.toolkits_from(ptx);
         let cause = format!(

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::explanation::NO_FIX;
+use super::explanation::{NO_FIX, gencode};
 use super::{Explainer, Explanation, about_arch, about_gpu};
 use crate::advice::answer::Request;
 use crate::runtime::{Arch, CudaVersion, Feature, PtxVersion, Spelling};
@@ -78,6 +78,8 @@ impl Explainer<'_> {
         {
             explanation.cause +=
                 &format!(". Or a `-gencode` has `code={arch}` with a newer `arch=`");
+            let fix = format!("give that `-gencode` the same arch twice: {}", gencode(arch));
+            explanation = explanation.fix(fix);
         }
         explanation
     }
