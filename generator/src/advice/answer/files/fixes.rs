@@ -5,10 +5,9 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::packages::GpuRow;
 use super::{CodeFile, loading, too_new_for_boards};
 use crate::advice::answer::Machine;
-use crate::runtime::{Arch, Code, CudaVersion, Driver, DriverVersion, Query, ReasonKind, Table};
+use crate::runtime::{Arch, Code, CudaVersion, Driver, DriverVersion, Query, Table};
 
 /// The CUDA toolkits that can build code for an arch. It prints as `CUDA 12.8 or newer`, or as
 /// `CUDA 9.0 to 12.9`.
@@ -76,14 +75,8 @@ pub struct Fixes {
 }
 
 impl Fixes {
-    /// Finds the fixes for `files`, whose results on `gpu` are in `row`.
-    pub(super) fn new(
-        table: &Table,
-        files: &[&CodeFile],
-        row: &GpuRow,
-        gpu: Arch,
-        machine: &Machine,
-    ) -> Fixes {
+    /// Finds the code that must be added to `files` so that they load on `gpu`.
+    pub(super) fn new(table: &Table, files: &[&CodeFile], gpu: Arch, machine: &Machine) -> Fixes {
         let mut fixes = Fixes {
             toolkits: Toolkits::of(table, gpu).map(|toolkits| toolkits.for_boards(machine)),
             ..Fixes::default()
@@ -109,14 +102,22 @@ impl Fixes {
             let needs = if is_able { None } else { Some(able) };
             fixes.additions.push(Addition { code, needs, unable });
         }
-        let mut causes = row.files.iter().flat_map(|file| &file.causes);
-        if causes.any(|cause| cause.is(ReasonKind::DriverTooOld)) {
-            fixes.newer_driver = row.min_driver();
-            let with_driver = Query::default().installed_driver(machine.driver);
-            if table.driver_lacks_gpu(gpu, &with_driver).is_none() {
-                fixes.older_build_for = machine.driver.map(|driver| (gpu, driver));
-            }
-        }
         fixes
+    }
+
+    /// Adds the fixes for a driver that is too old for the package's code on `gpu`. `needed` is the
+    /// oldest driver that loads that code, if it is known.
+    pub(super) fn add_for_old_driver(
+        &mut self,
+        table: &Table,
+        needed: Option<DriverVersion>,
+        gpu: Arch,
+        machine: &Machine,
+    ) {
+        self.newer_driver = needed;
+        let with_driver = Query::default().installed_driver(machine.driver);
+        if table.driver_lacks_gpu(gpu, &with_driver).is_none() {
+            self.older_build_for = machine.driver.map(|driver| (gpu, driver));
+        }
     }
 }

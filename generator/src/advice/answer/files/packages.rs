@@ -9,7 +9,7 @@ use super::fixes::Fixes;
 use super::loading::{self, Loading, Loads};
 use super::{CodeFile, FilesReport, JudgedFile, Processor, too_new_for_boards, wrong_host};
 use crate::advice::answer::{Machine, Remark};
-use crate::runtime::{Arch, CodeKind, DriverVersion, Spelling, Table};
+use crate::runtime::{Arch, CodeKind, DriverVersion, ReasonKind, Spelling, Table};
 
 /// A GPU under the name that the user typed for it, such as `H100` or `9.0`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -148,7 +148,12 @@ fn asked_row(
     }
     let mut row = GpuRow { name: named.name.clone(), files: results, fixes: Fixes::default() };
     let code: Vec<&CodeFile> = files.iter().map(|judged| &judged.file).collect();
-    row.fixes = Fixes { needs_other_host, ..Fixes::new(table, &code, &row, named.gpu, machine) };
+    row.fixes = Fixes { needs_other_host, ..Fixes::new(table, &code, named.gpu, machine) };
+    let mut causes = row.files.iter().flat_map(|file| &file.causes);
+    if causes.any(|cause| cause.is(ReasonKind::DriverTooOld)) {
+        let needed = row.min_driver();
+        row.fixes.add_for_old_driver(table, needed, named.gpu, machine);
+    }
     row
 }
 
