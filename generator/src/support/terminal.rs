@@ -39,7 +39,7 @@ pub fn print(text: impl Display) -> Result<()> {
 pub enum Tone {
     /// A positive verdict, or a fix.
     Good,
-    /// A negative verdict, or the cause of a failure.
+    /// The colour of a negative verdict, such as `no`, or of the cause of a failure.
     Bad,
     /// A verdict of "not known".
     Unsure,

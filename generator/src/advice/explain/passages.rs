@@ -16,7 +16,8 @@ use crate::runtime::Table;
 const LINES_AFTER: usize = 3;
 /// Of a long line, this many bytes are read on each side of the word that makes it an error.
 const LINE_REACH: usize = 400;
-/// The maximum number of distinct passages that are kept. It bounds memory on a huge log.
+/// The maximum number of distinct passages that are kept from a log, where a passage is an error
+/// line with the few lines after it. The limit bounds memory on a huge log.
 const MOST_PASSAGES: usize = 10_000;
 
 /// A line that has none of these, once white space is removed, cannot start a passage.

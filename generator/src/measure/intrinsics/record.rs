@@ -42,8 +42,9 @@ pub struct Member {
     /// The name without `llvm.nvvm.`.
     pub name: String,
     pub kind: NameKind,
-    /// The call that was measured. It is stored only if it has constants or overloaded types, or if
-    /// it is needed to reproduce a case in which ptxas rejects LLVM's output.
+    /// The call of this intrinsic that we compiled to find out on which archs it works. It is stored
+    /// only if it has constants or overloaded types, or if it is needed to reproduce a case in which
+    /// ptxas rejects LLVM's output.
     pub call: Option<Call>,
 }
 
