@@ -1,6 +1,6 @@
 //! Decides whether the GPU code in one file loads on one GPU.
 
-use super::fixes::Toolkits;
+use super::toolkits::Toolkits;
 use super::{CodeFile, FatBinaryEntry, Group};
 use crate::advice::answer::image::min_driver;
 use crate::advice::answer::{CUDA_COMPAT, Remark};

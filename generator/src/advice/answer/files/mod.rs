@@ -4,6 +4,7 @@ mod fixes;
 mod holdings;
 mod loading;
 mod packages;
+mod toolkits;
 
 use itertools::Itertools;
 
