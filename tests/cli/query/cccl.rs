@@ -61,7 +61,7 @@ fn refusal(scratch: &Scratch, statement: &str, arch: &str, ptx: &str) -> Option<
 
 #[test]
 #[ignore = "needs ptxas and CCCL's headers"]
-fn no_opcode_of_cccl_gets_a_yes_that_ptxas_refuses() {
+fn slow_no_opcode_of_cccl_gets_a_yes_that_ptxas_refuses() {
     let mut by_opcode: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for statement in statements() {
         for opcode in opcodes(&statement) {
