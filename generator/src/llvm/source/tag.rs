@@ -79,7 +79,7 @@ impl Tag {
             None => (text, FINAL),
         };
         let numbers: Vec<u16> =
-            version.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+            version.split('.').map(|part| part.parse::<u16>().ok()).collect::<Option<_>>()?;
         let [major, minor, patch] = numbers[..] else { return None };
         Some(Tag { major, stage: Stage::Release { minor, patch, candidate } })
     }

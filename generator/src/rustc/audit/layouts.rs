@@ -196,8 +196,11 @@ fn majors_allowed_by(condition: &syn::Expr) -> RangeInclusive<u16> {
         return *left.start().max(right.start())..=*left.end().min(right.end());
     }
     let version = spelt(right);
-    let numbers: Option<Vec<u16>> =
-        version.trim_matches(['(', ')']).split(',').map(|number| number.parse().ok()).collect();
+    let numbers: Option<Vec<u16>> = version
+        .trim_matches(['(', ')'])
+        .split(',')
+        .map(|number| number.parse::<u16>().ok())
+        .collect();
     match (spelt(left).as_str(), op, numbers.as_deref()) {
         ("llvm_version", syn::BinOp::Lt(_), Some(&[major, 0, 0])) => 0..=major.saturating_sub(1),
         ("llvm_version", syn::BinOp::Lt(_), Some(&[major, _, _])) => 0..=major,
