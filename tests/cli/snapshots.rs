@@ -110,6 +110,17 @@ fn the_next_vendor_replaces_a_snapshot_and_its_intrinsics() {
 }
 
 #[test]
+fn a_snapshot_stays_as_it_was_if_its_intrinsics_cannot_be_removed() {
+    let scratch = with_main();
+    scratch.run(FROM_SOURCE).code(0);
+    let before = files(&scratch.path(PIN));
+    scratch.write("vendor-td/intrinsics/llvmorg-24.0.0git.txt/in-the-way", "");
+    scratch.edit(&format!("next/{NVPTX}/NVPTXSubtarget.cpp"), "return 74;", "return 75;");
+    scratch.run(FROM_SOURCE).code(2).says("cannot remove");
+    assert!(files(&scratch.path(PIN)) == before);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_tool_and_a_checkout_replace_each_others_snapshot() {
     let scratch = with_main();

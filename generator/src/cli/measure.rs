@@ -10,7 +10,7 @@ use clap::{ArgGroup, Args};
 use super::{Timeout, Verdict};
 use crate::cli::project::Project;
 use crate::llvm::extract::Release;
-use crate::llvm::source::{Backend, MEASURED_FILE, Tag, intrinsics_file};
+use crate::llvm::source::{Backend, MEASURED_FILE, Tag};
 use crate::measure::instructions::{Bench, InstructionEntry, Record, parse_entries};
 use crate::measure::intrinsics::{self, Catalogue, IntrinsicBench, Measurement};
 use crate::measure::ptxas::Ptxas;
@@ -133,7 +133,7 @@ impl Tools<'_> {
     fn measure_intrinsics(&self, library: &Path, release: &Release, tag: Tag) -> Result<()> {
         let timeout = self.backend.program.timeout;
         let bench = IntrinsicBench::new(library, timeout, &self.ptxas, release, &self.model.table)?;
-        let path = self.project.store.root.join(intrinsics_file(tag));
+        let path = self.project.store.intrinsics_path(tag);
         let old = read_text(&path)?.and_then(|text| Measurement::parse(&text, |_| true).ok());
         if old.is_some_and(|old| old.has_tools_of(&bench.blank())) {
             return print(format_args!("kept {}: it is of these tools\n", path.display()));

@@ -89,8 +89,11 @@ impl NewPin {
         self.listing.tag = Some(self.tag);
         let release = Release::validate(&self.listing, "", notes)?;
         if self.tag.is_snapshot() {
+            // The intrinsics go first, so that a run that is killed never leaves the old snapshot's
+            // intrinsics beside the new extract.
+            remove_intrinsics(store, self.tag, notes)?;
             self.write(store)?;
-            self.remove_rest_of_old_snapshot(store, notes)?;
+            self.remove_rest_of_old_snapshot(store)?;
         } else {
             self.check_against_old_pin(store, &release, notes)?;
             self.write(store)?;
@@ -160,11 +163,7 @@ impl NewPin {
     /// After a new snapshot of LLVM's main branch has been stored, deletes the files of the
     /// previous snapshot that were not overwritten. Those files describe a different LLVM commit,
     /// so they would lead to wrong answers.
-    fn remove_rest_of_old_snapshot(
-        &self,
-        store: &Store,
-        notes: &mut Vec<Diagnostic>,
-    ) -> Result<()> {
+    fn remove_rest_of_old_snapshot(&self, store: &Store) -> Result<()> {
         let folder = store.tag_dir(self.tag);
         if self.listing.sums.0.is_empty() {
             remove_if_present(&folder.join(SUMS_FILE))?;
@@ -176,14 +175,18 @@ impl NewPin {
                 remove_if_present(entry.path())?;
             }
         }
-        let intrinsics = folder.with_file_name("intrinsics").join(format!("{}.txt", self.tag));
-        if remove_if_present(&intrinsics)? {
-            let message =
-                format!("removed {}, which was of the previous snapshot", intrinsics.display());
-            notes.push(Diagnostic::note(message).help("`measure` measures the new one"));
-        }
         Ok(())
     }
+}
+
+/// Deletes the measured intrinsics of the snapshot `tag`, which is about to move to another commit.
+fn remove_intrinsics(store: &Store, tag: Tag, notes: &mut Vec<Diagnostic>) -> Result<()> {
+    let path = store.intrinsics_path(tag);
+    if remove_if_present(&path)? {
+        let message = format!("removed {}, which was of the previous snapshot", path.display());
+        notes.push(Diagnostic::note(message).help("`measure` measures the new one"));
+    }
+    Ok(())
 }
 
 /// Returns the stored hashes that the source files of the LLVM release `tag` must match when the

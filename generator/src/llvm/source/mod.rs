@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use self::backend::{Backend, Compiler, Emitted, Help, HelpRow, Job, TRIPLE};
 pub use self::checkout::{Checkout, commit_of, include_folders_around};
 pub use self::download::{DEFAULT_MIRROR, Mirror};
-pub use self::store::{EXTRACT_FILE, MEASURED_FILE, SUMS_FILE, Store, intrinsics_file};
+pub use self::store::{EXTRACT_FILE, MEASURED_FILE, SUMS_FILE, Store};
 pub use self::sums::{Sums, sha256};
 pub use self::tag::{Source, Tag};
 pub use self::upstream::{CLANG_CUDA, Files, NVPTX_DIR, Upstream, UpstreamLocation, checkout_root};

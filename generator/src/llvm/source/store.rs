@@ -17,11 +17,10 @@ pub const EXTRACT_FILE: &str = "extract.td";
 pub const SUMS_FILE: &str = "SHA256SUMS";
 pub const MEASURED_FILE: &str = "vendor-td/instructions.measured.toml";
 
-/// Returns the path, relative to the project's root, of the file that records on which
-/// architectures each NVVM intrinsic of the LLVM release `tag` works. The `measure` command writes
-/// that file.
-pub fn intrinsics_file(tag: Tag) -> String {
-    format!("vendor-td/intrinsics/{tag}.txt")
+/// The path, relative to `vendor-td/`, of the file that records on which architectures each NVVM
+/// intrinsic of the LLVM release `tag` works. The `measure` command writes that file.
+fn intrinsics_file(tag: Tag) -> String {
+    format!("intrinsics/{tag}.txt")
 }
 
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -95,14 +94,20 @@ impl Store {
     }
 
     pub fn intrinsics(&self, tag: Tag) -> Result<Option<Arc<Text>>> {
-        self.optional(&intrinsics_file(tag))
+        self.optional(&format!("vendor-td/{}", intrinsics_file(tag)))
+    }
+
+    pub fn intrinsics_path(&self, tag: Tag) -> PathBuf {
+        self.folder().join(intrinsics_file(tag))
     }
 
     pub fn tag_dir(&self, tag: Tag) -> PathBuf {
-        match &self.vendor_dir {
-            Some(folder) => folder.join(tag.to_string()),
-            None => self.root.join("vendor-td").join(tag.to_string()),
-        }
+        self.folder().join(tag.to_string())
+    }
+
+    /// The directory to which pins are written: that of `--vendor-dir`, or else `vendor-td/`.
+    fn folder(&self) -> PathBuf {
+        self.vendor_dir.clone().unwrap_or_else(|| self.root.join("vendor-td"))
     }
 
     /// Returns whether the stored data of the LLVM release `tag` is looked up in the copy embedded
