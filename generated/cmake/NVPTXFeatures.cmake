@@ -1376,7 +1376,7 @@ function(_nvptx_rows_toolkits out arch)
     "sm_100f,CUDA 12.9 or newer"
     "sm_101,CUDA 12.8 to 12.9"
     "sm_101a,CUDA 12.8 to 12.9"
-    "sm_101f,CUDA 12.9 to 12.9"
+    "sm_101f,CUDA 12.9"
     "sm_103,CUDA 12.9 or newer"
     "sm_103a,CUDA 12.9 or newer"
     "sm_103f,CUDA 12.9 or newer"

@@ -92,8 +92,8 @@ fn a_no_names_its_cause() {
     let cases = [
         ("--arch sm_120 --needs wgmma", "wgmma exists only on sm_90a"),
         ("--gpu 12.0 --needs wgmma", "wgmma exists only on sm_90a"),
-        ("--arch sm_75 --needs cp.async", "cp.async exists only on sm_80 and newer"),
-        ("--gpu 7.5 --needs cp.async", "cp.async exists only on sm_80 and newer"),
+        ("--arch sm_75 --needs cp.async", "cp.async exists only on sm_80 or newer"),
+        ("--gpu 7.5 --needs cp.async", "cp.async exists only on sm_80 or newer"),
         ("--arch sm_80 --needs shfl", "shfl exists only on sm_30 to sm_75"),
         ("--arch sm_75 --ptx 6.3 --needs ldmatrix", "ldmatrix needs PTX 6.5 or newer on sm_75"),
         ("--arch sm_70 --ptx 7.0 --needs shfl", "shfl needs PTX 6.3 or older on sm_70"),

@@ -2,7 +2,7 @@
 //! with the same versions, such as "sm_80 to sm_90, from PTX 7.0".
 
 use super::ByArch;
-use crate::runtime::{Arch, InstructionArchs, PtxVersion, Span};
+use crate::runtime::{Arch, ArchRanges, PtxVersion, Span};
 
 /// Compresses `by_arch` into spans of neighbouring archs. `archs` lists every measured arch in
 /// order, each with its minimum PTX version. Versions below that minimum are ignored, so "sm_80
@@ -35,13 +35,12 @@ pub fn spans_among(by_arch: &ByArch, tried: &ByArch) -> Vec<Span> {
     spans(by_arch, tried.iter().map(|(arch, support)| (*arch, Some(support.oldest))))
 }
 
-/// Describes the archs of `by_arch` for a message, as in `sm_80 and newer` or `no arch`. `tried`
+/// Describes the archs of `by_arch` for a message, as in `sm_80 or newer` or `no arch`. `tried`
 /// holds every arch that was measured.
 pub fn archs_in_words(by_arch: &ByArch, tried: &ByArch) -> String {
     if by_arch.is_empty() {
         return "no arch".to_owned();
     }
-    let spans = spans_among(by_arch, tried).leak();
-    let measured = Vec::from_iter(tried.keys().copied()).leak();
-    InstructionArchs { name: "", spans, measured, asked: None }.to_string()
+    let all = Vec::from_iter(tried.keys().copied());
+    ArchRanges { all: &all, has: |arch| by_arch.contains_key(&arch) }.to_string()
 }

@@ -15,6 +15,7 @@ mod released_rustc;
 mod rows;
 mod same_major;
 pub mod settings;
+mod toolkits;
 
 use std::collections::BTreeSet;
 
@@ -22,6 +23,7 @@ pub use self::cuda::{Cuda, Fact};
 use self::instructions::Instructions;
 pub use self::order::{Edges, Order};
 pub use self::released_rustc::ReleasedRustc;
+pub use self::toolkits::Toolkits;
 use crate::llvm::extract::Release;
 use crate::model::settings::Settings;
 use crate::runtime::{Arch, Feature, Measurement, Table};

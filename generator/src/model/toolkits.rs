@@ -1,8 +1,7 @@
-//! The range of CUDA toolkits that can build an arch, for the advice that `inspect` gives.
+//! The range of CUDA toolkits that can build an arch.
 
 use std::fmt;
 
-use crate::advice::answer::Machine;
 use crate::runtime::{Arch, CudaVersion, Table};
 
 /// The CUDA toolkits that can build code for an arch. It prints as `CUDA 12.8 or newer`, or as
@@ -15,19 +14,18 @@ pub struct Toolkits {
 
 impl Toolkits {
     /// Returns `None` if no known toolkit has `arch`.
-    pub(super) fn of(table: &Table, arch: Arch) -> Option<Toolkits> {
+    pub fn of(table: &Table, arch: Arch) -> Option<Toolkits> {
         let info = table.arch(arch)?;
         Some(Toolkits { first: info.min_cuda?, last: info.max_cuda })
     }
 
-    pub(super) fn contains(self, cuda: CudaVersion) -> bool {
+    pub fn contains(self, cuda: CudaVersion) -> bool {
         self.first <= cuda && self.last.is_none_or(|last| cuda <= last)
     }
 
-    /// Leaves out the toolkits that a board of `machine`, such as the Jetson Nano, never got.
-    pub(super) fn for_boards(self, machine: &Machine) -> Toolkits {
-        let of_boards = machine.retired_boards.iter().map(|board| board.last_cuda);
-        Toolkits { last: of_boards.chain(self.last).min(), ..self }
+    /// Leaves out the toolkits that are newer than `limit`.
+    pub fn up_to(self, limit: CudaVersion) -> Toolkits {
+        Toolkits { last: Some(self.last.map_or(limit, |last| last.min(limit))), ..self }
     }
 }
 

@@ -10,7 +10,7 @@ fn first_line(arguments: &str) -> String {
 fn every_answer_opens_with_its_verdict() {
     for (arguments, verdict) in [
         ("--gpu 4090", "yes: compile for sm_89"),
-        ("--needs cp.async", "yes: you can compile for sm_80 and newer"),
+        ("--needs cp.async", "yes: you can compile for sm_80 or newer"),
         ("--arch 80,90 --gpu 9.0", "yes: you can compile for sm_80, sm_90 as PTX"),
         ("--arch 87,120 --mix", "yes: compile the module for sm_120"),
         ("--arch 70 --gpu 8.0 --cuda 13.0", "as PTX, but not with nvcc"),

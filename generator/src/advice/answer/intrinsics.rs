@@ -99,6 +99,7 @@ impl<'r> Calls<'r> {
         }
         let llvm = self.llvm;
         let mut sentences = vec![format!("The intrinsics are those of LLVM {llvm}.")];
+        sentences.extend(self.gap_in_menu(report));
         for (intrinsic, measured) in &self.intrinsics {
             let name = &intrinsic.name;
             match &measured.call {
@@ -131,6 +132,19 @@ impl<'r> Calls<'r> {
             }
         }
         report.notes.push(Remark::new(Kind::MeasuredForm, sentences.join("\n")));
+    }
+
+    /// If `report` lists all the archs that work, a sentence that names the newer archs which are
+    /// missing from that list because the LLVM does not have them.
+    fn gap_in_menu(&self, report: &Report) -> Option<String> {
+        let oldest = report.targets.first().filter(|_| report.is_menu)?.arch;
+        let newer = self.table.archs.iter().filter(|info| info.arch > oldest);
+        let lacking = newer.filter(|info| !info.llvm.contains(&self.llvm));
+        let names = list(lacking.map(|info| info.arch));
+        if names.is_empty() {
+            return None;
+        }
+        Some(format!("LLVM {} does not have {names}.", self.llvm))
     }
 
     /// The problem to show in place of the resolver's `why`, or `None` if the intrinsics did not

@@ -5,8 +5,7 @@
 use itertools::Itertools;
 
 use super::{Binary, Question, Remark, Report, Request};
-use crate::measure::{ByArch, archs_in_words};
-use crate::runtime::{Arch, Code, CodeKind, ListSpelling, Spelling, Support, Table, Why};
+use crate::runtime::{Arch, ArchRanges, Code, CodeKind, ListSpelling, Spelling, Table, Why};
 use crate::support::diagnostic::list;
 
 /// Sums up `report`, which is a "yes" to `request`.
@@ -60,16 +59,11 @@ fn of_archs(report: &Report, table: &Table, request: &Request) -> String {
     sentence
 }
 
-/// Describes the archs of the report's targets as ranges, such as `sm_80 and newer`.
+/// Describes the archs of the report's targets as ranges, such as `sm_80 or newer`.
 fn menu_in_words(report: &Report, table: &Table) -> String {
-    let with_versions = |arch: Arch| {
-        let oldest = table.ptx.first()?.version;
-        Some((arch, Support { oldest, newest: None }))
-    };
-    let listed: ByArch =
-        report.targets.iter().filter_map(|target| with_versions(target.arch)).collect();
-    let all: ByArch = table.archs.iter().filter_map(|info| with_versions(info.arch)).collect();
-    archs_in_words(&listed, &all)
+    let all = table.archs.iter().map(|info| info.arch).collect_vec();
+    let has = |arch: Arch| report.targets.iter().any(|target| target.arch == arch);
+    ArchRanges { all: &all, has }.to_string()
 }
 
 /// The condition that `warning` puts on a "yes", in words that can follow "if".

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Explainer, command};
 use crate::advice::answer::Request;
+use crate::model::Toolkits;
 use crate::runtime::{Arch, CudaVersion, PtxVersion, Spelling};
 
 pub const NO_FIX: &str = "none is needed";
@@ -92,13 +93,9 @@ impl Explainer<'_> {
         toolkit.is_none_or(|toolkit| ptx <= toolkit.max_ptx)
     }
 
-    /// The toolkits that have `arch`, in words: `CUDA 12.8 or newer`, or `CUDA 9.0 to 12.9`.
-    pub(super) fn toolkits_with(&self, arch: Arch) -> Option<String> {
-        let info = self.table.arch(arch)?;
-        Some(match (info.min_cuda?, info.max_cuda) {
-            (first, Some(last)) => format!("CUDA {first} to {last}"),
-            (first, None) => format!("CUDA {first} or newer"),
-        })
+    /// The toolkits that have `arch`. They print as `CUDA 12.8 or newer`, or `CUDA 9.0 to 12.9`.
+    pub(super) fn toolkits_with(&self, arch: Arch) -> Option<Toolkits> {
+        Toolkits::of(self.table, arch)
     }
 
     /// The arch and its toolkits, in words: `sm_120, with CUDA 12.8 or newer`.

@@ -156,7 +156,8 @@ impl Explainer<'_> {
         let cause = "clang found no whole toolkit, or one that is too new for it to read";
         let mut request = about_arch(arch);
         request.machine.cuda = self.machine.cuda;
-        let toolkits = self.toolkits_with(arch).unwrap_or("a toolkit".to_owned());
+        let toolkits =
+            self.toolkits_with(arch).map_or("a toolkit".to_owned(), |all| all.to_string());
         Explanation::new(cause, &request)
             .fix(format!("name the folder of {toolkits} with `--cuda-path`; it has nvvm/libdevice"))
             .fix("use a newer clang, or an older toolkit")

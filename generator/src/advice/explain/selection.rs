@@ -359,7 +359,7 @@ impl Case<'_> {
         )
     }
 
-    /// A phrase such as "works on sm_80 and newer". It is about the build's LLVM, unless the
+    /// A phrase such as "works on sm_80 or newer". It is about the build's LLVM, unless the
     /// intrinsic works only in other releases.
     fn works_on(&self) -> String {
         let working = self.intrinsic.llvms_where(|measured| !measured.gates.works.is_empty());

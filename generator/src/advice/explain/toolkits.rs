@@ -54,7 +54,7 @@ impl Explainer<'_> {
     pub(super) fn ptxas_lacks_arch(&self, arch: Arch) -> Explanation {
         let all = self.toolkit_lacks(arch);
         match self.toolkits_with(arch) {
-            Some(toolkits) => self.add_ptxas_settings(all, &toolkits),
+            Some(toolkits) => self.add_ptxas_settings(all, &toolkits.to_string()),
             None => all,
         }
     }
@@ -107,7 +107,7 @@ impl Explainer<'_> {
                 format!("{arch} is in {toolkits}, so this toolkit is {side}; --cuda tells more")
             }
         };
-        self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits)
+        self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits.to_string())
     }
 
     /// Adds to `all` the fixes for a toolkit that lacks `arch`: use another toolkit, use the arch's

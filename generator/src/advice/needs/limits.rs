@@ -3,10 +3,10 @@
 
 use itertools::Itertools;
 
-use super::{Bench, Survey, Working, in_words};
+use super::{Bench, Survey, Working};
 use crate::advice::answer::{Kind, Remark};
-use crate::measure::{Complaint, Outcome};
-use crate::runtime::{Arch, Suffix};
+use crate::measure::Complaint;
+use crate::runtime::{Arch, ArchRanges, Suffix};
 use crate::support::diagnostic::Result;
 
 impl Survey<'_> {
@@ -14,9 +14,9 @@ impl Survey<'_> {
     /// or newer.` There must be such an arch.
     pub(super) fn verdict(&self) -> Remark {
         let name = self.bench.file_name;
-        let works = |outcome: &Outcome| matches!(outcome, Outcome::Works { .. });
-        let marked = self.results().map(|(trial, outcome)| (trial.arch, works(outcome)));
-        let archs = in_words(&marked.collect_vec());
+        let all = self.results().map(|(trial, _)| trial.arch).collect_vec();
+        let has = |arch: Arch| self.refused().all(|(refused, _)| refused != arch);
+        let archs = ArchRanges { all: &all, has };
         let message = match self.refused().next() {
             Some(_) => format!("{name} builds for {archs}."),
             None => format!("{name} builds for every arch that was tried: {archs}."),

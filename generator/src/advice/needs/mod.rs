@@ -11,7 +11,7 @@ use crate::advice::answer::{Kind, Remark, Report};
 use crate::llvm::source::Tag;
 use crate::measure::ptxas::{Ptxas, Trial};
 use crate::measure::{Complaint, Module, Outcome, faults};
-use crate::runtime::{Arch, PtxVersion, Query, Suffix, Table, Target};
+use crate::runtime::{Arch, ArchRanges, PtxVersion, Query, Table, Target};
 use crate::support::diagnostic::{Diagnostic, Result, list};
 
 /// The maximum number of errors, or of names of functions, that one message quotes.
@@ -167,9 +167,9 @@ impl Survey<'_> {
     fn not_tried(&self) -> Option<Remark> {
         let Bench { table, ptxas, trials, .. } = &self.bench;
         let in_table = table.archs.iter().map(|info| info.arch);
-        let all = in_table.chain(ptxas.gpus.iter().copied()).sorted().dedup();
-        let marked = all.map(|arch| (arch, trials.iter().all(|trial| trial.arch != arch)));
-        let skipped = in_words(&marked.collect_vec());
+        let all = in_table.chain(ptxas.gpus.iter().copied()).sorted().dedup().collect_vec();
+        let is_skipped = |arch: Arch| trials.iter().all(|trial| trial.arch != arch);
+        let skipped = ArchRanges { all: &all, has: is_skipped }.to_string();
         if skipped.is_empty() {
             return None;
         }
@@ -198,25 +198,4 @@ impl Working<'_> {
     fn has_ceiling(&self) -> bool {
         self.trial.versions.last() != Some(&self.newest)
     }
-}
-
-/// Describes the archs that are marked `true` among `archs`, which are sorted. A run of neighbours
-/// that starts at a plain arch is shortened, as in `sm_70 to sm_75` or `sm_80 or newer`.
-fn in_words(archs: &[(Arch, bool)]) -> String {
-    let mut phrases = Vec::new();
-    for run in archs.split(|(_, is_marked)| !is_marked) {
-        let suffixed = run.iter().take_while(|(arch, _)| arch.suffix != Suffix::Plain).count();
-        let (singles, span) = run.split_at(suffixed);
-        phrases.extend(singles.iter().map(|(arch, _)| arch.to_string()));
-        match span {
-            [(first, _), ..] if span.last() == archs.last() => {
-                phrases.push(format!("{first} or newer"));
-            }
-            [(first, _), _, .., (last, _)] if first.number != last.number => {
-                phrases.push(format!("{first} to {last}"))
-            }
-            _ => phrases.extend(span.iter().map(|(arch, _)| arch.to_string())),
-        }
-    }
-    list(phrases)
 }

@@ -26,7 +26,7 @@ pub struct IntrinsicChanges {
 #[derive(Serialize)]
 pub struct GateChange {
     pub name: String,
-    /// Where the intrinsic works in the old LLVM, such as `sm_80 and newer`. `new` says the same
+    /// Where the intrinsic works in the old LLVM, such as `sm_80 or newer`. `new` says the same
     /// for the new LLVM.
     pub old: String,
     pub new: String,

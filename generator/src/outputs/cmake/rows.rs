@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::Model;
+use crate::model::Toolkits;
 use crate::outputs::lookups::ranges::{Range, steps};
 use crate::outputs::lookups::rows::{ARCH_IS, row, search, text};
 use crate::outputs::lookups::scope::{Scope, cuda_number, gpu};
@@ -41,7 +42,7 @@ pub fn all(model: &Model, scope: &Scope<'_>) -> Vec<Search> {
         named(
             "toolkits",
             "The toolkits that build an arch, in words, or NONE if they are unknown.",
-            by_arch(table, toolkits_in_words),
+            by_arch(table, |info| Toolkits::of(table, info.arch)),
         ),
         named(
             "listed_toolkit",
@@ -90,14 +91,6 @@ fn llvm_ptx(table: &Table) -> Search {
         }
     }
     search(&[ARCH, INSTRUCTION], vec![Test::Is(INSTRUCTION, "name"), ARCH_IS], Some(ANSWER), rows)
-}
-
-fn toolkits_in_words(info: &ArchInfo) -> Option<String> {
-    let first = info.min_cuda?;
-    Some(match info.max_cuda {
-        Some(last) => format!("CUDA {first} to {last}"),
-        None => format!("CUDA {first} or newer"),
-    })
 }
 
 fn listed_toolkit(table: &Table) -> Search {

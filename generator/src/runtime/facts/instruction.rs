@@ -208,25 +208,40 @@ impl InstructionArchs {
 
 impl fmt::Display for InstructionArchs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has = |arch: &Arch| self.has(*arch);
+        ArchRanges { all: self.measured, has: |arch| self.has(arch) }.fmt(f)
+    }
+}
+
+/// The architectures among the sorted list `all` for which `has` is true. It displays them as
+/// ranges, such as `sm_80 or newer` or `sm_70 to sm_90, sm_90a`.
+///
+/// A reader knows the order only of plain architectures, so a range starts and ends at a plain one.
+pub(crate) struct ArchRanges<'a, F> {
+    pub(crate) all: &'a [Arch],
+    pub(crate) has: F,
+}
+
+impl<F: Fn(Arch) -> bool> fmt::Display for ArchRanges<'_, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_plain = |arch: &Arch| arch.suffix == Suffix::Plain;
         let mut separator = "";
-        for run in self.measured.chunk_by(|a, b| has(a) == has(b)) {
-            match run {
-                [first, ..] if !has(first) => continue,
-                [first, _, ..] if first.suffix == Suffix::Plain && self.measured.ends_with(run) => {
-                    write!(f, "{separator}{first} and newer")?;
+        for mut run in self.all.split(|arch| !(self.has)(*arch)) {
+            while let [first, rest @ ..] = run {
+                write!(f, "{separator}{first}")?;
+                separator = ", ";
+                run = rest;
+                if !is_plain(first) || rest.is_empty() {
+                    continue;
                 }
-                [first, _, .., last] if first.suffix == Suffix::Plain => {
-                    write!(f, "{separator}{first} to {last}")?;
+                if self.all.ends_with(rest) {
+                    return f.write_str(" or newer");
                 }
-                _ => {
-                    for arch in run {
-                        write!(f, "{separator}{arch}")?;
-                        separator = ", ";
-                    }
+                // Two neighbours are listed, since a range would be no shorter.
+                if let Some(last @ 1..) = rest.iter().rposition(is_plain) {
+                    write!(f, " to {}", rest[last])?;
+                    run = &rest[last + 1..];
                 }
             }
-            separator = ", ";
         }
         Ok(())
     }

@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 
-use super::toolkits::Toolkits;
 use super::{CodeFile, loading, too_new_for_boards};
 use crate::advice::answer::Machine;
+use crate::model::Toolkits;
 use crate::runtime::{Arch, Code, CudaVersion, Driver, DriverVersion, Query, Table};
 
 /// A cubin or PTX module that the builder should add to a package.
@@ -40,10 +40,8 @@ pub struct Fixes {
 impl Fixes {
     /// Finds the code that must be added to `files` so that they load on `gpu`.
     pub(super) fn new(table: &Table, files: &[&CodeFile], gpu: Arch, machine: &Machine) -> Fixes {
-        let mut fixes = Fixes {
-            toolkits: Toolkits::of(table, gpu).map(|toolkits| toolkits.for_boards(machine)),
-            ..Fixes::default()
-        };
+        let mut fixes =
+            Fixes { toolkits: usable_toolkits(table, gpu, machine), ..Fixes::default() };
         let mut missing: Vec<(Code, Option<CudaVersion>)> = Vec::new();
         for file in files {
             fixes.is_too_new_for_board |= !too_new_for_boards(table, file, machine).is_empty();
@@ -55,8 +53,7 @@ impl Fixes {
             }
         }
         for code in missing.iter().map(|(code, _)| *code).unique() {
-            let Some(able) = Toolkits::of(table, code.arch) else { continue };
-            let able = able.for_boards(machine);
+            let Some(able) = usable_toolkits(table, code.arch, machine) else { continue };
             let lacking = missing.iter().filter(|(other, _)| *other == code);
             let built_by = lacking.map(|(_, toolkit)| *toolkit).collect_vec();
             let unable = built_by.iter().flatten().copied().filter(|cuda| !able.contains(*cuda));
@@ -83,4 +80,11 @@ impl Fixes {
             self.older_build_for = machine.driver.map(|driver| (gpu, driver));
         }
     }
+}
+
+/// The toolkits that can build `arch`, without those that a board of `machine`, such as the Jetson
+/// Nano, never got.
+fn usable_toolkits(table: &Table, arch: Arch, machine: &Machine) -> Option<Toolkits> {
+    let limits = machine.retired_boards.iter().map(|board| board.last_cuda);
+    Some(limits.fold(Toolkits::of(table, arch)?, Toolkits::up_to))
 }

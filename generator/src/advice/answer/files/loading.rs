@@ -1,9 +1,9 @@
 //! Decides whether the GPU code in one file loads on one GPU.
 
-use super::toolkits::Toolkits;
 use super::{CodeFile, FatBinaryEntry, Group};
 use crate::advice::answer::image::min_driver;
 use crate::advice::answer::{CUDA_COMPAT, Remark};
+use crate::model::Toolkits;
 use crate::runtime::{
     Arch, Code, CodeKind, CodeList, Driver, DriverVersion, Image, Query, Reason, ReasonKind, Table,
     Why,

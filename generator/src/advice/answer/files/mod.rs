@@ -4,7 +4,6 @@ mod fixes;
 mod holdings;
 mod loading;
 mod packages;
-mod toolkits;
 
 use itertools::Itertools;
 
