@@ -136,7 +136,10 @@ impl Tools<'_> {
         let path = self.project.store.intrinsics_path(tag);
         let old = read_text(&path)?.and_then(|text| Measurement::parse(&text, |_| true).ok());
         if old.is_some_and(|old| old.has_tools_of(&bench.blank())) {
-            return print(format_args!("kept {}: it is of these tools\n", path.display()));
+            return print(format_args!(
+                "kept {}: the same tools already measured it\n",
+                path.display()
+            ));
         }
         report(&Diagnostic::note(format!(
             "measuring the intrinsics of {tag}, which takes minutes"

@@ -80,6 +80,10 @@ const NOT_OURS: &[(&str, &[&str])] = &[
     ),
 ];
 
+/// The one intrinsic that is called with constants that need a newer arch than the measured ones.
+/// LLVM's message does not show the constants, so the answer can only warn of them.
+const CALLED_WITH_OTHER_CONSTANTS: &str = "llvm.nvvm.cp.async.bulk.tensor.g2s.tile.1d";
+
 type Make = fn(&Mistakes) -> Vec<Message>;
 
 fn harvest(step: usize) {
@@ -136,7 +140,14 @@ struct Tally {
     applied: usize,
     lacking_tool: usize,
     /// What each run printed. Many fixes lead to the same run, which is then made only once.
-    printed: HashMap<Attempt, Vec<Message>>,
+    printed: HashMap<Attempt, Vec<String>>,
+}
+
+impl Tally {
+    fn printed_by(&mut self, attempt: &Attempt, scratch: &Scratch) -> Vec<String> {
+        let run = || attempt.messages(scratch).into_iter().map(|message| message.text).collect();
+        self.printed.entry(attempt.clone()).or_insert_with(run).clone()
+    }
 }
 
 /// Explains `message`, and applies each of its fixes that names an arch or a version. Returns what
@@ -157,9 +168,17 @@ fn check(message: &Message, scratch: &Scratch, tally: &mut Tally) -> Vec<String>
             continue;
         };
         tally.applied += 1;
-        let printed =
-            tally.printed.entry(changed.clone()).or_insert_with(|| changed.messages(scratch));
-        if printed.iter().any(|again| change.leaves(text, &again.text)) {
+        let mut left = tally.printed_by(&changed, scratch);
+        left.retain(|again| change.leaves(text, again));
+        // ptxas may give one feature two floors in one run. The other floor is a message of its own.
+        if left.iter().any(|again| again != text) {
+            let before = tally.printed_by(attempt, scratch);
+            left.retain(|again| again == text || !before.contains(again));
+        }
+        let is_foretold = text.ends_with(CALLED_WITH_OTHER_CONSTANTS)
+            && run.stdout.contains("other constants")
+            && run.stdout.contains("nvptx-featgen needs");
+        if !left.is_empty() && !is_foretold {
             faults.push(format!("still there: {text}\n  fix: {fix}\n  ran: {}", changed.command()));
         }
     }
@@ -176,4 +195,18 @@ fn a_part_of_the_tools_messages_is_explained_or_listed() {
 #[ignore = "needs ptxas, nvcc, nvlink, NVRTC, clang, llc, rustc and CMake"]
 fn slow_all_of_the_tools_messages_are_explained_or_listed() {
     harvest(1);
+}
+
+#[test]
+#[ignore = "needs CUDA's runtime"]
+fn an_error_has_the_same_cause_by_its_number_as_by_its_name() {
+    let errors = Mistakes { scratch: Scratch::new(), step: 1 }.runtime_errors();
+    let log = errors.iter().map(|(number, ..)| format!("CUDA error {number}\n\n\n\n\n\n")).join("");
+    let explained = messages(log);
+    assert!(explained.len() > 5);
+    for message in explained {
+        let is_it = |number: &str| message["message"] == format!("CUDA error {number}");
+        let (_, name, _) = errors.iter().find(|(number, ..)| is_it(number)).unwrap();
+        assert_eq!(messages(name)[0]["cause"], message["cause"], "{name}");
+    }
 }

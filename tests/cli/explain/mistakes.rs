@@ -295,26 +295,28 @@ impl Mistakes {
         lines.collect()
     }
 
-    /// The runtime's errors about images, PTX and drivers, each by its name and by its sentence.
-    pub fn runtime(&self) -> Vec<Message> {
+    /// Every error of CUDA's runtime: its number, its name and its sentence.
+    pub fn runtime_errors(&self) -> Vec<(String, String, String)> {
         let wheels = std::fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
         let mut runtimes = wheels.filter(|path| path.to_str().unwrap().contains("cuda_runtime-13"));
         let mut python = self.scratch.command("python3");
         let run =
             Run::of(python.arg(fixture("explain/cudart.py")).arg(runtimes.next().unwrap())).code(0);
+        let parts = |line: &str| line.splitn(3, ' ').map(String::from).collect_tuple().unwrap();
+        run.stdout.lines().map(parts).collect()
+    }
+
+    /// The runtime's errors about images, PTX and drivers, each by its name and by its sentence.
+    pub fn runtime(&self) -> Vec<Message> {
         let is_ours = Regex::new("(?i)image|ptx|jit|driver|compat|function$|symbol not").unwrap();
-        let errors = run.stdout.lines().filter(|line| is_ours.is_match(line));
-        let both = |(name, sentence): (&str, &str)| {
-            [
-                format!("error {name}"),
-                format!("error: {sentence} ({})", name.replace("cudaError", "")),
-            ]
-        };
-        errors
-            .filter_map(|line| line.split_once(' '))
-            .flat_map(both)
-            .map(Message::without_command)
-            .collect()
+        let mut texts = Vec::new();
+        for (_, name, sentence) in self.runtime_errors() {
+            if is_ours.is_match(&format!("{name} {sentence}")) {
+                texts.push(format!("error {name}"));
+                texts.push(format!("error: {sentence} ({})", name.replace("cudaError", "")));
+            }
+        }
+        texts.into_iter().map(Message::without_command).collect()
     }
 
     pub fn cmake(&self) -> Vec<Message> {

@@ -25,12 +25,22 @@ pub struct Explanation {
     /// one that another arch mends.
     #[serde(skip)]
     pub(super) mended_by: Option<Vec<Arch>>,
+    /// Whether tools often print this error beside another one that tells more.
+    #[serde(skip)]
+    pub(super) is_symptom: bool,
 }
 
 impl Explanation {
     pub(super) fn new(cause: impl Into<String>, request: &Request) -> Explanation {
         let query = command::query(request);
-        Explanation { cause: cause.into(), fixes: Vec::new(), query, fitting: 0, mended_by: None }
+        Explanation {
+            cause: cause.into(),
+            fixes: Vec::new(),
+            query,
+            fitting: 0,
+            mended_by: None,
+            is_symptom: false,
+        }
     }
 
     pub(super) fn fix(self, fix: impl Into<String>) -> Explanation {
@@ -63,6 +73,11 @@ impl Explanation {
         Explanation { mended_by: Some(archs.into_iter().collect()), ..self }
     }
 
+    /// Marks the error as one to leave out if a more exact error stands beside it.
+    pub(super) fn symptom(self) -> Explanation {
+        Explanation { is_symptom: true, ..self }
+    }
+
     /// Replaces the command line that the user can run to confirm the explanation.
     pub(super) fn backed_by(self, query: String) -> Explanation {
         Explanation { query, ..self }
@@ -85,6 +100,11 @@ impl Explainer<'_> {
     /// Whether the user's toolkit can build `arch`. True if the toolkit is unknown.
     pub(super) fn may_build(&self, arch: Arch) -> bool {
         self.machine.cuda.is_none_or(|cuda| self.table.toolkit_has(cuda, arch))
+    }
+
+    /// Whether the toolkit `cuda` can build for each of the user's GPUs.
+    pub(super) fn has_users_gpus(&self, cuda: CudaVersion) -> bool {
+        self.machine.gpus.iter().all(|gpu| self.table.toolkit_has(cuda, *gpu))
     }
 
     /// Whether the user's toolkit accepts the PTX version `ptx`. True if the toolkit is unknown.

@@ -47,9 +47,11 @@ impl Explainer<'_> {
         let others = self.table.specific_archs(arch);
         let others = list(others.filter(|other| *other > arch || arch == arch.plain()));
         let more = format!("try an arch of this GPU that has more instructions: {others}");
-        Explanation::new(cause, &about_gpu(arch))
+        let all = Explanation::new(cause, &about_gpu(arch))
             .fixes((!others.is_empty()).then_some(more))
-            .fix(MEASURE_IT)
+            .fix(MEASURE_IT);
+        // ptxas also reports each modifier of an instruction that the arch lacks.
+        if words.starts_with('.') { all.symptom() } else { all }
     }
 
     pub(super) fn instruction_needs_arch(&self, words: &str, arch: Arch) -> Explanation {

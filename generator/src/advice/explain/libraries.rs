@@ -120,13 +120,13 @@ impl Explainer<'_> {
         let cause = format!("the library was built with CUDA {built}, and finds CUDA {found}");
         let mut request = self.about_machine();
         request.machine.cuda = Some(built);
-        let has_gpus = |cuda: CudaVersion| {
-            self.machine.gpus.iter().all(|gpu| self.table.toolkit_has(cuda, *gpu))
-        };
         Explanation::new(cause, &request)
-            .fix_that(has_gpus(found), format!("install the library's build for CUDA {found}"))
             .fix_that(
-                has_gpus(built),
+                self.has_users_gpus(found),
+                format!("install the library's build for CUDA {found}"),
+            )
+            .fix_that(
+                self.has_users_gpus(built),
                 format!(
                     "install CUDA {built}, and put it first in CUDA_HOME, PATH and the library path"
                 ),
@@ -144,6 +144,17 @@ impl Explainer<'_> {
         Explanation::new(cause, &Request { machine: self.machine.clone(), ..about_arch(least) })
             .fix("turn that part off, or choose another data type or back end")
             .fix(format!("use a GPU of compute capability {capability} or newer"))
+    }
+
+    /// Explains that TensorRT built an engine on the GPU `built`, and was asked to load it on `gpu`.
+    pub(super) fn engine_is_for_other_gpu(&self, gpu: Arch, built: Arch) -> Explanation {
+        let cause = format!(
+            "the engine holds machine code for GPU {}, and is loaded on GPU {}",
+            built.spelled(Spelling::Capability),
+            gpu.spelled(Spelling::Capability)
+        );
+        Explanation::new(cause, &about_gpu(gpu))
+            .fix("delete the engine, and build it again on the GPU that runs it")
     }
 
     /// Explains that a library has a hard-coded list of CUDA versions, which does not include

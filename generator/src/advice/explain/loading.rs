@@ -59,8 +59,10 @@ impl Explainer<'_> {
         let needed = cuda.and_then(|cuda| {
             self.table.cuda(cuda).filter(|toolkit| toolkit.version == cuda)?.driver
         });
-        let update = needed
-            .map_or("one for the program's CUDA".to_owned(), |needed| format!("{needed} or newer"));
+        let update = match needed {
+            Some(needed) => format!("{needed} or newer"),
+            None => format!("one for the program's CUDA{}", self.drivers_after(supported)),
+        };
         let can_update = self
             .machine
             .gpus
@@ -69,6 +71,43 @@ impl Explainer<'_> {
         Explanation::new(cause, &request)
             .fix_that(can_update, format!("update the driver to {update}; {CUDA_COMPAT}"))
             .fix(format!("install or make a build for {older}"))
+    }
+
+    /// The clause " (525.60.13 or newer for CUDA 12, ...)", with the oldest driver for each major
+    /// version of CUDA after that of `supported`, or after 11 if that is unknown.
+    fn drivers_after(&self, supported: Option<CudaVersion>) -> String {
+        let major = supported.map_or(11, |cuda| cuda.major);
+        let later = self.table.cuda.iter().filter(|toolkit| toolkit.version.major > major);
+        let mut phrases = later.unique_by(|toolkit| toolkit.version.major).filter_map(|toolkit| {
+            Some(format!("{} or newer for CUDA {}", toolkit.cubin_driver?, toolkit.version.major))
+        });
+        let phrases = phrases.join(", ");
+        if phrases.is_empty() { phrases } else { format!(" ({phrases})") }
+    }
+
+    /// Explains that the driver lacks a function that the program asked for. A driver that is too
+    /// new does that too, to a program that asks for a function in a version that was since replaced.
+    pub(super) fn driver_lacks_function(&self) -> Explanation {
+        let cause = "the driver lacks a function that the program asks for: the driver is older \
+                     than the program's CUDA, or the program is too old for this driver";
+        let update = "if nvidia-smi's CUDA Version is older than the program's, update the driver";
+        self.about_own_gpu(cause)
+            .fix(format!("{update}; {CUDA_COMPAT}"))
+            .fix("if it is not, update the program")
+    }
+
+    /// Explains an error that the log gives by its number alone, as in "CUDA error 209". The driver
+    /// gives none of these numbers another meaning than the runtime does.
+    pub(super) fn numbered_error(&self, number: &str) -> Option<Explanation> {
+        Some(match number.trim_end_matches('.') {
+            "35" => self.runtime_newer_than_driver(None, None),
+            "200" => self.invalid_image(),
+            "209" => self.no_kernel_image(),
+            "218" => self.invalid_ptx(),
+            "222" => self.unsupported_toolchain(),
+            "803" | "804" => self.other_libcuda(),
+            _ => return None,
+        })
     }
 
     /// An explanation for an error that does not say which library failed to load. It suggests
@@ -103,14 +142,14 @@ impl Explainer<'_> {
     pub(super) fn invalid_ptx(&self) -> Explanation {
         let cause = "the driver could not compile a library's PTX: it is newer than the driver, or for \
                      another GPU, or has an error that `ptxas` would print";
-        self.add_newer_driver(self.of_a_library(cause)).fix(self.build_for_the_gpu())
+        self.add_newer_driver(self.of_a_library(cause)).fix(self.build_for_the_gpu()).symptom()
     }
 
     pub(super) fn unsupported_toolchain(&self) -> Explanation {
         let cause = "a library has no cubin for the GPU, and its PTX is newer than the driver";
         let cubin =
             "build a cubin for the GPU, which an older driver of the same major CUDA version loads";
-        self.add_newer_driver(self.of_a_library(cause)).fix(cubin)
+        self.add_newer_driver(self.of_a_library(cause)).fix(cubin).symptom()
     }
 
     pub(super) fn no_jit(&self) -> Explanation {

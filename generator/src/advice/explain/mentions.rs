@@ -1,10 +1,10 @@
-//! Reads the archs, GPUs and toolkits that a few lines of English name, and what the lines say
+//! Reads the archs, GPUs, toolkits and drivers that a few lines of English name, and what the lines say
 //! about each. For example, "requires sm_80, but your GPU is 7.5" has a floor and a GPU.
 
 use std::collections::HashMap;
 
 use crate::model::gpus::Products;
-use crate::runtime::{Arch, CudaVersion, Table};
+use crate::runtime::{Arch, CudaVersion, DriverVersion, Table};
 
 /// What a text says about an arch or a toolkit that it names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +29,7 @@ pub enum Thing {
     Toolkit(CudaVersion),
     /// A toolkit of which the text gives only the major version, as in "CUDA 13".
     MajorToolkit(u8),
+    Driver(DriverVersion),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,6 +43,7 @@ pub struct Mention {
 enum Unit {
     Arch,
     Toolkit,
+    Driver,
 }
 
 /// The token that stands for the end of a sentence.
@@ -83,6 +85,7 @@ fn unit_of(word: &str) -> Option<Unit> {
         "cuda" | "cu" | "toolkit" | "nvrtc" | "nvcc" | "ptxas" | "cuda_version" => {
             Some(Unit::Toolkit)
         }
+        "driver" | "drivers" | "driver_version" => Some(Unit::Driver),
         _ => None,
     }
 }
@@ -100,9 +103,8 @@ fn role_of(word: &str, before: &[&str]) -> Option<Role> {
         "compiled" | "built" | "supports" | "supported" | "available" => Some(Role::Built),
         "require" | "requires" | "required" | "need" | "needs" | "minimum" | "min" | "least"
         | ">=" | "<" | "below" | "upgrade" => Some(Role::Floor),
-        "your" | "current" | "got" | "found" | "detected" | "running" | "but" | "actual" => {
-            Some(Role::Present)
-        }
+        "your" | "current" | "got" | "found" | "detected" | "running" | "but" | "actual"
+        | "installed" => Some(Role::Present),
         "device" if before.last() == Some(&"on") => Some(Role::Present),
         "installation" => Some(Role::Built),
         "unsupported" | "unknown" | "invalid" => Some(Role::Named),
@@ -117,9 +119,9 @@ pub fn is_negation(word: &str) -> bool {
 
 /// Whether `word` may stand between a unit and its number, as in "capability of at least 8.0".
 fn is_filler(word: &str) -> bool {
-    const FILLERS: [&str; 21] = [
+    const FILLERS: [&str; 23] = [
         "is", "are", "was", "of", "at", "a", "an", "the", "for", "with", "and", "or", "to", "has",
-        "on", "only", "version", "be", "gpu", "device", "+",
+        "on", "only", "version", "be", "gpu", "device", "+", "release", "than",
     ];
     FILLERS.contains(&word)
 }
@@ -175,10 +177,16 @@ impl<'a> Reader<'a> {
             } else if let Some(new) = unit_of(token) {
                 unit = Some(new);
                 last_unit = last_unit.or(unit.filter(|unit| *unit == Unit::Arch));
+            } else if let Some(driver) = self.driver(token, unit, &tokens[..index]) {
+                let role = if is_open_ended(after) { Role::Floor } else { role };
+                mentions.push((index, Mention { thing: Thing::Driver(driver), role }));
             } else if let Some(thing) = self.thing(token, after, unit) {
                 let is_toolkit = matches!(thing, Thing::Toolkit(_) | Thing::MajorToolkit(_));
                 // "Not supported on CUDA 13+" is no demand for CUDA 13.
-                let is_floor = is_open_ended(after) && !(is_toolkit && role == Role::Named);
+                let mut just_before = tokens[..index].iter().rev().take(5);
+                let is_refused =
+                    just_before.any(|word| is_negation(word) || *word == "unsupported");
+                let is_floor = is_open_ended(after) && !(is_toolkit && is_refused);
                 let role = if is_floor { Role::Floor } else { role };
                 mentions.push((index, Mention { thing, role }));
                 if !matches!(thing, Thing::Product(_)) {
@@ -212,8 +220,19 @@ impl<'a> Reader<'a> {
         match unit {
             Unit::Arch => self.arch(number, after).map(Thing::Arch),
             Unit::Toolkit if prefix == "cu" => self.toolkit(token),
-            Unit::Toolkit => self.toolkit(number),
+            // A driver may be named by its CUDA version, as in "CUDA driver version 12.2".
+            Unit::Toolkit | Unit::Driver => self.toolkit(number),
         }
+    }
+
+    /// Reads `token` as the version of a driver. A bare branch such as `535` must have the unit of a
+    /// driver. For a whole version such as `535.54.03`, the word "driver" among the tokens `before`
+    /// it is enough.
+    fn driver(&self, token: &str, unit: Option<Unit>, before: &[&str]) -> Option<DriverVersion> {
+        let driver: DriverVersion = token.parse().ok()?;
+        let follows_word = || before.iter().any(|word| unit_of(word) == Some(Unit::Driver));
+        let is_meant = unit == Some(Unit::Driver) || (driver.minor.is_some() && follows_word());
+        self.table.branch(driver.into()).filter(|_| is_meant).map(|_| driver)
     }
 
     /// Reads `number` as an arch of the tables: `90a`, `9.0`, the `900` of `__CUDA_ARCH__`, the `9`

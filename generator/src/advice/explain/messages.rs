@@ -78,6 +78,8 @@ pub static KNOWN: &[Row<Explain>] = &[
     // CUDA C++, in nvcc and NVRTC
     Row(&["invalid value for --gpu-architecture"], "",
         |e, _| Some(e.toolkit_lacks_gpu())),
+    Row(&["NVRTC_ERROR_INVALID_OPTION", "NVVM_ERROR_INVALID_OPTION"], "",
+        |e, _| Some(e.perhaps_toolkit_lacks_gpu())),
     Row(&["invalid or no value specified with --nv_arch flag"], "",
         |e, _| Some(e.wrong_flags("NVRTC was given a suffix that the arch does not have, as in sm_80a or sm_90f"))),
     Row(&["identifier \""], "{name}\" is undefined",
@@ -98,7 +100,7 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, v| e.conversion_is_ambiguous(&v.name(0))),
     Row(&["user-defined conversion from \""], "[const] {half}\" to \"[const] __half",
         |e, v| e.only_half_overload(&v.name(0))),
-    Row(&["only supported for sm_", "supported on architecture sm_", "on architectures earlier than sm_", "maxclusterrank requires sm_"], "{arch}",
+    Row(&["only supported for sm_", "supported on architecture sm_", "on architectures earlier than sm_", "maxclusterrank requires sm_", "not_supported_pre_sm_", "not_supported_before_sm_"], "{arch}",
         |e, v| Some(e.needs_arch("this code", v.at(0)?))),
     Row(&["not supported on pre-Hopper", "__cluster_dims__ is not supported for this GPU architecture", "cannot specify max blocks per cluster for this GPU architecture"], "",
         |e, _| Some(e.needs_arch("this code", sm(90)))),
@@ -168,24 +170,39 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, _| Some(e.cmake_has_no_arch())),
 
     // CUDA's runtime and driver, and the bindings for Python and Rust that pass their errors on
-    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu"], "",
+    // AMD's runtime has the same words. Of two matches with one end, the first hides the second.
+    Row(&["HIP error: no kernel image is available", "HIP error: invalid device function", "ROCm error: no kernel image is available", "ROCm error: invalid device function", "hipErrorNoBinaryForGpu", "hipErrorInvalidDeviceFunction"], "",
+        |_, _| None),
+    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu"], "",
         |e, _| Some(e.no_kernel_image())),
-    Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound", "likely mismatch of architecture"], "",
+    Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound", "likely mismatch of architecture", "invalid device symbol", "CUBLAS_STATUS_ARCH_MISMATCH", "CUDNN_STATUS_ARCH_MISMATCH"], "",
         |e, _| Some(e.perhaps_no_kernel_image())),
     Row(&["device kernel image is invalid", "cudaErrorInvalidKernelImage", "cudaErrorInvalidSource", "CUDA_ERROR_INVALID_IMAGE", "CUDA_ERROR_INVALID_SOURCE", "device kernel source is invalid"], "",
         |e, _| Some(e.invalid_image())),
-    Row(&["a PTX JIT compilation failed", "cudaErrorInvalidPtx", "CUDA_ERROR_INVALID_PTX", "(InvalidPtx)"], "",
+    Row(&["a PTX JIT compilation failed", "cudaErrorInvalidPtx", "ERROR_INVALID_PTX", "(InvalidPtx)", "Error: InvalidPtx", "value: InvalidPtx"], "",
         |e, _| Some(e.invalid_ptx())),
-    Row(&["PTX was compiled with an unsupported toolchain", "cudaErrorUnsupportedPtxVersion", "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "(UnsupportedPtxVersion)"], "",
+    Row(&["PTX was compiled with an unsupported toolchain", "ERROR_UNSUPPORTED_PTX_VERSION", "UnsupportedPtxVersion"], "",
         |e, _| Some(e.unsupported_toolchain())),
     Row(&["PTX JIT compiler library not found", "cudaErrorJitCompilerNotFound", "CUDA_ERROR_JIT_COMPILER_NOT_FOUND", "PTX JIT compilation was disabled", "cudaErrorJitCompilationDisabled", "CUDA_ERROR_JIT_COMPILATION_DISABLED"], "",
         |e, _| Some(e.no_jit())),
-    Row(&["driver version is insufficient for CUDA runtime version", "cudaErrorInsufficientDriver", "CUDA_ERROR_INSUFFICIENT_DRIVER", "API call is not supported in the installed CUDA driver", "cudaErrorCallRequiresNewerDriver", "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER"], "",
+    Row(&["driver version is insufficient for CUDA runtime version", "cudaErrorInsufficientDriver", "CUDA_ERROR_INSUFFICIENT_DRIVER"], "",
         |e, _| Some(e.runtime_newer_than_driver(None, None))),
-    Row(&["unsupported display driver / cuda driver combination", "cudaErrorSystemDriverMismatch", "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "forward compatibility was attempted on non supported HW", "cudaErrorCompatNotSupportedOnDevice", "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE"], "",
+    Row(&["API call is not supported in the installed CUDA driver", "cudaErrorCallRequiresNewerDriver", "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER"], "",
+        |e, _| Some(e.driver_lacks_function())),
+    Row(&["unsupported display driver / cuda driver combination", "cudaErrorSystemDriverMismatch", "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "forward compatibility was attempted on non supported HW", "cudaErrorCompatNotSupportedOnDevice", "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE", "Driver/library version mismatch", "does not match DSO version"], "",
         |e, _| Some(e.other_libcuda())),
+    Row(&["CUDA error", "CUDA failure", "CUDA runtime error", "CUDA driver error", "CUresult"], "[_t][code][:][=][(]{number}",
+        |e, v| e.numbered_error(&v.name(0))),
     Row(&["unsatisfied condition: cuda>="], "{version}",
         |e, v| Some(e.runtime_newer_than_driver(v.at(0), None))),
+
+    // The system's loader
+    Row(&["libcudart.so.", "libcublas.so.", "libcublasLt.so.", "libnvrtc.so.", "libnvJitLink.so."], "{number}<: cannot open shared object file|is not found>",
+        |e, v| e.toolkit_library_is_missing(&v.name(0))),
+    Row(&["cudart64_", "cublas64_", "cublasLt64_"], "{number}dll[is] not found",
+        |e, v| e.toolkit_library_is_missing(&v.name(0))),
+    Row(&["undefined symbol:", ": symbol"], "{name}[,] version lib{name}.so.{number}",
+        |e, v| e.toolkit_library_is_older(&v.name(0), &v.name(1), &v.name(2))),
 
     // PyTorch
     Row(&["CUDA capability"], "{arch} is not compatible with the current PyTorch{..} supports CUDA capabilities {archs}.",
@@ -221,7 +238,9 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["Found CUDA version"], "{number}, but JAX was built against version {number},",
         |e, v| Some(e.other_toolkit_than_library(v.at(0)?, v.at(1)?))),
 
-    // Triton. Most other libraries name the GPU and their limit, which `refusals` reads.
+    // TensorRT and Triton. Most other libraries name the GPU and their limit, which `refusals` reads.
+    Row(&["generated on an incompatible device, expecting compute"], "{version} got compute {version}",
+        |e, v| Some(e.engine_is_for_other_gpu(v.at(0)?, v.at(1)?))),
     Row(&["Triton only support CUDA 10.0 or higher, but got CUDA version:"], "{version}",
         |e, v| Some(e.library_lacks_toolkit(v.at::<CudaVersion>(0)?))),
     Row(&["fp8e4nv not supported in this architecture", "fp8e4nv data type is not supported on CUDA arch"], "",
@@ -258,7 +277,7 @@ mod tests {
         let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/explain/messages.tsv");
         let samples = std::fs::read_to_string(samples).unwrap();
         let mut finder = Finder::new(KNOWN);
-        for line in samples.lines() {
+        for line in samples.lines().chain(["HIP error: invalid device function"]) {
             let read = window::slide(line.as_bytes(), |window, new| {
                 finder.search(window, new, |_, _| Worth::Keep);
             });

@@ -4,8 +4,8 @@
 //! `messages` lists the patterns, each with the function that explains it. Those functions get
 //! their facts about archs and versions from the table, mostly by asking `answer` the question that
 //! `query` would ask. What they know themselves is how each tool behaves. An error that no pattern
-//! matches is left to one general rule: `mentions` reads the archs and toolkits that it names, and
-//! `refusals` checks them against the table.
+//! matches is left to one general rule: `mentions` reads the archs and versions that it names,
+//! `wording` reads what it says of them, and `refusals` and `versions` check that against the table.
 
 mod bundled;
 mod clues;
@@ -18,6 +18,7 @@ mod functions;
 mod headers;
 mod instructions;
 mod libraries;
+mod linking;
 mod llvm;
 mod loading;
 mod mentions;
@@ -30,7 +31,9 @@ mod selection;
 mod stated;
 mod template;
 mod toolkits;
+mod versions;
 mod window;
+mod wording;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Read};
@@ -166,6 +169,7 @@ impl Explainer<'_> {
         let mut errors = all
             .unique_by(|one| (one.explanation.cause.clone(), one.explanation.query.clone()))
             .collect_vec();
+        drop_symptoms(&mut errors);
         let one_arch = self.agree_on_one_arch(&mut errors);
         let clues = if errors.is_empty() { self.clues(&log.named) } else { Vec::new() };
         Findings { errors, one_arch, clues }
@@ -206,6 +210,17 @@ impl Explainer<'_> {
     fn about_machine(&self) -> Request {
         Request { machine: self.machine.clone(), ..Request::default() }
     }
+}
+
+/// Removes each error that is only a symptom, if an error within a few lines of it has the cause.
+fn drop_symptoms(errors: &mut Vec<Explained>) {
+    const NEAR: usize = 5;
+
+    let causes = errors.iter().filter(|error| !error.explanation.is_symptom);
+    let lines = causes.map(|error| error.line).collect_vec();
+    errors.retain(|error| {
+        !error.explanation.is_symptom || lines.iter().all(|line| line.abs_diff(error.line) > NEAR)
+    });
 }
 
 /// The request that `query --arch ARCH` makes.

@@ -1,5 +1,5 @@
 //! Collects the errors of a log that no pattern of `messages` matches, but that refuse something and
-//! name an arch or a toolkit. Each is read together with the few lines after it.
+//! name an arch, a toolkit or a driver. Each is read together with the few lines after it.
 
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
@@ -7,8 +7,9 @@ use std::ops::{Range, RangeInclusive};
 use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
-use super::mentions::{Mention, Reader, is_negation, tokens};
+use super::mentions::{Mention, Reader, Role, tokens};
 use super::window::Window;
+use super::wording::{TRIGGERS, Wording, complains, is_error_word};
 use crate::model::gpus::Products;
 use crate::runtime::Table;
 
@@ -19,28 +20,6 @@ const LINE_REACH: usize = 400;
 /// The maximum number of distinct passages that are kept from a log, where a passage is an error
 /// line with the few lines after it. The limit bounds memory on a huge log.
 const MOST_PASSAGES: usize = 10_000;
-
-/// A line that has none of these, once white space is removed, cannot start a passage.
-const TRIGGERS: [&str; 18] = [
-    "error",
-    "fatal",
-    "exception",
-    "panic",
-    "support",
-    "compatible",
-    "require",
-    "minimum",
-    "notbuilt",
-    "notcompiled",
-    "rebuild",
-    "recompile",
-    "tooold",
-    "need",
-    "unknown",
-    "unrecognized",
-    "wrong",
-    "mismatched",
-];
 
 /// An error and the lines that belong to it.
 pub struct Passage {
@@ -54,15 +33,15 @@ pub struct Passage {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Reading {
     pub mentions: Vec<Mention>,
-    /// Whether the passage says that something failed, and does not merely state a requirement.
-    pub is_failure: bool,
-    /// Whether it refuses one feature on an arch, as in "FP8 is not supported on sm_86", and not
-    /// the arch as a whole.
-    pub is_about_a_feature: bool,
-    /// Whether it says that the code was not built for the GPU, or was built for the wrong one.
-    pub says_not_built: bool,
-    /// Whether it says that the program does not know the arch.
-    pub says_unknown: bool,
+    pub wording: Wording,
+}
+
+impl Reading {
+    /// Whether the passage reports a failure and names a single minimum. That minimum is then what
+    /// was not met, even if the passage does not say what it found.
+    pub fn is_only_demand(&self) -> bool {
+        self.wording.is_failure && matches!(self.mentions[..], [Mention { role: Role::Floor, .. }])
+    }
 }
 
 pub struct Passages<'a> {
@@ -145,8 +124,7 @@ impl<'a> Passages<'a> {
             let words = tokens(line);
             let is_error = words.iter().any(|word| is_error_word(word));
             let starts_another = is_error || words.contains(&"warning") || is_command(line);
-            if index == 0 && (is_command(line) || !(is_error || refuses(&words) || demands(&words)))
-            {
+            if index == 0 && (is_command(line) || !(is_error || complains(&words))) {
                 return;
             }
             if index > 0 && starts_another {
@@ -155,32 +133,19 @@ impl<'a> Passages<'a> {
             all.extend(words);
             ends.push(all.len());
         }
-        if !refuses(&all) && !demands(&all) {
+        if !complains(&all) {
             return;
         }
         let mentions = self.reader.mentions(&all);
         let Some((last_token, _)) = mentions.last() else { return };
         let last = ends.partition_point(|end| end <= last_token);
         let words = &all[..ends[last]];
-        if !refuses(words) && !demands(words) {
+        if !complains(words) {
             return;
         }
-        let is_feature_phrase = |pair: &[&str]| {
-            matches!(
-                pair,
-                ["supported" | "unsupported" | "available" | "implemented", "on" | "for" | "in"]
-            )
-        };
         let reading = Reading {
             mentions: mentions.iter().map(|(_, mention)| *mention).unique().collect(),
-            is_failure: refuses(words) || words.iter().any(|word| is_error_word(word)),
-            is_about_a_feature: words.windows(2).any(is_feature_phrase),
-            says_not_built: words.windows(3).any(|three| {
-                matches!(three, ["not", "built" | "compiled", "for"] | ["for", "the", "wrong"])
-            }),
-            says_unknown: words
-                .windows(4)
-                .any(|four| is_unknown(four[0]) && four[1..].iter().any(|word| is_arch_noun(word))),
+            wording: Wording::of(words),
         };
         if self.seen.contains(&reading) {
             return;
@@ -195,58 +160,7 @@ impl<'a> Passages<'a> {
     }
 }
 
-/// Whether `word` marks a line as an error, as `fatal` and `RuntimeError` do.
-fn is_error_word(word: &str) -> bool {
-    let is_error = word.ends_with("error") && word != "werror";
-    is_error || word.ends_with("exception") || matches!(word, "fatal" | "panic" | "panicked")
-}
-
-fn is_arch_noun(word: &str) -> bool {
-    matches!(word, "arch" | "architecture" | "compute" | "capability" | "sm")
-}
-
-fn is_unknown(word: &str) -> bool {
-    matches!(word, "unknown" | "unrecognized")
-}
-
 /// Whether `line` is a compiler's command line, whose archs say nothing about an error.
 fn is_command(line: &str) -> bool {
     line.contains(" -o ") || line.contains(" -c ")
-}
-
-/// Whether the tokens `words` say that something is not supported, or was not built.
-fn refuses(words: &[&str]) -> bool {
-    words.iter().enumerate().any(|(index, word)| {
-        let before = &words[index.saturating_sub(3)..index];
-        let is_negated = before.iter().any(|word| is_negation(word));
-        match *word {
-            "unsupported" | "incompatible" | "rebuild" | "recompile" => true,
-            // An error that says "compiled for 3.5 on device with 5.0" complains of the difference.
-            "device" if before.last() == Some(&"on") => {
-                let earlier = &words[..index];
-                earlier.contains(&"compiled") && earlier.iter().any(|word| is_error_word(word))
-            }
-            "support" | "supports" | "supported" | "compiled" | "built" => {
-                is_negated || before.contains(&"only")
-            }
-            "compatible" | "available" | "implemented" | "kernel" | "kernels" | "cubin"
-            | "code" => is_negated,
-            _ if is_arch_noun(word) => before.iter().any(|word| {
-                is_unknown(word) || matches!(*word, "invalid" | "wrong" | "mismatched")
-            }),
-            "old" | "low" | "new" => before.last() == Some(&"too"),
-            _ => false,
-        }
-    })
-}
-
-/// Whether the tokens `words` state a requirement.
-fn demands(words: &[&str]) -> bool {
-    let is_demand = |word: &&str| {
-        matches!(
-            *word,
-            "require" | "requires" | "required" | "need" | "needs" | "minimum" | "must" | "least"
-        )
-    };
-    words.iter().any(is_demand)
 }

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::mentions::{Role, Thing};
 use super::passages::{Passage, Reading};
-use super::{Explained, Explainer, Explanation, about_arch};
+use super::wording::Wording;
+use super::{Explained, Explainer, Explanation, about_arch, about_gpu};
 use crate::advice::answer::{Machine, Question, Request};
 use crate::runtime::{Arch, Code, CodeList, CudaVersion, Spelling};
 use crate::support::diagnostic::list;
@@ -24,6 +25,16 @@ impl Reading {
             _ => None,
         });
         archs.unique().collect()
+    }
+
+    /// The archs that the code was built for. If the passage also names one of them as the failing
+    /// one, as in "no code for arch 600, compiled for 500, 600, 700", it is that one alone, since
+    /// the driver chose it.
+    fn built_and_in_use(&self) -> Vec<Arch> {
+        let built = self.archs(&[Role::Built]);
+        let mut failing = self.archs(&[Role::Named]);
+        failing.retain(|arch| built.contains(arch));
+        if failing.len() == 1 { failing } else { built }
     }
 
     /// The GPU or arch that the passage complains about, if it names exactly one. An arch that the
@@ -57,7 +68,8 @@ impl Explainer<'_> {
             if *lines.start() <= explained_until {
                 continue;
             }
-            let Some(explanation) = self.refusal(reading) else { continue };
+            let explanation = self.refusal(reading).or_else(|| self.version_conflict(reading));
+            let Some(explanation) = explanation else { continue };
             explained_until = *lines.end();
             if explained.iter().all(|earlier| earlier.explanation.cause != explanation.cause) {
                 explained.push(Explained {
@@ -77,11 +89,16 @@ impl Explainer<'_> {
         let Some(floor) = reading.archs(&[Role::Floor]).into_iter().min() else {
             return archs.iter().find_map(|arch| self.conflict(reading, *arch, None));
         };
-        if archs.is_empty() && reading.is_failure {
+        if archs.is_empty() && reading.wording.is_failure {
             let fix = format!("if your GPU is one already, compile for {floor} and newer only");
             return Some(self.library_needs_gpu(floor).fix(fix));
         }
-        archs.iter().find_map(|arch| self.conflict(reading, *arch, Some(floor)))
+        let conflict = archs.iter().find_map(|arch| self.conflict(reading, *arch, Some(floor)));
+        // The GPU is new enough, but a build checks its own list of archs, and not the GPU.
+        if conflict.is_none() && self.build.is_compiling && reading.is_only_demand() {
+            return Some(self.needs_arch("this code", floor));
+        }
+        conflict
     }
 
     /// Finds what keeps the program from running on the GPU of `arch`. `floor` is the oldest arch that
@@ -95,15 +112,19 @@ impl Explainer<'_> {
             self.toolkits_with(arch).is_some() && !self.table.toolkit_has(*cuda, arch)
         };
 
-        if let Some(cuda) = named_toolkit.filter(lacks_arch).filter(|_| reading.is_failure) {
+        if let Some(cuda) = named_toolkit.filter(lacks_arch).filter(|_| reading.wording.is_failure)
+        {
             return Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda));
         }
         if let Some(floor) = floor.filter(|floor| gpu < floor.plain()) {
             return Some(on_gpu.library_needs_gpu(floor));
         }
-        let built = reading.archs(&[Role::Built]);
+        if reading.wording.says_too_new && reading.subject().is_some() {
+            return Some(self.release_lacks(arch, "a newer release"));
+        }
+        let built = reading.built_and_in_use();
         if !built.is_empty() {
-            return self.built_for_others(&built, gpu).filter(|_| reading.is_failure);
+            return self.built_for_others(&built, gpu).filter(|_| reading.wording.is_failure);
         }
 
         if floor.is_some() {
@@ -112,7 +133,8 @@ impl Explainer<'_> {
 
         // What is left rests on the passage alone, so it must name the arch itself.
         reading.subject()?;
-        let is_missing = reading.says_not_built || reading.archs(&[Role::Missing]).contains(&arch);
+        let is_missing =
+            reading.wording.says_not_built || reading.archs(&[Role::Missing]).contains(&arch);
         if is_missing && named_toolkit.is_none() {
             return Some(self.library_lacks_gpu(arch));
         }
@@ -120,19 +142,50 @@ impl Explainer<'_> {
             mention.role == Role::Floor
                 && matches!(mention.thing, Thing::Toolkit(_) | Thing::MajorToolkit(_))
         });
-        let is_refused = reading.is_failure && (asks_for_toolkit || !reading.is_about_a_feature);
-        if !is_refused {
+        let wording = &reading.wording;
+        let is_about_the_arch =
+            asks_for_toolkit || wording.blames_release || !wording.is_about_a_feature;
+        if !wording.is_failure || !is_about_the_arch {
             return None;
         }
-        match named_toolkit.or(self.machine.cuda) {
-            Some(cuda) if lacks_arch(&cuda) => Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda)),
-            _ if reading.says_unknown => self.program_is_older_than(arch),
-            Some(_) => None,
-            None if self.table.arch(arch)?.min_cuda? > OLDEST_IN_USE => {
-                self.program_is_older_than(arch)
-            }
-            None => None,
+        let toolkit = named_toolkit.or(self.machine.cuda);
+        match toolkit.filter(lacks_arch) {
+            Some(cuda) => Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda)),
+            None if wording.says_unknown => self.program_is_older_than(arch),
+            None if named_toolkit.is_some() || wording.is_about_the_driver => None,
+            None => self.refused_for_its_age(wording, arch),
         }
+    }
+
+    /// Explains that a program refuses `arch` as a whole, although no toolkit is known to lack it.
+    /// Returns `None` unless the error blames the GPU's age or the program's release, or the arch is
+    /// so new or so old that some toolkit in use lacks it.
+    fn refused_for_its_age(&self, wording: &Wording, arch: Arch) -> Option<Explanation> {
+        let info = self.table.arch(arch)?;
+        let is_recent = info.min_cuda? > OLDEST_IN_USE;
+        let is_dropped = !is_recent && info.max_cuda.is_some();
+        let may_be_toolkit = self.machine.cuda.is_none();
+        if wording.says_too_old || (is_dropped && (may_be_toolkit || wording.blames_release)) {
+            return Some(self.release_lacks(arch, "an older release"));
+        }
+        if is_recent && may_be_toolkit {
+            return self.program_is_older_than(arch);
+        }
+        let other = if is_recent { "a newer release" } else { "another release" };
+        wording.blames_release.then(|| self.release_lacks(arch, other))
+    }
+
+    /// Explains that this release of a program does not support `arch`. `other` is the release to
+    /// look for, such as "an older release".
+    fn release_lacks(&self, arch: Arch, other: &str) -> Explanation {
+        let capability = arch.plain().spelled(Spelling::Capability);
+        let mut cause = format!("this release of the program does not support GPU {capability}");
+        if let Some(last) = self.table.arch(arch).and_then(|info| info.max_cuda) {
+            cause += &format!(", and no toolkit after CUDA {last} does");
+        }
+        Explanation::new(cause, &about_gpu(arch))
+            .fix(format!("install {other}, one for {}", self.with_toolkits(arch)))
+            .fix("build it for that arch, if its source supports it")
     }
 
     /// The toolkit that the passage says is in use, if it names exactly one. For a bare major version
@@ -149,7 +202,7 @@ impl Explainer<'_> {
                 let releases = all.filter(|cuda| cuda.major == major);
                 releases.min_by_key(|cuda| !self.table.toolkit_has(*cuda, arch))
             }
-            Thing::Arch(_) | Thing::Product(_) => None,
+            Thing::Arch(_) | Thing::Product(_) | Thing::Driver(_) => None,
         });
         toolkits.unique().exactly_one().ok()
     }
@@ -213,7 +266,7 @@ impl Explainer<'_> {
             self.table.cuda.iter().map(|toolkit| toolkit.version).rfind(|cuda| *cuda < first);
         request.machine.cuda = older;
         let cause = format!(
-            "the program refuses {arch}, which needs CUDA {first}; no build or release that is older has it"
+            "the program refuses {arch}, which needs CUDA {first}, so a release from before that toolkit cannot support it"
         );
         let fix = format!("install or make a newer build, for {}", self.with_toolkits(arch));
         Some(Explanation::new(cause, &request).fix(fix))

@@ -122,6 +122,10 @@ impl Case<'_> {
                      version, or the call has other constants than those that were measured"
                 .to_owned(),
         };
+        let depends_on_constants = is_explained && self.takes_constants();
+        if depends_on_constants {
+            cause += ". A call with other constants than the measured ones may need more";
+        }
         if let Some((given, known)) = build.llvm.zip(self.llvm)
             && given != known
         {
@@ -139,10 +143,17 @@ impl Case<'_> {
             return explanation.fix("look at the function's `target-cpu` and `target-features`");
         }
         let explanation = self.with_fixes(explanation, &suspects).mended_by(self.mending_archs());
-        if is_certain {
+        if is_certain && !depends_on_constants {
             return explanation;
         }
         explanation.fix_that(false, self.explainer.run_needs())
+    }
+
+    /// Whether the intrinsic was measured with one choice of constants or types among several.
+    fn takes_constants(&self) -> bool {
+        let mut all =
+            self.possible_llvms().into_iter().filter_map(|llvm| self.intrinsic.measured(llvm));
+        all.any(|measured| measured.call.is_some())
     }
 
     /// The clause ", and --gpu and --llvm tell more", with only the flags whose facts are unknown.

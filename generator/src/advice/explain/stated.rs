@@ -22,6 +22,8 @@ pub enum Fact {
     UnknownCpu,
     /// The back end of LLVM that was selecting instructions when it crashed, such as `X86`.
     BackEnd,
+    /// The log shows a compiler's preprocessor or a package's build script at work.
+    Compiling,
     /// The log comes from a tool that brings its own CUDA compiler.
     Tool(Tool),
 }
@@ -42,6 +44,7 @@ pub const STATED: &[Row<Fact>] = &[
     Row(&["LLVM version", "clang version"], "[:] {version}", Fact::Llvm),
     Row(&["'sm_"], "{quoted}' is not a recognized processor", Fact::UnknownCpu),
     Row(&["Running pass '"], "{quoted} DAG->DAG", Fact::BackEnd),
+    Row(&["#error", "setup.py", "Building wheel", "static assertion failed"], "", Fact::Compiling),
     Row(&["triton/", "triton.runtime", "triton.compiler", "PTXASError", "Triton PTX codegen"], "", Fact::Tool(Tool::Triton)),
     Row(&["mojo:", "MODULAR_NVPTX"], "", Fact::Tool(Tool::Mojo)),
     Row(&["jaxlib", "XlaRuntimeError", "JaxRuntimeError", "xla/", "tensorflow/", "ptxas does not support CC"], "", Fact::Tool(Tool::Xla)),
@@ -61,6 +64,8 @@ pub struct Build {
     pub unknown_cpu: Option<Arch>,
     /// Whether the log shows that LLVM was compiling for another target than NVPTX.
     pub is_for_other_target: bool,
+    /// Whether the log is of a build, and not of a program that runs.
+    pub is_compiling: bool,
     /// The tools in the log that bring their own CUDA compiler.
     pub tools: Vec<Tool>,
 }
@@ -81,6 +86,7 @@ impl Stated {
         Build {
             is_for_other_target: !back_ends.is_empty()
                 && back_ends.iter().all(|(name, _)| name != "NVPTX"),
+            is_compiling: self.0.iter().any(|hit| *hit.meaning == Fact::Compiling),
             tools: tools.collect(),
             arch: only(self.all(Fact::Arch, |values| values.at(0))).map(|(arch, _)| arch),
             ptx: only(self.all(Fact::Ptx, |values| values.at(0))).map(|(ptx, _)| ptx),

@@ -160,7 +160,7 @@ impl Explainer<'_> {
 
     /// The clause ", and the driver X or newer", for a fix that recommends the toolkit `cuda`. It
     /// is empty unless the user's driver is known to be too old for that toolkit's cubins.
-    fn driver_for(&self, cuda: CudaVersion) -> String {
+    pub(super) fn driver_for(&self, cuda: CudaVersion) -> String {
         let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
         match (branch, self.table.cuda(cuda).and_then(|toolkit| toolkit.cubin_driver)) {
             (Some(branch), Some(needed)) if branch.branch < needed.branch => {
@@ -182,6 +182,13 @@ impl Explainer<'_> {
         );
         let fix = "install a build of the library for a CUDA that has your GPU; the query names it";
         self.about_own_gpu(cause).fix(fix)
+    }
+
+    /// Explains that NVRTC or libNVVM rejected some option, when the log does not say which.
+    pub(super) fn perhaps_toolkit_lacks_gpu(&self) -> Explanation {
+        let mut all = self.toolkit_lacks_gpu().symptom();
+        all.cause = format!("the compiler refused an option; if that is the arch, {}", all.cause);
+        all
     }
 
     /// Explains clang's error that the CUDA installation that it found does not support `arch`.

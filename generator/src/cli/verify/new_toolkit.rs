@@ -14,10 +14,19 @@ Add to vendor-td/cuda.toml, with `driver.published` if you know it:
 
 [toolkits]
 \"{cuda}\" = {{ max_ptx.measured = \"{newest}\" }}
-
-[archs]
 "
     );
+    let archs = changed_archs(ptxas, table)?;
+    if !archs.is_empty() {
+        entry += &format!("\n[archs]\n{archs}");
+    }
+    Ok(entry)
+}
+
+/// The lines for the archs that this ptxas adds, and comments on those that it drops.
+fn changed_archs(ptxas: &Ptxas<'_>, table: &Table) -> Result<String> {
+    let cuda = ptxas.cuda;
+    let mut entry = String::new();
     for &arch in &ptxas.gpus {
         let is_new = table.arch(arch).is_none_or(|info| info.min_cuda.is_none());
         if is_new {
