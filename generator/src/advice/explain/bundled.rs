@@ -51,6 +51,23 @@ impl Explainer<'_> {
         tools.fold(all, |all, tool| all.fix_first(tool.choose_ptxas(toolkits)))
     }
 
+    /// Explains that NVIDIA's HPC SDK has no toolkit for the driver. `driver` is the driver's CUDA
+    /// version, or `None` if the SDK found no driver.
+    pub(super) fn hpc_sdk_lacks_toolkit(&self, driver: Option<CudaVersion>) -> Explanation {
+        let choose = "name an installed toolkit, with NVHPC_CUDA_HOME or `-gpu=cudaX.Y`";
+        let cause = "the HPC SDK chooses its toolkit by the driver, and";
+        let mut request = self.about_machine();
+        let Some(cuda) = driver else {
+            return Explanation::new(format!("{cause} this machine has no driver"), &request)
+                .fix(choose)
+                .fix("build on a machine that has the GPU");
+        };
+        request.machine.driver = Some(cuda.into());
+        Explanation::new(format!("{cause} has none for a driver of CUDA {cuda}"), &request)
+            .fix(format!("{choose}; it must be CUDA {cuda} or older to run here"))
+            .fix("update the driver to one for the SDK's toolkit")
+    }
+
     /// The flags that build for `arch`, in backticks, for the compiler that the log shows.
     pub(super) fn flags_for(&self, arch: Arch) -> String {
         let number = arch.spelled(Spelling::Cmake);

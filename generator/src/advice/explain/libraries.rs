@@ -146,6 +146,12 @@ impl Explainer<'_> {
             .fix(format!("use a GPU of compute capability {capability} or newer"))
     }
 
+    /// Explains that a library was built for the CPU alone.
+    pub(super) fn library_lacks_cuda(&self) -> Explanation {
+        let cause = "this build of the library has no GPU code, or none that goes with the other installed packages";
+        self.about_own_gpu(cause).fix(self.build_for_the_gpu())
+    }
+
     /// Explains that TensorRT built an engine on the GPU `built`, and was asked to load it on `gpu`.
     pub(super) fn engine_is_for_other_gpu(&self, gpu: Arch, built: Arch) -> Explanation {
         let cause = format!(

@@ -117,7 +117,7 @@ impl Explainer<'_> {
         explanation.backed_by(command::inspect(self.machine))
     }
 
-    fn build_for_the_gpu(&self) -> String {
+    pub(super) fn build_for_the_gpu(&self) -> String {
         let archs = self.machine.gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ");
         let archs = if archs.is_empty() { "your GPU's arch" } else { &archs };
         format!("install or make a build of that library for {archs}")

@@ -15,6 +15,8 @@ pub enum Role {
     Present,
     /// The code was built for it, or with it: "compiled for: 520".
     Built,
+    /// It is among those that the code accepts: "supported archs: sm_80", or "expected sm_90a".
+    Supported,
     /// The code was not built for it: "no kernel for sm_120", or "rebuild with cc120".
     Missing,
     /// It is the least that will do: "requires sm_80", or "8.0 or newer".
@@ -47,7 +49,7 @@ enum Unit {
 }
 
 /// The token that stands for the end of a sentence.
-const FULL_STOP: &str = ".";
+pub const FULL_STOP: &str = ".";
 
 /// Splits a line in lower case into words, numbers, `FULL_STOP`, `+`, `>=` and `<`. A path, a file
 /// name or a C++ name stays one token, so that the `sm90` in `gemm_sm90.cu` is not read as an arch.
@@ -96,20 +98,37 @@ fn role_of(word: &str, before: &[&str]) -> Option<Role> {
     match word {
         "rebuild" | "recompile" => Some(Role::Missing),
         "compiled" | "built" if is_negated => Some(Role::Missing),
-        "kernel" | "kernels" | "cubin" | "cubins" | "binary" | "image" if is_negated => {
-            Some(Role::Missing)
-        }
+        _ if tells_of_missing_code(word, before) => Some(Role::Missing),
         "support" | "supports" | "supported" | "available" if is_negated => Some(Role::Named),
-        "compiled" | "built" | "supports" | "supported" | "available" => Some(Role::Built),
+        "compiled" | "built" => Some(Role::Built),
+        "supports" | "supported" | "available" | "expect" | "expects" | "expected" => {
+            Some(Role::Supported)
+        }
         "require" | "requires" | "required" | "need" | "needs" | "minimum" | "min" | "least"
         | ">=" | "<" | "below" | "upgrade" => Some(Role::Floor),
-        "your" | "current" | "got" | "found" | "detected" | "running" | "but" | "actual"
-        | "installed" => Some(Role::Present),
+        "your" | "yours" | "current" | "got" | "found" | "detected" | "running" | "but"
+        | "actual" | "installed" => Some(Role::Present),
         "device" if before.last() == Some(&"on") => Some(Role::Present),
         "installation" => Some(Role::Built),
         "unsupported" | "unknown" | "invalid" => Some(Role::Named),
         _ => None,
     }
+}
+
+/// Whether `word`, after the tokens `before`, says that there is no code for an arch. Examples are
+/// "no kernel", "does not include support" and "could not find a compatible extension".
+pub fn tells_of_missing_code(word: &str, before: &[&str]) -> bool {
+    const CODE: [&str; 8] =
+        ["kernel", "kernels", "cubin", "cubins", "binary", "image", "extension", "wheel"];
+
+    let near = &before[before.len().saturating_sub(6)..];
+    if let [.., negation, "include" | "contain"] = near {
+        return is_negation(negation)
+            && (word == "support" || word == "code" || CODE.contains(&word));
+    }
+    let is_negated = near.iter().rev().take(2).any(|word| is_negation(word));
+    let is_not_found = near.windows(2).any(|pair| is_negation(pair[0]) && pair[1] == "find");
+    CODE.contains(&word) && (is_negated || is_not_found)
 }
 
 /// Whether `word` is "no", "not", or a contraction such as "doesn't".
@@ -170,7 +189,7 @@ impl<'a> Reader<'a> {
                 unit = None;
             } else if let Some(new) = role_of(token, &tokens[..index]) {
                 // In "not built with kernels that are supported on 12.0", the first verb decides.
-                if role != Role::Missing || new != Role::Built {
+                if role != Role::Missing || !matches!(new, Role::Built | Role::Supported) {
                     role = new;
                 }
                 unit = unit.or(last_unit);

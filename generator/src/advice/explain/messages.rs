@@ -161,6 +161,10 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["target cpu `", "target feature `"], "{quoted}` <is known but unsupported|cannot be enabled>",
         |e, v| e.below_rustcs_baseline(v.at(0)?)),
 
+    // NVIDIA's HPC SDK
+    Row(&["A CUDA toolkit matching the current driver version ("], "{number})",
+        |e, v| Some(e.hpc_sdk_lacks_toolkit(v.at(0)))),
+
     // CMake
     Row(&["CMAKE_CUDA_ARCHITECTURES:"], "{quoted} is not one of the following",
         |e, v| Some(e.cmake_refuses(v.words(0)))),
@@ -173,7 +177,7 @@ pub static KNOWN: &[Row<Explain>] = &[
     // AMD's runtime has the same words. Of two matches with one end, the first hides the second.
     Row(&["HIP error: no kernel image is available", "HIP error: invalid device function", "ROCm error: no kernel image is available", "ROCm error: invalid device function", "hipErrorNoBinaryForGpu", "hipErrorInvalidDeviceFunction"], "",
         |_, _| None),
-    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu"], "",
+    Row(&["no kernel image is available", "cudaErrorNoKernelImageForDevice", "ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu", "not built to work with the selected device"], "",
         |e, _| Some(e.no_kernel_image())),
     Row(&["invalid device function", "cudaErrorInvalidDeviceFunction", "named symbol not found", "cudaErrorSymbolNotFound", "likely mismatch of architecture", "invalid device symbol", "CUBLAS_STATUS_ARCH_MISMATCH", "CUDNN_STATUS_ARCH_MISMATCH"], "",
         |e, _| Some(e.perhaps_no_kernel_image())),
@@ -201,7 +205,7 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, v| e.toolkit_library_is_missing(&v.name(0))),
     Row(&["cudart64_", "cublas64_", "cublasLt64_"], "{number}dll[is] not found",
         |e, v| e.toolkit_library_is_missing(&v.name(0))),
-    Row(&["undefined symbol:", ": symbol"], "{name}[,] version lib{name}.so.{number}",
+    Row(&["undefined symbol:", "symbol"], "{name}[,] version lib{name}.so.{number}",
         |e, v| e.toolkit_library_is_older(&v.name(0), &v.name(1), &v.name(2))),
 
     // PyTorch
@@ -238,8 +242,12 @@ pub static KNOWN: &[Row<Explain>] = &[
     Row(&["Found CUDA version"], "{number}, but JAX was built against version {number},",
         |e, v| Some(e.other_toolkit_than_library(v.at(0)?, v.at(1)?))),
 
+    // Any library. Its other complaints, such as about the GPU's arch, follow from this one.
+    Row(&["wasn't build with CUDA", "not compiled with CUDA enabled", "not compiled with CUDA support", "not built with CUDA support", "compiled without GPU support", "compiled without CUDA support", "built without CUDA support"], "",
+        |e, _| Some(e.library_lacks_cuda())),
+
     // TensorRT and Triton. Most other libraries name the GPU and their limit, which `refusals` reads.
-    Row(&["generated on an incompatible device, expecting compute"], "{version} got compute {version}",
+    Row(&["generated on an incompatible device"], "[,][.] expecting compute {version}[,] got compute {version}",
         |e, v| Some(e.engine_is_for_other_gpu(v.at(0)?, v.at(1)?))),
     Row(&["Triton only support CUDA 10.0 or higher, but got CUDA version:"], "{version}",
         |e, v| Some(e.library_lacks_toolkit(v.at::<CudaVersion>(0)?))),

@@ -26,6 +26,7 @@ mod messages;
 mod nodes;
 mod one_arch;
 mod passages;
+mod reading;
 mod refusals;
 mod selection;
 mod stated;

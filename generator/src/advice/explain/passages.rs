@@ -7,7 +7,8 @@ use std::ops::{Range, RangeInclusive};
 use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
-use super::mentions::{Mention, Reader, Role, tokens};
+use super::mentions::{Reader, tokens};
+use super::reading::Reading;
 use super::window::Window;
 use super::wording::{TRIGGERS, Wording, complains, is_error_word};
 use crate::model::gpus::Products;
@@ -27,21 +28,6 @@ pub struct Passage {
     pub lines: RangeInclusive<usize>,
     pub text: String,
     pub reading: Reading,
-}
-
-/// All that the general rule needs to know of a passage.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Reading {
-    pub mentions: Vec<Mention>,
-    pub wording: Wording,
-}
-
-impl Reading {
-    /// Whether the passage reports a failure and names a single minimum. That minimum is then what
-    /// was not met, even if the passage does not say what it found.
-    pub fn is_only_demand(&self) -> bool {
-        self.wording.is_failure && matches!(self.mentions[..], [Mention { role: Role::Floor, .. }])
-    }
 }
 
 pub struct Passages<'a> {
@@ -143,9 +129,10 @@ impl<'a> Passages<'a> {
         if !complains(words) {
             return;
         }
+        let named = mentions.iter().map(|(index, _)| *index).collect_vec();
         let reading = Reading {
             mentions: mentions.iter().map(|(_, mention)| *mention).unique().collect(),
-            wording: Wording::of(words),
+            wording: Wording::of(words, &named),
         };
         if self.seen.contains(&reading) {
             return;

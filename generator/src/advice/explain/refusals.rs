@@ -5,58 +5,17 @@
 use itertools::Itertools;
 
 use super::mentions::{Role, Thing};
-use super::passages::{Passage, Reading};
+use super::passages::Passage;
+use super::reading::Reading;
 use super::wording::Wording;
 use super::{Explained, Explainer, Explanation, about_arch, about_gpu};
 use crate::advice::answer::{Machine, Question, Request};
-use crate::runtime::{Arch, Code, CodeList, CudaVersion, Spelling};
+use crate::runtime::{Arch, Code, CodeList, CudaVersion, Spelling, Suffix};
 use crate::support::diagnostic::list;
 
 /// Programs that were built with this toolkit are still in use. If it lacks an arch because the arch
 /// is newer, then the age of a build can explain why it refuses that arch.
 const OLDEST_IN_USE: CudaVersion = CudaVersion::new(11, 7);
-
-impl Reading {
-    /// The archs that the passage names by number in one of the roles `roles`.
-    fn archs(&self, roles: &[Role]) -> Vec<Arch> {
-        let mentions = self.mentions.iter().filter(|mention| roles.contains(&mention.role));
-        let archs = mentions.filter_map(|mention| match mention.thing {
-            Thing::Arch(arch) => Some(arch),
-            _ => None,
-        });
-        archs.unique().collect()
-    }
-
-    /// The archs that the code was built for. If the passage also names one of them as the failing
-    /// one, as in "no code for arch 600, compiled for 500, 600, 700", it is that one alone, since
-    /// the driver chose it.
-    fn built_and_in_use(&self) -> Vec<Arch> {
-        let built = self.archs(&[Role::Built]);
-        let mut failing = self.archs(&[Role::Named]);
-        failing.retain(|arch| built.contains(arch));
-        if failing.len() == 1 { failing } else { built }
-    }
-
-    /// The GPU or arch that the passage complains about, if it names exactly one. An arch that the
-    /// code was built for is not it: in "no code for arch 520, compiled for 520", the GPU is newer.
-    fn subject(&self) -> Option<Arch> {
-        let built = self.archs(&[Role::Built]);
-        let mut named = self.archs(&[Role::Named]);
-        named.retain(|arch| !built.contains(arch));
-        let products = self.mentions.iter().filter_map(|mention| match mention.thing {
-            Thing::Product(gpu)
-                if matches!(mention.role, Role::Named | Role::Present | Role::Missing) =>
-            {
-                Some(gpu)
-            }
-            _ => None,
-        });
-        let candidates =
-            [self.archs(&[Role::Present]), self.archs(&[Role::Missing]), named, products.collect()];
-        let likeliest = candidates.into_iter().find(|archs| !archs.is_empty())?;
-        likeliest.iter().map(|arch| arch.plain()).all_equal().then_some(likeliest[0])
-    }
-}
 
 impl Explainer<'_> {
     /// Explains those of `passages` that the tables can explain.
@@ -105,56 +64,68 @@ impl Explainer<'_> {
     /// the passage asks for.
     fn conflict(&self, reading: &Reading, arch: Arch, floor: Option<Arch>) -> Option<Explanation> {
         let gpu = arch.plain();
+        let wording = &reading.wording;
         let named_toolkit = self.toolkit_in(reading, arch);
         let machine = Machine { gpus: vec![gpu], ..self.machine.clone() };
         let on_gpu = Explainer { machine: &machine, ..*self };
-        let lacks_arch = |cuda: &CudaVersion| {
-            self.toolkits_with(arch).is_some() && !self.table.toolkit_has(*cuda, arch)
-        };
 
-        if let Some(cuda) = named_toolkit.filter(lacks_arch).filter(|_| reading.wording.is_failure)
+        if let Some(cuda) = named_toolkit.filter(|cuda| self.lacks(*cuda, arch))
+            && wording.is_failure
         {
             return Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda));
         }
         if let Some(floor) = floor.filter(|floor| gpu < floor.plain()) {
             return Some(on_gpu.library_needs_gpu(floor));
         }
-        if reading.wording.says_too_new && reading.subject().is_some() {
+        if wording.says_too_new && reading.subject().is_some() {
             return Some(self.release_lacks(arch, "a newer release"));
         }
-        let built = reading.built_and_in_use();
-        if !built.is_empty() {
-            return self.built_for_others(&built, gpu).filter(|_| reading.wording.is_failure);
+        let mut archs_of_code = reading.archs_of_code();
+        // No newer GPU can meet a demand for an arch such as sm_90a.
+        archs_of_code.extend(floor.filter(|floor| floor.suffix != Suffix::Plain));
+        if !archs_of_code.is_empty() {
+            return on_gpu.built_for_others(&archs_of_code, gpu).filter(|_| wording.is_failure);
         }
-
-        if floor.is_some() {
-            return None;
-        }
-
-        // What is left rests on the passage alone, so it must name the arch itself.
-        reading.subject()?;
-        let is_missing =
-            reading.wording.says_not_built || reading.archs(&[Role::Missing]).contains(&arch);
-        if is_missing && named_toolkit.is_none() {
+        if reading.archs(&[Role::Missing]).contains(&arch) && named_toolkit.is_none() {
             return Some(self.library_lacks_gpu(arch));
         }
-        let asks_for_toolkit = reading.mentions.iter().any(|mention| {
-            mention.role == Role::Floor
-                && matches!(mention.thing, Thing::Toolkit(_) | Thing::MajorToolkit(_))
-        });
+        // What is left rests on one arch alone. Beside another, its role would be a guess.
+        if reading.subject().is_none() || floor.is_some() || !reading.names_only(arch) {
+            return None;
+        }
+        on_gpu.refusal_of_one_arch(reading, arch, named_toolkit)
+    }
+
+    /// Explains a passage that names `arch` and no other. `named_toolkit` is the toolkit that it says
+    /// is in use.
+    fn refusal_of_one_arch(
+        &self,
+        reading: &Reading,
+        arch: Arch,
+        named_toolkit: Option<CudaVersion>,
+    ) -> Option<Explanation> {
         let wording = &reading.wording;
-        let is_about_the_arch =
-            asks_for_toolkit || wording.blames_release || !wording.is_about_a_feature;
+        if wording.says_not_built && named_toolkit.is_none() {
+            return Some(self.library_lacks_gpu(arch));
+        }
+        let asks_for_toolkit = !reading.toolkits(&[Role::Floor]).is_empty();
+        let blames_arch = wording.says_too_old || wording.says_unknown || wording.blames_release;
+        let is_refused = wording.refuses_what_it_names && !wording.is_about_a_feature;
+        let is_about_the_arch = asks_for_toolkit || blames_arch || is_refused;
         if !wording.is_failure || !is_about_the_arch {
             return None;
         }
-        let toolkit = named_toolkit.or(self.machine.cuda);
-        match toolkit.filter(lacks_arch) {
-            Some(cuda) => Some(on_gpu.toolkit_lacks_gpu_of(arch, cuda)),
+        match named_toolkit.or(self.machine.cuda).filter(|cuda| self.lacks(*cuda, arch)) {
+            Some(cuda) => Some(self.toolkit_lacks_gpu_of(arch, cuda)),
             None if wording.says_unknown => self.program_is_older_than(arch),
             None if named_toolkit.is_some() || wording.is_about_the_driver => None,
             None => self.refused_for_its_age(wording, arch),
         }
+    }
+
+    /// Whether the tables know that the toolkit `cuda` lacks `arch`.
+    fn lacks(&self, cuda: CudaVersion, arch: Arch) -> bool {
+        self.toolkits_with(arch).is_some_and(|toolkits| !toolkits.contains(cuda))
     }
 
     /// Explains that a program refuses `arch` as a whole, although no toolkit is known to lack it.
@@ -191,11 +162,8 @@ impl Explainer<'_> {
     /// The toolkit that the passage says is in use, if it names exactly one. For a bare major version
     /// such as "CUDA 12", it is a release that has `arch`, if there is one.
     fn toolkit_in(&self, reading: &Reading, arch: Arch) -> Option<CudaVersion> {
-        let in_use = reading
-            .mentions
-            .iter()
-            .filter(|mention| !matches!(mention.role, Role::Floor | Role::Missing));
-        let toolkits = in_use.filter_map(|mention| match mention.thing {
+        let in_use = reading.things(&[Role::Named, Role::Present, Role::Built]);
+        let toolkits = in_use.filter_map(|thing| match thing {
             Thing::Toolkit(cuda) => Some(cuda),
             Thing::MajorToolkit(major) => {
                 let all = self.table.cuda.iter().map(|toolkit| toolkit.version);
@@ -240,6 +208,18 @@ impl Explainer<'_> {
         };
         let capability = gpu.spelled(Spelling::Capability);
         let cause = format!("the code is only for {}, and the GPU is {capability}", list(built));
+        if built.iter().all(|arch| arch.suffix != Suffix::Plain) {
+            let gpus = built.iter().map(|arch| arch.plain().spelled(Spelling::Capability));
+            let cause = format!("{cause}, which lacks the instructions that only those archs have");
+            return Some(
+                Explanation::new(cause, &request)
+                    .fix(format!("choose a kernel, back end or release that was written for {gpu}"))
+                    .fix(format!(
+                        "use a GPU of compute capability {}",
+                        gpus.map(|gpu| gpu.to_string()).unique().join(" or ")
+                    )),
+            );
+        }
         if built.iter().all(|arch| arch.plain() > gpu) {
             let fix = format!(
                 "build it for {}, if its source supports that GPU",

@@ -138,8 +138,11 @@ impl Explainer<'_> {
         let is_for_gpu =
             |gpu: &Arch| [Some(arch), new_name].iter().flatten().any(|name| name.plain() == *gpu);
         let is_needed = gpus.iter().any(is_for_gpu);
+        let last = self.table.arch(arch).and_then(|info| info.max_cuda);
         if !is_needed && !gpus.is_empty() {
-            return all.fix(format!("leave {arch} out of the build's list: it is for another GPU"));
+            let fix = format!("leave {arch} out of the build's list: it is for another GPU");
+            // Nobody should go back to an old toolkit for an arch that none of their GPUs needs.
+            return if last.is_some() { all.fix_first(fix) } else { all.fix(fix) };
         }
         if let Some(cuda) = self.machine.cuda
             && let Some(other) = self.table.best_arch(arch.plain(), cuda)
@@ -152,7 +155,6 @@ impl Explainer<'_> {
         if is_needed {
             return all;
         }
-        let last = self.table.arch(arch).and_then(|info| info.max_cuda);
         let is_dropped = last.is_some_and(|last| self.machine.cuda > Some(last));
         let fix = format!("leave {arch} out of the build's list, if no GPU of yours needs it");
         all.fix_that(is_dropped, fix)

@@ -4,51 +4,26 @@
 use itertools::Itertools;
 
 use super::mentions::{Role, Thing};
-use super::passages::Reading;
+use super::reading::Reading;
 use super::{Explainer, Explanation};
 use crate::advice::answer::CUDA_COMPAT;
-use crate::runtime::{CudaVersion, Driver, DriverVersion};
+use crate::runtime::Driver;
 
-impl Reading {
-    /// The things that the passage demands as a minimum, or else those that it names otherwise.
-    fn things(&self, are_floors: bool) -> impl Iterator<Item = Thing> {
-        let mentions = self.mentions.iter();
-        let chosen = mentions.filter(move |mention| (mention.role == Role::Floor) == are_floors);
-        chosen.map(|mention| mention.thing)
-    }
-
-    /// The toolkits among `things(are_floors)`. A floor of "CUDA 12" means 12.0. In another role, a
-    /// bare major version could be any release, so it is left out.
-    fn toolkits(&self, are_floors: bool) -> Vec<CudaVersion> {
-        let toolkits = self.things(are_floors).filter_map(|thing| match thing {
-            Thing::Toolkit(cuda) => Some(cuda),
-            Thing::MajorToolkit(major) if are_floors => Some(CudaVersion::new(major, 0)),
-            _ => None,
-        });
-        toolkits.sorted().dedup().collect()
-    }
-
-    fn drivers(&self, are_floors: bool) -> Vec<DriverVersion> {
-        let drivers = self.things(are_floors).filter_map(|thing| match thing {
-            Thing::Driver(driver) => Some(driver),
-            _ => None,
-        });
-        drivers.sorted().dedup().collect()
-    }
-}
+/// The roles in which an error names a toolkit or a driver that is in use.
+const IN_USE: &[Role] = &[Role::Named, Role::Present];
 
 impl Explainer<'_> {
     /// Explains a passage by its drivers and toolkits, if they conflict.
     pub(super) fn version_conflict(&self, reading: &Reading) -> Option<Explanation> {
         self.driver_below_floor(reading)
             .or_else(|| self.toolkit_below_floor(reading))
+            .or_else(|| self.toolkit_not_listed(reading))
             .or_else(|| self.toolkits_differ(reading))
     }
 
     fn driver_below_floor(&self, reading: &Reading) -> Option<Explanation> {
-        let floor = *reading.drivers(true).first()?;
-        let in_passage = reading.drivers(false).first().copied();
-        let present = in_passage.or(self.machine.driver.and_then(Driver::number));
+        let floor = reading.driver(&[Role::Floor])?;
+        let present = reading.driver(IN_USE).or(self.machine.driver.and_then(Driver::number));
         let mut cause = format!("the program needs the driver {floor} or newer");
         match present {
             Some(driver) if driver.is_at_least(floor) => return None,
@@ -67,8 +42,9 @@ impl Explainer<'_> {
     }
 
     fn toolkit_below_floor(&self, reading: &Reading) -> Option<Explanation> {
-        let floor = *reading.toolkits(true).first()?;
-        let in_passage = reading.toolkits(false).into_iter().at_most_one().ok()?;
+        let floor = *reading.toolkits(&[Role::Floor]).first()?;
+        let others = reading.toolkits(&[Role::Named, Role::Present, Role::Built, Role::Supported]);
+        let in_passage = others.into_iter().at_most_one().ok()?;
         if reading.wording.is_about_the_driver {
             let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
             let of_driver = in_passage.or(branch.map(|branch| branch.cuda))?;
@@ -93,9 +69,58 @@ impl Explainer<'_> {
         Some(Explanation::new(cause, &request).fix(newer).fix(older))
     }
 
+    /// Explains that a program refuses the toolkit, or the driver's CUDA version, because it is not
+    /// among those that the program knows.
+    fn toolkit_not_listed(&self, reading: &Reading) -> Option<Explanation> {
+        let cuda = reading.toolkits(IN_USE).into_iter().exactly_one().ok()?;
+        let supported = reading.things(&[Role::Supported]).collect_vec();
+        let is_older = |thing: &Thing| match *thing {
+            Thing::Toolkit(other) => other < cuda,
+            Thing::MajorToolkit(major) => major < cuda.major,
+            _ => false,
+        };
+        let is_too_new = !supported.is_empty() && supported.iter().all(is_older);
+        if !reading.wording.is_failure || !(is_too_new || reading.wording.refuses_toolkit) {
+            return None;
+        }
+        let mut request = self.about_machine();
+        let (what, name) = if reading.wording.is_about_the_driver {
+            request.machine.driver = Some(cuda.into());
+            ("driver", format!("a driver for CUDA {cuda}"))
+        } else {
+            request.machine.cuda = Some(cuda);
+            ("toolkit", format!("CUDA {cuda}"))
+        };
+        let release = if is_too_new { "a newer release" } else { "a release" };
+        let cause = format!("this release of the program does not support {name}");
+        Some(
+            Explanation::new(cause, &request)
+                .fix(format!("use {release} of the program that lists CUDA {cuda}"))
+                .fix(format!("use a {what} that this release lists")),
+        )
+    }
+
+    /// Explains that a program was built with one toolkit and finds another, or that two of its parts
+    /// are of different toolkits.
     fn toolkits_differ(&self, reading: &Reading) -> Option<Explanation> {
-        let [older, newer] = reading.toolkits(false)[..] else { return None };
-        if !reading.wording.says_mismatch || reading.wording.is_about_the_driver {
+        let wording = &reading.wording;
+        let of_machine = self.machine.cuda.filter(|_| wording.says_mismatch);
+        let found = reading.toolkits(&[Role::Present]).into_iter().at_most_one().ok()?;
+        if let [built] = reading.toolkits(&[Role::Built])[..]
+            && let Some(found) = found.or(of_machine).filter(|found| *found != built)
+            && wording.is_failure
+        {
+            if !wording.is_about_the_driver {
+                return Some(self.other_toolkit_than_library(found, built));
+            }
+            return (found < built)
+                .then(|| self.runtime_newer_than_driver(Some(built), Some(found)));
+        }
+        let [older, newer] = reading.toolkits(&[Role::Named, Role::Present, Role::Built])[..]
+        else {
+            return None;
+        };
+        if !wording.says_mismatch || wording.is_about_the_driver {
             return None;
         }
         let cause = format!(
