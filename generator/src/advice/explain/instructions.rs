@@ -41,6 +41,9 @@ impl Explainer<'_> {
     }
 
     pub(super) fn not_measured(&self, words: &str, arch: Arch) -> Explanation {
+        if let Some(explanation) = self.gpu_lacks_opcode(words, arch) {
+            return explanation;
+        }
         let cause = format!(
             "{arch} lacks `{words}`; which archs have that form is unknown, as it was not measured"
         );
@@ -52,6 +55,26 @@ impl Explainer<'_> {
             .fix(MEASURE_IT);
         // ptxas also reports each modifier of an instruction that the arch lacks.
         if words.starts_with('.') { all.symptom() } else { all }
+    }
+
+    /// Explains the unmeasured instruction `words` by its opcode, such as `wgmma`, if that has measured
+    /// forms and the GPU of `arch` has none of them. Trying the GPU's `a` arch is then no use.
+    fn gpu_lacks_opcode(&self, words: &str, arch: Arch) -> Option<Explanation> {
+        let opcode = words.split(['.', ' ']).next()?;
+        let forms = self.forms.iter().filter(|form| form.opcode.split('.').next() == Some(opcode));
+        let mut requests = forms
+            .map(|form| Request { needs: vec![form.instruction], ..about_gpu(arch) })
+            .peekable();
+        let example = requests.peek()?.clone();
+        if requests.any(|request| self.why_not(&request).is_none()) {
+            return None;
+        }
+        let gpu = arch.plain().spelled(Spelling::Capability);
+        let cause = format!(
+            "{arch} lacks this form of `{opcode}`, and no arch of GPU {gpu} has any form of it that was measured"
+        );
+        let fix = format!("leave this code out of the build for {arch}");
+        Some(Explanation::new(cause, &example).fix(fix).fix(MEASURE_IT).symptom())
     }
 
     pub(super) fn instruction_needs_arch(&self, words: &str, arch: Arch) -> Explanation {

@@ -144,6 +144,7 @@ impl Explainer<'_> {
         Explanation::new(cause, &Request { machine: self.machine.clone(), ..about_arch(least) })
             .fix("turn that part off, or choose another data type or back end")
             .fix(format!("use a GPU of compute capability {capability} or newer"))
+            .fix("use an older release of the library, if one supports older GPUs")
     }
 
     /// Explains that a library was built for the CPU alone.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Explainer, Explanation, command};
 use crate::advice::answer::{CUDA_COMPAT, Request};
-use crate::runtime::{CudaVersion, Driver, PtxVersion};
+use crate::runtime::{CudaVersion, Driver, DriverInfo, PtxVersion};
 
 const INSPECT: &str = "`inspect` finds it, if PATH is the program, wheel or environment";
 
@@ -63,21 +63,34 @@ impl Explainer<'_> {
             Some(needed) => format!("{needed} or newer"),
             None => format!("one for the program's CUDA{}", self.drivers_after(supported)),
         };
-        let can_update = self
-            .machine
-            .gpus
-            .iter()
-            .all(|gpu| self.table.arch(*gpu).is_none_or(|info| info.last_driver.is_none()));
-        Explanation::new(cause, &request)
-            .fix_that(can_update, format!("update the driver to {update}; {CUDA_COMPAT}"))
-            .fix(format!("install or make a build for {older}"))
+        let all = Explanation::new(cause, &request);
+        let update = format!("update the driver to {update}; {CUDA_COMPAT}");
+        let Some(last) = self.last_branch() else {
+            return all.fix(update).fix(format!("install or make a build for {older}"));
+        };
+        let DriverInfo { branch, cuda, .. } = last;
+        all.fix(format!("install or make a build for {older}"))
+            .fix(format!("{update}. The last driver for your GPU is {branch}, of CUDA {cuda}"))
+    }
+
+    /// The last driver branch that supports all of the user's GPUs, if NVIDIA has dropped one of them.
+    fn last_branch(&self) -> Option<&DriverInfo> {
+        let lasts = self.machine.gpus.iter().filter_map(|gpu| self.table.arch(*gpu)?.last_driver);
+        let last = lasts.min()?;
+        self.table.drivers.iter().find(|driver| driver.branch == last)
     }
 
     /// The clause " (525.60.13 or newer for CUDA 12, ...)", with the oldest driver for each major
-    /// version of CUDA after that of `supported`, or after 11 if that is unknown.
+    /// version of CUDA after that of `supported`, or after 11 if that is unknown. Drivers that are
+    /// too new for the user's GPUs are left out.
     fn drivers_after(&self, supported: Option<CudaVersion>) -> String {
         let major = supported.map_or(11, |cuda| cuda.major);
-        let later = self.table.cuda.iter().filter(|toolkit| toolkit.version.major > major);
+        let last = self.last_branch().map_or(u8::MAX, |branch| branch.cuda.major);
+        let later = self
+            .table
+            .cuda
+            .iter()
+            .filter(|toolkit| major < toolkit.version.major && toolkit.version.major <= last);
         let mut phrases = later.unique_by(|toolkit| toolkit.version.major).filter_map(|toolkit| {
             Some(format!("{} or newer for CUDA {}", toolkit.cubin_driver?, toolkit.version.major))
         });
