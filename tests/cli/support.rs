@@ -40,6 +40,14 @@ pub fn tool(path: &str) -> PathBuf {
     Path::new(&tools).join(path)
 }
 
+/// The real wheel among the installed ones whose name starts with `start`.
+pub fn wheel(name: &str) -> PathBuf {
+    let wheels = fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
+    let mut named =
+        wheels.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with(name));
+    named.next().unwrap()
+}
+
 /// Every file under a folder, less what Cargo leaves there.
 pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut found = BTreeMap::new();

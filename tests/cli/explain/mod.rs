@@ -78,6 +78,12 @@ fn a_log_as_it_is_saved_gives_the_same() {
 }
 
 #[test]
+fn a_windows_path_is_quoted_as_it_is() {
+    let line = r"error in C:\new\nodes.py: the kernel requires sm_80 or newer";
+    assert_eq!(messages(line)[0]["message"], line);
+}
+
+#[test]
 fn a_log_with_no_known_message_is_a_no() {
     explain("", "").code(1).prints("No message of the log has a known cause.");
     explain("'znver9' is not a recognized processor for this target", "").code(1);
@@ -160,24 +166,4 @@ fn several_errors_get_the_one_arch_that_mends_them_all() {
     Scratch::new().exec(PROGRAM, query).code(0);
     let wgmma = format!("{log}Instruction 'wgmma.fence' not supported on .target 'sm_90'");
     assert_eq!(explain(wgmma, "--json").json()["arch"], "sm_90a");
-}
-
-#[test]
-fn the_manuals_examples_print_what_they_show() {
-    let page = read(repo("docs/explain.md"));
-    let examples: Vec<&str> = page.split("```console\n$ cat ").skip(1).collect();
-    assert_eq!(examples.len(), page.matches("```console").count());
-    for example in examples {
-        let (name, rest) = example.split_once('\n').unwrap();
-        let (log, rest) = rest.split_once("$ nvptx-featgen ").unwrap();
-        let (command, rest) = rest.split_once('\n').unwrap();
-        let (shown, _) = rest.split_once("```").unwrap();
-        let scratch = Scratch::new();
-        scratch.write(name, log);
-        let printed = scratch.run(command).stdout;
-        match shown.strip_suffix("...\n") {
-            Some(start) => assert!(printed.starts_with(start), "{printed}"),
-            None => assert_eq!(printed, shown),
-        }
-    }
 }

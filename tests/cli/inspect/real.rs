@@ -1,16 +1,9 @@
 //! Real wheels, against cuobjdump; and our own wheel.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::*;
-
-fn wheel(name: &str) -> PathBuf {
-    let wheels = fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
-    let mut named =
-        wheels.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with(name));
-    named.next().unwrap()
-}
 
 /// What `cuobjdump -all` lists, sorted. Version 13 refuses old archs, and 12 new ones.
 fn listed_by_cuobjdump(scratch: &Scratch, file: &Path) -> Option<Vec<String>> {

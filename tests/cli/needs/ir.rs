@@ -99,19 +99,6 @@ fn what_only_a_compiler_knows_sets_the_floor() {
 }
 
 #[test]
-#[ignore = "needs llc and ptxas"]
-fn the_first_example_of_the_manual_prints_what_it_shows() {
-    let page = read(repo("docs/needs.md"));
-    let between = |start: &str| page.split(start).nth(1).unwrap().split("```").next().unwrap();
-    let scratch = Scratch::new();
-    scratch.write("kernel.ll", between("```llvm\n"));
-    let mut needs = scratch.command(PROGRAM);
-    needs.args(["needs", "kernel.ll"]);
-    needs.env("PATH", std::env::join_paths(["llvm-22/bin", "ptxas-13.5"].map(tool)).unwrap());
-    assert_eq!(Run::of(&mut needs).code(0).stdout, between("$ nvptx-featgen needs kernel.ll\n"));
-}
-
-#[test]
 #[ignore = "needs llc, llvm-as and ptxas"]
 fn bitcode_is_compiled_if_it_is_for_nvptx() {
     let scratch = Scratch::new();

@@ -59,6 +59,8 @@ pub fn tokens(line: &str) -> Vec<&str> {
     for piece in line.split_inclusive(|character| !is_in_word(character)) {
         let chunk = piece.trim_end_matches(|character| !is_in_word(character));
         let word = chunk.trim_matches(['.', ':', '\'']);
+        // Python prints the member of an enum with its class, as in `Arch.sm_90a`.
+        let word = word.strip_prefix("arch.").unwrap_or(word);
         let is_list = word.starts_with("sm") || word.starts_with(|c: char| c.is_ascii_digit());
         if word.contains("::") {
             tokens.push(word);

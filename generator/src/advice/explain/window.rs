@@ -1,6 +1,7 @@
 //! Reads a log as a stream, and keeps only a sliding window of it in memory. White space is removed
 //! from the window, so a message still matches if a terminal wrapped it in the middle of a word.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
@@ -71,7 +72,7 @@ impl Window {
     fn push(&mut self, piece: &str, line: usize, mut is_in_word: bool) -> bool {
         // Python and JSON escape a tool's output with backslashes when they quote it. Undo that, but
         // keep the backslashes of a Windows path.
-        let piece = piece.replace("\\n", " ");
+        let piece = piece.split_inclusive(' ').map(unescape_line_breaks).collect::<String>();
         for (offset, character) in piece.char_indices() {
             let is_escaped = |next: char| matches!(next, '\\' | '\'' | '"') || next.is_whitespace();
             if character == '\\' && piece[offset + 1..].starts_with(is_escaped) {
@@ -181,4 +182,19 @@ impl Window {
             && after.starts_with(is_in_name)
             && self.words[self.word_at(offset)].start != offset
     }
+}
+
+/// Replaces each `\n` in `word` with a space, unless the word has a Windows path such as `C:\new`.
+fn unescape_line_breaks(word: &str) -> Cow<'_, str> {
+    let is_drive = |start: &str| {
+        let mut last = start.chars().rev();
+        last.next().is_some_and(|letter| letter.is_ascii_uppercase())
+            && last.next().is_none_or(|before| !before.is_alphanumeric())
+    };
+    // A path that is itself escaped has two backslashes, and may be followed by a line break.
+    let is_path = |(start, rest): (&str, &str)| is_drive(start) && !rest.starts_with('\\');
+    if !word.contains("\\n") || word.split_once(":\\").is_some_and(is_path) {
+        return Cow::Borrowed(word);
+    }
+    Cow::Owned(word.replace("\\n", " "))
 }
