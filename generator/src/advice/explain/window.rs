@@ -72,7 +72,11 @@ impl Window {
     fn push(&mut self, piece: &str, line: usize, mut is_in_word: bool) -> bool {
         // Python and JSON escape a tool's output with backslashes when they quote it. Undo that, but
         // keep the backslashes of a Windows path.
-        let piece = piece.split_inclusive(' ').map(unescape_line_breaks).collect::<String>();
+        let piece = if piece.contains("\\n") {
+            Cow::Owned(piece.split_inclusive(' ').map(unescape_line_breaks).collect())
+        } else {
+            Cow::Borrowed(piece)
+        };
         for (offset, character) in piece.char_indices() {
             let is_escaped = |next: char| matches!(next, '\\' | '\'' | '"') || next.is_whitespace();
             if character == '\\' && piece[offset + 1..].starts_with(is_escaped) {
@@ -185,7 +189,7 @@ impl Window {
 }
 
 /// Replaces each `\n` in `word` with a space, unless the word has a Windows path such as `C:\new`.
-fn unescape_line_breaks(word: &str) -> Cow<'_, str> {
+fn unescape_line_breaks(word: &str) -> String {
     let is_drive = |start: &str| {
         let mut last = start.chars().rev();
         last.next().is_some_and(|letter| letter.is_ascii_uppercase())
@@ -193,8 +197,8 @@ fn unescape_line_breaks(word: &str) -> Cow<'_, str> {
     };
     // A path that is itself escaped has two backslashes, and may be followed by a line break.
     let is_path = |(start, rest): (&str, &str)| is_drive(start) && !rest.starts_with('\\');
-    if !word.contains("\\n") || word.split_once(":\\").is_some_and(is_path) {
-        return Cow::Borrowed(word);
+    if word.split_once(":\\").is_some_and(is_path) {
+        return word.to_owned();
     }
-    Cow::Owned(word.replace("\\n", " "))
+    word.replace("\\n", " ")
 }
