@@ -111,6 +111,8 @@ fn role_of(word: &str, before: &[&str]) -> Option<Role> {
         "your" | "yours" | "current" | "got" | "found" | "detected" | "running" | "but"
         | "actual" | "installed" => Some(Role::Present),
         "device" if before.last() == Some(&"on") => Some(Role::Present),
+        // In "CUDA 11.8 is required for sm_89", the arch is what has the demand.
+        "for" if matches!(before.last(), Some(&("required" | "needed"))) => Some(Role::Named),
         "installation" => Some(Role::Built),
         "unsupported" | "unknown" | "invalid" => Some(Role::Named),
         _ => None,

@@ -111,7 +111,10 @@ impl Explainer<'_> {
             && wording.is_failure
         {
             if !wording.is_about_the_driver {
-                return Some(self.other_toolkit_than_library(found, built));
+                // A later release of the same major version runs the program, unless that objects.
+                let is_compatible = found.major == built.major && found > built;
+                return (wording.says_mismatch || !is_compatible)
+                    .then(|| self.other_toolkit_than_library(found, built));
             }
             return (found < built)
                 .then(|| self.runtime_newer_than_driver(Some(built), Some(found)));

@@ -57,7 +57,7 @@ pub struct Wording {
     pub blames_release: bool,
     /// Whether it says that the toolkit is not supported.
     pub refuses_toolkit: bool,
-    /// Whether it says that two things are of different versions.
+    /// Whether it says that two things are of different versions of CUDA.
     pub says_mismatch: bool,
 }
 
@@ -109,7 +109,7 @@ impl Wording {
                         .any(|word| matches!(*word, "release" | "version" | "build"))
             }),
             refuses_toolkit: has(starts_with_refused_toolkit),
-            says_mismatch: has(starts_with_mismatch),
+            says_mismatch: (0..words.len()).any(|index| is_mismatch_of_cuda(words, index)),
         }
     }
 }
@@ -160,13 +160,16 @@ fn starts_with_refused_toolkit(words: &[&str]) -> bool {
     }
 }
 
-fn starts_with_mismatch(words: &[&str]) -> bool {
-    match words {
-        [negation, "match", ..] if is_negation(negation) => true,
+/// Whether `words[index]` starts a phrase such as "does not match", shortly after or right before
+/// the word "CUDA". Sizes and other libraries' versions can mismatch too.
+fn is_mismatch_of_cuda(words: &[&str], index: usize) -> bool {
+    let is_mismatch = match words[index..] {
+        [negation, "match", ..] => is_negation(negation),
         ["different", "cuda", ..] => true,
         [word, ..] => word.starts_with("mismatch"),
         [] => false,
-    }
+    };
+    is_mismatch && words[index.saturating_sub(6)..words.len().min(index + 3)].contains(&"cuda")
 }
 
 /// Whether `words` say that something is not supported, was not built, or does not go together.
@@ -215,12 +218,7 @@ fn is_contrast(words: &[&str], index: usize) -> bool {
         "device" if earlier.last() == Some(&"on") => {
             earlier.contains(&"compiled") && earlier.iter().any(|word| is_error_word(word))
         }
-        // A mismatch of sizes is none of ours, so that word counts only beside "CUDA" or "version".
-        "cuda" | "version" => {
-            let mut near = index.saturating_sub(3)..words.len().min(index + 4);
-            near.any(|start| starts_with_mismatch(&words[start..]))
-        }
-        _ => false,
+        _ => is_mismatch_of_cuda(words, index),
     }
 }
 
