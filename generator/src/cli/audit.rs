@@ -17,7 +17,7 @@ use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, LlvmSource, Ll
 use crate::rustc::pages;
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 use crate::support::input::{read_text, read_text_to_rewrite};
-use crate::support::output::{self, replace};
+use crate::support::output;
 use crate::support::program::Program;
 use crate::support::terminal;
 
@@ -76,21 +76,21 @@ impl Audit {
         let llvms = rustc.read_llvms(sources, || project.pinned_nvptx())?;
         let mut audit = rustc.audit(&llvms);
 
+        // All files are written together at the end, so that a run that is refused changes none.
+        let mut to_write: Vec<(PathBuf, String)> = Vec::new();
         if self.fix {
             audit.findings.retain(|finding| !accepted.has(finding));
             let change = noting(|notes| rustc.fix(&audit.findings, notes))?;
             if let Some(change) = &change {
-                replace(&change.path, &change.new)?;
+                rustc = rustc.after_fix(change)?;
+                to_write.push((change.path.clone(), change.new.clone()));
             }
-            rustc = Rustc::read(&self.rust, &specs)?;
             audit = rustc.audit(&llvms);
             audit.fixed = change.map(|change| change.summary).unwrap_or_default();
         }
-        // The files of `--bless` are written together, so that neither changes if one is refused.
-        let mut blessed: Vec<(PathBuf, String)> = Vec::new();
         if let Some(path) = &self.defaults {
             let content = self.check_defaults(path, &rustc, &llvms, &mut audit)?;
-            blessed.extend(content.map(|content| (path.clone(), content)));
+            to_write.extend(content.map(|content| (path.clone(), content)));
         }
         let coverage = Coverage::new(&rustc, &llvms, &audit.findings);
         if self.bless
@@ -98,9 +98,9 @@ impl Audit {
         {
             let content = accepted.blessed(&coverage)?;
             accepted = Accepted::parse(Text::new(path.display().to_string(), content.as_str()))?;
-            blessed.push((path.clone(), content));
+            to_write.push((path.clone(), content));
         }
-        write_together(&blessed)?;
+        write_together(&to_write)?;
         accepted.notes(&coverage).iter().for_each(terminal::report);
         audit.accepted = audit.findings.extract_if(.., |finding| accepted.has(finding)).count();
 
@@ -178,12 +178,10 @@ impl Audit {
     }
 }
 
-/// Writes the files of `--bless`, each given as a path and its new text. If one of them cannot be
-/// written, none changes.
+/// Writes the files of `--fix` and `--bless`, each given as a path and its new text. If one of them
+/// cannot be written, none changes.
 fn write_together(files: &[(PathBuf, String)]) -> Result<()> {
-    if let [(first, _), (second, _)] = files
-        && first == second
-    {
+    if !files.iter().map(|(path, _)| path).all_unique() {
         return Err(Diagnostic::error("`--accept` and `--defaults` need a file each"));
     }
     output::sweep(files.iter().map(|(path, _)| path));

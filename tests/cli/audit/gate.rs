@@ -115,3 +115,32 @@ echo '{"a": {"arch": "x86"}}'"#;
     scratch.write("rust/src/version", "1.95.0\r\n");
     assert_eq!(audit().stderr, "");
 }
+
+#[test]
+fn fix_and_bless_write_all_their_files_or_none() {
+    let scratch = with_next("31");
+    scratch.edit(ARMS, YOUNG, "");
+    scratch.write("s.json", r#"{"arch": "x86", "cpu": "small"}"#);
+    scratch.write("inline.toml", "accepted = [{ kind = 'implied' }]");
+    scratch.write("ci.yml", "name: CI\n");
+    let before = files(&scratch.root);
+    for refused in [
+        "--accept inline.toml --bless",
+        "--accept ci.yml/known.toml --bless",
+        "--defaults ci.yml --bless",
+        "--defaults absent.txt",
+        "--accept same --defaults same --bless",
+    ] {
+        scratch.run(&format!("{BOTH} --spec s.json --fix {refused}")).code(2);
+        assert!(files(&scratch.root) == before, "{refused}");
+    }
+
+    // The finding that the arm fixes is not accepted, and lines are those of the fixed file.
+    scratch.write(ARMS, scratch.read(ARMS) + "fn flag() -> &'static str { \"+nowhere\" }\n");
+    let report = scratch.run(&format!("{BOTH} --fix --json")).code(1).json();
+    assert_eq!(report["findings"], scratch.run(&format!("{BOTH} --json")).json()["findings"]);
+    scratch.edit(ARMS, YOUNG, "");
+    scratch.run(&format!("{BOTH} --fix --accept known.toml --bless")).code(0);
+    assert!(scratch.read(ARMS).contains(YOUNG));
+    assert!(!scratch.read("known.toml").contains("young"));
+}

@@ -3,13 +3,15 @@
 
 use itertools::Itertools;
 
-use super::{Finding, Rustc};
-use crate::rustc::LLVM_UTIL_FILE;
+use super::tables::{Tables, require};
+use super::{Finding, Rustc, in_code};
 use crate::rustc::arm_edits::ArmEdits;
 use crate::rustc::llvm_features::ToLlvmFeatures;
 use crate::rustc::mapping::Outcome;
 use crate::rustc::patch::FileChange;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::rustc::source::RustSource;
+use crate::rustc::{LLVM_UTIL_FILE, TABLES_FILE};
+use crate::support::diagnostic::{Diagnostic, Result, Text};
 
 impl Rustc<'_> {
     /// Computes the new text of rustc's `llvm_util.rs`, with the match arm that each of `findings`
@@ -52,5 +54,15 @@ impl Rustc<'_> {
         let old = source.text.content.clone();
         let new = edits.apply()?.text.content.clone();
         Ok(Some(FileChange { path: self.root.join(LLVM_UTIL_FILE), old, new, summary }))
+    }
+
+    /// Returns this rustc as it will be once `change`, the result of [`Rustc::fix`], is written. It
+    /// lets the fixed source be audited before any file has changed.
+    pub fn after_fix(self, change: &FileChange) -> Result<Self> {
+        let text = Text::new(change.path.display().to_string(), change.new.as_str());
+        let llvm_util = RustSource::parse(text)?;
+        let tables = Tables::read(&self.root, &require(&self.root, TABLES_FILE)?, &llvm_util)?;
+        let in_code = in_code::read(&self.root, &llvm_util)?;
+        Ok(Rustc { llvm_util, tables, in_code, ..self })
     }
 }

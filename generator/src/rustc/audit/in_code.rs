@@ -10,12 +10,11 @@ use quote::ToTokens;
 use super::tables::Tables;
 use super::{Finding, Kind, Line, Llvm};
 use crate::llvm::extract::target::Target;
-use crate::rustc::LLVM_UTIL_FILE;
 use crate::rustc::source::RustSource;
 use crate::support::diagnostic::{Result, list};
 
-const FILES: [&str; 3] = [
-    LLVM_UTIL_FILE,
+/// The files of rustc, besides `llvm_util.rs`, that pass features to LLVM as string literals.
+const OTHER_FILES: [&str; 2] = [
     "compiler/rustc_codegen_llvm/src/attributes.rs",
     "compiler/rustc_codegen_ssa/src/target_features.rs",
 ];
@@ -27,10 +26,14 @@ pub struct NameInCode {
 
 /// Scans the code generator in the rust source tree at `rust` for feature flags in string literals,
 /// such as `"+reserve-x18"`. Returns each feature name once, with the line of its first occurrence.
-pub fn read(rust: &Path) -> Result<Vec<NameInCode>> {
+/// `llvm_util` is that tree's `llvm_util.rs`, which may have edits that are not on disk yet.
+pub fn read(rust: &Path, llvm_util: &RustSource) -> Result<Vec<NameInCode>> {
+    let mut others: Vec<RustSource> = Vec::new();
+    for file in OTHER_FILES {
+        others.extend(RustSource::read(&rust.join(file))?);
+    }
     let mut names: Vec<NameInCode> = Vec::new();
-    for file in FILES {
-        let Some(source) = RustSource::read(&rust.join(file))? else { continue };
+    for source in [llvm_util].into_iter().chain(&others) {
         for literal in strings(source.syntax.to_token_stream()) {
             for name in literal.value().split(',').filter_map(feature_name) {
                 let line = Line::of(&source.place(&literal), rust);

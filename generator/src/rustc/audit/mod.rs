@@ -118,7 +118,7 @@ impl<'s> Rustc<'s> {
         let source = require(root, TABLES_FILE)?;
         let llvm_util = require(root, LLVM_UTIL_FILE)?;
         let tables = Tables::read(root, &source, &llvm_util)?;
-        let in_code = in_code::read(root)?;
+        let in_code = in_code::read(root, &llvm_util)?;
         let stdarch = Stdarch::read(root)?;
         let version = read_text(&root.join("src/version"))?;
         let version = version.map(|text| text.content.trim().to_owned());
