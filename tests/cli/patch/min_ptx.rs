@@ -152,5 +152,6 @@ fn one_special_case_is_no_map_and_only_gets_a_reminder() {
         .run("patch rust --check")
         .code(0)
         .prints("up to date")
+        .prints("codegen_ssa/src/target_features.rs:4\n  in `add_features`, map these CPUs")
         .prints("their minimum PTX\n    \"sm_80\" => Some(\"ptx70\"),\n");
 }

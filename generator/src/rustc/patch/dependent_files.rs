@@ -17,6 +17,7 @@ use crate::model::Model;
 use crate::runtime::ArchInfo;
 use crate::rustc::rows::supported_cpus;
 use crate::rustc::snippets::{cpu_table, min_ptx_arm};
+use crate::rustc::source::RustSource;
 use crate::rustc::stability::Access;
 use crate::support::diagnostic::{Result, list};
 use crate::support::input::read_text;
@@ -48,16 +49,34 @@ pub fn tasks(
 }
 
 /// Returns a reminder to give the remaining CPUs a minimum PTX version, if the checkout only does
-/// so for a few, as rustc 1.99 does for sm_70 to sm_75.
+/// so for a few, as rustc 1.99 does for sm_70 to sm_75. It points at the first line that names a CPU.
 fn missing_ptx_map(root: &Path, model: &Model) -> Result<Option<Task>> {
     let path = root.join(MIN_PTX_FILE);
-    let mapped = names_in(&path, r#"(?m)^[^/\n]*"sm_.*"#)?;
+    let Some(source) = RustSource::read(&path)? else { return Ok(None) };
+    let names_a_cpu = r#"(?m)^[^/\n]*"sm_.*"#;
+    let pattern = Regex::new(names_a_cpu).expect("a valid pattern");
+    let Some(first_line) = pattern.find(&source.text.content) else { return Ok(None) };
+    let mapped = names_in(&path, names_a_cpu)?;
     let arms = cpus_not_in(&mapped, model).iter().map(|cpu| min_ptx_arm(model, cpu)).join("\n");
     if arms.is_empty() {
         return Ok(None);
     }
-    let task = Task::reminder(path.display(), "map these CPUs to their minimum PTX");
+    let mut what = "map these CPUs to their minimum PTX".to_owned();
+    if let Some(function) = function_at(&source, first_line.start()) {
+        what = format!("in `{function}`, {what}");
+    }
+    let task = Task::reminder(source.text.place(first_line.start()), what);
     Ok(Some(task.with_snippet(arms)))
+}
+
+/// Returns the name of the top-level function of `source` that contains the byte at `offset`.
+fn function_at(source: &RustSource, offset: usize) -> Option<&syn::Ident> {
+    source.syntax.items.iter().find_map(|item| match item {
+        syn::Item::Fn(function) if source.range(function).contains(&offset) => {
+            Some(&function.sig.ident)
+        }
+        _ => None,
+    })
 }
 
 /// Returns a reminder for the platform's documentation page if it lacks a CPU, and one for the
