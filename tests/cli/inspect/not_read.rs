@@ -123,3 +123,79 @@ fn what_only_an_unknown_entry_or_rule_would_load_is_not_known() {
     inspect(&future, "--gpu 15.0").code(0);
     inspect(&future, "--gpu 15.0 --driver 570.26").code(1);
 }
+
+/// Returns a file in the shape of LLVM bitcode: its magic number, `offset` zero bits, and then
+/// each of `fields` in `width` bits.
+fn bitcode(offset: usize, width: usize, fields: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let mut bits = vec![0; offset];
+    bits.extend(fields.into_iter().flat_map(|field| (0..width).map(move |bit| field >> bit & 1)));
+    let bytes = bits.chunks(8).map(|byte| byte.iter().rev().fold(0, |all, bit| all << 1 | bit));
+    b"BC\xc0\xde".iter().copied().chain(bytes).collect()
+}
+
+/// Returns bitcode with a record that spells `text`, in two fields of 6 bits for each character.
+fn bitcode_with_text(offset: usize, text: &str) -> Vec<u8> {
+    bitcode(offset, 6, text.bytes().flat_map(|byte| [byte & 31 | 32, byte >> 5]))
+}
+
+#[test]
+fn bitcode_in_a_static_library_is_an_error_if_it_may_hold_gpu_code() {
+    for offset in 0..8 {
+        for member in [
+            bitcode(offset, 8, fatbin(&[real("80")])),
+            bitcode_with_text(offset, ".section .nv_fatbin"),
+            bitcode_with_text(offset, "nvptx64-nvidia-cuda"),
+        ] {
+            let run = inspect(archive(&[good(), member]), "--gpu 9.0").code(2);
+            assert!(!run.stdout.contains("yes"), "{}", run.stdout);
+            run.says("its member k.o is LLVM bitcode");
+        }
+    }
+    let for_the_host = bitcode_with_text(3, "x86_64-unknown-linux-gnu");
+    inspect(archive(&[good(), for_the_host]), "--gpu 9.0").code(0).no_warning();
+}
+
+#[test]
+fn an_rlib_for_nvptx_is_skipped_unless_it_has_a_fat_binary() {
+    let rlib = |member: Vec<u8>| {
+        let mut rlib = archive(&[b"rust".to_vec(), member]);
+        rlib[8..18].copy_from_slice(b"lib.rmeta/");
+        rlib
+    };
+    let scratch = beside_a_good_library();
+    scratch.write("in/libk.rlib", rlib(bitcode_with_text(5, "nvptx64-nvidia-cuda")));
+    scratch.write("in/device.bc", bitcode_with_text(5, "nvptx64-nvidia-cuda"));
+    scratch.run("inspect in --gpu 9.0").code(0).no_warning();
+    scratch.write("in/libk.rlib", rlib(bitcode(5, 8, fatbin(&[real("80")]))));
+    scratch.run("inspect in --gpu 9.0").code(2).says("LLVM bitcode");
+}
+
+#[test]
+fn a_script_with_an_appended_archive_is_an_error() {
+    let short = b"#!/bin/sh\ntail -n +4 \"$0\" | tar x\nexit\n".to_vec();
+    let long = [b"#! /bin/bash\n".to_vec(), b"# A licence.\n".repeat(9000)].concat();
+    let packed = gzip(&tar(&[("k.so", library(&[fatbin(&[real("80")])]))]));
+    let ends_in_a_zip = [good(), zip(&[("good.so", good())])].concat();
+    for installer in [
+        [short.clone(), packed.clone()].concat(),
+        [long.clone(), packed].concat(),
+        [short.clone(), ends_in_a_zip].concat(),
+        b"#!/bin/sh\n# This script was generated using Makeself 2.5.0\nexit\nH4sIAAAA\n".to_vec(),
+    ] {
+        let scratch = beside_a_good_library();
+        scratch.write("in/setup.run", &installer);
+        scratch.write("w.zip", zip(&[("good.so", good()), ("setup.run", installer)]));
+        for path in ["in", "w.zip"] {
+            let run = scratch.run(&format!("inspect {path} --gpu 9.0")).code(2);
+            assert!(!run.stdout.contains("yes"), "{}", run.stdout);
+            run.says(&format!("{path}/setup.run was not read: it is a script with"));
+            scratch.run(&format!("inspect {path} --gpu 9.0 --only *.so")).code(0).says("setup.run");
+        }
+    }
+
+    let scratch = beside_a_good_library();
+    scratch.write("in/short.sh", short);
+    scratch.write("in/configure", long);
+    scratch.write("in/voice.amr", b"#!AMR\n\0\0");
+    scratch.run("inspect in --gpu 9.0").code(0).no_warning();
+}

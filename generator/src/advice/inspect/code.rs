@@ -6,6 +6,7 @@ use std::io::{self, BufReader};
 use object::read::archive::ArchiveFile;
 use object::{Architecture, Object, ObjectSection, ReadCache, SectionKind};
 
+use super::bitcode;
 use super::format::{CodeFormat, HEAD_BYTES, of_code};
 use crate::advice::answer::{FatBinary, FatBinaryEntry, Processor};
 use crate::advice::fatbin::cubin::Cubin;
@@ -81,18 +82,32 @@ fn host(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
 ///
 /// A static library has not been linked yet, so each member is judged separately: linked GPU code
 /// in one member does not cause the relocatable code (from `nvcc -dc`) of another member to be
-/// ignored.
+/// ignored. It is an error if a member is LLVM bitcode that may hold GPU code, which is not read.
 fn archive(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     let cache = ReadCache::new(span);
     let archive = ArchiveFile::parse(&cache).map_err(damaged)?;
     if archive.is_thin() {
         return Err(io::Error::other("it is a thin archive, which only names its objects"));
     }
+    // Bitcode for NVPTX in a Rust `.rlib` is only an input of rustc, as libdevice is of nvcc.
+    let is_rlib = archive.members().flatten().any(|member| member.name() == b"lib.rmeta");
     let mut all = Vec::new();
     for member in archive.members() {
-        let (offset, len) = member.map_err(damaged)?.file_range();
+        let member = member.map_err(damaged)?;
+        let name = String::from_utf8_lossy(member.name());
+        let (offset, len) = member.file_range();
         let member = span.part(offset, len)?;
-        match of_code(&member.head(HEAD_BYTES)?) {
+        let head = member.head(HEAD_BYTES)?;
+        if bitcode::is_bitcode(&head)
+            && (bitcode::may_embed_fat_binary(member)?
+                || (!is_rlib && bitcode::may_be_for_nvptx(member)?))
+        {
+            return Err(io::Error::other(format!(
+                "its member {name} is LLVM bitcode that may hold GPU code; inspect the library or \
+                 program that is linked from it"
+            )));
+        }
+        match of_code(&head) {
             // Skip members of unknown format. Also skip an archive nested in this archive, because
             // linkers do not read nested archives.
             None | Some(CodeFormat::Archive) => {}

@@ -111,21 +111,34 @@ impl<'o> Reader<'o> {
     /// Detects the format of a file from its first bytes, `head`. Returns `None` if the file should
     /// be skipped, because its format is unknown or `--only` excludes it. A zip, tar or compressed
     /// file need not match `--only` itself, because the patterns may match files inside it.
-    fn wanted_format(&mut self, names: &[String], head: &[u8]) -> Option<Format> {
+    ///
+    /// `rest` gives the bytes after `head`. It is read only if the file is skipped.
+    fn wanted_format(
+        &mut self,
+        names: &[String],
+        head: &[u8],
+        rest: &mut dyn Read,
+    ) -> io::Result<Option<Format>> {
         let Some(format) = format::of(head) else {
-            let is_container = format::unread_container(head).is_some();
-            self.leave_out(names, is_container, |name| format::why_suspect(name, head));
-            return None;
+            if format::is_installer(head, rest)? {
+                let cause = "it is a script with an appended archive; unpack or install it first";
+                self.leave_out(names, true, |_| Some(cause.to_owned()));
+            } else {
+                let is_container = format::unread_container(head).is_some();
+                self.leave_out(names, is_container, |name| format::why_suspect(name, head));
+            }
+            return Ok(None);
         };
         let name = match format {
-            Format::Code(_) => self.only.first_match(names)?,
-            _ => names.iter().find(|name| self.only.may_match_inside(name))?,
+            Format::Code(_) => self.only.first_match(names),
+            _ => names.iter().find(|name| self.only.may_match_inside(name)),
         };
+        let Some(name) = name else { return Ok(None) };
         // Show only the file name in the progress line, not the whole path. A line that wraps in
         // the terminal cannot be erased afterwards.
         let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
         self.progress.show(format_args!("{:.60}", printable(last)));
-        Some(format)
+        Ok(Some(format))
     }
 
     /// Searches the file at `path`, which is known by all of `names`.
@@ -136,7 +149,8 @@ impl<'o> Reader<'o> {
         let file = File::open(path)?;
         let span = Span::whole(&file)?;
         let head = span.head(HEAD_BYTES)?;
-        let Some(format) = self.wanted_format(names, &head) else { return Ok(()) };
+        let mut rest = span.after(head.len() as u64)?;
+        let Some(format) = self.wanted_format(names, &head, &mut rest)? else { return Ok(()) };
         let search = |reader: &mut Reader<'_>| {
             let room = &Room::for_file(span.len);
             reader.file(Item { names, nesting: 0, room, processor: None }, format, &file)
@@ -329,7 +343,7 @@ impl<'o> Reader<'o> {
         stream: &mut dyn Read,
     ) -> io::Result<()> {
         let head = head_of(stream)?;
-        let Some(format) = self.wanted_format(item.names, &head) else { return Ok(()) };
+        let Some(format) = self.wanted_format(item.names, &head, stream)? else { return Ok(()) };
         let mut whole = head.chain(stream);
         match format {
             Format::Tar => return self.tar(item.inside("tarballs")?, &mut whole),

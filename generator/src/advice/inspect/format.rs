@@ -1,6 +1,8 @@
 //! Detects a file's format from its first bytes. Also recognises files that are named like
 //! libraries or wheels but contain something else, such as a Git LFS pointer called `libfoo.so`.
 
+use std::io::{self, BufRead, BufReader, Read};
+
 use memchr::memmem;
 
 use super::names;
@@ -9,6 +11,8 @@ use crate::advice::fatbin::{self, ptx};
 
 /// The number of bytes that are read from the start of a file to detect its format.
 pub const HEAD_BYTES: u64 = 32 << 10;
+
+const ZIP: &[u8] = b"PK\x03\x04";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -42,14 +46,12 @@ pub enum CodeFormat {
 /// Detects the format of a file from its first bytes, `head`. Returns `None` if `inspect` does not
 /// support the format.
 pub fn of(head: &[u8]) -> Option<Format> {
-    const ZIP: &[u8] = b"PK\x03\x04";
-
     Some(match head {
         // Test for tar first. A tar begins with the file name of its first member, and that name
         // could match the magic number of another format.
         _ if head.get(257..262) == Some(b"ustar") || is_old_tar(head) => Format::Tar,
         _ if head.starts_with(ZIP) => Format::Zip,
-        [b'#', b'!', ..] if memmem::find(head, ZIP).is_some() => Format::Zip,
+        [b'#', b'!', ..] if is_text_then_zip(head) => Format::Zip,
         [0x1f, 0x8b, 8, ..] => Format::Packed(Packing::Gzip),
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => Format::Packed(Packing::Bzip2),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Packed(Packing::Xz),
@@ -58,6 +60,34 @@ pub fn of(head: &[u8]) -> Option<Format> {
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Format::Packed(Packing::Zstd),
         _ => Format::Code(of_code(head)?),
     })
+}
+
+/// Whether `head` is text that a zip directly follows, as in a Python zip application. If other
+/// binary data comes first, the zip is only one part of what was appended.
+fn is_text_then_zip(head: &[u8]) -> bool {
+    memmem::find(head, ZIP).is_some_and(|start| !head[..start].contains(&0))
+}
+
+/// Whether the file that consists of `head` and then `rest` is a script with an appended archive,
+/// such as a makeself `.run` file or conda's installer. The script may be of any length, so it is
+/// read up to its first zero byte, which every archive has and no ordinary script has.
+pub fn is_installer(head: &[u8], rest: &mut dyn Read) -> io::Result<bool> {
+    // makeself can append its archive in base64, which has no zero byte.
+    const MAKESELF: &[u8] = b"# This script was generated using Makeself";
+
+    let interpreter = head.strip_prefix(b"#!").unwrap_or_default();
+    if !interpreter.trim_ascii_start().starts_with(b"/") {
+        return Ok(false);
+    }
+    let second_line = head.split(|byte| *byte == b'\n').nth(1).unwrap_or_default();
+    if second_line.starts_with(MAKESELF) {
+        return Ok(true);
+    }
+    // The added zero byte is reached only if the file has none, and then nothing follows it. If the
+    // file has one, at least the added byte follows.
+    let mut bytes = BufReader::new(head.chain(rest).chain(&[0][..]));
+    bytes.skip_until(0)?;
+    Ok(!bytes.fill_buf()?.is_empty())
 }
 
 /// Whether `head` starts with a tar header in the v7 format. That format has no magic number, so it

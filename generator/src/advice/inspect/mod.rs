@@ -1,6 +1,7 @@
 //! Finds the files that contain GPU code under a path, for the `inspect` command. The search
 //! descends into directories and into nested archives, such as a wheel inside a tarball.
 
+mod bitcode;
 mod code;
 mod containers;
 mod format;
