@@ -131,3 +131,23 @@ fn entries_of_an_older_file_hold_for_every_llvm_and_stay_as_they_are() {
     scratch.run(&format!("{gate} --bless")).code(0);
     assert_eq!(scratch.read("known.toml"), older.join("\n"));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_back_end_that_only_the_llc_lacks_is_blamed_on_the_llc_and_stays_accepted() {
+    let scratch = with_llc();
+    scratch.edit("llc", "29.1.0", "30.1.0");
+    scratch.edit("llc", "base closed", "base rnd closed");
+    let both = "audit rust --llvm llvm --llc ./llc";
+    let run = scratch.run(both).code(1).prints("the llc was built without the target `PowerPC`");
+    assert!(!run.stdout.contains("LLVM has no target"), "{}", run.stdout);
+
+    for message in [
+        "not checked, as this LLVM has no target `PowerPC`",
+        "checked only against the source, as the llc was built without the target `PowerPC`",
+    ] {
+        let entry = format!("[[accepted]]\nkind = 'not-understood'\nmessage = '{message}'\n");
+        scratch.write("known.toml", entry);
+        scratch.run(&format!("{both} --accept known.toml")).code(0).no_warning();
+    }
+}

@@ -89,7 +89,7 @@ fn a_back_end_that_the_llc_lacks_is_not_called_a_fault() {
     let page = scratch.run(WITH_LLC).code(1).stdout;
     let verdict = page.lines().nth(4).unwrap();
     assert!(verdict.starts_with("LLVM has every feature and CPU that could be checked."), "{page}");
-    assert!(verdict.contains("absent, and so were not fully checked: X86."), "{page}");
+    assert!(verdict.contains("lacks, and so were not fully checked: X86."), "{page}");
 }
 
 #[test]

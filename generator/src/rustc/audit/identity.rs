@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::llvm::LACKS_TARGET;
+use super::llvm::{LACKS_TARGET, LLC_LACKS_TARGET};
 use super::{Finding, Kind};
 use crate::support::diagnostic::list;
 
@@ -31,8 +31,13 @@ impl Identity {
 
     /// Clears `table` and `spec` if the finding says that LLVM lacks a whole back end. That is a
     /// single finding, whichever of the back end's tables or target specifications it was reported
-    /// at.
-    pub fn normalized(self) -> Identity {
+    /// at. It also gets one message, whether the source tree or only the llc lacks the back end, so
+    /// that the same accepted entry holds with and without `--llvm`.
+    pub fn normalized(mut self) -> Identity {
+        let message = self.message.as_deref().unwrap_or_default();
+        if let Some(target) = message.strip_prefix(LLC_LACKS_TARGET) {
+            self.message = Some(format!("{LACKS_TARGET}{target}"));
+        }
         if self.is_lack_of_target() { Identity { table: None, spec: None, ..self } } else { self }
     }
 }

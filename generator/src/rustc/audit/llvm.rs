@@ -21,6 +21,11 @@ use crate::support::threads::in_parallel;
 /// without CSKY. Do not reword it: users' files of accepted findings contain this text.
 pub const LACKS_TARGET: &str = "not checked, as this LLVM has no target";
 
+/// Prefix of the message for a back end that an LLVM's source tree has and its llc was built
+/// without. Do not reword it: users may copy it into their files of accepted findings.
+pub const LLC_LACKS_TARGET: &str =
+    "checked only against the source, as the llc was built without the target";
+
 /// Where an audit reads the features and CPUs of one LLVM release from.
 pub enum LlvmSource {
     Checkout(Checkout),
@@ -222,8 +227,11 @@ impl Llvm {
         Some(Line::of(place, &self.checkout.as_ref()?.root))
     }
 
+    /// Builds the finding that this LLVM lacks the back end `target`, or that only its llc does.
     pub fn lacks(&self, target: &str, in_rustc: &Line) -> Finding {
-        let message = format!("{LACKS_TARGET} `{target}`");
+        let is_in_source = self.targets.contains_key(target);
+        let prefix = if is_in_source { LLC_LACKS_TARGET } else { LACKS_TARGET };
+        let message = format!("{prefix} `{target}`");
         Finding::new(Kind::NotUnderstood, message, in_rustc.clone()).against(self.tag)
     }
 }

@@ -83,8 +83,9 @@ fn verdict(audit: &Audit) -> String {
     }
     if !audit.back_ends_lacked.is_empty() {
         let lacked = list(&audit.back_ends_lacked);
-        sentences
-            .push(format!("Back ends that are absent, and so were not fully checked: {lacked}."));
+        sentences.push(format!(
+            "Back ends that an llc or a checkout lacks, and so were not fully checked: {lacked}."
+        ));
     }
     let is_unread = |finding: &Finding| {
         finding.kind == Kind::NotUnderstood && !finding.identity().is_lack_of_target()
