@@ -13,7 +13,9 @@ use super::{Timeout, Verdict};
 use crate::cli::project::{Project, noting};
 use crate::llvm::source::{Backend, Checkout, Compiler};
 use crate::outputs::json;
-use crate::rustc::audit::{self, Accepted, Coverage, DefaultsFile, LlvmSource, Llvms, Rustc};
+use crate::rustc::audit::{
+    self, Accepted, Coverage, DefaultsFile, Finding, LlvmSource, Llvms, Rustc,
+};
 use crate::rustc::pages;
 use crate::support::diagnostic::{Diagnostic, Result, Text};
 use crate::support::input::{read_text, read_text_to_rewrite};
@@ -104,11 +106,15 @@ impl Audit {
         accepted.notes(&coverage).iter().for_each(terminal::report);
         audit.accepted = audit.findings.extract_if(.., |finding| accepted.has(finding)).count();
 
-        let report = if self.json { json::pretty(&audit) } else { pages::audit::markdown(&audit) };
+        let fails = |finding: &&Finding| self.deny || finding.kind.fails_the_audit();
+        let failing = audit.findings.iter().filter(fails).collect_vec();
+        let report = if self.json {
+            json::pretty(&audit)
+        } else {
+            pages::audit::markdown(&audit) + &pages::audit::next_step(&failing, self.fix)
+        };
         terminal::print(report)?;
-        let fails =
-            audit.findings.iter().any(|finding| self.deny || finding.kind.fails_the_audit());
-        Ok(if fails { Verdict::No } else { Verdict::Fine })
+        Ok(if failing.is_empty() { Verdict::Fine } else { Verdict::No })
     }
 
     /// Returns the LLVM checkouts and llc programs to audit against, as chosen by `--llvm` and

@@ -2,7 +2,12 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
+
 use crate::support::diagnostic::list;
+
+/// The most names that [`folded_names`] lists in full.
+pub const MOST_NAMES_SHOWN: usize = 8;
 
 pub fn table<const N: usize>(
     header: [&str; N],
@@ -29,6 +34,25 @@ pub fn section(title: &str, body: &str) -> String {
 pub fn names(names: impl IntoIterator<Item = impl Display>) -> String {
     let all = list(names.into_iter().map(|name| format!("`{name}`")));
     if all.is_empty() { "none".to_owned() } else { all }
+}
+
+/// Lists a few names in full, as inline code. A longer list becomes a count and the dotted prefix
+/// that the names share, as in "28 of `tcgen05.ld.red.*`". If they share none, the first few are
+/// listed and the others are counted.
+pub fn folded_names(group: &[&str]) -> String {
+    let first_few = list(group.iter().take(MOST_NAMES_SHOWN).map(|name| code(name)));
+    if group.len() <= MOST_NAMES_SHOWN {
+        return first_few;
+    }
+    let is_shared = |(index, part): &(usize, &str)| {
+        group.iter().all(|name| name.split('.').nth(*index) == Some(part))
+    };
+    let shared_parts = group[0].split('.').enumerate().take_while(is_shared);
+    let prefix = shared_parts.map(|(_, part)| part).join(".");
+    if prefix.is_empty() {
+        return format!("{first_few} and {} more", group.len() - MOST_NAMES_SHOWN);
+    }
+    format!("{} of {}", group.len(), code(&format!("{prefix}.*")))
 }
 
 /// Escapes a user's text, such as a path, so that it is not read as markup.

@@ -136,3 +136,23 @@ fn a_bump_lists_the_intrinsics_that_it_removes_or_changes() {
     assert!(page.find("`llvm.x86.plain`").unwrap() < page.find("`llvm.x86.masked`").unwrap());
     assert!(!page.contains("Nothing that was compared breaks users"), "{page}");
 }
+
+#[test]
+fn a_long_list_of_names_is_folded_in_the_markdown_and_whole_in_the_json() {
+    let scratch = with_stdarch();
+    let declare = |number| format!("#[link_name = \"llvm.x86.new.n{number}\"] fn n{number}();\n");
+    let declarations: String = (10..30).map(declare).collect();
+    let block = format!("unsafe extern \"C\" {{\n{declarations}}}\n");
+    scratch.write(DECLARATIONS, scratch.read(DECLARATIONS) + &block);
+    let is_folded = |command: &str, code: i32| {
+        let run = scratch.run(command).code(code).prints("20 of `llvm.x86.new.*` (`--json` lists");
+        assert!(!run.stdout.contains("n29"), "{}", run.stdout);
+        scratch.run(&format!("{command} --json")).prints("llvm.x86.new.n29");
+    };
+    // The names are not checked at first, and are findings once a newer LLVM has them.
+    is_folded(AUDIT, 0);
+    let newer = format!("next/{DEFINITIONS}");
+    let define = |number| format!("def int_x86_new_n{number} : Intrinsic<[], []>;\n");
+    scratch.write(&newer, scratch.read(&newer) + &(10..30).map(define).collect::<String>());
+    is_folded(BOTH, 1);
+}

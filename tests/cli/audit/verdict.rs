@@ -73,3 +73,25 @@ fn webassembly_that_unwinds_has_exception_handling_from_rustc_1_93() {
         assert_eq!(scratch.read("d.txt"), format!("aborts:\nunwinds:{features}\n"));
     }
 }
+
+#[test]
+fn a_failing_report_ends_with_the_next_step() {
+    let scratch = super::gate::with_next("31");
+    let both = format!("{AUDIT} --llvm next");
+    let last_line = |flags: &str, code: i32| {
+        let page = scratch.run(&format!("{both} {flags}")).code(code).stdout;
+        page.lines().last().unwrap().to_owned()
+    };
+    assert!(!last_line("", 0).contains("--bless"));
+    let denied = last_line("--deny", 1);
+    assert!(denied.contains("`--accept FILE --bless`") && !denied.contains("--fix"), "{denied}");
+
+    scratch.edit(ARMS, super::gate::YOUNG, "");
+    let fixable = last_line("", 1);
+    assert!(fixable.contains("`--fix`") && fixable.contains("--accept"), "{fixable}");
+
+    scratch.write("s.json", json!({"arch": "x86", "cpu": "small"}).to_string());
+    scratch.write("d.txt", "s: dice\n");
+    let changed = last_line("--fix --spec s.json --defaults d.txt", 1);
+    assert!(changed.contains("`--defaults`") && !changed.contains("--accept"), "{changed}");
+}

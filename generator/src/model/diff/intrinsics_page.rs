@@ -6,11 +6,7 @@
 use itertools::Itertools;
 
 use crate::measure::intrinsics::{IntrinsicChanges, PREFIX, family};
-use crate::support::markdown::{bullets, names, section, table};
-
-/// The maximum number of intrinsic names that are listed individually for one group. A larger group
-/// is shown as a count and the common prefix of its names.
-const MOST_NAMES_SHOWN: usize = 8;
+use crate::support::markdown::{bullets, folded_names, section, table};
 
 /// The sections for the changes that can break existing IR: intrinsics that were removed, and
 /// intrinsics that now work on other archs or PTX versions.
@@ -40,7 +36,8 @@ fn changed_support(changes: &IntrinsicChanges) -> String {
         ((family(name), &change.old, &change.new), name)
     });
     let groups = keyed.into_group_map().into_iter().sorted();
-    let rows = groups.map(|((_, old, new), group)| [summary(&group), old.clone(), new.clone()]);
+    let rows =
+        groups.map(|((_, old, new), group)| [folded_names(&group), old.clone(), new.clone()]);
     table(["Names", "Worked on", "Works on"], rows)
 }
 
@@ -59,22 +56,7 @@ fn folded(intrinsics: &[String]) -> String {
 fn by_family(intrinsics: &[String]) -> String {
     let short_names = intrinsics.iter().map(|name| without_prefix(name));
     let families = short_names.into_group_map_by(|name| family(name));
-    bullets(families.into_iter().sorted().map(|(_, group)| summary(&group)))
-}
-
-/// Formats a group of intrinsic names that start with the same component. A small group is listed
-/// in full. A large group is shown as a count and the common prefix, as in "28 of
-/// `tcgen05.ld.red.*`".
-fn summary(group: &[&str]) -> String {
-    if group.len() <= MOST_NAMES_SHOWN {
-        return names(group);
-    }
-    let is_shared = |(index, part): &(usize, &str)| {
-        group.iter().all(|name| name.split('.').nth(*index) == Some(part))
-    };
-    let shared_parts = group[0].split('.').enumerate().take_while(is_shared);
-    let prefix = shared_parts.map(|(_, part)| part).join(".");
-    format!("{} of `{prefix}.*`", group.len())
+    bullets(families.into_iter().sorted().map(|(_, group)| folded_names(&group)))
 }
 
 fn without_prefix(name: &str) -> &str {

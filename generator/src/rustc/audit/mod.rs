@@ -40,7 +40,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 pub use self::accepted::Accepted;
 use self::check::Check;
@@ -86,9 +86,33 @@ pub struct Audit {
     pub not_compared: Vec<String>,
     /// A sentence for each check that could not be made with the inputs that were given. Unlike a
     /// finding, this does not make the audit fail.
-    pub not_checked: Vec<String>,
+    pub not_checked: Vec<NotChecked>,
     /// The back ends that rustc uses and that one of the LLVMs lacks. Each is also a finding.
     pub back_ends_lacked: Vec<&'static str>,
+}
+
+/// One check that could not be made with the inputs that were given. The JSON has it as one
+/// sentence, with every name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum NotChecked {
+    Sentence(String),
+    /// A description, such as "Intrinsics that only `--llc` can settle", and the names that it
+    /// applies to. There can be hundreds, so the Markdown report shortens the list.
+    Names {
+        what: String,
+        names: Vec<String>,
+    },
+}
+
+impl Serialize for NotChecked {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            NotChecked::Sentence(sentence) => serializer.serialize_str(sentence),
+            NotChecked::Names { what, names } => {
+                serializer.serialize_str(&format!("{what} ({}): {}.", names.len(), quoted(names)))
+            }
+        }
+    }
 }
 
 /// Summarizes one of rustc's feature tables, such as `X86_FEATURES`: its LLVM back end and its
@@ -147,17 +171,20 @@ impl<'s> Rustc<'s> {
         let of_unknown_arch = self.specs.iter().filter(|spec| spec.arch().is_none());
         findings.extend(of_unknown_arch.map(Spec::unknown_arch));
         let oldest_first = llvms.audited.iter().sorted_by_key(|llvm| llvm.tag).collect_vec();
-        let mut not_checked = self.stdarch.unreadable();
+        let unreadable = self.stdarch.unreadable().into_iter();
+        let mut not_checked = unreadable.map(NotChecked::Sentence).collect_vec();
         for llvm in &oldest_first {
             findings.extend(self.findings_against(llvm, llvms));
             findings.extend(self.stdarch.findings(llvm, llvms));
             not_checked.extend(self.stdarch.left_open(llvm, llvms));
-            not_checked.extend(layouts::not_compared(self.specs, llvm));
+            not_checked.extend(
+                layouts::not_compared(self.specs, llvm).into_iter().map(NotChecked::Sentence),
+            );
             if !llvm.knows_implications() {
                 let tag = llvm.tag;
-                not_checked.push(format!(
+                not_checked.push(NotChecked::Sentence(format!(
                     "Implications and dead names in {tag}, as `--llvm` did not name its source."
-                ));
+                )));
             }
         }
         let lacked = llvms.audited.iter().flat_map(Llvm::lacked_by_either);

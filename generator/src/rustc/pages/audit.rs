@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
-use crate::rustc::audit::{Audit, Finding, Kind, Line};
+use crate::rustc::audit::{Audit, Finding, Kind, Line, NotChecked};
 use crate::support::diagnostic::list;
-use crate::support::markdown::{bullets, code, prose, section, table};
+use crate::support::markdown::{
+    MOST_NAMES_SHOWN, bullets, code, folded_names, prose, section, table,
+};
 
 const SECTIONS: [(Kind, &str); 10] = [
     (Kind::DefaultChanged, "Default features that changed"),
@@ -40,8 +42,47 @@ pub fn markdown(audit: &Audit) -> String {
     }
     let not_compared = bullets(audit.not_compared.iter().map(|why| prose(why)));
     page += &section("Targets whose defaults were not compared", &not_compared);
-    let not_checked = bullets(audit.not_checked.iter().map(|why| prose(why)));
+    let not_checked = bullets(audit.not_checked.iter().map(unchecked));
     page + &section("Not checked with these inputs", &not_checked)
+}
+
+/// Returns the paragraph that ends the report of an audit that fails because of the findings in
+/// `failing`, and says what to do about them. It is empty if there are none. `has_run_fix` tells
+/// whether `--fix` was given, in which case it is not advised again.
+pub fn next_step(failing: &[&Finding], has_run_fix: bool) -> String {
+    let mut sentences: Vec<&str> = Vec::new();
+    if !has_run_fix && failing.iter().any(|finding| finding.arm.is_some()) {
+        sentences.push("Run again with `--fix` to write the arms above into `to_llvm_features`.");
+    }
+    if failing.iter().any(|finding| finding.kind != Kind::DefaultChanged) {
+        sentences.push(
+            "Correct the findings that affect you, and record the others with \
+             `--accept FILE --bless`; a run with `--accept FILE` then fails only on new ones.",
+        );
+    }
+    if failing.iter().any(|finding| finding.kind == Kind::DefaultChanged) {
+        sentences.push(
+            "If the new defaults are intended, `--bless` writes them to the file of `--defaults`.",
+        );
+    }
+    if sentences.is_empty() {
+        return String::new();
+    }
+    format!("\n**Next:** {}\n", sentences.join(" "))
+}
+
+fn unchecked(not_checked: &NotChecked) -> String {
+    match not_checked {
+        NotChecked::Sentence(sentence) => prose(sentence),
+        NotChecked::Names { what, names } => format!("{}: {}.", prose(what), short_list(names)),
+    }
+}
+
+/// Lists `names`. A long list is folded, and then says where to find all of it.
+fn short_list<'n>(names: impl IntoIterator<Item = &'n String>) -> String {
+    let names = names.into_iter().map(String::as_str).collect_vec();
+    let hint = if names.len() > MOST_NAMES_SHOWN { " (`--json` lists all)" } else { "" };
+    folded_names(&names) + hint
 }
 
 fn counts(audit: &Audit) -> String {
@@ -136,7 +177,7 @@ fn group_row(group: &[&Finding], releases: &[String]) -> [String; 4] {
     let subjects = group.iter().filter_map(|finding| {
         finding.spec.as_ref().or(finding.feature.as_ref()).or(finding.llvm_name.as_ref())
     });
-    let subjects = list(subjects.unique().map(|name| code(name)));
+    let subjects = short_list(subjects.unique());
     let release = first.release.clone().filter(|_| releases.len() > 1);
     let in_llvm = release.into_iter().chain(first.in_llvm.as_ref().map(line));
     [prose(&what), subjects, line(&first.in_rustc), list(in_llvm)]

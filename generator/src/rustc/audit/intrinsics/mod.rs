@@ -15,7 +15,7 @@ use self::llc::Reply;
 pub use self::llc::{PRINT_MODULE, Verifier};
 pub use self::support::{Fit, Support, Verdict};
 use super::stdarch::{Declaration, SOURCES, Stdarch};
-use super::{Finding, Kind, Llvm, Llvms, quoted};
+use super::{Finding, Kind, Llvm, Llvms, NotChecked, quoted};
 use crate::support::diagnostic::list;
 
 /// How much of stdarch an audit checked. Its fields are the keys of `stdarch` in `audit --json`.
@@ -115,16 +115,17 @@ impl Stdarch {
         sentences
     }
 
-    /// Returns a sentence for each group of declarations of which it is not known whether rustc can
-    /// compile them with `llvm`.
-    pub fn left_open(&self, llvm: &Llvm, all: &Llvms) -> Vec<String> {
+    /// Returns the declarations of which it is not known whether rustc can compile them with `llvm`,
+    /// grouped by the reason.
+    pub fn left_open(&self, llvm: &Llvm, all: &Llvms) -> Vec<NotChecked> {
         let doubts =
             self.against(llvm, all).filter_map(|it| Some((it.doubt()?, &it.declared.name)));
         let groups = doubts.dedup().into_group_map().into_iter().sorted();
-        let sentence = |(doubt, names): (&str, Vec<&String>)| {
-            format!("Intrinsics that {} {doubt} ({}): {}.", llvm.tag, names.len(), quoted(&names))
+        let not_checked = |(doubt, names): (&str, Vec<&String>)| NotChecked::Names {
+            what: format!("Intrinsics that {} {doubt}", llvm.tag),
+            names: names.into_iter().cloned().collect(),
         };
-        groups.map(sentence).collect()
+        groups.map(not_checked).collect()
     }
 }
 
