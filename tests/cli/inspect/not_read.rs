@@ -199,3 +199,12 @@ fn a_script_with_an_appended_archive_is_an_error() {
     scratch.write("in/voice.amr", b"#!AMR\n\0\0");
     scratch.run("inspect in --gpu 9.0").code(0).no_warning();
 }
+
+#[test]
+fn clangs_offloading_section_is_an_error_if_it_has_code_for_nvptx() {
+    let object = |triple: &str| {
+        elf(&[(".nv_fatbin", fatbin(&[real("90")])), (".llvm.offloading", triple.into())])
+    };
+    inspect(object("nvptx64-nvidia-cuda"), "--gpu 9.0").code(2).says(".llvm.offloading");
+    inspect(object("amdgcn-amd-amdhsa"), "--gpu 9.0").code(0);
+}

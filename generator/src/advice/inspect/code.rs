@@ -19,6 +19,9 @@ const LOADABLE: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
 /// The names of the object file section in which nvcc stores GPU code that is not linked yet (from
 /// `nvcc -dc`). The second name is the Windows form, truncated to 8 bytes.
 const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
+/// The section in which clang stores the device code of OpenMP, and of CUDA that is not linked yet.
+/// It has a format of its own, which is not read.
+const OFFLOADING: &str = ".llvm.offloading";
 
 pub fn read(format: CodeFormat, span: Span<'_>) -> io::Result<Vec<FatBinary>> {
     let alone = |image: Image, is_relocatable: bool| FatBinary {
@@ -64,6 +67,10 @@ fn host(span: Span<'_>) -> io::Result<Vec<FatBinary>> {
         } else if RELOCATABLE.contains(&name) {
             let found = fatbin::read_all(bytes)?.into_iter();
             all.extend(found.map(|binary| FatBinary { is_relocatable: true, ..binary }));
+        } else if name == OFFLOADING && bitcode::may_be_for_nvptx(bytes)? {
+            return Err(io::Error::other(format!(
+                "its GPU code is in clang's section {OFFLOADING}, which `llvm-objdump --offloading` lists"
+            )));
         } else if matches!(section.kind(), SectionKind::Data | SectionKind::ReadOnlyData) {
             all.extend(fatbin::search(bytes)?);
         }
