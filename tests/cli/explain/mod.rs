@@ -78,6 +78,22 @@ fn a_log_as_it_is_saved_gives_the_same() {
 }
 
 #[test]
+fn a_log_with_only_a_warning_is_not_called_explained_in_full() {
+    let warning = "nvcc warning : Support for offline compilation for architectures prior to \
+                   '<compute/sm/lto>_75' will be removed in a future release";
+    explain(warning, "").code(0).prints("if something failed").prints("in a future release");
+    assert!(!explain(format!("{warning}\n{TOO_NEW}"), "").stdout.contains("if something failed"));
+}
+
+#[test]
+fn gencode_is_not_suspected_if_the_log_shows_the_arch_flag() {
+    let error = "nvcc fatal : Unsupported gpu architecture 'sm_110'";
+    explain(error, "").code(0).prints("-gencode");
+    let run = explain(format!("nvcc -arch=sm_110 -c k.cu\n{error}"), "").code(0);
+    assert!(!run.stdout.contains("-gencode"), "{}", run.stdout);
+}
+
+#[test]
 fn a_windows_path_is_quoted_as_it_is() {
     let line = r"error in C:\new\nodes.py: the kernel requires sm_80 or newer";
     assert_eq!(messages(line)[0]["message"], line);
@@ -143,7 +159,7 @@ fn no_answer_asks_for_a_flag_that_was_given() {
         let message = line.split('\t').next().unwrap();
         let run = explain(message, "--gpu 8.6,9.0 --cuda 12.4 --llvm 21 --driver 550");
         assert!(
-            !run.stdout.contains(" tell more") && !run.stdout.contains(" tells more"),
+            !run.stdout.contains("again with --") && !run.stdout.contains("without --"),
             "{}",
             run.stdout
         );

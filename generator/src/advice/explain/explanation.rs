@@ -73,6 +73,11 @@ impl Explanation {
         Explanation { mended_by: Some(archs.into_iter().collect()), ..self }
     }
 
+    /// Whether the message is only a warning, about which nothing has to be done.
+    pub fn is_harmless(&self) -> bool {
+        self.fixes.first().is_some_and(|fix| fix.starts_with(NO_FIX))
+    }
+
     /// Marks the error as one to leave out if a more exact error stands beside it.
     pub(super) fn symptom(self) -> Explanation {
         Explanation { is_symptom: true, ..self }
@@ -91,10 +96,10 @@ impl Explainer<'_> {
         archs.filter(move |arch| self.table.includes(*arch, floor))
     }
 
-    /// The clause "; --gpu tells more" for a cause that depends on the GPU. It is empty if the GPU is
+    /// The clause that asks for `--gpu`, for a cause that depends on the GPU. It is empty if the GPU is
     /// already known.
     pub(super) fn ask_for_gpu(&self) -> &'static str {
-        if self.machine.gpus.is_empty() { "; --gpu tells more" } else { "" }
+        if self.machine.gpus.is_empty() { "; run again with --gpu for an exact answer" } else { "" }
     }
 
     /// Whether the user's toolkit can build `arch`. True if the toolkit is unknown.
@@ -143,11 +148,14 @@ impl Explainer<'_> {
     /// The advice to compile for the older arch `other` in place of `arch`. It warns if `other`
     /// runs on the GPU of `arch` only as PTX.
     pub(super) fn fall_back(&self, other: Arch, arch: Arch) -> String {
+        let gpu = arch.plain().spelled(Spelling::Capability);
         if self.table.cubin_runs_on(other, arch.plain()) {
-            return format!("compile for {other}, which runs on that GPU");
+            return format!("compile for {other}, which runs on GPU {gpu}");
         }
         let ptx = other.spelled(Spelling::Compute);
-        format!("compile for {other}, which runs on that GPU only as PTX for {ptx}, not as a cubin")
+        format!(
+            "compile for {other}, which runs on GPU {gpu} only as PTX for {ptx}, not as a cubin"
+        )
     }
 
     /// The nvcc flags that build `arch` for the user's GPUs, in backticks. If one of those GPUs runs

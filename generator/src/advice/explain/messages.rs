@@ -72,7 +72,7 @@ pub static KNOWN: &[Row<Explain>] = &[
         |e, _| Some(e.wrong_flags("this output holds one arch, so nvcc must run once for each"))),
     Row(&["Cannot find valid GPU for '-arch=native'", "is set to \"native\", but no"], "",
         |e, _| Some(e.no_gpu_detected("`native` found no GPU"))),
-    Row(&["Support for offline compilation for architectures prior to", "architectures are deprecated, and may be removed", "architecture is deprecated, and may be removed"], "",
+    Row(&["Support for offline compilation for architectures prior to", "architectures are deprecated, and may be removed", "architecture is deprecated, and may be removed"], "['{quoted}' will be removed in a future release]",
         |e, _| Some(e.deprecated_archs())),
 
     // CUDA C++, in nvcc and NVRTC

@@ -156,13 +156,13 @@ impl Case<'_> {
         all.any(|measured| measured.call.is_some())
     }
 
-    /// The clause ", and --gpu and --llvm tell more", with only the flags whose facts are unknown.
+    /// The clause " without --gpu and --llvm", with only the flags whose facts are unknown.
     fn ask_for_flags(&self) -> &'static str {
         let lacks_gpu = self.arch.is_none() && self.explainer.machine.gpus.is_empty();
         match (lacks_gpu, self.llvm.is_none()) {
-            (true, true) => ", and --gpu and --llvm tell more",
-            (true, false) => ", and --gpu tells more",
-            (false, true) => ", and --llvm tells more",
+            (true, true) => " without --gpu and --llvm",
+            (true, false) => " without --gpu",
+            (false, true) => " without --llvm",
             (false, false) => "",
         }
     }

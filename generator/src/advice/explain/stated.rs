@@ -17,6 +17,8 @@ pub enum Fact {
     Capability,
     GpuName,
     Arch,
+    /// The value of nvcc's `-arch`.
+    ArchFlag,
     Ptx,
     Llvm,
     UnknownCpu,
@@ -40,6 +42,7 @@ pub const STATED: &[Row<Fact>] = &[
     Row(ROWS_OF_NVIDIA_SMI, "{listed}", Fact::GpuName),
     Row(&["GPU 0:", "GPU 1:", "GPU 2:", "GPU 3:", "GPU 4:", "GPU 5:", "GPU 6:", "GPU 7:"], "{quoted} (UUID", Fact::GpuName),
     Row(&["-mcpu", "target-cpu", "offload-arch=", "gpu-arch="], "[=][\"=\"]{arch}", Fact::Arch),
+    Row(&["-arch", "--gpu-architecture"], "[=]{arch}", Fact::ArchFlag),
     Row(&["+ptx"], "{number}", Fact::Ptx),
     Row(&["LLVM version", "clang version"], "[:] {version}", Fact::Llvm),
     Row(&["'sm_"], "{quoted}' is not a recognized processor", Fact::UnknownCpu),
@@ -57,6 +60,8 @@ pub const STATED: &[Row<Fact>] = &[
 #[derive(Default)]
 pub struct Build {
     pub arch: Option<Arch>,
+    /// The archs that the log's command lines give to nvcc's `-arch`.
+    pub arch_flags: Vec<Arch>,
     pub ptx: Option<PtxVersion>,
     pub llvm: Option<u16>,
     /// The arch in LLVM's warning "'sm_121' is not a recognized processor", if the log has that
@@ -89,6 +94,11 @@ impl Stated {
             is_compiling: self.0.iter().any(|hit| *hit.meaning == Fact::Compiling),
             tools: tools.collect(),
             arch: only(self.all(Fact::Arch, |values| values.at(0))).map(|(arch, _)| arch),
+            arch_flags: self
+                .all(Fact::ArchFlag, |values| values.at(0))
+                .into_iter()
+                .map(|(arch, _)| arch)
+                .collect(),
             ptx: only(self.all(Fact::Ptx, |values| values.at(0))).map(|(ptx, _)| ptx),
             llvm: llvm.or(only(self.all(Fact::Llvm, major)).map(|(major, _)| major)),
             unknown_cpu: self

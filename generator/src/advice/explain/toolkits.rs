@@ -75,10 +75,14 @@ impl Explainer<'_> {
             && name.starts_with("sm_")
             && self.table.arch(arch).is_some()
             && self.may_build(arch)
+            && !self.build.arch_flags.contains(&arch)
         {
             explanation.cause +=
                 &format!(". Or a `-gencode` has `code={arch}` with a newer `arch=`");
-            let fix = format!("give that `-gencode` the same arch twice: {}", gencode(arch));
+            let fix = format!(
+                "if a `-gencode` is the cause, give it the same arch twice: {}",
+                gencode(arch)
+            );
             explanation = explanation.fix(fix);
         }
         explanation
@@ -104,7 +108,9 @@ impl Explainer<'_> {
                     Some(_) => "a newer one, which dropped it, or an older one",
                     None => "older",
                 };
-                format!("{arch} is in {toolkits}, so this toolkit is {side}; --cuda tells more")
+                format!(
+                    "{arch} is in {toolkits}, so this toolkit is {side}; run again with --cuda for an exact answer"
+                )
             }
         };
         self.add_fixes_for_missing(Explanation::new(cause, &request), arch, &toolkits.to_string())
@@ -140,7 +146,10 @@ impl Explainer<'_> {
         let is_needed = gpus.iter().any(is_for_gpu);
         let last = self.table.arch(arch).and_then(|info| info.max_cuda);
         if !is_needed && !gpus.is_empty() {
-            let fix = format!("leave {arch} out of the build's list: it is for another GPU");
+            let yours = gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ");
+            let fix = format!(
+                "leave {arch} out of the build's list, as it is for another GPU, and build for {yours}"
+            );
             // Nobody should go back to an old toolkit for an arch that none of their GPUs needs.
             return if last.is_some() { all.fix_first(fix) } else { all.fix(fix) };
         }
@@ -149,8 +158,17 @@ impl Explainer<'_> {
             && Some(other) != new_name
         {
             let ptx = other.spelled(Spelling::Compute);
+            let gpu = arch.plain().spelled(Spelling::Capability);
             all = all
-                .fix(format!("keep CUDA {cuda} and build PTX for {ptx}, which runs on that GPU"));
+                .fix(format!("keep CUDA {cuda} and build PTX for {ptx}, which runs on GPU {gpu}"));
+        }
+        let old_name = self.table.archs.iter().find(|info| info.renamed_to == Some(arch));
+        if let Some(old) = old_name.map(|info| info.arch).filter(|old| self.may_build(*old)) {
+            let gpu = old.plain().spelled(Spelling::Capability);
+            all = all.fix(format!(
+                "if the GPU's driver still calls it {gpu}, write its old name: {}",
+                self.with_toolkits(old)
+            ));
         }
         if is_needed {
             return all;

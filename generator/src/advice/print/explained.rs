@@ -28,7 +28,12 @@ fn verdict(findings: &Findings) -> String {
         );
     }
     let errors = if count == 1 { "1 message".to_owned() } else { format!("{count} messages") };
-    let mending = match findings.one_arch {
+    let are_harmless = findings.errors.iter().all(|error| error.explanation.is_harmless());
+    let clause = match findings.one_arch {
+        None if are_harmless => {
+            ", but found only warnings, so if something failed, it probably has another cause"
+                .to_owned()
+        }
         None => String::new(),
         Some(OneArch { arch, mends }) => {
             let which =
@@ -36,7 +41,7 @@ fn verdict(findings: &Findings) -> String {
             format!(", and compiling for {} mends {which}", paint(Tone::Good, arch))
         }
     };
-    format!("Explained {} of the log{mending}.\n", paint(Tone::Good, errors))
+    format!("Explained {} of the log{clause}.\n", paint(Tone::Good, errors))
 }
 
 fn paragraph(Explained { line, message, explanation }: &Explained) -> String {

@@ -221,10 +221,32 @@ pub(crate) struct ArchRanges<'a, F> {
     pub(crate) has: F,
 }
 
+impl<F: Fn(Arch) -> bool> ArchRanges<'_, F> {
+    /// If the set has every architecture from a plain one on, except for some of one GPU in between,
+    /// returns that first architecture and those exceptions.
+    fn all_but_one_gpu(&self) -> Option<(Arch, impl Iterator<Item = &Arch>)> {
+        let start = self.all.iter().position(|arch| (self.has)(*arch))?;
+        let first = self.all[start];
+        let gap = self.all[start..].iter().filter(|arch| !(self.has)(**arch));
+        let number = gap.clone().next()?.number;
+        let is_in_between = first.number < number && number < self.all.last()?.number;
+        let is_one_gpu = gap.clone().all(|arch| arch.number == number);
+        (first.suffix == Suffix::Plain && is_in_between && is_one_gpu).then_some((first, gap))
+    }
+}
+
 impl<F: Fn(Arch) -> bool> fmt::Display for ArchRanges<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_plain = |arch: &Arch| arch.suffix == Suffix::Plain;
         let mut separator = "";
+        if let Some((first, gap)) = self.all_but_one_gpu() {
+            write!(f, "{first} or newer, except ")?;
+            for arch in gap {
+                write!(f, "{separator}{arch}")?;
+                separator = ", ";
+            }
+            return Ok(());
+        }
         for mut run in self.all.split(|arch| !(self.has)(*arch)) {
             while let [first, rest @ ..] = run {
                 write!(f, "{separator}{first}")?;
