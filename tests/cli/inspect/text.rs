@@ -104,3 +104,36 @@ fn a_new_driver_is_advised_only_for_code_that_fits_the_gpu() {
     assert_has(&run, "you need another build");
     assert!(!run.stdout.contains("update the driver to"), "{}", run.stdout);
 }
+
+#[test]
+fn the_advice_names_the_files_that_lack_the_cubin() {
+    let names = ["a.so", "b.so", "c.so", "d.so", "e.so"];
+    let mut members = Vec::from(names.map(|name| (name, for_archs(&["80"]))));
+    members.push(("new.so", for_archs(&["90"])));
+    inspect(zip(&members), "--gpu A100,H100,12.0")
+        .code(1)
+        .prints("on A100, add the sm_80 cubin (`80-real`) to new.so")
+        .prints("on H100, add the sm_90 cubin (`90-real`) to a.so, b.so, c.so and 2 more");
+    assert!(!inspect(zip(&members), "--gpu 12.0").stdout.contains("(`120-real`) to"));
+}
+
+#[test]
+fn a_file_that_is_written_for_other_gpus_needs_more_than_a_cubin() {
+    let hopper = ("hopper.so", for_archs(&["90a"]));
+    let wheel = zip(&[("all.so", for_archs(&["80"])), hopper.clone()]);
+    let run = inspect(wheel, "--gpu A100,H100,12.0").code(1);
+    assert_has(&run, "hopper.so is written for sm_90a, so the package probably picks it only");
+    assert_has(&run, "there; on A100, 12.0, `--only` can leave it out");
+    assert_has(&run, "on A100, you need another build only if");
+    assert_has(&run, "on H100, you need another build: one");
+    assert_has(&run, "on GPU 12.0, add the sm_120 cubin (`120-real`) to all.so");
+    assert!(!run.stdout.contains("add the sm_80"), "{}", run.stdout);
+
+    // This package has no other file that it could pick.
+    let run = inspect(zip(&[hopper]), "--gpu A100").code(1);
+    assert_has(&run, "written for other GPUs and probably must be ported first");
+    assert!(!run.stdout.contains("--only"), "{}", run.stdout);
+
+    let run = inspect(for_archs(&["80", "90a"]), "--gpu 12.0").code(1);
+    assert!(!run.stdout.contains("written for"), "{}", run.stdout);
+}

@@ -3,28 +3,41 @@
 
 use itertools::Itertools;
 
-use super::{on_gpus, wrapped};
+use super::{file_name, grouped, on_gpus, wrapped};
 use crate::advice::answer::{Addition, GpuRow, Package};
 use crate::advice::print::answer::capability;
+use crate::runtime::Arch;
+use crate::support::diagnostic::list;
 use crate::support::terminal::{Tone, our_command, paint};
 
-pub fn text(package: &Package<'_>) -> String {
-    section("If you installed it:", package, for_installer)
-        + &section("If you build it:", package, for_builder)
+/// The maximum number of files that one step names. The others are counted.
+const MOST_NAMED: usize = 3;
+
+/// The advice for `package`, which is called `name` in the answer.
+pub fn text(name: &str, package: &Package<'_>) -> String {
+    let mut to_build = for_each_gpu(package, |row| for_builder(name, package, row));
+    to_build.extend(files_for_other_gpus(name, package));
+    section("If you installed it:", &for_each_gpu(package, for_installer))
+        + &section("If you build it:", &to_build)
 }
 
-/// Lists under `heading` the steps that `steps_for` gives for each GPU of `package`. Returns an empty
-/// string if there are none.
-fn section(heading: &str, package: &Package<'_>, steps_for: fn(&GpuRow) -> Vec<String>) -> String {
-    let mut lines = String::new();
+/// The steps that `steps_for` gives for each GPU of `package`, each after the name of its GPU.
+fn for_each_gpu(package: &Package<'_>, steps_for: impl Fn(&GpuRow) -> Vec<String>) -> Vec<String> {
+    let mut steps = Vec::new();
     for row in &package.rows {
         for step in steps_for(row) {
-            lines += &wrapped(4, &format!("{}, {step}", on_gpus(&[&row.name])));
+            steps.push(format!("{}, {step}", on_gpus(&[&row.name])));
         }
     }
-    if lines.is_empty() {
-        return lines;
+    steps
+}
+
+/// Lists `steps` under `heading`. Returns an empty string if there are none.
+fn section(heading: &str, steps: &[String]) -> String {
+    if steps.is_empty() {
+        return String::new();
     }
+    let lines: String = steps.iter().map(|step| wrapped(4, step)).collect();
     format!("  {}\n{lines}", paint(Tone::Good, heading))
 }
 
@@ -34,7 +47,10 @@ fn for_installer(row: &GpuRow) -> Vec<String> {
     if fixes.needs_other_host {
         steps.push("you need a build for the host's CPU".to_owned());
     }
-    if fixes.lacks_code || fixes.is_too_new_for_board {
+    if fixes.is_rest_covered && !fixes.is_too_new_for_board {
+        let step = "you need another build only if the package uses its files for other GPUs there";
+        steps.push(step.to_owned());
+    } else if fixes.lacks_code || fixes.is_too_new_for_board {
         steps.push(match fixes.toolkits {
             Some(toolkits) => format!("you need another build: one for this GPU, from {toolkits}"),
             None => "you need a build with PTX, because no known CUDA has this GPU".to_owned(),
@@ -46,9 +62,9 @@ fn for_installer(row: &GpuRow) -> Vec<String> {
     steps
 }
 
-fn for_builder(row: &GpuRow) -> Vec<String> {
+fn for_builder(name: &str, package: &Package<'_>, row: &GpuRow) -> Vec<String> {
     let fixes = &row.fixes;
-    let mut steps: Vec<String> = fixes.additions.iter().map(addition).collect();
+    let mut steps = fixes.additions.iter().map(|it| addition(name, package, it)).collect_vec();
     if fixes.needs_other_host {
         steps.push("build it for the host's CPU".to_owned());
     }
@@ -65,9 +81,12 @@ fn for_builder(row: &GpuRow) -> Vec<String> {
     steps
 }
 
-fn addition(addition: &Addition) -> String {
+fn addition(name: &str, package: &Package<'_>, addition: &Addition) -> String {
     let code = addition.code;
     let mut step = format!("add the {} (`{}`)", code.in_words(), code.for_cmake());
+    if addition.files.len() < package.files.len() {
+        step += &format!(" to {}", file_names(name, package, &addition.files));
+    }
     if let Some(toolkits) = addition.needs {
         step += &format!(" with {toolkits}");
     }
@@ -77,5 +96,46 @@ fn addition(addition: &Addition) -> String {
             addition.unable.iter().join(" and ")
         );
     }
+    if addition.needs_porting {
+        step += "; the code has only `a` or `f` archs, so it is written for other GPUs and \
+                 probably must be ported first";
+    }
     step
+}
+
+/// Says which files of `package` are written for other GPUs than some that the user named. Files
+/// with the same archs share a sentence.
+fn files_for_other_gpus(name: &str, package: &Package<'_>) -> Vec<String> {
+    let mut unused: Vec<(&str, usize, &[Arch])> = Vec::new();
+    for row in &package.rows {
+        for (file, archs) in &row.fixes.for_other_gpus {
+            unused.push((&row.name, *file, archs));
+        }
+    }
+    let mut sentences = Vec::new();
+    for alike in grouped(unused, |(_, _, archs)| archs) {
+        let gpus = alike.iter().map(|(gpu, ..)| *gpu).unique().collect_vec();
+        let files = alike.iter().map(|(_, file, _)| *file).unique().collect_vec();
+        let (_, _, archs) = alike[0];
+        let verb = if files.len() == 1 { "is" } else { "are" };
+        let them = if files.len() == 1 { "it" } else { "them" };
+        sentences.push(format!(
+            "{} {verb} written for {}, so the package probably picks {them} only there; {}, \
+             `--only` can leave {them} out of this check",
+            file_names(name, package, &files),
+            list(archs),
+            on_gpus(&gpus),
+        ));
+    }
+    sentences
+}
+
+/// Names the first few of `files`, which are indices into `package.files`, and counts the others.
+fn file_names(name: &str, package: &Package<'_>, files: &[usize]) -> String {
+    let named = files.iter().take(MOST_NAMED).map(|index| file_name(name, package, *index));
+    let mut names = list(named);
+    if files.len() > MOST_NAMED {
+        names += &format!(" and {} more", files.len() - MOST_NAMED);
+    }
+    names
 }

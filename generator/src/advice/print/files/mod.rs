@@ -6,9 +6,16 @@ mod json;
 mod text;
 mod verdict;
 
+use std::hash::Hash;
+use std::path::is_separator;
+
+use itertools::Itertools;
+
 pub use self::json::json;
 pub use self::text::text;
+use crate::advice::answer::Package;
 use crate::support::diagnostic::list;
+use crate::support::terminal::printable;
 
 /// The maximum width of a line of the text, in characters.
 const WIDTH: usize = 100;
@@ -38,4 +45,23 @@ fn on_gpus(names: &[&str]) -> String {
     let names = list(names);
     let noun = if names.starts_with(|first: char| first.is_ascii_digit()) { "GPU " } else { "" };
     format!("on {noun}{names}")
+}
+
+/// The path inside `package` of its file at `index`. If the package is that one file, this is
+/// `name`, the name of the package.
+fn file_name(name: &str, package: &Package<'_>, index: usize) -> String {
+    let path = &package.files[index].file.path;
+    let inside = path.strip_prefix(package.path).unwrap_or(path).trim_start_matches(is_separator);
+    if inside.is_empty() { name.to_owned() } else { printable(inside) }
+}
+
+/// Groups the items that have the same key. The groups are ordered by the first occurrence of each
+/// key.
+fn grouped<T: Copy, K: Eq + Hash + Clone>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(T) -> K,
+) -> Vec<Vec<T>> {
+    let keyed: Vec<(K, T)> = items.into_iter().map(|item| (key(item), item)).collect();
+    let mut groups = keyed.iter().cloned().into_group_map();
+    keyed.iter().filter_map(|(key, _)| groups.remove(key)).collect()
 }

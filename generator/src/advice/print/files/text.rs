@@ -1,13 +1,12 @@
 //! Formats the report of the `inspect` command as text. The text opens with the verdict. Each package
 //! then has its own verdict, a row for each GPU, the code in its files, and the fixes.
 
-use std::hash::Hash;
-use std::path::{Path, is_separator};
+use std::path::Path;
 
 use itertools::Itertools;
 
 use super::verdict::{self, Lead};
-use super::{fixes, on_gpus, wrapped};
+use super::{file_name, fixes, grouped, on_gpus, wrapped};
 use crate::advice::answer::{CodeFile, FatBinaryEntry, FilesReport, GpuRow, Group, Loads, Package};
 use crate::runtime::{Arch, CodeKind};
 use crate::support::diagnostic::{list, or_unknown};
@@ -31,7 +30,7 @@ pub fn text(report: &FilesReport, packages: &[Package<'_>]) -> String {
         if !package.files.is_empty() {
             paragraphs.push(gpu_table(report, package));
             paragraphs.push(files(report, name, package));
-            paragraphs.push(fixes::text(package));
+            paragraphs.push(fixes::text(name, package));
         }
     }
     let mut rows = packages.iter().flat_map(|package| &package.rows);
@@ -112,9 +111,7 @@ fn files(report: &FilesReport, name: &str, package: &Package<'_>) -> String {
     for alike in grouped(0..package.files.len(), description) {
         for index in &alike {
             let file = &package.files[*index].file;
-            let inside = file.path.strip_prefix(package.path).unwrap_or(&file.path);
-            let inside = inside.trim_start_matches(is_separator);
-            let mut line = if inside.is_empty() { name.to_owned() } else { printable(inside) };
+            let mut line = file_name(name, package, *index);
             let count: usize = file.counted().map(Group::with_code).sum();
             if count > 1 {
                 line += &format!(" ({count} fat binaries)");
@@ -157,17 +154,6 @@ fn causes(report: &FilesReport, package: &Package<'_>, index: usize) -> String {
         };
     }
     text
-}
-
-/// Groups the items that have the same key. The groups are ordered by the first occurrence of each
-/// key.
-fn grouped<T: Copy, K: Eq + Hash + Clone>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(T) -> K,
-) -> Vec<Vec<T>> {
-    let keyed: Vec<(K, T)> = items.into_iter().map(|item| (key(item), item)).collect();
-    let mut groups = keyed.iter().cloned().into_group_map();
-    keyed.iter().filter_map(|(key, _)| groups.remove(key)).collect()
 }
 
 /// Describes the GPU code in `file`, with a line such as "cubins for sm_80 sm_90; PTX 8.4 for
