@@ -46,7 +46,13 @@ fn a_limit_of_the_tools_is_not_shown_as_a_limit_of_the_file() {
     assert_eq!(answer["targets"][0]["min_llvm"], Value::Null);
 
     scratch.write("k.ll", module(""));
-    needs("").code(0).prints("every arch that was tried").prints("lack them: sm_20 to sm_62");
+    needs("")
+        .code(0)
+        .prints("every arch that was tried")
+        .prints("Not tried, because LLVM 21 lacks them: sm_20 to sm_62")
+        .prints(
+            "Not tried, because the ptxas of CUDA 11.8 lacks them: sm_88, sm_90a, sm_100 or newer.",
+        );
 }
 
 #[test]

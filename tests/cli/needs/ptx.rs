@@ -48,7 +48,7 @@ Not PTX 6.1:
 Not PTX 6.4:
   k.ptx:6: shfl is not supported from 6.4
 Built with the ptxas of CUDA 11.8.
-Not tried, because a tool or our tables lack them: sm_88, sm_90a, sm_100 or newer.
+Not tried, because the ptxas of CUDA 11.8 lacks them: sm_88, sm_90a, sm_100 or newer.
 ";
     assert_eq!(scratch.run("needs k.ptx --ptxas ./ptxas").code(0).stdout, expected);
 }

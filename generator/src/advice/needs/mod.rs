@@ -163,18 +163,34 @@ impl Survey<'_> {
         Remark::new(Kind::NoArch, message)
     }
 
-    /// A warning that names the archs of the tables or of ptxas that were not tried, if any.
+    /// A warning that names the archs of the tables or of ptxas that were not tried, if any. It has
+    /// one line for each thing that lacks archs: our tables, ptxas, or LLVM.
     fn not_tried(&self) -> Option<Remark> {
-        let Bench { table, ptxas, trials, .. } = &self.bench;
+        let Bench { table, ptxas, trials, llvm, .. } = &self.bench;
         let in_table = table.archs.iter().map(|info| info.arch);
         let all = in_table.chain(ptxas.gpus.iter().copied()).sorted().dedup().collect_vec();
-        let is_skipped = |arch: Arch| trials.iter().all(|trial| trial.arch != arch);
-        let skipped = ArchRanges { all: &all, has: is_skipped }.to_string();
-        if skipped.is_empty() {
+        let of_ptxas = ptxas.trials(table);
+        let cause_of = |arch: Arch| {
+            if trials.iter().any(|trial| trial.arch == arch) {
+                None
+            } else if table.arch(arch).is_none_or(|info| info.min_ptx.is_none()) {
+                Some("our tables lack".to_owned())
+            } else if of_ptxas.iter().all(|trial| trial.arch != arch) {
+                Some(format!("the ptxas of CUDA {} lacks", ptxas.cuda))
+            } else {
+                llvm.map(|llvm| format!("LLVM {} lacks", llvm.major))
+            }
+        };
+        let mut lines = Vec::new();
+        for cause in all.iter().copied().filter_map(cause_of).unique() {
+            let has = |arch: Arch| cause_of(arch).as_ref() == Some(&cause);
+            let skipped = ArchRanges { all: &all, has };
+            lines.push(format!("Not tried, because {cause} them: {skipped}."));
+        }
+        if lines.is_empty() {
             return None;
         }
-        let message = format!("Not tried, because a tool or our tables lack them: {skipped}.");
-        Some(Remark::new(Kind::NotTried, message))
+        Some(Remark::new(Kind::NotTried, lines.join("\n")))
     }
 
     /// A warning that names the functions that the file calls but does not define, if any.
