@@ -182,3 +182,9 @@ fn an_added_implication_that_rustc_has_is_counted_and_breaks_nothing() {
         .prints("Targets compared: 1. Changed: 0.");
     assert!(!page.stdout.contains("`vec2` to"), "{}", page.stdout);
 }
+
+#[test]
+fn the_page_says_that_the_cpp_code_of_a_new_llvm_was_not_checked() {
+    let scratch = with_specs(json!({"t": x86("small", "")}));
+    scratch.run(DIFF).code(0).prints("adds or drops in LLVM 22 or newer were not checked.");
+}

@@ -19,8 +19,10 @@ use super::{Finding, Kind, Llvm, Llvms, Rustc};
 use crate::model::diff::changes::Changes;
 use crate::support::diagnostic::list;
 
-const NEVER_COMPARED: &str = "What LLVM's C++ decides from the triple, beyond the CPU and the \
-                              features that it adds in LLVM 18 to 21.";
+/// The limit of `defaults::in_cpp`, which every report states.
+const NEVER_COMPARED: &str = "Defaults that LLVM's C++ code adds or drops in LLVM 22 or newer were \
+    not checked. That code is not read: the CPU and features that it picks for a triple are taken \
+    from built-in rules for LLVM 18 to 21.";
 
 /// What upgrading rustc from one LLVM release to another changes for Rust's targets and features.
 /// The field names are the keys in the output of `diff --rust --json`.
