@@ -125,3 +125,13 @@ fn a_bump_takes_the_layouts_of_the_new_llc() {
     scratch.run(&format!("diff old llvm {flags}")).prints(item);
     scratch.run(&format!("diff llvm old {flags}")).code(2).says("but NEW is LLVM 29");
 }
+
+#[test]
+fn an_llc_without_its_source_leaves_checks_open_that_do_not_fail_the_audit() {
+    let scratch = with_layouts();
+    scratch
+        .run("audit rust --llc ./llc --accept known.toml --bless --deny")
+        .code(0)
+        .prints("# Not checked with these inputs (does not fail the audit)\n")
+        .prints("were not checked, because they are read from its source. Pass `--llvm CHECKOUT`");
+}

@@ -95,3 +95,14 @@ fn a_failing_report_ends_with_the_next_step() {
     let changed = last_line("--fix --spec s.json --defaults d.txt", 1);
     assert!(changed.contains("`--defaults`") && !changed.contains("--accept"), "{changed}");
 }
+
+#[test]
+fn the_report_says_that_an_unread_table_fails_it_unless_it_is_accepted() {
+    let scratch = checkouts();
+    scratch.edit(TABLES, "&[(\"lanes\", Stable, &[])]", "rows!()");
+    scratch.run(AUDIT).code(1).prints("# Not checked (fails the audit)\n");
+    scratch
+        .run(&format!("{AUDIT} --accept known.toml --bless"))
+        .code(0)
+        .prints("Apart from the accepted findings, LLVM has every feature and CPU");
+}

@@ -183,7 +183,8 @@ impl<'s> Rustc<'s> {
             if !llvm.knows_implications() {
                 let tag = llvm.tag;
                 not_checked.push(NotChecked::Sentence(format!(
-                    "Implications and dead names in {tag}, as `--llvm` did not name its source."
+                    "Implications and dead names in {tag} were not checked, because they are read \
+                     from its source. Pass `--llvm CHECKOUT`, with a checkout of that release."
                 )));
             }
         }

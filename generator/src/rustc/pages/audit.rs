@@ -14,7 +14,7 @@ const SECTIONS: [(Kind, &str); 10] = [
     (Kind::DataLayout, "Data layouts that differ"),
     (Kind::Intrinsic, "Intrinsics that LLVM cannot compile as stdarch declares them"),
     (Kind::DeadName, "Names that LLVM's CPUs do not turn on"),
-    (Kind::NotUnderstood, "Not checked"),
+    (Kind::NotUnderstood, "Not checked (fails the audit)"),
     (Kind::Malformed, "Rows and lists that are malformed"),
     (Kind::Contradicted, "Implications that a processor contradicts"),
     (Kind::NeedlessGate, "Gates that hide what LLVM has"),
@@ -43,7 +43,7 @@ pub fn markdown(audit: &Audit) -> String {
     let not_compared = bullets(audit.not_compared.iter().map(|why| prose(why)));
     page += &section("Targets whose defaults were not compared", &not_compared);
     let not_checked = bullets(audit.not_checked.iter().map(unchecked));
-    page + &section("Not checked with these inputs", &not_checked)
+    page + &section("Not checked with these inputs (does not fail the audit)", &not_checked)
 }
 
 /// Returns the paragraph that ends the report of an audit that fails because of the findings in
@@ -107,7 +107,7 @@ fn verdict(audit: &Audit) -> String {
     let faults = FAULTS.iter().filter(|(kind, _)| has(*kind));
     let mut sentences = faults.map(|(_, sentence)| sentence.to_string()).collect_vec();
     if !has(Kind::Missing) {
-        let other = if audit.accepted > 0 { " other" } else { "" };
+        let exception = if audit.accepted > 0 { "Apart from the accepted findings, " } else { "" };
         let which = if has(Kind::NotUnderstood) {
             "that could be checked"
         } else if audit.specs == 0 {
@@ -115,7 +115,7 @@ fn verdict(audit: &Audit) -> String {
         } else {
             "in rustc's tables and code, and in the given specs"
         };
-        sentences.push(format!("LLVM has every{other} feature and CPU {which}."));
+        sentences.push(format!("{exception}LLVM has every feature and CPU {which}."));
     }
     if audit.specs == 0 {
         sentences.push("No target spec was checked; `--rustc` or `--spec` gives them.".to_owned());
