@@ -101,14 +101,14 @@ impl Patch {
 fn basis(checkout: &Checkout, model: &Model) -> String {
     let oldest = model.settings.oldest_llvm;
     let stated_by = match &checkout.oldest_llvm {
-        Some((stated, place)) if *stated == oldest => format!("by {place}"),
-        _ => "by `--oldest-llvm` or featgen.toml".to_owned(),
+        Some((stated, place)) if *stated == oldest => place.to_string(),
+        _ => "`--oldest-llvm` or featgen.toml".to_owned(),
     };
-    let read = match known_majors(model) {
-        [] => "none".to_owned(),
-        majors => list(majors),
+    let compared = match known_majors(model) {
+        [] => "None of the LLVM releases that were read is that new".to_owned(),
+        majors => format!("The checkout was compared with LLVM {}", list(majors)),
     };
-    format!("The oldest LLVM is {oldest}, {stated_by}. Read from there on: {read}.\n")
+    format!("The oldest supported LLVM is {oldest}, according to {stated_by}.\n{compared}.\n")
 }
 
 fn write(files: &[FileChange]) -> Result<()> {

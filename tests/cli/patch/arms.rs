@@ -96,7 +96,8 @@ fn the_oldest_llvm_is_the_flags_or_else_the_checkouts() {
     scratch
         .run("patch rust --check")
         .code(0)
-        .prints("The oldest LLVM is 21, by rust")
+        .prints("The oldest supported LLVM is 21, according to rust")
+        .prints(".\nThe checkout was compared with LLVM 21, 22, 23.\n")
         .prints("llvm.rs:2");
 
     scratch.write(BOOTSTRAP, "");

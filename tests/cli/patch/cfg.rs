@@ -87,8 +87,8 @@ fn the_blessed_list_of_features_must_have_no_closed_one() {
     let scratch = with_guards();
     let blessed = "rust/tests/ui/check-cfg/target_feature.stderr";
     scratch.write(blessed, "`sm_70`\n`sse`\n");
-    scratch.run("patch rust --stability internal-only").code(0).prints("which differs in sm_70\n");
+    scratch.run("patch rust --stability internal-only").code(0).prints("it differs in sm_70\n");
     scratch.write(blessed, "`sse`\n");
     assert!(!scratch.run("patch rust").code(0).stdout.contains("bless"));
-    scratch.run("patch rust --stability unstable").code(0).prints("which differs in sm_70, sm_72");
+    scratch.run("patch rust --stability unstable").code(0).prints("it differs in sm_70, sm_72");
 }

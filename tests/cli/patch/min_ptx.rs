@@ -152,6 +152,11 @@ fn one_special_case_is_no_map_and_only_gets_a_reminder() {
         .run("patch rust --check")
         .code(0)
         .prints("up to date")
-        .prints("codegen_ssa/src/target_features.rs:4\n  in `add_features`, map these CPUs")
-        .prints("their minimum PTX\n    \"sm_80\" => Some(\"ptx70\"),\n");
+        .prints("codegen_ssa/src/target_features.rs:4\n  optional: enable the minimum PTX")
+        .prints("to call in `add_features`, is DIR/rustc/min_ptx.rs after:\n")
+        .prints(" regen --out DIR\n")
+        .prints("`--bless` overwrites its expected output, so review the diff");
+    scratch.run("regen --offline --out DIR").code(0);
+    scratch.write(FILE, scratch.read("DIR/rustc/min_ptx.rs"));
+    assert!(!scratch.run("patch rust").code(0).stdout.contains("optional"));
 }

@@ -174,7 +174,7 @@ fn slow_rustc_1_99_confirms_the_reported_cfg_changes_and_the_patched_table_compi
         .code(0)
         .no_warning()
         .prints("`:\n  sm_120, sm_120a lose sm_101\nCPUs that gain")
-        .prints("map these CPUs to their minimum PTX")
+        .prints("optional: enable the minimum PTX feature of every CPU")
         .stdout;
     table_type_checks(&scratch);
     scratch.run("patch rust --check").code(0).prints("up to date");

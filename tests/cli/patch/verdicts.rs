@@ -85,8 +85,8 @@ fn the_tasks_come_from_the_checkout_and_not_from_the_run() {
     let run = scratch
         .run("patch rust --check")
         .code(0)
-        .prints("their minimum PTX\n    \"sm_80\" => Some(\"ptx70\"),\n")
-        .prints("bless the list of features, which differs in sm_72,")
+        .prints("optional: enable the minimum PTX feature of every CPU")
+        .prints("bless the list of features and review the diff; it differs in sm_72,")
         .prints(", sm_99\n");
     assert!(!run.stdout.contains("cuda.md") && !run.stdout.contains(" if "));
 }

@@ -7,7 +7,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::min_ptx::MIN_PTX_FILE;
@@ -16,11 +15,12 @@ use super::{FileChange, Task};
 use crate::model::Model;
 use crate::runtime::ArchInfo;
 use crate::rustc::rows::supported_cpus;
-use crate::rustc::snippets::{cpu_table, min_ptx_arm};
+use crate::rustc::snippets::cpu_table;
 use crate::rustc::source::RustSource;
 use crate::rustc::stability::Access;
 use crate::support::diagnostic::{Result, list};
 use crate::support::input::read_text;
+use crate::support::terminal::our_command;
 
 const PLATFORM_PAGE: &str = "src/doc/rustc/src/platform-support/nvptx64-nvidia-cuda.md";
 const CHECK_CFG_TEST: &str = "tests/ui/check-cfg/target_feature.stderr";
@@ -48,7 +48,7 @@ pub fn tasks(
     Ok(tasks)
 }
 
-/// Returns a reminder to give the remaining CPUs a minimum PTX version, if the checkout only does
+/// Returns the optional task of giving the remaining CPUs a minimum PTX version, if the checkout only does
 /// so for a few, as rustc 1.99 does for sm_70 to sm_75. It points at the first line that names a CPU.
 fn missing_ptx_map(root: &Path, model: &Model) -> Result<Option<Task>> {
     let path = root.join(MIN_PTX_FILE);
@@ -57,16 +57,19 @@ fn missing_ptx_map(root: &Path, model: &Model) -> Result<Option<Task>> {
     let pattern = Regex::new(names_a_cpu).expect("a valid pattern");
     let Some(first_line) = pattern.find(&source.text.content) else { return Ok(None) };
     let mapped = names_in(&path, names_a_cpu)?;
-    let arms = cpus_not_in(&mapped, model).iter().map(|cpu| min_ptx_arm(model, cpu)).join("\n");
-    if arms.is_empty() {
+    if cpus_not_in(&mapped, model).is_empty() {
         return Ok(None);
     }
-    let mut what = "map these CPUs to their minimum PTX".to_owned();
-    if let Some(function) = function_at(&source, first_line.start()) {
-        what = format!("in `{function}`, {what}");
-    }
+    let caller = match function_at(&source, first_line.start()) {
+        Some(function) => format!("in `{function}`"),
+        None => "here".to_owned(),
+    };
+    let what = format!(
+        "optional: enable the minimum PTX feature of every CPU, which LLVM 22 and newer no longer do.\n  \
+         The whole function to paste, and to call {caller}, is DIR/rustc/min_ptx.rs after:"
+    );
     let task = Task::reminder(source.text.place(first_line.start()), what);
-    Ok(Some(task.with_snippet(arms)))
+    Ok(Some(task.with_snippet(our_command(format_args!("regen --out DIR")))))
 }
 
 /// Returns the name of the top-level function of `source` that contains the byte at `offset`.
@@ -98,7 +101,8 @@ fn stale(root: &Path, tables: &TableFile, model: &Model) -> Result<Vec<Task>> {
     let gone = blessed.iter().filter(|name| !is_in_cfg(name));
     let differing = list(lacked.chain(gone));
     if root.join(CHECK_CFG_TEST).exists() && !differing.is_empty() {
-        let what = format!("bless the list of features, which differs in {differing}");
+        let what =
+            format!("bless the list of features and review the diff; it differs in {differing}");
         tasks.push(task(CHECK_CFG_TEST, &what).with_snippet("./x test tests/ui/check-cfg --bless"));
     }
     Ok(tasks)
@@ -111,7 +115,9 @@ fn not_judged(root: &Path) -> Vec<Task> {
     let absent = files.into_iter().filter(|path| !path.exists());
     let what = "not in this checkout; it follows the table, so run `patch` on a whole one";
     let mut tasks: Vec<Task> = absent.map(|path| Task::reminder(path.display(), what)).collect();
-    let test = Task::reminder(root.join(IMPLIED_TEST).display(), "see that it still holds");
+    let what =
+        "run this test; `--bless` overwrites its expected output, so review the diff that it makes";
+    let test = Task::reminder(root.join(IMPLIED_TEST).display(), what);
     tasks.push(test.with_snippet(format!("./x test {IMPLIED_TEST} --bless")));
     tasks
 }
