@@ -91,3 +91,31 @@ fn slow_the_released_rustc_has_the_stored_features_and_no_cfg_for_others() {
         assert_eq!(run.stdout.contains("target_feature=\"sm_"), has_cfg);
     }
 }
+
+#[test]
+fn nvcc_builds_only_the_cubin_if_the_driver_refuses_only_its_ptx() {
+    let machine = "--gpu H100 --cuda 12.4 --driver 525.60.13";
+    ask(machine)
+        .code(0)
+        .prints("yes: compile for sm_90, but with nvcc ship only the cubin\n")
+        .prints("  nvcc   -gencode=arch=compute_90,code=sm_90\n")
+        .prints("(ship only the cubin, because the nvcc of CUDA 12.4 writes PTX 8.4")
+        .prints("-DCMAKE_CUDA_ARCHITECTURES=90-real\n")
+        .prints("TORCH_CUDA_ARCH_LIST=9.0\n");
+    yes(&format!("--code 90-real {machine}"));
+
+    // The sm_80 cubin does not run on this GPU, and this driver loads no cubin of CUDA 13.
+    without_nvcc_flags(&format!("--arch 80 {machine}")).prints("but not with nvcc");
+    without_nvcc_flags("--gpu H100 --cuda 13.0 --driver 525.60.13 --ptx 8.0");
+}
+
+#[test]
+fn a_note_names_the_tools_and_versions_that_it_is_about() {
+    ask("--gpu 4090 --driver 550.54.15 --needs cvt.e4m3x2")
+        .prints("(the flags for nvcc, cmake and torch need CUDA 12.1 to 12.4)");
+    ask("--arch sm_120f --driver 575.51.03")
+        .prints("(the flags for nvcc and cmake need CUDA 12.9)")
+        .prints(
+            "(use CMake 4.0.2 or newer, or 3.31.8 or a later 3.31; 4.0.0 and 3.31.6 refuse the f)",
+        );
+}

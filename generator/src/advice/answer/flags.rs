@@ -6,7 +6,9 @@ use itertools::Itertools;
 
 use super::{FlagGroup, FlagsFor, Kind, Remark, Report, Request, ToolFlags, lists, shipping};
 use crate::model::ReleasedRustc;
-use crate::runtime::{Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table, Target, Tool};
+use crate::runtime::{
+    Code, CodeKind, CodeList, Feature, PtxVersion, Query, Table, Target, Tool, Why,
+};
 
 /// The maximum number of architectures for which an answer shows separate compiler flags. If the
 /// answer has more architectures than this, the flags for individual architectures are omitted.
@@ -34,7 +36,7 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
         for target in &chosen {
             let Some(mut tools) = of_llvm(target, query, table) else { continue };
             if !is_list {
-                tools.extend(of_nvcc(&[*target], query, table));
+                tools.extend(of_nvcc(&[*target], request, table));
             }
             report.flags.push(FlagGroup { code: FlagsFor::Arch(target.arch), tools });
         }
@@ -43,7 +45,7 @@ pub fn add(report: &mut Report, table: &Table, request: &Request) {
     if is_list {
         let tools = match &report.to_ship {
             Some(list) => lists::flags(list, query, table),
-            None => of_nvcc(&chosen, query, table),
+            None => of_nvcc(&chosen, request, table),
         };
         report.flags.push(FlagGroup { code: FlagsFor::Targets, tools });
     }
@@ -103,20 +105,44 @@ fn of_llvm(target: &Target, query: &Query<'_>, table: &Table) -> Option<Vec<Tool
 }
 
 /// Returns the flags that make nvcc, CMake and PyTorch build one binary with code for all of
-/// `targets`.
-fn of_nvcc(targets: &[Target], query: &Query<'_>, table: &Table) -> Vec<ToolFlags> {
+/// `targets`. If the user's driver is too old for nvcc's PTX but loads its cubin, the flags build
+/// only the cubin.
+fn of_nvcc(targets: &[Target], request: &Request, table: &Table) -> Vec<ToolFlags> {
+    let query = &request.limits();
     let mut list = CodeList::new();
+    let mut why_no_ptx = None;
     for target in targets {
+        let mut has_ptx = target.kind == CodeKind::Ptx;
         if let Err(reason) = table.check_flags(Tool::Nvcc, target, query) {
-            return lists::refused(reason);
+            let is_about_ptx = matches!(reason.0, Why::NvccPtxTooNew { .. });
+            if !is_about_ptx || !cubin_works(target, request, table) {
+                return lists::refused(reason);
+            }
+            has_ptx = false;
+            why_no_ptx = Some(reason);
         }
         let mut fits = list.insert(Code::cubin(target.arch));
-        if target.kind == CodeKind::Ptx {
+        if has_ptx {
             fits &= list.insert(Code::ptx(target.arch));
         }
         if !fits {
             return lists::refused("the list is too long");
         }
     }
-    lists::flags(&list, query, table)
+    let mut tools = lists::flags(&list, query, table);
+    let nvcc = tools.iter_mut().find(|tool| tool.tool == "nvcc" && tool.flags.is_ok());
+    if let (Some(nvcc), Some(reason)) = (nvcc, why_no_ptx) {
+        nvcc.omits_ptx = true;
+        nvcc.note = Some(format!("ship only the cubin, because {reason}"));
+    }
+    tools
+}
+
+/// Whether nvcc can build the cubin for the arch of `target`, and the driver of `request` loads it
+/// on each of the request's GPUs.
+fn cubin_works(target: &Target, request: &Request, table: &Table) -> bool {
+    request.queries().iter().all(|query| {
+        let cubin = table.resolve_code(Code::cubin(target.arch), query);
+        table.check_flags(Tool::Nvcc, &cubin, query).is_ok()
+    })
 }

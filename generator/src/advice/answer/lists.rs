@@ -26,8 +26,10 @@ pub fn flags(list: &CodeList, query: &Query<'_>, table: &Table) -> Vec<ToolFlags
         return refused(why_no_toolkit(list, table));
     }
     let nvcc = ToolFlags::new("nvcc", list.spelled(ListSpelling::Nvcc));
-    let pytorch = ToolFlags { note: range_note(&toolkits, table), ..of_pytorch(list) };
-    vec![nvcc, of_cmake(list), pytorch]
+    let cmake = of_cmake(list);
+    let mut pytorch = of_pytorch(list);
+    pytorch.note = range_note(&[&nvcc, &cmake, &pytorch], &toolkits, table);
+    vec![nvcc, cmake, pytorch]
 }
 
 /// Explains why no single toolkit can build all of `list`. It takes the oldest toolkit that is new
@@ -41,15 +43,21 @@ fn why_no_toolkit(list: &CodeList, table: &Table) -> String {
     }
 }
 
-/// A note such as "these three are for CUDA 12.1 to 12.4", where `toolkits` are the toolkits with
-/// which the flags work. Returns `None` if they include the newest toolkit, or are empty.
-fn range_note(toolkits: &[CudaVersion], table: &Table) -> Option<String> {
+/// A note such as "the flags for nvcc, cmake and torch need CUDA 12.1 to 12.4". It names those of
+/// `tools` that have flags, and `toolkits` are the toolkits with which these work. Returns `None` if
+/// they include the newest toolkit, or are empty.
+fn range_note(tools: &[&ToolFlags], toolkits: &[CudaVersion], table: &Table) -> Option<String> {
     let last = toolkits.last()?;
     if *last == table.cuda.last()?.version {
         return None;
     }
     let range = [toolkits.first()?, last].into_iter().dedup().join(" to ");
-    Some(format!("these three are for CUDA {range}"))
+    let names = tools.iter().filter(|tool| tool.flags.is_ok()).map(|tool| tool.tool).collect_vec();
+    let names = match names.split_last()? {
+        (only, []) => (*only).to_owned(),
+        (last, others) => format!("{} and {last}", others.join(", ")),
+    };
+    Some(format!("the flags for {names} need CUDA {range}"))
 }
 
 fn has_family_arch(list: &CodeList) -> bool {
@@ -66,7 +74,8 @@ fn of_cmake(list: &CodeList) -> ToolFlags {
     let flag = assignment("-DCMAKE_CUDA_ARCHITECTURES", list.spelled(ListSpelling::Cmake));
     let mut flags = ToolFlags::new("cmake", flag);
     if has_family_arch(list) {
-        let note = "needs CMake 3.31.8, 4.0.2 or newer (reported); 3.25 refuses the f";
+        let note =
+            "use CMake 4.0.2 or newer, or 3.31.8 or a later 3.31; 4.0.0 and 3.31.6 refuse the f";
         flags.note = Some(note.to_owned());
     }
     flags

@@ -163,17 +163,26 @@ pub struct ToolFlags {
     /// The tool's flags or, as the error, the reason why this tool cannot build the code.
     pub flags: Result<String, String>,
     pub note: Option<String>,
+    /// Whether the flags leave out PTX that the question asked for, because the user's driver would
+    /// refuse it, and build only the cubin.
+    pub(super) omits_ptx: bool,
     /// The rustc target features that the flags name. Empty for the other tools.
     pub(super) rustc_features: Vec<Feature>,
 }
 
 impl ToolFlags {
     pub(super) fn new(tool: &'static str, flags: impl Display) -> ToolFlags {
-        ToolFlags { tool, flags: Ok(flags.to_string()), note: None, rustc_features: Vec::new() }
+        ToolFlags {
+            tool,
+            flags: Ok(flags.to_string()),
+            note: None,
+            omits_ptx: false,
+            rustc_features: Vec::new(),
+        }
     }
 
     pub(super) fn refused(tool: &'static str, reason: impl Display) -> ToolFlags {
-        ToolFlags { tool, flags: Err(reason.to_string()), note: None, rustc_features: Vec::new() }
+        ToolFlags { flags: Err(reason.to_string()), ..ToolFlags::new(tool, "") }
     }
 }
 

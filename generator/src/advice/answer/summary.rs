@@ -52,9 +52,14 @@ fn of_archs(report: &Report, table: &Table, request: &Request) -> String {
     {
         sentence += " as PTX";
     }
-    let mut of_nvcc = report.flags.iter().flat_map(|group| &group.tools);
-    if !report.is_menu && of_nvcc.any(|tool| tool.tool == "nvcc" && tool.flags.is_err()) {
+    if report.is_menu {
+        return sentence;
+    }
+    let tools = || report.flags.iter().flat_map(|group| &group.tools);
+    if tools().any(|tool| tool.tool == "nvcc" && tool.flags.is_err()) {
         sentence += ", but not with nvcc";
+    } else if tools().any(|tool| tool.omits_ptx) {
+        sentence += ", but with nvcc ship only the cubin";
     }
     sentence
 }
