@@ -133,5 +133,5 @@ fn an_llc_without_its_source_leaves_checks_open_that_do_not_fail_the_audit() {
         .run("audit rust --llc ./llc --accept known.toml --bless --deny")
         .code(0)
         .prints("# Not checked with these inputs (does not fail the audit)\n")
-        .prints("were not checked, because they are read from its source. Pass `--llvm CHECKOUT`");
+        .prints("Nor were the types of intrinsics that its llc upgrades. Pass `--llvm CHECKOUT`");
 }

@@ -184,7 +184,8 @@ impl<'s> Rustc<'s> {
                 let tag = llvm.tag;
                 not_checked.push(NotChecked::Sentence(format!(
                     "Implications and dead names in {tag} were not checked, because they are read \
-                     from its source. Pass `--llvm CHECKOUT`, with a checkout of that release."
+                     from its source. Nor were the types of intrinsics that its llc upgrades. \
+                     Pass `--llvm CHECKOUT`, with a checkout of that release."
                 )));
             }
         }
