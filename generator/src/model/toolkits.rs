@@ -24,6 +24,7 @@ impl Toolkits {
     }
 
     /// Leaves out the toolkits that are newer than `limit`.
+    #[cfg(feature = "inspect")]
     pub fn up_to(self, limit: CudaVersion) -> Toolkits {
         Toolkits { last: Some(self.last.map_or(limit, |last| last.min(limit))), ..self }
     }
