@@ -96,7 +96,7 @@ fn what_only_a_compiler_knows_sets_the_floor() {
     let cases = [
         (alloca, LLC, "for sm_52 or newer.\nOn sm_52 it needs PTX 7.3 or newer"),
         (guarded, CLANG, "for every arch that was tried"),
-        (fence, LLC, "for sm_90 or newer.\nOn sm_90 it needs PTX 7.8 or newer"),
+        (fence, LLC, "for sm_90.\nOn sm_90 it needs PTX 7.8 or newer"),
     ];
     for (ir, compiler, verdict) in cases {
         scratch.write("k.ll", ir);
