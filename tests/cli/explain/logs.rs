@@ -161,3 +161,20 @@ fn a_long_line_is_not_cut_inside_a_word() {
         assert!(text.starts_with("complete ") && text.ends_with(" complete"), "{text}");
     }
 }
+
+#[test]
+fn a_line_that_names_several_archs_is_quoted_once() {
+    let answer = explain("building for sm_70 and sm_80\nlinking sm_90\n", "").code(1);
+    assert_eq!(
+        answer.stdout,
+        "No message of the log has a known cause, but these lines may help.
+
+line 1: building for sm_70 and sm_80
+  see:   nvptx-featgen query --arch sm_70
+  see:   nvptx-featgen query --arch sm_80
+
+line 2: linking sm_90
+  see:   nvptx-featgen query --arch sm_90
+"
+    );
+}

@@ -8,12 +8,10 @@ use crate::advice::answer::Remark;
 use crate::advice::explain::{Clue, Explained, Findings, OneArch};
 use crate::support::terminal::{Tone, paint};
 
-/// The verdict, and then one paragraph for each error or clue.
+/// The verdict, and then one paragraph for each error, or for each line that has clues.
 pub fn text(findings: &Findings) -> String {
-    let clue =
-        |Clue { line, text, query }: &Clue| format!("line {line}: {text}\n  see:   {query}\n");
     let errors = findings.errors.iter().map(paragraph);
-    let clues = findings.clues.iter().map(clue);
+    let clues = findings.clues.chunk_by(|a, b| a.line == b.line).map(clues_of_one_line);
     [verdict(findings)].into_iter().chain(errors).chain(clues).join("\n")
 }
 
@@ -52,6 +50,13 @@ fn paragraph(Explained { line, message, explanation }: &Explained) -> String {
         text += &format!("  {} {fix}\n", paint(Tone::Good, lead));
     }
     text + &format!("  see:   {}\n", explanation.query)
+}
+
+/// Quotes the line once, with the command of each of its `clues`, which must not be empty.
+fn clues_of_one_line(clues: &[Clue]) -> String {
+    let Clue { line, text, .. } = &clues[0];
+    let commands = clues.iter().map(|clue| format!("  see:   {}\n", clue.query)).join("");
+    format!("line {line}: {text}\n{commands}")
 }
 
 pub fn json(findings: &Findings, notes: &[Remark], warnings: &[Remark]) -> String {
