@@ -1,12 +1,13 @@
 //! The explanation of one error message, and helpers that build the phrases that many explanations
 //! share.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Explainer, command};
 use crate::advice::answer::Request;
 use crate::model::Toolkits;
-use crate::runtime::{Arch, CudaVersion, PtxVersion, Spelling};
+use crate::runtime::{Arch, CudaVersion, DriverInfo, PtxVersion, Spelling};
 
 pub const NO_FIX: &str = "none is needed";
 
@@ -129,6 +130,17 @@ impl Explainer<'_> {
             Some(toolkits) => format!("{arch}, with {toolkits}"),
             None => arch.to_string(),
         }
+    }
+
+    /// The archs of the user's GPUs, each with its toolkits, in words that can follow "build for". It
+    /// is empty if no GPU is known.
+    pub(super) fn users_archs(&self) -> String {
+        self.machine.gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ")
+    }
+
+    /// The branch of the user's driver, if that is known.
+    pub(super) fn users_branch(&self) -> Option<&DriverInfo> {
+        self.table.branch(self.machine.driver?)
     }
 
     /// The toolkits whose newest PTX is `ptx`.

@@ -40,7 +40,7 @@ impl Explainer<'_> {
         let mut request = Request::default();
         request.machine.cuda = cuda;
         request.machine.driver = driver.map(Driver::from).or(self.machine.driver);
-        let supported = driver.or_else(|| Some(self.table.branch(self.machine.driver?)?.cuda));
+        let supported = driver.or_else(|| Some(self.users_branch()?.cuda));
         let built = cuda.map_or("a newer CUDA".to_owned(), |cuda| format!("CUDA {cuda}"));
         let (cause, older) = match supported {
             Some(supported) => (
@@ -131,7 +131,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn build_for_the_gpu(&self) -> String {
-        let archs = self.machine.gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ");
+        let archs = self.users_archs();
         let archs = if archs.is_empty() { "your GPU's arch" } else { &archs };
         format!("install or make a build of that library for {archs}")
     }
@@ -173,7 +173,7 @@ impl Explainer<'_> {
     }
 
     fn add_newer_driver(&self, all: Explanation) -> Explanation {
-        let toolkit = match self.machine.driver.and_then(|driver| self.table.branch(driver)) {
+        let toolkit = match self.users_branch() {
             Some(branch) => format!("CUDA {} or older", branch.cuda),
             None => "a toolkit that is no newer than nvidia-smi's CUDA Version".to_owned(),
         };

@@ -146,7 +146,7 @@ impl Explainer<'_> {
         let is_needed = gpus.iter().any(is_for_gpu);
         let last = self.table.arch(arch).and_then(|info| info.max_cuda);
         if !is_needed && !gpus.is_empty() {
-            let yours = gpus.iter().map(|gpu| self.with_toolkits(*gpu)).join(", and for ");
+            let yours = self.users_archs();
             let fix = format!(
                 "leave {arch} out of the build's list, as it is for another GPU, and build for {yours}"
             );
@@ -181,7 +181,7 @@ impl Explainer<'_> {
     /// The clause ", and the driver X or newer", for a fix that recommends the toolkit `cuda`. It
     /// is empty unless the user's driver is known to be too old for that toolkit's cubins.
     pub(super) fn driver_for(&self, cuda: CudaVersion) -> String {
-        let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
+        let branch = self.users_branch();
         match (branch, self.table.cuda(cuda).and_then(|toolkit| toolkit.cubin_driver)) {
             (Some(branch), Some(needed)) if branch.branch < needed.branch => {
                 format!(", and the driver {needed} or newer")

@@ -46,8 +46,7 @@ impl Explainer<'_> {
         let others = reading.toolkits(&[Role::Named, Role::Present, Role::Built, Role::Supported]);
         let in_passage = others.into_iter().at_most_one().ok()?;
         if reading.wording.is_about_the_driver {
-            let branch = self.machine.driver.and_then(|driver| self.table.branch(driver));
-            let of_driver = in_passage.or(branch.map(|branch| branch.cuda))?;
+            let of_driver = in_passage.or(self.users_branch().map(|branch| branch.cuda))?;
             return (of_driver < floor)
                 .then(|| self.runtime_newer_than_driver(Some(floor), Some(of_driver)));
         }
