@@ -51,12 +51,10 @@ pub fn tasks(
 /// Returns the optional task of giving the remaining CPUs a minimum PTX version, if the checkout only does
 /// so for a few, as rustc 1.99 does for sm_70 to sm_75. It points at the first line that names a CPU.
 fn missing_ptx_map(root: &Path, model: &Model) -> Result<Option<Task>> {
-    let path = root.join(MIN_PTX_FILE);
-    let Some(source) = RustSource::read(&path)? else { return Ok(None) };
-    let names_a_cpu = r#"(?m)^[^/\n]*"sm_.*"#;
-    let pattern = Regex::new(names_a_cpu).expect("a valid pattern");
-    let Some(first_line) = pattern.find(&source.text.content) else { return Ok(None) };
-    let mapped = names_in(&path, names_a_cpu)?;
+    let Some(source) = RustSource::read(&root.join(MIN_PTX_FILE))? else { return Ok(None) };
+    let names_a_cpu = Regex::new(r#"(?m)^[^/\n]*"sm_.*"#).expect("a valid pattern");
+    let Some(first_line) = names_a_cpu.find(&source.text.content) else { return Ok(None) };
+    let mapped = names_in_text(&source.text.content, &names_a_cpu);
     if cpus_not_in(&mapped, model).is_empty() {
         return Ok(None);
     }
@@ -122,15 +120,18 @@ fn not_judged(root: &Path) -> Vec<Task> {
     tasks
 }
 
-/// Returns the names like `sm_90a` and `ptx80` that occur inside the matches of the regular
-/// expression `pattern` in the file at `path`. The set is empty if the file does not exist.
+/// Returns what [`names_in_text`] finds with the regular expression `pattern` in the file at `path`.
+/// The set is empty if the file does not exist.
 fn names_in(path: &Path, pattern: &str) -> Result<BTreeSet<String>> {
     let Some(text) = read_text(path)? else { return Ok(BTreeSet::new()) };
-    let part = Regex::new(pattern).expect("a valid pattern");
+    Ok(names_in_text(&text.content, &Regex::new(pattern).expect("a valid pattern")))
+}
+
+/// Returns the names like `sm_90a` and `ptx80` that occur inside the matches of `part` in `text`.
+fn names_in_text(text: &str, part: &Regex) -> BTreeSet<String> {
     let name = Regex::new(r"\b(sm_\d+[af]?|ptx\d+)\b").expect("a valid pattern");
-    let parts = part.find_iter(&text.content);
-    let names = parts.flat_map(|part| name.find_iter(part.as_str()));
-    Ok(names.map(|name| name.as_str().to_owned()).collect())
+    let names = part.find_iter(text).flat_map(|part| name.find_iter(part.as_str()));
+    names.map(|name| name.as_str().to_owned()).collect()
 }
 
 /// Returns the CPUs that rustc supports and that are not among `names`, the CPUs that some file
