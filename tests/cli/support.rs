@@ -40,7 +40,7 @@ pub fn tool(path: &str) -> PathBuf {
     Path::new(&tools).join(path)
 }
 
-/// The real wheel among the installed ones whose name starts with `start`.
+/// The real wheel among the installed ones whose name starts with `name`.
 pub fn wheel(name: &str) -> PathBuf {
     let wheels = fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
     let mut named =

@@ -297,11 +297,9 @@ impl Mistakes {
 
     /// Every error of CUDA's runtime: its number, its name and its sentence.
     pub fn runtime_errors(&self) -> Vec<(String, String, String)> {
-        let wheels = std::fs::read_dir(tool("wheels")).unwrap().map(|entry| entry.unwrap().path());
-        let mut runtimes = wheels.filter(|path| path.to_str().unwrap().contains("cuda_runtime-13"));
+        let runtime = wheel("nvidia_cuda_runtime-13");
         let mut python = self.scratch.command("python3");
-        let run =
-            Run::of(python.arg(fixture("explain/cudart.py")).arg(runtimes.next().unwrap())).code(0);
+        let run = Run::of(python.arg(fixture("explain/cudart.py")).arg(runtime)).code(0);
         let parts = |line: &str| line.splitn(3, ' ').map(String::from).collect_tuple().unwrap();
         run.stdout.lines().map(parts).collect()
     }
