@@ -267,6 +267,13 @@ pub fn list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().join(", ")
 }
 
+/// Lists the first `most` of `items` and counts the others, as in `a, b and 3 more`.
+pub fn first_few<T: fmt::Display>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
+    let others = items.len().saturating_sub(most);
+    let shown = list(items.take(most));
+    if others == 0 { shown } else { format!("{shown} and {others} more") }
+}
+
 /// Formats an optional value, using the word `unknown` for `None`.
 pub fn or_unknown(value: Option<impl ToString>) -> String {
     value.map_or("unknown".to_owned(), |value| value.to_string())

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-use crate::support::diagnostic::list;
+use crate::support::diagnostic::{first_few, list};
 
 /// The most names that [`folded_names`] lists in full.
 pub const MOST_NAMES_SHOWN: usize = 8;
@@ -40,9 +40,9 @@ pub fn names(names: impl IntoIterator<Item = impl Display>) -> String {
 /// that the names share, as in "28 of `tcgen05.ld.red.*`". If they share none, the first few are
 /// listed and the others are counted.
 pub fn folded_names(group: &[&str]) -> String {
-    let first_few = list(group.iter().take(MOST_NAMES_SHOWN).map(|name| code(name)));
+    let listed = first_few(group.iter().map(|name| code(name)), MOST_NAMES_SHOWN);
     if group.len() <= MOST_NAMES_SHOWN {
-        return first_few;
+        return listed;
     }
     let is_shared = |(index, part): &(usize, &str)| {
         group.iter().all(|name| name.split('.').nth(*index) == Some(part))
@@ -50,7 +50,7 @@ pub fn folded_names(group: &[&str]) -> String {
     let shared_parts = group[0].split('.').enumerate().take_while(is_shared);
     let prefix = shared_parts.map(|(_, part)| part).join(".");
     if prefix.is_empty() {
-        return format!("{first_few} and {} more", group.len() - MOST_NAMES_SHOWN);
+        return listed;
     }
     format!("{} of {}", group.len(), code(&format!("{prefix}.*")))
 }

@@ -12,7 +12,7 @@ use crate::llvm::source::Tag;
 use crate::measure::ptxas::{Ptxas, Trial};
 use crate::measure::{Complaint, Module, Outcome, faults};
 use crate::runtime::{Arch, ArchRanges, PtxVersion, Query, Table, Target};
-use crate::support::diagnostic::{Diagnostic, Result, list};
+use crate::support::diagnostic::{Diagnostic, Result, first_few};
 
 /// The maximum number of errors, or of names of functions, that one message quotes.
 const MOST_QUOTED: usize = 3;
@@ -199,10 +199,7 @@ impl Survey<'_> {
         if functions.is_empty() {
             return None;
         }
-        let mut names = list(functions.iter().take(MOST_QUOTED));
-        if functions.len() > MOST_QUOTED {
-            names += &format!(" and {} more", functions.len() - MOST_QUOTED);
-        }
+        let names = first_few(functions.iter(), MOST_QUOTED);
         let message =
             format!("The bodies of these functions were not seen, and may need more: {names}.");
         Some(Remark::new(Kind::NotJudged, message))

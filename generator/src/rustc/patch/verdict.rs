@@ -10,7 +10,7 @@ use crate::rustc::arm_edits::NewArm;
 use crate::rustc::gates::{gates, known_majors, name_in, unknown_majors};
 use crate::rustc::mapping::{Arm, Mapping, Outcome};
 use crate::rustc::table::NvptxTable;
-use crate::support::diagnostic::list;
+use crate::support::diagnostic::{first_few, list};
 
 /// Whether `to_llvm_features` gives the right result for one feature and one LLVM version.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,10 +89,7 @@ fn describe(cases: &[(&str, u16)]) -> String {
     const MOST_NAMES: usize = 8;
     let majors = list(cases.iter().map(|(_, major)| major).sorted().dedup());
     let names: Vec<&str> = cases.iter().map(|(name, _)| *name).dedup().collect();
-    let shown = list(names.iter().take(MOST_NAMES));
-    if names.len() > MOST_NAMES {
-        return format!("LLVM {majors} on {shown} and {} more", names.len() - MOST_NAMES);
-    }
+    let shown = first_few(names.iter(), MOST_NAMES);
     format!("LLVM {majors} on {shown}")
 }
 

@@ -14,7 +14,7 @@ pub use self::packages::{GpuRow, NamedGpu, Package, packages};
 use super::binary::PUBLISHED;
 use super::{Kind, Machine, Remark};
 use crate::runtime::{Arch, Driver, Image, Query, Reason, ReasonKind, Table};
-use crate::support::diagnostic::list;
+use crate::support::diagnostic::{first_few, list};
 use crate::support::terminal::printable;
 
 #[derive(Default)]
@@ -237,11 +237,7 @@ fn merged(all: OfFiles) -> Vec<Remark> {
 
     let paths_of = all.iter().unique().map(|(remark, path)| (remark, path)).into_group_map();
     let with_paths = |remark: &Remark| {
-        let paths = &paths_of[remark];
-        let mut named = list(paths.iter().take(MOST_NAMED).map(|path| printable(path)));
-        if paths.len() > MOST_NAMED {
-            named += &format!(" and {} more", paths.len() - MOST_NAMED);
-        }
+        let named = first_few(paths_of[remark].iter().map(|path| printable(path)), MOST_NAMED);
         Remark::new(remark.kind, format_args!("{named}: {}", remark.message))
     };
     all.iter().map(|(remark, _)| remark).unique().map(with_paths).collect()

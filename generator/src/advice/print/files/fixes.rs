@@ -7,7 +7,7 @@ use super::{file_name, grouped, on_gpus, wrapped};
 use crate::advice::answer::{Addition, GpuRow, Package};
 use crate::advice::print::answer::capability;
 use crate::runtime::Arch;
-use crate::support::diagnostic::list;
+use crate::support::diagnostic::{first_few, list};
 use crate::support::terminal::{Tone, our_command, paint};
 
 /// The maximum number of files that one step names. The others are counted.
@@ -132,10 +132,5 @@ fn files_for_other_gpus(name: &str, package: &Package<'_>) -> Vec<String> {
 
 /// Names the first few of `files`, which are indices into `package.files`, and counts the others.
 fn file_names(name: &str, package: &Package<'_>, files: &[usize]) -> String {
-    let named = files.iter().take(MOST_NAMED).map(|index| file_name(name, package, *index));
-    let mut names = list(named);
-    if files.len() > MOST_NAMED {
-        names += &format!(" and {} more", files.len() - MOST_NAMED);
-    }
-    names
+    first_few(files.iter().map(|index| file_name(name, package, *index)), MOST_NAMED)
 }
